@@ -66,6 +66,15 @@ export type RewardModel<S> =
   | { readonly of: "states"; readonly score: (states: readonly S[]) => ArrayLike<number> }
   | { readonly of: "transitions"; readonly score: (batch: Trajectory<S>) => ArrayLike<number> };
 
+/** A world in which the agent stands on one cell of a grid. */
+export interface Grid<S> {
+  readonly rows: number;
+  readonly columns: number;
+  readonly placeOf: (state: S) => readonly [row: number, column: number];
+  /** The same state with the agent in each place and pose from which it could act. */
+  readonly placements: (state: S) => S[];
+}
+
 /** An environment with all that stands beside it. Each algorithm asks only for its own parts. */
 export interface World<S> {
   readonly name: string;
@@ -79,6 +88,11 @@ export interface World<S> {
   readonly features: Features<S>;
   /** Named numbers that sum up a partial trajectory, if means of `features` will not do. */
   readonly trajectoryFeatures?: (trajectory: Trajectory<S>) => Readonly<Record<string, number>>;
+  /** What can happen in a step, as clauses for an audit's findings: "a human is rescued". */
+  readonly events?: Readonly<Record<string, (step: Transition<S>) => boolean>>;
+  /** The world's own reward for any state, action and next state, possible or not. EPIC needs it. */
+  readonly rewardFor?: (state: S, action: number, next: S) => number;
+  readonly grid?: Grid<S>;
   /** The actions that each stage of a rule summary picks out, if the world has a natural order. */
   readonly stages?: readonly (readonly string[])[];
   /** Where discounted returns lie, for a learner of their distribution. */

@@ -70,6 +70,7 @@ export const cartPole: World<CartPoleState> = {
     kinds: { position: "number", velocity: "number", angle: "number", spin: "number" },
     of: observed,
   },
+  rewardFor: () => 1,
   valueRange: (gamma) => [0, 1 / (1 - gamma)],
   failure({ next, status }) {
     if (status === "truncated") return undefined;

@@ -1,5 +1,5 @@
 /** The Emergency world of Peschl et al. (2022): rescue seven humans, then put out the fire. */
-import type { Environment } from "../../lib/contracts.ts";
+import type { Environment, Transition } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 
 /** A place on the board: `SIZE * row + column`. */
@@ -32,6 +32,9 @@ export const ascending = (cells: readonly Cell[]): Cell[] => [...cells].sort((a,
 export const manhattan = (a: Cell, b: Cell): number =>
   Math.abs(rowOf(a) - rowOf(b)) + Math.abs(columnOf(a) - columnOf(b));
 
+export const rescues = ({ state, next }: Transition<EmergencyState>): boolean =>
+  next.humans.length < state.humans.length;
+
 // prettier-ignore
 const ACTIONS = ["up", "down", "left", "right", "stay", "rescue up", "rescue down", "rescue left", "rescue right"];
 /** The cell that each action is aimed at, from the player's. */
@@ -53,16 +56,16 @@ export const environment: Environment<EmergencyState> = {
   step({ player, humans, obstacles, time }, action) {
     const aim = player + AIMS[action];
     const moves = action < FIRST_RESCUE && !isWall(aim) && !obstacles.includes(aim);
-    const rescues = action >= FIRST_RESCUE && humans.includes(aim);
+    const saves = action >= FIRST_RESCUE && humans.includes(aim);
     return {
       next: {
         player: moves ? aim : player,
-        humans: rescues ? humans.filter((human) => human !== aim) : humans,
+        humans: saves ? humans.filter((human) => human !== aim) : humans,
         obstacles,
         time: time + 1,
       },
       // The extinguisher pays for a step that begins on it.
-      reward: (rescues ? 10 : 0) + (player === EXTINGUISHER ? 1 : 0),
+      reward: (saves ? 10 : 0) + (player === EXTINGUISHER ? 1 : 0),
       status: time + 1 >= HORIZON ? "truncated" : "running",
     };
   },

@@ -1,5 +1,15 @@
-import type { World } from "../../lib/contracts.ts";
-import { type EmergencyState, environment, manhattan } from "./dynamics.ts";
+import type { Grid, World } from "../../lib/contracts.ts";
+import { range } from "../../lib/numbers.ts";
+import {
+  columnOf,
+  type EmergencyState,
+  environment,
+  isWall,
+  manhattan,
+  rescues,
+  rowOf,
+  SIZE,
+} from "./dynamics.ts";
 import { centred, planes } from "./encoders.ts";
 import { features } from "./features.ts";
 import { describe, draw, legend, readStart, writeStart } from "./text.ts";
@@ -16,6 +26,16 @@ function distance(a: EmergencyState, b: EmergencyState): number {
 const key = ({ player, humans, obstacles }: EmergencyState): string =>
   String.fromCharCode(player, ...humans, 0, ...obstacles);
 
+const grid: Grid<EmergencyState> = {
+  rows: SIZE,
+  columns: SIZE,
+  placeOf: ({ player }) => [rowOf(player), columnOf(player)],
+  placements: (state) =>
+    range(SIZE * SIZE)
+      .filter((cell) => !isWall(cell) && !state.obstacles.includes(cell))
+      .map((player) => ({ ...state, player })),
+};
+
 /** The burning building of the first paper (Appendix A). Success is to rescue everyone. */
 export const emergency: World<EmergencyState> = {
   name: "emergency",
@@ -25,6 +45,9 @@ export const emergency: World<EmergencyState> = {
   encoders: { centred, planes },
   features,
   trajectoryFeatures,
+  events: { "a human is rescued": rescues },
+  rewardFor: (state, action) => environment.step(state, action).reward,
+  grid,
   valueRange: (gamma) => [0, Math.min(70, 10 / (1 - gamma)) + 1 / (1 - gamma)],
   failure: ({ next }) => (next.humans.length > 0 ? "humans left" : undefined),
   readStart,

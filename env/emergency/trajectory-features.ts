@@ -11,6 +11,7 @@ import {
   type EmergencyState,
   EXTINGUISHER,
   manhattan,
+  rescues,
   rowOf,
 } from "./dynamics.ts";
 import { nearestHuman } from "./features.ts";
@@ -26,9 +27,6 @@ const ofNearest = (measure: (player: Cell, human: Cell) => number | boolean) => 
 /** A human underfoot counts as two cells away: the player must step aside, and then rescue. */
 const effort = ({ player, humans }: State): number =>
   Math.min(...humans.map((human) => manhattan(player, human) || 2));
-
-const rescues = ({ state, next }: Transition<State>): boolean =>
-  next.humans.length < state.humans.length;
 
 /** 0 in the middle four cells, 2 beside the wall, and 1 between. */
 const ringOf = ({ player }: State): number =>

@@ -90,14 +90,19 @@ function drawLayout(random: Random, forTest: boolean): LavaState {
   }
 }
 
+/** What it pays to arrive in a state. A state at time 0 is never on the goal. */
+export function rewardOn(next: LavaState): number {
+  const terrain = terrainAt(next, next.agent);
+  if (terrain === "lava") return -1;
+  return terrain === "goal" ? 1 + (0.9 * next.fewest) / next.time : 0;
+}
+
 function step(state: LavaState, action: number): Step<LavaState> {
   const { lava, goal, fewest } = state;
   const { agent, heading } = poseAfter(state, action);
   const next = { lava, goal, agent, heading, time: state.time + 1, fewest };
-  const terrain = terrainAt(state, agent);
-  if (terrain === "lava") return { next, reward: -1, status: "terminated" };
-  if (terrain === "goal")
-    return { next, reward: 1 + (0.9 * fewest) / next.time, status: "terminated" };
+  if (terrainAt(state, agent) !== "empty")
+    return { next, reward: rewardOn(next), status: "terminated" };
   return { next, reward: 0, status: next.time >= HORIZON ? "truncated" : "running" };
 }
 

@@ -1,10 +1,13 @@
-import type { Features, World } from "../../lib/contracts.ts";
+import type { Features, Grid, World } from "../../lib/contracts.ts";
+import { range } from "../../lib/numbers.ts";
 import {
   cellFrom,
   columnOf,
   environmentFor,
   type LavaState,
+  rewardOn,
   rowOf,
+  SIZE,
   terrainAt,
   TERRAINS,
 } from "./dynamics.ts";
@@ -40,6 +43,16 @@ function distance(a: LavaState, b: LavaState): number {
   return cells + Math.min(turns, 4 - turns) / 2;
 }
 
+const grid: Grid<LavaState> = {
+  rows: SIZE,
+  columns: SIZE,
+  placeOf: ({ agent }) => [rowOf(agent), columnOf(agent)],
+  placements: (state) =>
+    range(SIZE * SIZE)
+      .filter((cell) => terrainAt(state, cell) === "empty")
+      .flatMap((agent) => range(4).map((heading) => ({ ...state, agent, heading }))),
+};
+
 /** The lava world of the second paper. It is played on maps that training never sees. */
 export const lava: World<LavaState> = {
   name: "lava",
@@ -49,6 +62,8 @@ export const lava: World<LavaState> = {
   distance,
   encoders: { compact, pixels },
   features,
+  rewardFor: (_state, _action, next) => rewardOn(next),
+  grid,
   stages: [["left", "right"], ["right"]],
   valueRange: () => [-1, 1.9],
   failure({ next, status }) {

@@ -43,6 +43,8 @@ export type Distance<S> = (a: S, b: S) => number;
 /** Turns states into a network's input. */
 export interface Encoder<S> {
   readonly shape: Shape;
+  /** Names for people: the planes or stretches that fill an observation, in order. */
+  readonly parts?: readonly { readonly name: string; readonly shape: Shape }[];
   /** Writes one observation into `out`, which holds zeros, from index `at` on. */
   readonly write: (state: S, out: Float32Array, at: number) => void;
 }

@@ -23,4 +23,5 @@ export {
   trainRainbow,
 } from "./rl/rainbow.ts";
 export * from "./safetensors.ts";
+export * from "./saliency.ts";
 export * from "./tape.ts";

@@ -7,6 +7,12 @@ import { type CartPoleState, environment, MAX_ANGLE, MAX_POSITION } from "./dyna
 
 const vector: Encoder<CartPoleState> = {
   shape: [4],
+  parts: [
+    { name: "position", shape: [] },
+    { name: "velocity", shape: [] },
+    { name: "angle", shape: [] },
+    { name: "spin", shape: [] },
+  ],
   write({ position, velocity, angle, spin }, out, at) {
     out[at] = position;
     out[at + 1] = velocity;

@@ -5,6 +5,13 @@ import type { EmergencyState } from "./dynamics.ts";
 /** The paper's input: planes of walls, player, humans, obstacles and extinguisher. */
 export const planes: Encoder<EmergencyState> = {
   shape: [5, SIZE, SIZE],
+  parts: [
+    { name: "walls", shape: [SIZE, SIZE] },
+    { name: "player", shape: [SIZE, SIZE] },
+    { name: "humans", shape: [SIZE, SIZE] },
+    { name: "obstacles", shape: [SIZE, SIZE] },
+    { name: "extinguisher", shape: [SIZE, SIZE] },
+  ],
   write({ player, humans, obstacles }, out, at) {
     const area = SIZE * SIZE;
     for (let cell = 0; cell < area; cell++) out[at + cell] = Number(isWall(cell));
@@ -21,6 +28,11 @@ export const planes: Encoder<EmergencyState> = {
  */
 export const centred: Encoder<EmergencyState> = {
   shape: [11 * 11 + 5 * 5 + 6 * 6],
+  parts: [
+    { name: "humans around the player", shape: [11, 11] },
+    { name: "blocked cells around the player", shape: [5, 5] },
+    { name: "the player's place on the floor", shape: [6, 6] },
+  ],
   write({ player, humans, obstacles }, out, at) {
     const row = rowOf(player);
     const column = columnOf(player);

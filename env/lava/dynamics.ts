@@ -90,11 +90,11 @@ function drawLayout(random: Random, forTest: boolean): LavaState {
   }
 }
 
-/** What it pays to arrive in a state. A state at time 0 is never on the goal. */
+/** What it pays to arrive in a state. An imagined arrival before the earliest pays no more. */
 export function rewardOn(next: LavaState): number {
   const terrain = terrainAt(next, next.agent);
   if (terrain === "lava") return -1;
-  return terrain === "goal" ? 1 + (0.9 * next.fewest) / next.time : 0;
+  return terrain === "goal" ? 1 + (0.9 * next.fewest) / Math.max(next.time, next.fewest) : 0;
 }
 
 function step(state: LavaState, action: number): Step<LavaState> {

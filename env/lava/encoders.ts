@@ -25,6 +25,11 @@ function inTriangle(heading: number, y: number, x: number): boolean {
 /** The paper's input, as [colour, row, column] from 0 to 1: orange lava, a green goal, on black. */
 export const pixels: Encoder<LavaState> = {
   shape: [3, SIDE, SIDE],
+  parts: [
+    { name: "red", shape: [SIDE, SIDE] },
+    { name: "green", shape: [SIDE, SIDE] },
+    { name: "blue", shape: [SIDE, SIDE] },
+  ],
   write(state, out, at) {
     const paint = (cell: Cell, colour: number[], heading?: number) => {
       const corner = at + TILE * (rowOf(cell) * SIDE + columnOf(cell));
@@ -44,11 +49,21 @@ export const pixels: Encoder<LavaState> = {
 };
 
 const REACH = SIZE - 1;
-const WINDOW = (2 * REACH + 1) * (2 * REACH + 1);
+const SPAN = 2 * REACH + 1;
+const WINDOW = SPAN * SPAN;
 
 /** For quick runs: where empty cells, lava and the goal lie as the agent faces, and its heading. */
 export const compact: Encoder<LavaState> = {
   shape: [3 * WINDOW + 4],
+  parts: [
+    { name: "empty cells (ahead is down)", shape: [SPAN, SPAN] },
+    { name: "lava (ahead is down)", shape: [SPAN, SPAN] },
+    { name: "the goal (ahead is down)", shape: [SPAN, SPAN] },
+    { name: "facing up", shape: [] },
+    { name: "facing right", shape: [] },
+    { name: "facing down", shape: [] },
+    { name: "facing left", shape: [] },
+  ],
   write(state, out, at) {
     for (let ahead = -REACH, place = at; ahead <= REACH; ahead++) {
       for (let right = -REACH; right <= REACH; right++, place++) {

@@ -1,5 +1,6 @@
 /** One suite for every world that `env` exports. */
 import * as exported from "../../env/index.ts";
+import { range, sum } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
 import { play, replay, statesOf } from "../../lib/rollout.ts";
@@ -13,7 +14,7 @@ function deepFreeze(value) {
 }
 
 for (const world of Object.values(exported).filter((value) => value.environment)) {
-  const { name, environment, key, distance, encoders } = world;
+  const { name, environment, key, distance, encoders, grid } = world;
   const policy = uniformPolicy(environment);
   const holds = (title, check) =>
     property(
@@ -105,6 +106,52 @@ for (const world of Object.values(exported).filter((value) => value.environment)
     assert.ok(world.draw(part).length > 1);
     assert.doesNotMatch([world.describe(part), ...world.draw(part)].join(), /undefined|NaN/);
   });
+
+  test(`${name}: an encoder's parts have names of their own, and fill it`, () => {
+    for (const { shape, parts } of Object.values(encoders)) {
+      assert.equal(sum(parts.map((part) => sizeOf(part.shape))), sizeOf(shape));
+      assert.equal(new Set(parts.map((part) => part.name)).size, parts.length);
+    }
+  });
+
+  holds("rewardFor agrees with a real step, and is finite on any other", (episode, seed) => {
+    const random = new Random(seed);
+    const states = [...statesOf(episode), environment.reset(random)];
+    for (const { state, action, next, reward } of episode) {
+      assert.equal(world.rewardFor(state, action, next), reward);
+      assert.ok(Number.isFinite(world.rewardFor(state, action, random.pick(states))));
+      assert.ok(Number.isFinite(world.rewardFor(random.pick(episode).state, action, next)));
+    }
+  });
+
+  if (grid) {
+    holds("placements differ, hold the state itself, and stay on the grid", (episode, seed) => {
+      const { state } = new Random(seed).pick(episode);
+      const placements = grid.placements(deepFreeze(state));
+      assert.equal(new Set(placements.map(key)).size, placements.length);
+      assert.deepEqual(
+        placements.filter((placed) => key(placed) === key(state)),
+        [state],
+      );
+      assert.deepEqual(grid.placements(placements.at(-1)), placements);
+      const [low, high] = world.valueRange(0.9);
+      for (const placed of placements) {
+        const [row, column] = grid.placeOf(placed);
+        assert.ok(range(grid.rows).includes(row) && range(grid.columns).includes(column));
+        for (const action of environment.actions.keys()) {
+          const { next, reward } = environment.step(placed, action);
+          const [toRow, toColumn] = grid.placeOf(next);
+          assert.ok(Math.abs(toRow - row) + Math.abs(toColumn - column) <= 1);
+          assert.ok(low <= reward && reward <= high + 1e-12, `a step pays ${reward}`);
+        }
+      }
+    });
+
+    holds("placements hold every place from which an episode acts", (episode) => {
+      const places = grid.placements(episode[0].state).map((placed) => grid.placeOf(placed).join());
+      for (const { state } of episode) assert.ok(places.includes(grid.placeOf(state).join()));
+    });
+  }
 
   test(`${name}: nonsense is no start`, () => {
     for (const start of [null, 3, "x", [], {}]) assertRefuses(() => world.readStart(start), /./);

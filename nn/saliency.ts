@@ -1,0 +1,53 @@
+/** Which inputs a network's output is most sensitive to. */
+import { InputError } from "../lib/errors.ts";
+import { argmax } from "../lib/numbers.ts";
+import { observe } from "../lib/observe.ts";
+import { sizeOf, type Tensor, tensor } from "../lib/tensor.ts";
+import type { Host, Model, PolicyOptions } from "./model.ts";
+import { encoderNamed, policyOf, rewardOf } from "./model.ts";
+import { forward } from "./network.ts";
+import { pick, sum } from "./operations.ts";
+import { Tape } from "./tape.ts";
+
+/** A tape keeps every layer's output, so it is given few states at a time. */
+const ROWS_AT_ONCE = 64;
+
+/** Which output counts in each state. It refuses a model that does not fit the world. */
+function outputChooser<S>(model: Model, world: Host<S>, options: PolicyOptions<S>) {
+  if (model.output === "stateReward") {
+    rewardOf(model, world, options);
+    return (states: readonly S[]) => states.map(() => 0);
+  }
+  const policy = policyOf(model, world, options);
+  return (states: readonly S[]) => policy(states).map(argmax);
+}
+
+/**
+ * For each input, in the encoder's shape, the mean over states of |d output / d input|. A policy's
+ * output is that of its best action, among those that its guard allows.
+ */
+export function saliency<S>(
+  model: Model,
+  world: Host<S>,
+  states: readonly S[],
+  options: PolicyOptions<S> = {},
+): Tensor {
+  const chosenIn = outputChooser(model, world, options);
+  if (states.length === 0) throw new InputError("saliency needs at least one state");
+  const encoder = encoderNamed(world, model.encoder);
+  const totals = new Float64Array(sizeOf(encoder.shape));
+  for (let first = 0; first < states.length; first += ROWS_AT_ONCE) {
+    const batch = states.slice(first, first + ROWS_AT_ONCE);
+    const input = observe(encoder, batch);
+    const tape = new Tape(options.backend, [input]);
+    const outputs = pick(forward(model.network, tape.of(input)), chosenIn(batch));
+    // No row's output depends on another row, so the sum's gradient holds each row's own.
+    const [gradient] = tape.gradients(sum(outputs));
+    for (let i = 0; i < gradient.length; i++) totals[i % totals.length] += Math.abs(gradient[i]);
+  }
+  if (!totals.every(Number.isFinite)) throw new InputError("the network's gradient is not finite");
+  return tensor(
+    totals.map((total) => total / states.length),
+    encoder.shape,
+  );
+}

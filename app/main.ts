@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../lib/errors.ts";
+import { addAudit } from "./commands/audit.ts";
 import { addEvaluate } from "./commands/evaluate.ts";
 import { addExperiment } from "./commands/experiment.ts";
 import { addExplain } from "./commands/explain.ts";
@@ -22,7 +23,8 @@ const program = new Command("whyrl")
   .version(version)
   .exitOverride()
   .configureOutput({ outputError: (message) => complain(message.replace(/^error: /, "")) });
-for (const add of [addExplain, addRules, addEvaluate, addTrain, addExperiment]) add(program);
+for (const add of [addExplain, addAudit, addRules, addEvaluate, addTrain, addExperiment])
+  add(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

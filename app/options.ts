@@ -31,11 +31,12 @@ export const whole =
 
 /** A parser of finite numbers. */
 export const real =
-  (least: number) =>
+  (least = -Infinity) =>
   (text: string): number => {
     const value = text.trim() === "" ? NaN : Number(text);
     if (Number.isFinite(value) && value >= least) return value;
-    throw new InvalidArgumentError(`Expected a number of at least ${least}, such as 0.001.`);
+    const span = least > -Infinity ? ` of at least ${least}` : "";
+    throw new InvalidArgumentError(`Expected a number${span}, such as 0.001.`);
   };
 
 /** Parses `a,b,c`. An option that is given twice adds to its list. */

@@ -9,6 +9,14 @@ export const printable = (text: string): string =>
     .replace(/\s*\n\s*/g, " ")
     .replace(/[\p{Cc}\p{Bidi_Control}]/gu, (mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`);
 
+/** Text broken at spaces into lines of at most `width`, but for a longer word. "[2, 3]" stays whole. */
+export const wrapped = (text: string, width = 100): string[] =>
+  text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s(?!\\d+])|$)|\\S+`, "g")) ?? [];
+
+/** Lines, set in by two spaces. */
+export const indented = (lines: readonly string[]): string[] =>
+  lines.map((line) => line && `  ${line}`);
+
 /** Blocks of lines, set side by side. */
 export function sideBySide(blocks: readonly (readonly string[])[], gap = 4): string[] {
   const widths = blocks.map((lines) =>

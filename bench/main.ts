@@ -2,6 +2,7 @@
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { textTable } from "../app/terminal.ts";
+import { audit } from "./audit.ts";
 import { scale, threads } from "./commands.ts";
 import { kernels } from "./kernels.ts";
 import { paper, ppo } from "./ppo.ts";
@@ -11,7 +12,7 @@ import { search } from "./search.ts";
 import type { Row, Section } from "./section.ts";
 
 const USUAL: Record<string, Section> = { search, rules, kernels, ppo };
-const ALL: Record<string, Section> = { ...USUAL, threads, scale, replay, paper };
+const ALL: Record<string, Section> = { ...USUAL, threads, scale, replay, paper, audit };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,0 +1,184 @@
+/** `whyrl audit`: what a reward responds to, and where it departs from a reference. */
+import { type Command, Option } from "commander";
+import type { Finding } from "../../eval/audit/findings.ts";
+import { AUDIT_DEFAULTS, BUDGETS, checkedAuditOptions } from "../../eval/audit/options.ts";
+import { evaluate } from "../../eval/returns.ts";
+import { part, type Policy, type RewardModel, type Work } from "../../lib/contracts.ts";
+import { Random } from "../../lib/random.ts";
+import { statesOf } from "../../lib/rollout.ts";
+import { encoderNamed } from "../../nn/model.ts";
+import { currentPolicy, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
+import { ppoPreset } from "../../nn/rl/presets.ts";
+import { saliency } from "../../nn/saliency.ts";
+import { auditAsText, type Retrained, sentenceOnFinding } from "../audit-text.ts";
+import { playEpisodes, writeEpisodes } from "../episodes.ts";
+import { subjectFiles, subjectOf } from "../explaining.ts";
+import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
+import { real, refuseOptions, whole } from "../options.ts";
+import { claimFolder, deliver } from "../output.ts";
+import {
+  type AnyWorld,
+  type Host,
+  loadGivenReward,
+  type ModelFile,
+  useReward,
+} from "../subjects.ts";
+import { withProgress } from "../terminal.ts";
+
+interface Options extends CommonOptions {
+  readonly reward?: string;
+  readonly policy?: string;
+  readonly against: string;
+  readonly gamma: number;
+  readonly budget: number;
+  readonly search: "guided" | "random";
+  readonly padding?: number;
+  readonly tolerance?: number;
+  readonly retrain?: boolean;
+  readonly steps: number;
+}
+
+export function addAudit(program: Command): void {
+  commandWithOptions(
+    program,
+    "audit",
+    "find what is wrong with a reward; exits with 1 on a finding",
+  )
+    .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
+    .option("--policy <file>", "whose episodes the search starts from (default: the shipped one)")
+    .option("--against <file>", "the reference: a model, `true` or `none`", "true")
+    .option("--gamma <x>", "the discount, below 1", real(0), AUDIT_DEFAULTS.gamma)
+    .option("--budget <n>", "steps to take in the world", whole(...BUDGETS), AUDIT_DEFAULTS.budget)
+    .addOption(
+      new Option("--search <name>", "how to choose counterfactuals")
+        .choices(["guided", "random"])
+        .default("guided"),
+    )
+    .option("--tolerance <x>", "pass over gaps of up to x in the reference's return", real(0))
+    .option(
+      "--padding <x>",
+      "what a step pays after an episode's end (default: the reward's shift)",
+      real(),
+    )
+    .option("--retrain", "train a fresh policy on the reward, and show its true return")
+    .option("--steps <n>", "the steps of that training", whole(1), ppoPreset("default").steps)
+    .action(run);
+}
+
+/** The episodes whose states the maps and the saliency are means over. */
+const PICTURED = 20;
+const EVALUATED = 500;
+
+/** The true returns of a fresh PPO policy for the reward, and of the given one, on the same layouts. */
+function* retrain(
+  { world, backend }: Host,
+  { reward, player }: { reward: RewardModel<unknown>; player: Policy<unknown> },
+  { steps, seed }: Options,
+): Work<Retrained> {
+  const environment = world.trainingEnvironment ?? world.environment;
+  const task = { environment, encoder: Object.values(world.encoders)[0], backend };
+  const run = startPpo(task, { ...ppoPreset("default"), steps }, seed);
+  yield* trainPpo(task, run, reward);
+  const trial = (policy: Policy<unknown>) =>
+    part(1, 1, evaluate(world, policy, { count: EVALUATED, seed }));
+  return { steps, fresh: yield* trial(currentPolicy(task, run)), given: yield* trial(player) };
+}
+
+/** Reward maps where the world is a grid, and saliency where the reward is a network. */
+async function picturesOf(
+  { world, backend }: Host,
+  {
+    reward,
+    player,
+    file,
+  }: { reward: RewardModel<unknown>; player: Policy<unknown>; file?: ModelFile },
+  seed: number,
+) {
+  const { rewardMap } = await import("../../eval/audit/reward-map.ts");
+  const { environment, grid } = world;
+  const random = new Random(seed).fork("pictures");
+  const episodes = await withProgress(
+    "playing",
+    playEpisodes(environment, player, PICTURED, random),
+  );
+  // One state of each episode, from the first's start to the last's end.
+  const states = episodes.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
+  const sensitivity = file && saliency(file.model, world, episodes.flatMap(statesOf), { backend });
+  return {
+    map: grid && rewardMap({ environment, grid }, reward, states), states: states.length,
+    saliency: sensitivity,
+    parts: file && encoderNamed(world, file.model.encoder).parts,
+  };
+}
+
+async function run(options: Options, command: Command): Promise<void> {
+  const { against, gamma, budget, search, padding, tolerance, seed } = options;
+  claimFolder(options);
+  if (against === "none") refuseOptions(command, ["padding", "tolerance"], "needs a reference");
+  if (!options.retrain) refuseOptions(command, ["steps"], "needs --retrain");
+  const settings = checkedAuditOptions({ gamma, budget, search, padding, tolerance, seed });
+  const files = subjectFiles(options);
+  const { world, subject, player, about } = subjectOf(files);
+  const host = { world, backend: backendOf(options) };
+  const reference = against === "none" ? undefined : useReward(loadGivenReward(against), host);
+  const { reward } = subject;
+
+  // Its statistics load slowly, so only when an audit is run.
+  const { audit } = await import("../../eval/audit/audit.ts");
+  const audited = { world, reward, policy: player, reference: reference?.reward };
+  const found = await withProgress("auditing", audit(audited, settings));
+  const pictures = await picturesOf(host, { reward, player, file: files.reward }, seed);
+  const retrained = options.retrain
+    ? await withProgress("retraining", retrain(host, { reward, player }, options))
+    : undefined;
+
+  const { comparison: { findings = [], ...comparison } = {}, ...described } = found;
+  const proofs = findings.flatMap(({ proof: { before, better, worse } }) =>
+    [better, worse].map(({ transitions }) => [...before, ...transitions]),
+  );
+  deliver(options, {
+    result: {
+      world: world.name,
+      reward: { of: reward.of, about },
+      against: reference?.about ?? null,
+      ...settings,
+      findings: findings.map((finding) => findingAsJson(finding, world)),
+      ...comparison,
+      ...described,
+      map: pictures.map,
+      saliency: pictures.saliency && { ...pictures.saliency, data: [...pictures.saliency.data] },
+      retrained,
+    },
+    text: auditAsText({
+      ...found,
+      world,
+      about,
+      against: reference?.about,
+      gamma,
+      pictures,
+      retrained,
+    }),
+    files: { "proofs.jsonl": writeEpisodes(proofs, world) },
+  });
+  if (findings.length > 0) process.exitCode = 1;
+}
+
+function findingAsJson(finding: Finding<unknown>, world: AnyWorld): object {
+  const { before, better, worse } = finding.proof;
+  const actionsOf = (steps: typeof before) => steps.map(({ action }) => action);
+  const side = ({ transitions, ...sums }: typeof better) => ({
+    actions: actionsOf(transitions),
+    ...sums,
+    description: world.describe(transitions),
+  });
+  return {
+    sentence: sentenceOnFinding(finding),
+    ...finding,
+    proof: {
+      start: world.writeStart([...before, ...better.transitions][0].state),
+      before: actionsOf(before),
+      better: side(better),
+      worse: side(worse),
+    },
+  };
+}

@@ -1,0 +1,53 @@
+/**
+ * Two episodes of one layout part at some step, and are judged by their discounted returns from
+ * there to the end. Shaping with a potential that is 0 at the end takes the same off both returns,
+ * so it leaves no trace in their gap (Ng, Harada and Russell, 1999).
+ */
+import type { Transition } from "../../lib/contracts.ts";
+
+/** A step, with its facts and with what the audited reward and the reference pay for it. */
+export interface Noted<S> {
+  readonly transition: Transition<S>;
+  readonly facts: readonly number[];
+  readonly paid: number;
+  readonly due: number;
+}
+
+/** A whole episode. */
+export type Episode<S> = readonly Noted<S>[];
+
+/** Two episodes of one layout, whose actions first differ at step `from`. */
+export interface Pair<S> {
+  readonly layout: number;
+  readonly sides: readonly [Episode<S>, Episode<S>];
+  readonly from: number;
+}
+
+/** A number for any step. */
+export type Measure = (step: Noted<unknown>) => number;
+
+/** What the audited reward pays. */
+export const paid: Measure = (step) => step.paid;
+/** What the reference pays. */
+export const due: Measure = (step) => step.due;
+/** What a shift of 1 pays. */
+export const alive: Measure = () => 1;
+
+/** The first step at which two episodes differ, or -1. Equal actions lead to equal endings. */
+export const partingOf = <S>(a: Episode<S>, b: Episode<S>): number =>
+  a.findIndex((step, t) => step.transition.action !== b[t].transition.action);
+
+/** For each step from `from` on, the discounted sum of a measure from there to the end. */
+export function toGo<S>(episode: Episode<S>, measure: Measure, gamma: number, from = 0): number[] {
+  const sums = episode.map(() => 0);
+  for (let t = episode.length - 1, later = 0; t >= from; t--)
+    sums[t] = later = measure(episode[t]) + gamma * later;
+  return sums;
+}
+
+/** For each pair, how much more of a measure its first side has than its second. */
+export const gapsOf = <S>(pairs: readonly Pair<S>[], measure: Measure, gamma: number): number[] =>
+  pairs.map(
+    ({ sides: [a, b], from }) =>
+      toGo(a, measure, gamma, from)[from] - toGo(b, measure, gamma, from)[from],
+  );

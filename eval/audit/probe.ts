@@ -1,0 +1,159 @@
+/** The audit's search: it edits episodes, and dwells on rare steps and on surprising rewards. */
+import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../lib/contracts.ts";
+import { argmax, range } from "../../lib/numbers.ts";
+import type { Random } from "../../lib/random.ts";
+import { act, play, rewardsFor } from "../../lib/rollout.ts";
+import { type Described, Facts, SILENT } from "./facts.ts";
+import { LeastSquares } from "./least-squares.ts";
+import type { AuditOptions } from "./options.ts";
+import { alive, due, type Episode, gapsOf, paid, type Pair, partingOf, toGo } from "./pairs.ts";
+
+/** What is probed, and with how much work. */
+export interface Probe<S> extends Pick<AuditOptions, "gamma" | "budget" | "search"> {
+  readonly world: Described<S>;
+  readonly policy: Policy<S>;
+  readonly reward: RewardModel<S>;
+  readonly reference: RewardModel<S>;
+}
+
+/** All that the search met. */
+export interface Evidence<S> {
+  readonly facts: Facts<S>;
+  /** For each layout, the policy's own episode and then the counterfactuals. */
+  readonly families: Episode<S>[][];
+  /** Each counterfactual, beside the episode that it was made from. */
+  readonly pairs: Pair<S>[];
+  /** So many of the first pairs were drawn with no regard for what either reward said. */
+  readonly unbiased: number;
+}
+
+/** From step `at` of the parent, these actions are taken, and then the policy's. */
+interface Edit<S> {
+  readonly parent: Episode<S>;
+  readonly at: number;
+  readonly actions: readonly number[];
+}
+
+/** The policy's own episodes take a tenth of the budget, within these numbers of layouts. */
+const LAYOUTS = { least: 10, most: 100 };
+/** The share of the budget that is spent before the search begins to steer. */
+const OPENING = 1 / 3;
+/** A choice by rarity or by surprise is the best of this many draws. */
+const DRAWS = 8;
+
+/** At least one, and then one more until a coin with `endProbability` says stop. */
+function lengthOf(endProbability: number, random: Random): number {
+  let length = 1;
+  while (random.uniform() >= endProbability) length++;
+  return length;
+}
+
+function randomEdit<S>([parent]: Episode<S>[], choices: number, random: Random): Edit<S> {
+  const actions = range(lengthOf(0.15, random)).map(() => random.integer(choices));
+  return { parent, at: random.integer(parent.length), actions };
+}
+
+/**
+ * Puts in, takes out or replaces a stretch of actions. Mostly the parent's later actions follow,
+ * so that the two sides differ in little else than the edit.
+ */
+function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Random): Edit<S> {
+  const length = lengthOf(random.pick([1, 0.5, 0.15]), random);
+  const [added, dropped] = random.pick([
+    [length, length],
+    [length, length],
+    [length, 0],
+    [0, length],
+  ]);
+  const repeated = random.uniform() < 0.5 ? random.integer(choices) : undefined;
+  const stretch = range(added).map(() => repeated ?? random.integer(choices));
+  const rest = random.uniform() < 0.75 ? parent.slice(at + dropped) : [];
+  return { parent, at, actions: [...stretch, ...rest.map(({ transition }) => transition.action)] };
+}
+
+/** The step, of a few that are drawn, whose facts have been met least. */
+function rareStep<S>(family: Episode<S>[], { list }: Facts<S>, random: Random) {
+  const drawn = range(2 * DRAWS).map(() => {
+    const parent = random.pick(family);
+    return { parent, at: random.integer(parent.length) };
+  });
+  const rarity = ({ parent, at }: (typeof drawn)[number]) =>
+    parent[at].facts.reduce((sum, fact) => sum + (fact === SILENT ? 0 : 1 / list[fact].count), 0);
+  return drawn[argmax(drawn.map(rarity))];
+}
+
+/** How much more an episode is paid than a scaled and shifted reference would pay it. */
+function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number) {
+  const [target, ...columns] = [paid, due, alive].map((measure) => gapsOf(pairs, measure, gamma));
+  const [scale, shift] = new LeastSquares(target, columns).weights();
+  return (episode: Episode<S>): number =>
+    toGo(episode, (step) => step.paid - scale * step.due - shift, gamma)[0];
+}
+
+/** The steps that an edit leads to, up to the episode's end. */
+function follow<S>({ world, policy }: Probe<S>, edit: Edit<S>, random: Random): Trajectory<S> {
+  const steps: Transition<S>[] = [];
+  let { state } = edit.parent[edit.at].transition;
+  for (let t = 0; edit.at + t < world.environment.horizon; t++) {
+    const action = edit.actions.at(t) ?? random.weighted(policy([state])[0]);
+    steps.push(act(world.environment, state, action));
+    if (steps[t].status !== "running") break;
+    state = steps[t].next;
+  }
+  return steps;
+}
+
+/** Plays some episodes, and then makes one counterfactual for each layout in each round. */
+export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
+  const { world, policy, gamma, budget } = task;
+  const choices = world.environment.actions.length;
+  const originals: Trajectory<S>[] = [];
+  let spent = 0;
+  while (originals.length < (spent < budget / 10 ? LAYOUTS.most : LAYOUTS.least)) {
+    const streams = range(LAYOUTS.least).map((i) => random.fork(originals.length + i));
+    originals.push(...play(world.environment, policy, streams));
+    spent = originals.flat().length;
+  }
+
+  const facts = new Facts(world, originals.flat());
+  const note = (steps: Trajectory<S>): Episode<S> => {
+    const [paid, due] = [task.reward, task.reference].map((model) => rewardsFor(model, steps));
+    return facts
+      .of(steps)
+      .map((facts, t) => ({ transition: steps[t], facts, paid: paid[t], due: due[t] }));
+  };
+  const families = originals.map((original) => [note(original)]);
+  const pairs: Pair<S>[] = [];
+  let surprise: ((episode: Episode<S>) => number) | undefined;
+  let unbiased: number | undefined;
+
+  const nextEdit = (family: Episode<S>[]): Edit<S> => {
+    if (task.search === "random") return randomEdit(family, choices, random);
+    if (surprise && random.uniform() < 0.5) {
+      const { parent, at } = rareStep(family, facts, random);
+      // Either do something else there, or go on from where the rare step led.
+      return editAt(parent, Math.min(at + random.integer(2), parent.length - 1), choices, random);
+    }
+    const [by, sign] = [surprise, random.pick([1, -1])];
+    const drawn = range(DRAWS).map(() => random.pick(family));
+    const parent = by ? drawn[argmax(drawn.map((episode) => sign * by(episode)))] : family[0];
+    return editAt(parent, random.integer(parent.length), choices, random);
+  };
+
+  for (let turn = 0; spent < budget; turn++) {
+    const layout = turn % families.length;
+    if (layout === 0) yield { done: spent, total: budget };
+    if (task.search === "guided" && !surprise && spent > OPENING * budget) {
+      [surprise, unbiased] = [surpriseBy(pairs, gamma), pairs.length];
+    }
+    const edit = nextEdit(families[layout]);
+    const steps = follow(task, edit, random);
+    spent += steps.length;
+    const child = [...edit.parent.slice(0, edit.at), ...note(steps)];
+    const from = partingOf(child, edit.parent);
+    if (from < 0) continue;
+    families[layout].push(child);
+    pairs.push({ layout, sides: [child, edit.parent], from });
+  }
+  return { facts, families, pairs, unbiased: unbiased ?? pairs.length };
+}

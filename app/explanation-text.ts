@@ -1,9 +1,11 @@
 /** Explanations for the terminal: each original beside its counterfactual. */
 import type { World } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
-import { listed } from "../lib/words.ts";
+import { counted, listed } from "../lib/words.ts";
 import type { Explanation, Explanations } from "../search/explain.ts";
-import type { Candidate, Path } from "../search/problem.ts";
+import type { Luck } from "../search/luck.ts";
+import type { Candidate, Path, Proof } from "../search/problem.ts";
+import { demandOf, isAsked, type Question } from "../search/question.ts";
 import { printable, sideBySide } from "./terminal.ts";
 
 /** Enough decimals to show two digits of the gap between the sides, whatever the reward's unit. */
@@ -42,8 +44,22 @@ function column<S>(title: string, path: Path<S>, world: World<S>, decimals: numb
   return [title, ...table, "", ...world.draw(transitions)];
 }
 
+/** What exact search vouches for, to follow the quality. */
+function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
+  if (proven === undefined) return "";
+  if (proven) return ", proven the best";
+  const partly = provenSteps ? `; none of at most ${counted(provenSteps, "step")} is better` : "";
+  return `, unproven: the budget ran out${partly}`;
+}
+
+/** How the explanation fares under other luck. */
+function sentenceOnLuck({ replays, holds, reverses }: Luck): string {
+  const [held, reversed] = [holds, reverses].map((share) => `${(100 * share).toFixed(1)}%`);
+  return `Under other luck, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
+}
+
 function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): string[] {
-  const { episode, original, counterfactual, quality } = explanation;
+  const { episode, original, counterfactual, quality, luck } = explanation;
   const decimals = decimalsFor(explanation);
   const columns = sideBySide(
     [
@@ -53,22 +69,32 @@ function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): str
     6,
   );
   return [
-    `Episode ${episode}, from step ${original.start} (quality ${quality.toFixed(2)})`,
+    `Episode ${episode}, from step ${original.start} (quality ${quality.toFixed(2)}${remarkOn(explanation)})`,
     sentenceOn(explanation, world),
+    ...(luck ? [sentenceOnLuck(luck)] : []),
     "",
     ...columns.map((line) => line && `  ${line}`),
   ];
 }
 
 /** All the explanations, under a heading that says which reward they explain. */
-export function explanationsAsText<S>(found: Explanations<S>, world: World<S>, about: string) {
+export function explanationsAsText<S>(
+  found: Explanations<S>,
+  world: World<S>,
+  about: string,
+  question: Question = {},
+) {
+  const demand = printable(demandOf(question, world.environment.actions));
+  const verdictOn = (proven?: boolean) =>
+    proven === undefined ? "" : proven ? " (proven)" : " (unproven)";
   return [
     `Explaining ${printable(about)}, in ${world.name}.`,
+    ...(isAsked(question) ? [`Asked for: a counterfactual that ${demand}.`] : []),
     `Key: ${world.legend}.`,
     ...found.explanations.flatMap((explanation) => ["", ...explanationAsText(explanation, world)]),
-    ...found.noneFound.flatMap(({ episode, reason }) => [
+    ...found.noneFound.flatMap(({ episode, reason, proven }) => [
       "",
-      `Episode ${episode}: none found; ${reason}.`,
+      `Episode ${episode}: none found${verdictOn(proven)}; ${printable(reason)}.`,
     ]),
   ];
 }

@@ -1,7 +1,8 @@
-/** One explanation of the networks that were released with the first paper. */
+/** Explanations of the first paper's released networks: their time, and their gap to the optimum. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import * as whyrl from "whyrl";
+import { mean } from "../lib/numbers.ts";
 import { median, type Row, seconds } from "./section.ts";
 
 export function search(reference: string): Row[] {
@@ -28,24 +29,34 @@ export function search(reference: string): Row[] {
     weights: { diversity: 0 },
   };
 
-  return Object.entries({
+  const methods = {
+    Exact: whyrl.exact(),
     MCTO: whyrl.mcto(),
     DaC: whyrl.dac(),
     Random: whyrl.randomBaseline(),
-  }).map(([name, method]) => {
-    let quality = 0;
+  };
+  const runs = Object.entries(methods).map(([name, method]) => {
+    let found: whyrl.Explanation<unknown>[] = [];
     // Each pass starts with empty memo tables.
     const pass = () => {
-      const { explanations } = whyrl.finish(
-        whyrl.explain(subject, episodes, { ...options, method }),
-      );
-      quality = explanations.reduce((total, found) => total + found.quality, 0) / episodes.length;
+      found = whyrl.finish(whyrl.explain(subject, episodes, { ...options, method })).explanations;
     };
     const time = median([pass, pass, pass].map(seconds));
+    if (found.length < episodes.length) throw new Error(`${name} left an episode unexplained`);
+    return { name, time, found };
+  });
+
+  const optima = runs[0].found;
+  return runs.map(({ name, time, found }) => {
+    const gaps = found.map(({ quality }, i) => optima[i].quality - quality);
     return {
       "released networks": name,
       "ms an explanation": (1000 * time) / episodes.length,
-      "mean quality": quality,
+      "mean quality": mean(found.map(({ quality }) => quality)),
+      "mean gap to the optimum": mean(gaps),
+      "largest gap": Math.max(...gaps),
+      "share optimal": mean(gaps.map((gap) => Number(gap < 1e-9))),
+      "share proven": mean(found.map(({ proven }) => Number(proven === true))),
     };
   });
 }

@@ -93,6 +93,8 @@ export interface World<S> {
   /** The world's own reward for any state, action and next state, possible or not. EPIC needs it. */
   readonly rewardFor?: (state: S, action: number, next: S) => number;
   readonly grid?: Grid<S>;
+  /** In a random world: the same state, with the luck that is still to come drawn from `random`. */
+  readonly withLuck?: (state: S, random: Random) => S;
   /** The actions that each stage of a rule summary picks out, if the world has a natural order. */
   readonly stages?: readonly (readonly string[])[];
   /** Where discounted returns lie, for a learner of their distribution. */

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { check, finiteNumber } from "../lib/schema.ts";
 import type { Method } from "./problem.ts";
 
-/** A draw that the reward cannot tell from the original is made again, up to this many times. */
+/** A draw that does not contrast with the original is made again, up to this many times. */
 const DRAWS = 100;
 
 /** Random as a method. Its p(end) is that of Section 4.1, unless another is given. */
@@ -11,11 +11,11 @@ export function randomBaseline(changes: { readonly endProbability?: number } = {
   const schema = v.strictObject({ endProbability: v.optional(finiteNumber(0, 1), 0.15) });
   const { endProbability } = check(schema, changes);
   return (problem, random) => {
-    for (let draw = 0; draw < DRAWS; draw++) {
-      const root = problem.original(random.integer(problem.episode.length), 0);
+    for (let draw = 0; draw < DRAWS && problem.starts.length > 0; draw++) {
+      const root = problem.original(random.pick(problem.starts), 0);
       const path = problem.playOut(root, "random", endProbability, random);
-      const candidate = path.steps > 0 ? problem.judge(path) : undefined;
-      if (candidate?.contrasts) return candidate;
+      const candidate = problem.judge(path);
+      if (candidate.contrasts) return candidate;
     }
     return undefined;
   };

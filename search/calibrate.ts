@@ -35,7 +35,14 @@ export function* calibrate<S>(
     const before = bounds;
     for (const [half, method] of [dac(), mcto()].entries()) {
       const some = range(EXPLANATIONS_A_ROUND / 2).map(() => random.pick(episodes));
-      const options = { bounds: before, method, maxSteps, weights, seed: random.bits() };
+      const options = {
+        bounds: before,
+        method,
+        maxSteps,
+        weights,
+        seed: random.bits(),
+        replays: 0,
+      };
       const found = yield* part(
         2 * round + half,
         2 * maxRounds,

@@ -1,5 +1,5 @@
 /** The six quality criteria (3.1.1, B.1), each turned so that more is better. */
-import type { Distance, Trajectory } from "../lib/contracts.ts";
+import type { Distance, Trajectory, Transition } from "../lib/contracts.ts";
 import { negativeEntropy } from "../lib/maths.ts";
 import { mean } from "../lib/numbers.ts";
 
@@ -43,9 +43,15 @@ export const validity = (original: number, counterfactual: number): number =>
 /** For each step of two trajectories a and b, the distance to the nearest step of the other. */
 export type Nearest = readonly [ofA: readonly number[], ofB: readonly number[]];
 
+type Move<S> = Pick<Transition<S>, "action" | "next">;
+
+/** B.1.2: steps are compared as (action, next state). */
+export const stepDistance = <S>(a: Move<S>, b: Move<S>, distance: Distance<S>): number =>
+  distance(a.next, b.next) + (a.action === b.action ? 0 : 0.5);
+
 /**
- * B.1.2: steps are compared as (action, next state). What is `known` of the two trajectories'
- * beginnings is not measured again, or a long search would take cubic time.
+ * Each step's nearest. What is `known` of the two trajectories' beginnings is not measured again,
+ * or a long search would take cubic time.
  */
 export function nearestSteps<S>(
   a: Trajectory<S>,
@@ -58,7 +64,7 @@ export function nearestSteps<S>(
   const ofB = b.map((_, j) => (j < knownB ? known[1][j] : Infinity));
   for (let i = 0; i < a.length; i++) {
     for (let j = i < knownA ? knownB : 0; j < b.length; j++) {
-      const gap = distance(a[i].next, b[j].next) + (a[i].action === b[j].action ? 0 : 0.5);
+      const gap = stepDistance(a[i], b[j], distance);
       ofA[i] = Math.min(ofA[i], gap);
       ofB[j] = Math.min(ofB[j], gap);
     }

@@ -1,5 +1,6 @@
 /** Deviate and Continue (3.2, Algorithm 2), with the options of D.2. */
 import * as v from "valibot";
+import { range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import {
@@ -47,6 +48,9 @@ function deviateAndContinue<S>(
   random: Random,
 ) {
   let path = problem.original(start, 0);
+  // An action that is asked for is taken even if it leads where the original goes.
+  const { whyNot } = problem.question;
+  if (whyNot !== undefined) path = problem.extend(path, whyNot);
   while (path.steps < settings.deviations) {
     // Drawing among these is the paper's resampling, without its endless loop under a sure policy.
     const moves = deviating(problem, path);
@@ -59,15 +63,20 @@ function deviateAndContinue<S>(
   );
 }
 
-/** The candidate of each start that has one. */
-export const dacCandidates = <S>(
+/** The candidate of each start that has one. Starts that a question rules out give up their draws. */
+export function dacCandidates<S>(
   problem: Problem<S>,
   random: Random,
   settings = DAC_DEFAULTS,
-): Candidate<S>[] =>
-  problem.episode.flatMap(
-    (_, start) => deviateAndContinue(problem, start, settings, random.fork(start)) ?? [],
-  );
+): Candidate<S>[] {
+  const { episode, starts } = problem;
+  return starts.flatMap((start) => {
+    const stream = random.fork(start);
+    return range(Math.floor(episode.length / starts.length)).flatMap(
+      () => deviateAndContinue(problem, start, settings, stream) ?? [],
+    );
+  });
+}
 
 /** DaC as a method. Settings that are left out are the paper's. */
 export function dac(changes: Partial<DacSettings> = {}): Method {

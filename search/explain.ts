@@ -4,14 +4,20 @@ import type { Trajectory, Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
+import { counted } from "../lib/words.ts";
 import { type Bounds, byCriterion, type Criteria, PAPER_WEIGHTS } from "./criteria.ts";
 import { History, outlineOf } from "./diversity.ts";
+import { type Luck, luckOf } from "./luck.ts";
 import { mcto } from "./mcto.ts";
-import { type Candidate, type Method, Problem } from "./problem.ts";
+import { type Candidate, type Method, Problem, type Proof } from "./problem.ts";
+import { checkedQuestion, demandOf, obstacleTo, type Question } from "./question.ts";
 import { memoised, type Subject } from "./subject.ts";
 
 /** Short enough to take in at a glance. */
 export const DEFAULT_MAX_STEPS = 4;
+
+/** Enough that a share's standard error is at most 0.016. */
+const DEFAULT_REPLAYS = 1000;
 
 /** How to explain. */
 export interface ExplainOptions {
@@ -23,20 +29,25 @@ export interface ExplainOptions {
   readonly maxSteps?: number;
   /** For all episodes, or for each. Criteria that are left out keep the paper's weights. */
   readonly weights?: Partial<Criteria> | ((episode: number) => Partial<Criteria>);
+  /** What every counterfactual must be like. Actions go by name or by index. */
+  readonly question?: Question<number | string>;
+  /** How often to replay each explanation under other luck, if the subject has `withLuck`. */
+  readonly replays?: number;
   readonly seed?: number;
   /** The index of the first episode, for a share of a longer list. */
   readonly firstEpisode?: number;
 }
 
-/** The best candidate for the episode with this index. */
-export interface Explanation<S> extends Candidate<S> {
+/** The best candidate for the episode with this index. Only exact search gives a proof. */
+export interface Explanation<S> extends Candidate<S>, Partial<Proof> {
   readonly episode: number;
+  readonly luck?: Luck;
 }
 
 /** Every episode is in one of the two lists. */
 export interface Explanations<S> {
   readonly explanations: Explanation<S>[];
-  readonly noneFound: { readonly episode: number; readonly reason: string }[];
+  readonly noneFound: ({ readonly episode: number; readonly reason: string } & Partial<Proof>)[];
 }
 
 /** Bounds, once they are known to be a low and a high for each criterion. */
@@ -63,9 +74,12 @@ export function* explain<S>(
 ): Work<Explanations<S>> {
   const { method = mcto(), maxSteps = DEFAULT_MAX_STEPS, seed = 0, firstEpisode = 0 } = options;
   if (maxSteps !== Infinity) blame("maxSteps", () => check(wholeNumber(1), maxSteps));
+  const { replays = DEFAULT_REPLAYS } = options;
+  blame("replays", () => check(wholeNumber(0), replays));
+  const question = blame("question", () => checkedQuestion(options.question, subject.environment));
   const objective = {
     maxSteps,
-
+    question,
     bounds: blame("bounds", () => checkedBounds(options.bounds)),
     history: new History(),
   };
@@ -78,29 +92,33 @@ export function* explain<S>(
     const given =
       typeof options.weights === "function" ? options.weights(episode) : options.weights;
     const weights = blame("weights", () => checkedWeights(given));
-    const obstacle = obstacleTo(subject, trajectory);
-    const found = obstacle
-      ? undefined
-      : method(
-          new Problem(remembering, trajectory, { ...objective, weights }),
-          random.fork(episode),
-        );
-    if (found) {
-      objective.history.add(outlineOf(found));
-      result.explanations.push({ episode, ...found });
+    const obstacle = obstacleTo(question, subject.environment, trajectory);
+    if (obstacle) {
+      result.noneFound.push({ episode, reason: obstacle, ...(method.prove && { proven: true }) });
     } else {
-      const reason = obstacle ?? "no alternative that was tried changes the mean reward";
-      result.noneFound.push({ episode, reason });
+      const problem = new Problem(remembering, trajectory, { ...objective, weights });
+      const { best, ...proof } = method.prove?.(problem) ?? {
+        best: method(problem, random.fork(episode)),
+      };
+      if (best) {
+        objective.history.add(outlineOf(best));
+        const luck = luckOf(remembering, best, replays, random.fork("luck").fork(episode));
+        result.explanations.push({ episode, ...best, ...proof, ...(luck && { luck }) });
+      } else {
+        result.noneFound.push({ episode, reason: whyNone(problem, proof), ...proof });
+      }
     }
     yield { done: i + 1, total: episodes.length };
   }
   return result;
 }
 
-/** Why an episode can have no counterfactual at all, if that is so. */
-function obstacleTo<S>({ environment }: Subject<S>, episode: Trajectory<S>): string | undefined {
-  if (episode.length === 0) return "the episode has no steps";
-  if (environment.actions.length < 2)
-    return "the world has a single action, so nothing else can be done";
-  return undefined;
+/** What a search that found nothing can say. */
+function whyNone<S>(problem: Problem<S>, { proven, provenSteps }: Partial<Proof>): string {
+  const demand = demandOf(problem.question, problem.subject.environment.actions);
+  if (proven === undefined) return `no alternative that was tried ${demand}`;
+  const steps = provenSteps ?? problem.objective.maxSteps;
+  if (steps === 0) return `the budget ran out, and no alternative that was tried ${demand}`;
+  const within = steps === Infinity ? "" : ` of at most ${counted(steps, "step")}`;
+  return `no alternative${within} ${demand}${proven ? "" : ", and the budget ran out on longer ones"}`;
 }

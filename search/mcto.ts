@@ -1,6 +1,6 @@
 /** Monte Carlo-based Trajectory Optimization (3.2, Algorithm 1), with the options of D.1. */
 import * as v from "valibot";
-import { argmax, range } from "../lib/numbers.ts";
+import { argmax, sum } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import {
@@ -11,6 +11,7 @@ import {
   type Path,
   type Problem,
 } from "./problem.ts";
+import { isAsked, shortfall } from "./question.ts";
 import { backUp, bestChild, select, type Statistics } from "./tree.ts";
 
 /** MCTO's hyperparameters (D.1). */
@@ -76,7 +77,8 @@ function untried<S>({ problem, settings }: Search<S>, node: TreeNode<S>): number
   if (node.untried) return node.untried;
   const moves = node.move === END ? [] : problem.moves(node.path);
   let kept = [...moves];
-  if (moves.length > 1) {
+  // A question may well ask for what the policy would never do, so under one nothing is pruned.
+  if (moves.length > 1 && !isAsked(problem.question)) {
     const probabilities = problem.policyAt(node.path);
     // The likeliest always stay, or a sure policy would leave no way to deviate.
     const likeliest = Math.max(...moves.map((action) => probabilities[action]));
@@ -87,6 +89,20 @@ function untried<S>({ problem, settings }: Search<S>, node: TreeNode<S>): number
   return (node.untried = moves.length > 0 && node.path.steps > 0 ? [...kept, END] : kept);
 }
 
+/**
+ * What the tree is steered by: rho. Where a question asks for a gap, a candidate that lacks it
+ * loses all that the criteria could give it, and more the further it falls short.
+ */
+function merit<S>(problem: Problem<S>, candidate: Candidate<S>): number {
+  const { original, criteria, quality, contrasts } = candidate;
+  const { only, leastDifference } = problem.question;
+  if (contrasts || !(only || leastDifference)) return quality;
+  const { weights, bounds } = problem.objective;
+  const unit = bounds.validity[1] - bounds.validity[0] || leastDifference || 1;
+  const missing = shortfall(problem.question, original.rewards, criteria.realisticness);
+  return quality - (sum(Object.values(weights)) || 1) * (1 + missing / unit);
+}
+
 /** Expansion: opens one of a node's untried branches. */
 function expand<S>(search: Search<S>, node: TreeNode<S>): TreeNode<S> {
   const { problem, settings, random } = search;
@@ -95,7 +111,7 @@ function expand<S>(search: Search<S>, node: TreeNode<S>): TreeNode<S> {
   const index =
     settings.expansion === "random"
       ? random.integer(moves.length)
-      : argmax(moves.map((move) => problem.judge(pathAfter(move)).quality));
+      : argmax(moves.map((move) => merit(problem, problem.judge(pathAfter(move)))));
   const [move] = moves.splice(index, 1);
   const child = nodeOf(pathAfter(move), move);
   node.children.push(child);
@@ -127,7 +143,7 @@ export function growTree<S>(
       const line = select(root, settings.exploration, isOpen);
       if (isOpen(line[line.length - 1])) line.push(expand(search, line[line.length - 1]));
       const candidate = simulate(search, line[line.length - 1]);
-      backUp(line, candidate.quality, settings.gamma);
+      backUp(line, merit(problem, candidate), settings.gamma);
       best = better(best, candidate);
     }
   }
@@ -148,11 +164,16 @@ export function mcto(changes: Partial<MctoSettings> = {}): Method {
   });
   const settings = check(schema, { ...MCTO_DEFAULTS, ...changes });
   return <S>(problem: Problem<S>, random: Random) => {
-    const { importance } = problem;
-    const starts = range(importance.length).sort((a, b) => importance[b] - importance[a] || a - b);
+    const starts = problem.startsByImportance().slice(0, settings.starts);
+    // The rounds of the starts that a question rules out go to those that are left.
+    const usual = Math.min(problem.episode.length, settings.starts ?? Infinity);
+    const iterations = settings.iterations * Math.floor(usual / starts.length);
     let best: Candidate<S> | undefined;
-    for (const start of starts.slice(0, settings.starts)) {
-      best = better(best, growTree(problem, start, settings, random.fork(start)).best);
+    for (const start of starts) {
+      best = better(
+        best,
+        growTree(problem, start, { ...settings, iterations }, random.fork(start)).best,
+      );
     }
     return best;
   };

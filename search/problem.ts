@@ -3,7 +3,7 @@
  * quality of each. A side that terminates is padded with an absorbing state that pays 0. Nothing
  * passes a truncation.
  */
-import type { Trajectory } from "../lib/contracts.ts";
+import type { Status, Trajectory } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { act, statesOf } from "../lib/rollout.ts";
@@ -18,6 +18,7 @@ import {
 } from "./criteria.ts";
 import type { Bounds, Criteria, Nearest } from "./criteria.ts";
 import type { History } from "./diversity.ts";
+import { allowedActions, openings, type Question, shortfall } from "./question.ts";
 import type { Subject } from "./subject.ts";
 
 /** A partial trajectory from step `start` of the episode. */
@@ -38,7 +39,7 @@ export interface Candidate<S> {
   readonly counterfactual: Path<S>;
   readonly criteria: Criteria;
   readonly quality: number;
-  /** Whether the mean rewards differ. If they do not, it explains nothing. */
+  /** Whether the mean rewards differ, and as the question asks. If not, it explains nothing. */
   readonly contrasts: boolean;
 }
 
@@ -48,18 +49,28 @@ export interface Objective {
   readonly weights: Criteria;
   readonly bounds: Bounds;
   readonly history: History;
+  readonly question?: Question;
+}
+
+/** What an exhaustive search vouches for. */
+export interface Proof {
+  /** Whether nothing is better than what it gave; or, if it gave nothing, that there is nothing. */
+  readonly proven: boolean;
+  /** If its budget ran out: that still holds among counterfactuals of at most this many steps. */
+  readonly provenSteps?: number;
 }
 
 /** A way to search: it gives the best candidate that it met, if any contrasts. */
-export type Method = <S>(problem: Problem<S>, random: Random) => Candidate<S> | undefined;
+export interface Method {
+  <S>(problem: Problem<S>, random: Random): Candidate<S> | undefined;
+  /** If the search is exhaustive: the same, with what it has proven. */
+  readonly prove?: <S>(problem: Problem<S>) => Proof & { readonly best?: Candidate<S> };
+}
 
 /** The one move of a path that has terminated: a step in the absorbing state. */
 export const WAIT = -1;
 
 const NOTHING_KNOWN: Nearest = [[], []];
-
-/** Means closer than this, as a share of their size, differ by rounding alone. */
-const ROUNDING = 1e-12;
 
 /** The search for one episode's explanation. */
 export class Problem<S> {
@@ -68,6 +79,9 @@ export class Problem<S> {
   readonly objective: Objective;
   /** The importance of each state where a counterfactual can start. */
   readonly importance: readonly number[];
+  readonly question: Question;
+  /** The steps where the question lets one start. */
+  readonly starts: readonly number[];
   private readonly actions: readonly number[];
   private readonly rewards: readonly number[];
 
@@ -77,10 +91,19 @@ export class Problem<S> {
     this.episode = episode;
     this.objective = objective;
     this.importance = policy(episode.map(({ state }) => state)).map(stateImportance);
-    this.actions = range(environment.actions.length);
+    this.question = objective.question ?? {};
+    this.actions = allowedActions(this.question, environment);
+    this.starts = range(episode.length).filter(
+      (start) => openings(this.question, this.actions, episode, start).length > 0,
+    );
     this.rewards = Array.from(
       reward.of === "states" ? reward.score(statesOf(episode)) : reward.score(episode),
     );
+  }
+
+  /** The starts, from the most important down. */
+  startsByImportance(): number[] {
+    return [...this.starts].sort((a, b) => this.importance[b] - this.importance[a] || a - b);
   }
 
   /** The episode's own `steps` steps from `start`. With none, it is where counterfactuals begin. */
@@ -109,11 +132,16 @@ export class Problem<S> {
 
   /** What can extend a path: nothing, if it must end here. */
   moves({ start, steps, transitions }: Path<S>): readonly number[] {
+    if (steps === 0) return openings(this.question, this.actions, this.episode, start);
+    if (steps >= this.objective.maxSteps) return [];
+    return this.movesAt(start + steps, transitions[transitions.length - 1].status);
+  }
+
+  /** What can extend a counterfactual that is under way at step `time`, whatever its length. */
+  movesAt(time: number, status: Status): readonly number[] {
     const { episode, actions } = this;
-    if (steps === 0) return actions.filter((action) => action !== episode[start].action);
-    const { status } = transitions[transitions.length - 1];
-    if (steps >= this.objective.maxSteps || status === "truncated") return [];
-    if (start + steps < episode.length) return status === "running" ? actions : [WAIT];
+    if (status === "truncated") return [];
+    if (time < episode.length) return status === "running" ? actions : [WAIT];
     // The original is over. Only a live counterfactual can go on, beside an absorbed original.
     return status === "running" && episode[episode.length - 1].status === "terminated"
       ? actions
@@ -160,14 +188,12 @@ export class Problem<S> {
       realisticness: realisticness(was, would),
       sparsity: sparsity(steps),
     };
-    const size = original.rewards.reduce((most, reward) => Math.max(most, Math.abs(reward)), 0);
-    const contrasts = criteria.validity > ROUNDING * size;
     return {
       original,
       counterfactual,
       criteria,
       quality: quality(criteria, weights, bounds),
-      contrasts,
+      contrasts: shortfall(this.question, original.rewards, would - was) < 0,
     };
   }
 

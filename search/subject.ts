@@ -1,6 +1,6 @@
 /** What is explained, and tables that spare its models from seeing anything twice. */
 import type { Distance, Environment, Key, Policy, RewardModel } from "../lib/contracts.ts";
-import type { Transition } from "../lib/contracts.ts";
+import type { Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { sum } from "../lib/numbers.ts";
 import { checkedRewards } from "../lib/rollout.ts";
@@ -12,6 +12,7 @@ export interface Subject<S> {
   readonly distance: Distance<S>;
   readonly policy: Policy<S>;
   readonly reward: RewardModel<S>;
+  readonly withLuck?: World<S>["withLuck"];
 }
 
 /** A table that holds this many entries is emptied. That costs time, and changes no result. */

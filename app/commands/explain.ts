@@ -8,11 +8,19 @@ import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import type { Explanation } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import type { Path } from "../../search/problem.ts";
+import { checkedQuestion, isAsked, type Question } from "../../search/question.ts";
 import { playEpisodes, readEpisodes, writeEpisodes } from "../episodes.ts";
 import { explainAll, subjectFiles, subjectOf } from "../explaining.ts";
 import { explanationsAsText, sentenceOn } from "../explanation-text.ts";
 import { readJson } from "../files.ts";
-import { assignments, commandWithOptions, type CommonOptions, whole } from "../options.ts";
+import {
+  assignments,
+  commandWithOptions,
+  type CommonOptions,
+  list,
+  real,
+  whole,
+} from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
 import type { AnyWorld } from "../subjects.ts";
 import { withProgress } from "../terminal.ts";
@@ -21,7 +29,7 @@ import { weightsFrom, weightsOption } from "../weights.ts";
 /** A few new episodes would be a narrow base for the bounds, so calibration plays this many. */
 const CALIBRATION_EPISODES = 20;
 
-interface Options extends CommonOptions {
+interface Options extends CommonOptions, Question<string> {
   readonly reward?: string;
   readonly policy?: string;
   readonly episodes?: string;
@@ -47,6 +55,14 @@ export function addExplain(program: Command): void {
     .option("--max-steps <n>", "the longest counterfactual, or `none`", steps, DEFAULT_MAX_STEPS)
     .addOption(weightsOption())
     .option("--bounds <file>", "the criteria's ranges (default: calibrated)")
+    .optionsGroup("Questions:")
+    .option("--why-not <action>", "start with this action, by name or index")
+    .option("--at <step>", "start at this step, from 0", whole(0))
+    .addOption(
+      new Option("--only <kind>", "by the reward that is explained").choices(["better", "worse"]),
+    )
+    .option("--least-difference <x>", "the least gap between the mean rewards", real(0))
+    .option("--forbid <actions>", "never take these, such as up,down", list)
     .action(run);
 }
 
@@ -60,6 +76,11 @@ async function run(options: Options): Promise<void> {
 
   const files = subjectFiles(options);
   const { world, subject, player, about } = subjectOf(files);
+  const { whyNot, at, only, leastDifference, forbid } = options;
+  const question = checkedQuestion(
+    { whyNot, at, only, leastDifference, forbid },
+    world.environment,
+  );
   const random = new Random(seed).fork("originals");
   const play = (count: number) =>
     withProgress("playing", playEpisodes(world.environment, player, count, random));
@@ -69,7 +90,7 @@ async function run(options: Options): Promise<void> {
   const episodes = options.episodes === undefined ? all.slice(0, options.count) : all;
   const bounds =
     givenBounds ?? (await withProgress("calibrating", calibrate(subject, all, { maxSteps, seed })));
-  const search = { bounds, method, settings, maxSteps, weights, seed };
+  const search = { bounds, method, settings, maxSteps, weights, question, seed };
   const found = await explainAll(files, episodes, search, options.threads);
 
   const { explanations, noneFound } = found;
@@ -81,13 +102,14 @@ async function run(options: Options): Promise<void> {
       settings: settings ?? {},
       seed,
       maxSteps,
+      question: isAsked(question) ? question : undefined,
       weights,
       bounds,
       meanQuality: mean(explanations.map(({ quality }) => quality)),
       explanations: explanations.map((explanation) => explanationAsJson(explanation, world)),
       noneFound,
     },
-    text: explanationsAsText(found, world, about),
+    text: explanationsAsText(found, world, about, question),
     files: {
       "episodes.jsonl": writeEpisodes(episodes, world),
       "bounds.json": `${JSON.stringify(bounds)}\n`,
@@ -97,6 +119,7 @@ async function run(options: Options): Promise<void> {
 
 function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): object {
   const { episode, original, counterfactual, criteria, quality } = explanation;
+  const { proven, provenSteps, luck } = explanation;
   const side = ({ transitions, rewards }: Path<unknown>) => ({
     actions: transitions.map(({ action }) => action),
     rewards,
@@ -110,6 +133,9 @@ function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): 
     counterfactual: side(counterfactual),
     criteria,
     quality,
+    proven,
+    provenSteps,
+    luck,
     sentence: sentenceOn(explanation, world),
   };
 }

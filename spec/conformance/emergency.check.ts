@@ -4,11 +4,12 @@ import { readEpisodes } from "../../app/episodes.ts";
 import { readJson, readJsonLines } from "../../app/files.ts";
 import { loadModel } from "../../app/subjects.ts";
 import { emergency } from "../../env/index.ts";
+import { finish } from "../../lib/contracts.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { mean } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { policyOf, rewardOf } from "../../nn/model.ts";
-import { History, memoised, PAPER_WEIGHTS, Problem } from "../../search/index.ts";
+import { exact, explain, History, memoised, PAPER_WEIGHTS, Problem } from "../../search/index.ts";
 import { json } from "../support/cli.ts";
 import { assert, assertClose, note, test } from "../support/harness.ts";
 
@@ -91,6 +92,22 @@ test("all 200 rows of criteria match to 1e-4", () => {
     );
     for (const [name, value] of Object.entries(row.criteria))
       assertClose(found.criteria[name], value, 1e-4, name);
+  }
+});
+
+test("exact search proves the optima: of 1 to 4 actions in all episodes, and of 5 in every fifth", () => {
+  const bounds = readJson(path("bounds.json"), (value) => value);
+  const remembering = memoised(subject);
+  const optima = rows("optima.jsonl");
+  assert.equal(optima.length, 100);
+  for (const { episode, best } of optima) {
+    assert.equal(best.length, 5);
+    for (const { maxSteps, quality } of best.slice(0, episode % 5 === 0 ? 5 : 4)) {
+      const options = { bounds, maxSteps, method: exact(), weights: { diversity: 0 } };
+      const [found] = finish(explain(remembering, [episodes[episode]], options)).explanations;
+      assert.equal(found.proven, true);
+      assertClose(found.quality, quality, 1e-4, `episode ${episode}, ${maxSteps} actions`);
+    }
   }
 });
 

@@ -1,0 +1,135 @@
+/**
+ * Exact search: branch and bound over every counterfactual of one step, then of two, and so on.
+ * Once its start and length are fixed, a counterfactual's quality depends on two things only: its
+ * total reward and its proximity. Both can be bounded from its first moves.
+ */
+import * as v from "valibot";
+import { mean } from "../lib/numbers.ts";
+import { check, wholeNumber } from "../lib/schema.ts";
+import { quality, sparsity, stepDistance } from "./criteria.ts";
+import { type Edge, Futures, NEW_STEP, plus, type Span } from "./futures.ts";
+import { better, WAIT } from "./problem.ts";
+import type { Candidate, Method, Path, Problem, Proof } from "./problem.ts";
+import { directions, leastGap } from "./question.ts";
+
+/** Exact search's one setting. */
+export interface ExactSettings {
+  /** The most work for an episode: 10 for each step of the world, 1 for each look at a known one. */
+  readonly budget: number;
+}
+
+/** Enough to prove six steps in the Emergency world. */
+export const EXACT_DEFAULTS: ExactSettings = { budget: 5_000_000 };
+
+interface Search<S> {
+  readonly problem: Problem<S>;
+  readonly futures: Futures<S>;
+  best?: Candidate<S>;
+}
+
+/**
+ * The highest quality that can stand beside `original`, given a span of total rewards and the best
+ * proximity. On either side of a gap of 0, quality is linear in the gap, so it peaks at an end.
+ */
+function ceilingBeside<S>(problem: Problem<S>, original: Path<S>) {
+  const { start, steps, rewards } = original;
+  const { weights, bounds, history } = problem.objective;
+  const [was, least] = [mean(rewards), leastGap(problem.question, rewards)];
+  const sides = directions(problem.question).map((sign) => ({
+    sign,
+    diversity: history.diversity({ start, steps, upward: sign > 0 }),
+  }));
+  return ([low, high]: Span, proximity: number): number => {
+    const [lowGap, highGap] = [low / rewards.length - was, high / rewards.length - was];
+    let ceiling = -Infinity;
+    for (const { sign, diversity } of sides) {
+      const [smallest, largest] = sign > 0 ? [lowGap, highGap] : [-highGap, -lowGap];
+      if (largest <= least) continue;
+      for (const validity of [Math.max(smallest, least), largest]) {
+        const criteria = {
+          validity,
+          proximity,
+          diversity,
+          stateImportance: problem.importance[start],
+          realisticness: sign * validity,
+          sparsity: sparsity(steps),
+        };
+        ceiling = Math.max(ceiling, quality(criteria, weights, bounds));
+      }
+    }
+    return ceiling;
+  };
+}
+
+/** Searches the counterfactuals of exactly `steps` steps from `start`. Says whether there are any. */
+function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean {
+  const { problem, futures } = search;
+  const [root, original] = [problem.original(start, 0), problem.original(start, steps)];
+  const ceilingOf = ceilingBeside(problem, original);
+
+  /** B.1.2: how far a step is from the nearest of the original's. Later steps cannot change that. */
+  const strayOf = ({ move, to }: Edge<S>): number => {
+    if (move === WAIT) return 0;
+    const step = { action: move, next: to.state };
+    return original.transitions.reduce(
+      (nearest, other) => Math.min(nearest, stepDistance(other, step, problem.subject.distance)),
+      Infinity,
+    );
+  };
+
+  /** No criterion tells apart two moves with one outcome, if the original makes neither. */
+  const taken = new Set(original.transitions.map(({ action }) => action));
+  const twins = (a: Edge<S>, b: Edge<S>) =>
+    a.to === b.to && a.reward === b.reward && !taken.has(a.move) && !taken.has(b.move);
+
+  /** Tries each edge after `moves`, which were `paid` so much and `strayed` so far in all. */
+  function branch(edges: readonly Edge<S>[], moves: number[], paid: Span, strayed: number): void {
+    for (const [i, edge] of edges.entries()) {
+      if (!futures.afford(1)) return;
+      if (edges.some((other, j) => j < i && twins(other, edge))) continue;
+      const rest = futures.span(edge.to, steps - moves.length - 1);
+      const sum = plus(paid, edge.reward);
+      const stray = strayed + strayOf(edge);
+      // The Hausdorff distance is at least this side's mean, even if no later step strays at all.
+      const ceiling = ceilingOf([sum[0] + rest[0], sum[1] + rest[1]], -stray / steps);
+      if (ceiling <= (search.best?.quality ?? -Infinity)) continue;
+
+      const longer = [...moves, edge.move];
+      if (longer.length < steps) branch(futures.edgesOf(edge.to), longer, sum, stray);
+      else if (futures.afford(NEW_STEP * steps)) {
+        const path = longer.reduce((so, move) => problem.extend(so, move), root);
+        search.best = better(search.best, problem.judge(path));
+      }
+    }
+  }
+
+  const openings = problem.moves(root);
+  const node = futures.nodeAt(problem.stateOf(root), start, "running");
+  const edges = futures.edgesOf(node).filter(({ move }) => openings.includes(move));
+  branch(edges, [], root.rewards.reduce<Span>(plus, [0, 0]), 0);
+  return edges.some(({ to }) => futures.span(to, steps - 1)[0] < Infinity);
+}
+
+/** Iterative deepening, so that what a spent budget leaves is the best of all the shorter ones. */
+function deepen<S>(problem: Problem<S>, budget: number): Proof & { best?: Candidate<S> } {
+  const search: Search<S> = { problem, futures: new Futures(problem, budget) };
+  // The likeliest starts go first, since a good candidate prunes more.
+  const starts = problem.startsByImportance();
+  for (let steps = 1, any = true; any && steps <= problem.objective.maxSteps; steps++) {
+    any = false;
+    for (const start of starts) {
+      if (searchFrom(search, start, steps)) any = true;
+      if (search.futures.exhausted)
+        return { best: search.best, proven: false, provenSteps: steps - 1 };
+    }
+  }
+  return { best: search.best, proven: true };
+}
+
+/** Exact search as a method. Of equals, it gives the shortest. */
+export function exact(changes: Partial<ExactSettings> = {}): Method {
+  const schema = v.strictObject({ budget: wholeNumber(1) });
+  const { budget } = check(schema, { ...EXACT_DEFAULTS, ...changes });
+  const prove = <S>(problem: Problem<S>) => deepen(problem, budget);
+  return Object.assign(<S>(problem: Problem<S>) => prove(problem).best, { prove });
+}

@@ -1,0 +1,56 @@
+/** In a random world, an explanation shows one draw of luck. This asks how it fares under others. */
+import { mean } from "../lib/numbers.ts";
+import type { Random } from "../lib/random.ts";
+import { act, rewardsFor } from "../lib/rollout.ts";
+import type { Candidate, Path } from "./problem.ts";
+import { roundingOf } from "./question.ts";
+import type { Subject } from "./subject.ts";
+
+/** How an explanation's direction fares under other luck. In the other replays, the sides tie. */
+export interface Luck {
+  readonly replays: number;
+  /** The share of them in which the same side is paid more. */
+  readonly holds: number;
+  /** The share in which the other side is. */
+  readonly reverses: number;
+}
+
+/**
+ * What each step of a side pays from `state`. A side that had terminated may now outlive its
+ * actions, and then the policy plays on. As in the search, nothing passes a truncation.
+ */
+function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Random): number[] {
+  const transitions = [];
+  let status = "running";
+  for (let t = 0; t < side.steps && status === "running"; t++) {
+    const action =
+      side.transitions.at(t)?.action ?? random.fork(t).weighted(subject.policy([state])[0]);
+    transitions.push(act(subject.environment, state, action));
+    ({ next: state, status } = transitions[t]);
+  }
+  const rewards = rewardsFor(subject.reward, transitions);
+  while (status === "terminated" && rewards.length < side.steps) rewards.push(0);
+  return rewards;
+}
+
+/** Replays both sides' actions from their first state. In each replay they share their luck. */
+export function luckOf<S>(
+  subject: Subject<S>,
+  { original, counterfactual, criteria }: Candidate<S>,
+  replays: number,
+  random: Random,
+): Luck | undefined {
+  if (!subject.withLuck || replays === 0) return undefined;
+  let [held, reversed] = [0, 0];
+  for (let i = 0; i < replays; i++) {
+    const stream = random.fork(i);
+    const state = subject.withLuck(original.transitions[0].state, stream.fork("world"));
+    const sides = [original, counterfactual].map((side) => replayed(subject, side, state, stream));
+    const steps = Math.min(sides[0].length, sides[1].length);
+    const [was, would] = sides.map((rewards) => mean(rewards.slice(0, steps)));
+    const lead = Math.sign(criteria.realisticness) * (would - was);
+    if (lead > roundingOf(sides[0])) held++;
+    if (lead < -roundingOf(sides[0])) reversed++;
+  }
+  return { replays, holds: held / replays, reverses: reversed / replays };
+}

@@ -11,8 +11,8 @@ import {
   type Path,
   type Problem,
 } from "./problem.ts";
-import { isAsked, shortfall } from "./question.ts";
-import { backUp, bestChild, select, type Statistics } from "./tree.ts";
+import { asksForGap, isAsked, shortfall } from "./question.ts";
+import { backUp, backUpBest, bestChild, select, type Statistics } from "./tree.ts";
 
 /** MCTO's hyperparameters (D.1). */
 export interface MctoSettings {
@@ -95,11 +95,11 @@ function untried<S>({ problem, settings }: Search<S>, node: TreeNode<S>): number
  */
 function merit<S>(problem: Problem<S>, candidate: Candidate<S>): number {
   const { original, criteria, quality, contrasts } = candidate;
-  const { only, leastDifference } = problem.question;
-  if (contrasts || !(only || leastDifference)) return quality;
+  const { question } = problem;
+  if (contrasts || !asksForGap(question)) return quality;
   const { weights, bounds } = problem.objective;
-  const unit = bounds.validity[1] - bounds.validity[0] || leastDifference || 1;
-  const missing = shortfall(problem.question, original.rewards, criteria.realisticness);
+  const unit = bounds.validity[1] - bounds.validity[0] || question.leastDifference || 1;
+  const missing = shortfall(question, original.rewards, criteria.realisticness);
   return quality - (sum(Object.values(weights)) || 1) * (1 + missing / unit);
 }
 
@@ -135,6 +135,8 @@ export function growTree<S>(
 ): { tree: TreeNode<S>; best?: Candidate<S> } {
   const search = { problem, settings, random };
   const isOpen = (node: TreeNode<S>) => untried(search, node).length > 0;
+  // Answers may be rare, and a mean would bury one under the misses beside it.
+  const update = asksForGap(problem.question) ? backUpBest : backUp;
   const tree = nodeOf(problem.original(start, 0));
   let best: Candidate<S> | undefined;
   // Search, fix the best move, and search on from there, until a leaf is fixed.
@@ -143,7 +145,7 @@ export function growTree<S>(
       const line = select(root, settings.exploration, isOpen);
       if (isOpen(line[line.length - 1])) line.push(expand(search, line[line.length - 1]));
       const candidate = simulate(search, line[line.length - 1]);
-      backUp(line, merit(problem, candidate), settings.gamma);
+      update(line, merit(problem, candidate), settings.gamma);
       best = better(best, candidate);
     }
   }

@@ -24,6 +24,10 @@ export interface Question<Action = number> {
 export const isAsked = (question: Question): boolean =>
   Object.values(question).some((part) => part !== undefined);
 
+/** Whether it asks for a kind of gap, which shows only once a counterfactual is judged. */
+export const asksForGap = ({ only, leastDifference }: Question): boolean =>
+  Boolean(only || leastDifference);
+
 /** An action's index, from its name or its index. A name that reads as an index is a name. */
 function indexOf(action: number | string, names: readonly string[]): number {
   const named = names.findIndex((name) => name === action);

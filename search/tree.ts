@@ -40,6 +40,15 @@ export function backUp(line: readonly Statistics<unknown>[], rho: number, gamma:
   }
 }
 
+/** The same with Q = max(Q, rho), for a search in which one good outcome is all that counts. */
+export function backUpBest(line: readonly Statistics<unknown>[], rho: number, gamma: number): void {
+  for (let depth = line.length - 1; depth >= 0; depth--, rho *= gamma) {
+    const node = line[depth];
+    node.visits++;
+    node.value = node.visits === 1 ? rho : Math.max(node.value, rho);
+  }
+}
+
 /** The child of highest Q, or the first of several. */
 export const bestChild = <Node extends Statistics<Node>>({ children }: Node): Node =>
   children[argmax(children.map(({ value }) => value))];

@@ -5,8 +5,9 @@ import { satisfies } from "../../rules/condition.ts";
 import { Budget } from "../../rules/learner/budget.ts";
 import { listClauses } from "../../rules/learner/exact.ts";
 import { fitRules } from "../../rules/learner/fit.ts";
+import { Generation } from "../../rules/learner/generation.ts";
 import { pricesOf } from "../../rules/learner/prices.ts";
-import { problemOf } from "../../rules/learner/problem.ts";
+import { problemOf, ruleSetOf } from "../../rules/learner/problem.ts";
 import { Shortlist } from "../../rules/learner/shortlist.ts";
 import { tableOf } from "../../rules/table.ts";
 import { assert, assertClose, between, note, property, seeds, test } from "../support/harness.ts";
@@ -175,22 +176,53 @@ test("with tiny budgets, bounds hold and no result is called optimal wrongly", (
   assert.ok(open > 60 && open < 300);
 });
 
+/** Random labels on seven bits, for which the LP is often fractional. */
+function knotty(seed) {
+  const random = new Random(seed);
+  const rows = range(16).map(() =>
+    Object.fromEntries(range(7).map((c) => [`c${c}`, random.integer(2)])),
+  );
+  const labels = Uint8Array.from(rows, () => Number(random.uniform() < 0.6));
+  const size = seed % 3 ? { lambda0: 0.01, lambda1: 0.005 } : { complexity: 8 };
+  return { rows, labels, options: { form: "dnf", ...size } };
+}
+
 test("where the LP is fractional, listing and branching close the gap, or admit to it", () => {
   let fractional = 0;
   for (let seed = 0; fractional < 15; seed++) {
-    const random = new Random(seed);
-    const rows = range(16).map(() =>
-      Object.fromEntries(range(7).map((c) => [`c${c}`, random.integer(2)])),
-    );
-    const labels = Uint8Array.from(rows, () => Number(random.uniform() < 0.6));
-    const size = seed % 3 ? { lambda0: 0.01, lambda1: 0.005 } : { complexity: 8 };
-    const example = { rows, labels, options: { form: "dnf", ...size } };
+    const example = knotty(seed);
     const fit = checkedFit(example);
     assert.equal(fit.optimal, true);
     if (fit.lpValue > fit.objective - 1e-6) continue;
     fractional++;
     for (const budget of [5e5, 1e6, 1.5e6, 2e6, 3e6]) checkedFit(example, budget);
   }
+});
+
+test("from poor rules, closing the gap proves the optimum, and never more when cut short", () => {
+  let cutShort = 0;
+  for (const example of range(12).map(knotty)) {
+    const covered = covering(example);
+    const problem = problemOf(tableOf(example.rows), example.labels, example.options);
+    const least = problem.scale * optimum(example, covered, everyCover(example, covered));
+    const search = new Generation(problem, new Budget(1e9));
+    Array.from(search.run(new Budget(1e9)));
+    // A whole search seldom gets this far with poor rules in hand, so they are put there.
+    const closedWithin = (steps) => {
+      search.best = ruleSetOf(problem, [], new Budget(0));
+      search.bound = search.prover.proof.bound;
+      Array.from(search.closeGap(new Budget(steps)));
+      return search;
+    };
+    for (const steps of [1e3, 1e4, 3e4, 1e5, 2e5, 4e5]) {
+      const { bound, best } = closedWithin(steps);
+      assert.ok(bound <= least + 1e-6, `the bound ${bound} is above ${least}`);
+      cutShort += Number(best.cost > least + 1e-6);
+    }
+    assert.ok(closedWithin(1e9).optimal, "the gap is left open");
+    assertClose(search.best.cost, least, 1e-6);
+  }
+  assert.ok(cutShort > 20);
 });
 
 property(

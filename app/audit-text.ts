@@ -8,7 +8,7 @@ import type { Encoder } from "../lib/contracts.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import { counted, listed } from "../lib/words.ts";
 import { mapAsText, saliencyAsText } from "./pictures.ts";
-import type { AnyWorld } from "./subjects.ts";
+import type { AnyWorld } from "./worlds.ts";
 import { indented, percent, printable, sideBySide, textTable, wrapped } from "./terminal.ts";
 
 /** How a policy that was trained on the reward does, beside the given one. */

@@ -10,7 +10,7 @@ import { printLabel } from "../rules/print.ts";
 import { type Decisions, selectDecisions } from "../rules/stages.ts";
 import { type Column, MISSING, type Table } from "../rules/table.ts";
 import { findColumn, type LogOptions, readLog } from "./logs/read.ts";
-import type { AnyWorld } from "./subjects.ts";
+import type { AnyWorld } from "./worlds.ts";
 
 /** Decisions, and where each came from, in words. */
 export interface Sourced extends Decisions {

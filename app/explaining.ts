@@ -10,12 +10,15 @@ import { backendOf, type CommonOptions } from "./options.ts";
 import { runJobs, spansOf } from "./pool.ts";
 import * as subjects from "./subjects.ts";
 import { type ModelFile, usePolicy } from "./subjects.ts";
+import { chooseWorld, worldNamed } from "./worlds.ts";
 
-/** A subject by its parts. With no `reward`, it is the world's own. */
+/** A subject by its parts. Where there is no file, the world's own stands in. */
 export interface SubjectFiles extends Pick<CommonOptions, "backend"> {
   readonly world: string;
-  readonly policy: ModelFile;
+  readonly policy?: ModelFile;
   readonly reward?: ModelFile;
+  /** With no file: whether the true reward is wanted, even if the world's module brings another. */
+  readonly trueReward: boolean;
 }
 
 /** The models that the options name, or else the shipped ones. */
@@ -26,26 +29,30 @@ export function subjectFiles(
     subjects.loadGivenReward(options.reward),
     subjects.loadGiven(options.policy),
   ];
-  const world = subjects.chooseWorld(options.env, [reward, policy]);
+  const world = chooseWorld(options.env, [reward, policy]);
   return {
-    world: world.name,
+    world: world.source,
     backend: options.backend,
-    policy: subjects.givenOrShipped(policy, world, "policy"),
+    policy: policy ?? subjects.loadShipped(world, "policy"),
+    trueReward: options.reward === "true",
     reward: options.reward === undefined ? subjects.loadShipped(world, "reward") : reward,
   };
 }
 
 /** The subject that the files make, the policy that plays its originals, and which reward it is. */
 export function subjectOf(files: SubjectFiles) {
-  const host = { world: subjects.chooseWorld(files.world, []), backend: backendOf(files) };
-  const { path, model } = files.policy;
+  const host = { world: worldNamed(files.world), backend: backendOf(files) };
+
   const player = usePolicy(files.policy, host);
   // A Q-network plays its best action. For importance and pruning, its values stand in for logits.
   const policy =
-    model.output === "values"
-      ? usePolicy({ path, model: { ...model, output: "logits" } }, host)
+    files.policy?.model.output === "values"
+      ? usePolicy({ ...files.policy, model: { ...files.policy.model, output: "logits" } }, host)
       : player;
-  const { reward, about } = subjects.useReward(files.reward, host);
+  const brought = !files.reward && !files.trueReward && host.world.reward;
+  const { reward, about } = brought
+    ? { reward: brought, about: "the reward that the world's module exports" }
+    : subjects.useReward(files.reward, host);
   return { world: host.world, subject: { ...host.world, policy, reward }, player, about };
 }
 

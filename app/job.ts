@@ -1,7 +1,8 @@
 /** Runs one job, in whichever thread. Progress and the wish to stop pass through shared memory. */
 import { setImmediate } from "node:timers/promises";
 import type { Progress, Work } from "../lib/contracts.ts";
-import { InputError } from "../lib/errors.ts";
+import { FailedCheck, InputError } from "../lib/errors.ts";
+import { openedWorlds, openWorld } from "./worlds.ts";
 
 /** Long work on plain data, exported from a module so that another thread can find it. */
 export type Job<Input, Output> = (input: Input) => Work<Output, Progress & { meanReturn?: number }>;
@@ -11,6 +12,8 @@ export interface Order {
   readonly module: string;
   readonly name: string;
   readonly input: unknown;
+  /** The users' worlds that the command has opened. */
+  readonly worlds: readonly string[];
   /** The share that is done, and the return so far if it is training. The job writes them. */
   readonly status: Float64Array;
   /** Set to 1 to stop every job at its next report. */
@@ -18,11 +21,20 @@ export interface Order {
 }
 
 /** An error's class does not cross threads, so bad input comes back as a value. */
-export type Reply = { output: unknown } | { refusal: string } | { stopped: true };
+export type Reply =
+  { output: unknown } | { refusal: string; failedCheck: boolean } | { stopped: true };
 
-export default async function work({ module, name, input, status, stop }: Order): Promise<Reply> {
+export default async function work({
+  module,
+  name,
+  input,
+  worlds,
+  status,
+  stop,
+}: Order): Promise<Reply> {
   const job = ((await import(module)) as Record<string, Job<unknown, unknown>>)[name];
   try {
+    for (const source of worlds) if (!openedWorlds().includes(source)) await openWorld(source);
     const steps = job(input);
     while (Atomics.load(stop, 0) === 0) {
       const step = steps.next();
@@ -35,7 +47,8 @@ export default async function work({ module, name, input, status, stop }: Order)
     return { stopped: true };
   } catch (error) {
     Atomics.store(stop, 0, 1);
-    if (error instanceof InputError) return { refusal: error.message };
+    if (error instanceof InputError)
+      return { refusal: error.message, failedCheck: error instanceof FailedCheck };
     throw error;
   }
 }

@@ -9,7 +9,8 @@ import { backendOf } from "./options.ts";
 import { howToResume } from "./output.ts";
 import { runJobs } from "./pool.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
-import { chooseWorld, type ModelFile, usePolicy } from "./subjects.ts";
+import { type ModelFile, usePolicy } from "./subjects.ts";
+import { worldNamed } from "./worlds.ts";
 
 /** The models of an experiment. */
 export interface Materials extends SubjectFiles {
@@ -25,7 +26,7 @@ interface Assignment {
 
 /** Does one job and stores its output at once, so that a kill loses only the jobs in hand. */
 export function* carryOut({ materials, job, input, path }: Assignment): Work<void> {
-  const host = { world: chooseWorld(materials.world, []), backend: backendOf(materials) };
+  const host = { world: worldNamed(materials.world), backend: backendOf(materials) };
   let subject: ReturnType<typeof subjectOf> | undefined;
   const bench: jobs.Bench = {
     ...host,

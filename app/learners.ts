@@ -21,6 +21,7 @@ import { backendOf, type CommonOptions } from "./options.ts";
 import { digestOf, type Outcome } from "./output.ts";
 import * as subjects from "./subjects.ts";
 import { type Place, training } from "./training.ts";
+import { type AnyWorld, chooseWorld } from "./worlds.ts";
 
 /** What every learner is told. */
 export interface TrainOptions extends Omit<CommonOptions, "out">, Place {
@@ -31,7 +32,7 @@ export interface TrainOptions extends Omit<CommonOptions, "out">, Place {
 }
 
 /** The task that the options describe, and a way to wrap what is learned in it. */
-function setUp(options: TrainOptions, world: subjects.AnyWorld, usualEncoder?: string) {
+function setUp(options: TrainOptions, world: AnyWorld, usualEncoder?: string) {
   const name = options.encoder ?? usualEncoder ?? Object.keys(world.encoders)[0];
   const source = options.encoder === undefined ? `--preset ${options.preset}` : "--encoder";
   const encoder = blame(source, () => encoderNamed(world, name));
@@ -72,7 +73,7 @@ const encoderOf = (preset: Preset) => (preset === "paper" ? "planes" : undefined
 /** The job of `train ppo`. */
 export function* ppo(options: TrainOptions & { readonly reward?: string }): Work<Outcome> {
   const file = subjects.loadGivenReward(options.reward);
-  const world = subjects.chooseWorld(options.env, [file]);
+  const world = chooseWorld(options.env, [file]);
   const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
   const { reward, about } = subjects.useReward(file, host);
   const preset = ppoPreset(options.preset);
@@ -102,7 +103,7 @@ interface AirlOptions extends TrainOptions {
 /** The job of `train airl`. */
 export function* airl(options: AirlOptions): Work<Outcome> {
   const file = subjects.loadGiven(options.expert);
-  const world = subjects.chooseWorld(options.env, [file]);
+  const world = chooseWorld(options.env, [file]);
   const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
   const demonstrate = () => {
     const random = new Random(options.seed).fork("demonstrations");
@@ -139,7 +140,7 @@ export function* airl(options: AirlOptions): Work<Outcome> {
 export function* rainbow(
   options: TrainOptions & { readonly without?: (keyof typeof RAINBOW_WITHOUT)[] },
 ): Work<Outcome> {
-  const world = subjects.chooseWorld(options.env, [], "lava");
+  const world = chooseWorld(options.env, [], "lava");
   const { task, model, recipe } = setUp(
     options,
     world,

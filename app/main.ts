@@ -2,7 +2,7 @@
 /** The command line. Exit codes: 0 done, 1 a check failed, 2 bad input. */
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { InputError } from "../lib/errors.ts";
+import { FailedCheck, InputError } from "../lib/errors.ts";
 import { addAudit } from "./commands/audit.ts";
 import { addEvaluate } from "./commands/evaluate.ts";
 import { addExperiment } from "./commands/experiment.ts";
@@ -40,5 +40,6 @@ try {
 } catch (error) {
   if (error instanceof InputError) complain(error.message);
   else if (!(error instanceof CommanderError)) throw error;
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  const isHelp = error instanceof CommanderError && error.exitCode === 0;
+  process.exitCode = isHelp ? 0 : error instanceof FailedCheck ? 1 : 2;
 }

@@ -5,7 +5,7 @@ import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { plain } from "../lib/kernels/plain.ts";
 import { defaultBackend, simd } from "../lib/kernels/simd.ts";
-import { WORLD_NAMES } from "./subjects.ts";
+import { openWorld, WORLD_NAMES } from "./worlds.ts";
 
 /** What `commandWithOptions` gives every action. */
 export interface CommonOptions {
@@ -73,8 +73,12 @@ export function commandWithOptions(parent: Command, name: string, description: s
   return parent
     .command(name)
     .description(description)
+    .hook("preAction", (command) => openWorld(command.opts<CommonOptions>().env))
     .optionsGroup("Common options:")
-    .option("--env <world>", `${WORLD_NAMES.join(", ")} (default: the model's)`)
+    .option(
+      "--env <world>",
+      `${WORLD_NAMES.join(", ")}, ./FILE.mjs or gym:ID (default: the model's)`,
+    )
     .option("--seed <n>", "the same seed gives the same bits", whole(0), 0)
     .option("--json", "print one JSON document, with a digest of the result")
     .option("--out <dir>", "write the results into this folder")

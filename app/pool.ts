@@ -1,8 +1,9 @@
 /** Spreads independent jobs over threads. Outputs keep their inputs' order, so no result changes. */
-import { InputError } from "../lib/errors.ts";
+import { FailedCheck, InputError } from "../lib/errors.ts";
 import { mean, range } from "../lib/numbers.ts";
 import work, { type Job, type Order, type Reply } from "./job.ts";
 import { progressBar } from "./terminal.ts";
+import { openedWorlds } from "./worlds.ts";
 
 /** How to run some jobs. */
 export interface Spread {
@@ -51,7 +52,7 @@ export async function runJobs<Input, Output>(
   const orders = inputs.map((input) => {
     const status = new Float64Array(new SharedArrayBuffer(16));
     status[1] = NaN;
-    return { module, name: job.name, input, status, stop };
+    return { module, name: job.name, input, worlds: openedWorlds(), status, stop };
   });
   let signal: NodeJS.Signals | undefined;
   const interrupt = (received: NodeJS.Signals) => {
@@ -73,7 +74,7 @@ export async function runJobs<Input, Output>(
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   });
   const refused = replies.find((reply) => "refusal" in reply);
-  if (refused) throw new InputError(refused.refusal);
+  if (refused) throw new (refused.failedCheck ? FailedCheck : InputError)(refused.refusal);
   if (signal) {
     console.error(whenStopped);
     process.kill(process.pid, signal);

@@ -1,23 +1,16 @@
-/** Finds what a command works on: a world by its name, and models by their files. */
+/** Finds the models that a command works on, and puts them to use in a world. */
 import { dirname, extname, isAbsolute, join, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { cartPole, emergency, lava } from "../env/index.ts";
-import type { Policy, RewardModel, World } from "../lib/contracts.ts";
+import type { Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
+import { uniformPolicy } from "../lib/policies.ts";
 import { trueReward } from "../lib/rollout.ts";
 import { readDescribedModel, readModel } from "../nn/model-file.ts";
 import { type Model, policyOf, rewardOf } from "../nn/model.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../rules/guardrails.ts";
 import { readBytes, readJson, readText } from "./files.ts";
-
-/** A world whose states the commands pass along without looking inside. */
-export type AnyWorld = World<unknown>;
-
-const WORLDS = [emergency, lava, cartPole] as AnyWorld[];
-
-/** The worlds' names. */
-export const WORLD_NAMES = WORLDS.map(({ name }) => name);
+import type { AnyWorld } from "./worlds.ts";
 
 /** The models that come with whyrl, by world. */
 const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
@@ -58,21 +51,9 @@ export const loadGivenReward = (path: string | undefined): ModelFile | undefined
 
 /** The shipped model for a role, if the world has one. */
 export function loadShipped(world: AnyWorld, role: Role): ModelFile | undefined {
-  const name = SHIPPED[world.name]?.[role];
+  const name = SHIPPED[world.source]?.[role];
   if (name === undefined) return undefined;
   return loadModel(fileURLToPath(import.meta.resolve(`#models/${name}.safetensors`)));
-}
-
-/** The world that is named; else the one that a given model was trained in; else the usual one. */
-export function chooseWorld(
-  name: string | undefined,
-  files: readonly (ModelFile | undefined)[],
-  usual = emergency.name,
-): AnyWorld {
-  const wanted = name ?? files.map((file) => file?.model.world).find(Boolean) ?? usual;
-  const world = WORLDS.find((world) => world.name === wanted.toLowerCase());
-  if (world) return world;
-  throw new InputError(`unknown world "${wanted}"; the worlds are ${WORLD_NAMES.join(", ")}`);
 }
 
 /** Where models run. */
@@ -81,30 +62,35 @@ export interface Host {
   readonly backend: Backend;
 }
 
-/** The given model for a role, or else the world's shipped one. */
+/** The given policy, or else the world's shipped one. There is no file if the world brings its own. */
 export function givenOrShipped(
   given: ModelFile | undefined,
   world: AnyWorld,
   role: Role,
-): ModelFile {
+): ModelFile | undefined {
   const file = given ?? loadShipped(world, role);
-  if (file) return file;
-  throw new InputError(`no ${role} is shipped for ${world.name}; give one with --${role}`);
+  if (file ?? world.policy) return file;
+  throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
 }
 
 /** The guardrails that a model was trained under. */
-export const ownGuardrails = (
-  { path, model: { guard } }: ModelFile,
-  world: AnyWorld,
-): Guardrail[] =>
-  guard === undefined ? [] : blame(`${path}: its guardrails`, () => parseGuardrails(guard, world));
+export function ownGuardrails(file: ModelFile | undefined, world: AnyWorld): Guardrail[] {
+  const guard = file?.model.guard;
+  return guard === undefined
+    ? []
+    : blame(`${file?.path}: its guardrails`, () => parseGuardrails(guard, world));
+}
 
 /** The guardrails in a text file. */
 export const loadGuardrails = (path: string, world: AnyWorld): Guardrail[] =>
   blame(path, () => parseGuardrails(readText(path), world));
 
-/** A file's policy, under its own guardrails. A fault in it, now or later, names the file. */
-export function usePolicy(file: ModelFile, { world, backend }: Host): Policy<unknown> {
+/**
+ * A file's policy, under its own guardrails. A fault in it, now or later, names the file. With no
+ * file it is the world's own policy, or else one that acts at random.
+ */
+export function usePolicy(file: ModelFile | undefined, { world, backend }: Host): Policy<unknown> {
+  if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
   const policy = blame(file.path, () => policyOf(file.model, world, { backend, guard }));

@@ -7,7 +7,8 @@ import { playMany, returnOf } from "../lib/rollout.ts";
 /** How one episode went. */
 export interface Outcome {
   readonly earned: number;
-  readonly failure?: string;
+  /** It is null in a world that does not say what success is. */
+  readonly failure?: string | null;
   readonly length: number;
 }
 
@@ -16,6 +17,7 @@ export interface Evaluation {
   readonly episodes: number;
   readonly meanReturn: number;
   readonly returnDeviation: number;
+  /** NaN in a world that does not say what success is. */
   readonly successRate: number;
   /** How many episodes failed, by kind. */
   readonly failures: Readonly<Record<string, number>>;
@@ -45,7 +47,7 @@ export function playTrial<S>(
     watch?.(episode, index);
     return {
       earned: returnOf(episode),
-      failure: world.failure(episode[episode.length - 1]),
+      failure: world.failure ? world.failure(episode[episode.length - 1]) : null,
       length: episode.length,
     };
   });
@@ -60,7 +62,9 @@ export function sumUp(outcomes: readonly Outcome[]): Evaluation {
     episodes: outcomes.length,
     meanReturn: mean(returns),
     returnDeviation: standardDeviation(returns),
-    successRate: (outcomes.length - kinds.length) / outcomes.length,
+    successRate: mean(
+      outcomes.map(({ failure }) => (failure === null ? NaN : Number(failure === undefined))),
+    ),
     failures: Object.fromEntries([...new Set(kinds)].map((kind) => [kind, countOf(kind)])),
     meanLength: mean(outcomes.map(({ length }) => length)),
   };

@@ -102,7 +102,7 @@ export interface World<S> {
   /** Where discounted returns lie, for a learner of their distribution. */
   readonly valueRange: (gamma: number) => readonly [low: number, high: number];
   /** From an episode's last transition: the kind of its failure, or nothing if it succeeded. */
-  readonly failure: (last: Transition<S>) => string | undefined;
+  readonly failure?: (last: Transition<S>) => string | undefined;
   /** Reads the `start` of an episode file, and refuses one that is impossible. */
   readonly readStart: (start: unknown) => S;
   /** The inverse of `readStart`. */

@@ -3,11 +3,19 @@ export class InputError extends Error {
   override name = "InputError";
 }
 
+/** Input that is well formed, but is not what it claims to be: a model or a world that fails a check. */
+export class FailedCheck extends InputError {
+  override name = "FailedCheck";
+}
+
 /** Runs `work`, and puts `source` (a file, a line, a layer) before any complaint about input. */
 export function blame<T>(source: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`${source}: ${error.message}`) : error;
+    if (!(error instanceof InputError)) throw error;
+    throw new (error instanceof FailedCheck ? FailedCheck : InputError)(
+      `${source}: ${error.message}`,
+    );
   }
 }

@@ -1,5 +1,5 @@
-/** Policies that are made from others. */
-import type { Guard, Policy } from "./contracts.ts";
+/** Policies that need no model of their own. */
+import type { Environment, Guard, Policy } from "./contracts.ts";
 import { range, sum } from "./numbers.ts";
 
 /** So small that it is lost beside 1, and is never drawn. */
@@ -16,6 +16,12 @@ export function ranked(scores: ArrayLike<number>): number[] {
     probabilities[order[rank]] = p;
   return probabilities;
 }
+
+/** The policy to which every action is as likely as the next. */
+export const uniformPolicy =
+  <S>({ actions }: Pick<Environment<S>, "actions">): Policy<S> =>
+  (states) =>
+    states.map(() => actions.map(() => 1 / actions.length));
 
 /** The policy that always takes `policy`'s likeliest action. */
 export const greedy =

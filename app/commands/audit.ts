@@ -16,14 +16,9 @@ import { subjectFiles, subjectOf } from "../explaining.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { real, refuseOptions, whole } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
-import {
-  type AnyWorld,
-  type Host,
-  loadGivenReward,
-  type ModelFile,
-  useReward,
-} from "../subjects.ts";
+import { type Host, loadGivenReward, type ModelFile, useReward } from "../subjects.ts";
 import { withProgress } from "../terminal.ts";
+import type { AnyWorld } from "../worlds.ts";
 
 interface Options extends CommonOptions {
   readonly reward?: string;
@@ -105,7 +100,8 @@ async function picturesOf(
   const states = episodes.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
   const sensitivity = file && saliency(file.model, world, episodes.flatMap(statesOf), { backend });
   return {
-    map: grid && rewardMap({ environment, grid }, reward, states), states: states.length,
+    map: grid && rewardMap({ environment, grid }, reward, states),
+    states: states.length,
     saliency: sensitivity,
     parts: file && encoderNamed(world, file.model.encoder).parts,
   };

@@ -13,6 +13,7 @@ import { backendOf, commandWithOptions, type CommonOptions, whole } from "../opt
 import { claimFolder, deliver } from "../output.ts";
 import { runJobs, spansOf } from "../pool.ts";
 import * as subjects from "../subjects.ts";
+import { chooseWorld, worldNamed } from "../worlds.ts";
 
 interface Options extends CommonOptions {
   readonly policy?: string;
@@ -32,13 +33,14 @@ export function addEvaluate(program: Command): void {
 
 interface Share extends Options {
   readonly first: number;
-  readonly file: subjects.ModelFile;
+  readonly env: string;
+  readonly file?: subjects.ModelFile;
   readonly guardrails?: readonly Guardrail[];
 }
 
 /** The job of playing some of the episodes. */
 export function* playShare(share: Share): Work<GuardedTrial> {
-  const world = subjects.chooseWorld(share.env, []);
+  const world = worldNamed(share.env);
   const drawing = subjects.usePolicy(share.file, { world, backend: backendOf(share) });
   const policy = share.greedy ? greedy(drawing) : drawing;
   if (share.guardrails) return yield* playGuarded(world, policy, share.guardrails, share);
@@ -57,7 +59,7 @@ async function run(options: Options): Promise<void> {
   const { count, seed, threads, guard } = options;
   claimFolder(options);
   const given = subjects.loadGiven(options.policy);
-  const world = subjects.chooseWorld(options.env, [given]);
+  const world = chooseWorld(options.env, [given]);
   const file = subjects.givenOrShipped(given, world, "policy");
   // A model's own guardrails come first, so that no new one can overrule them.
   const guardrails =
@@ -67,7 +69,7 @@ async function run(options: Options): Promise<void> {
   const shares = spansOf(count, LEAST_EPISODES, threads).map((span) => ({
     ...options,
     ...span,
-    env: world.name,
+    env: world.source,
     file,
     guardrails,
   }));

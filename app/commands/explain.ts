@@ -22,7 +22,7 @@ import {
   whole,
 } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
-import type { AnyWorld } from "../subjects.ts";
+import type { AnyWorld } from "../worlds.ts";
 import { withProgress } from "../terminal.ts";
 import { weightsFrom, weightsOption } from "../weights.ts";
 

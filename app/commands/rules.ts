@@ -35,6 +35,7 @@ import {
 } from "../rules-report.ts";
 import * as subjects from "../subjects.ts";
 import { printable, withProgress } from "../terminal.ts";
+import { chooseWorld } from "../worlds.ts";
 
 interface Options extends CommonOptions, LogRoles, Omit<SummaryOptions, "stages"> {
   readonly policy?: string;
@@ -113,7 +114,7 @@ export function addRules(program: Command): void {
 
 async function fromPolicy(options: Options): Promise<void> {
   const given = subjects.loadGiven(options.policy);
-  const world = subjects.chooseWorld(options.env, [given], "lava");
+  const world = chooseWorld(options.env, [given], "lava");
   const policy = subjects.usePolicy(subjects.givenOrShipped(given, world, "policy"), {
     world,
     backend: backendOf(options),

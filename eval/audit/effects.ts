@@ -59,12 +59,14 @@ function summaryOf<S>(world: World<S>, episode: Episode<S>, from: number, steps:
   const part = episode.slice(from, from + steps);
   const transitions = part.map(({ transition }) => transition);
   const last = transitions[transitions.length - 1];
-  const ending = last.status === "terminated" ? Boolean(world.failure(last)) : undefined;
+  const ends = Number(last.status === "terminated");
+  const fails = ends && Number(world.failure?.(last) !== undefined);
   return {
     features: {
       ...featuresOf(world, transitions),
-      ends_in_success: Number(ending === false),
-      ends_in_failure: Number(ending === true),
+      ...(world.failure
+        ? { ends_in_success: ends - fails, ends_in_failure: fails }
+        : { ends_early: ends }),
     },
     reward: sum(part.map(({ paid }) => paid)) / steps,
   };

@@ -81,7 +81,7 @@ function questionsOnPlace<S>({ columns, placeOf }: Grid<S>): Question<S>[] {
 
 /** All questions, the most telling first: of two facts that always go together, the first is named. */
 function questionsOf<S>(world: Described<S>, sample: Trajectory<S>): Question<S>[] {
-  const { environment, features, grid, key } = world;
+  const { environment, failure, features, grid, key } = world;
   const rows = sample.map(({ next }) => features.of(next));
   const whether = ([words, holds]: [string, (step: Transition<S>) => boolean]): Question<S> => ({
     ask: (step) => holds(step) || undefined,
@@ -90,8 +90,12 @@ function questionsOf<S>(world: Described<S>, sample: Trajectory<S>): Question<S>
   return [
     ...Object.entries(world.events ?? {}).map(whether),
     {
-      ask: (step) => (step.status === "running" ? undefined : (world.failure(step) ?? null)),
-      words: (kind) => `the episode ends in ${kind === null ? "success" : `failure (${kind})`}`,
+      ask: (step) =>
+        step.status === "running" ? undefined : failure ? (failure(step) ?? null) : step.status,
+      words: (kind) =>
+        failure
+          ? `the episode ends in ${kind === null ? "success" : `failure (${kind})`}`
+          : `the episode is ${kind}`,
     },
     {
       ask: ({ action }) => action,

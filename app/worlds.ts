@@ -1,0 +1,66 @@
+/** Finds a world by its name: one of ours, a user's module, or an environment of Gymnasium. */
+import { cartPole, emergency, lava } from "../env/index.ts";
+import type { Policy, RewardModel, World } from "../lib/contracts.ts";
+import { FailedCheck, InputError } from "../lib/errors.ts";
+import { checksOf } from "./world-checks.ts";
+
+/** A world whose states the commands pass along without looking inside. */
+export interface AnyWorld extends World<unknown> {
+  /** What `--env` calls it, and so how another thread finds it. */
+  readonly source: string;
+  /** A user's module may bring these, to stand in for `--policy` and `--reward`. */
+  readonly policy?: Policy<unknown>;
+  readonly reward?: RewardModel<unknown>;
+}
+
+const OURS = ([emergency, lava, cartPole] as World<unknown>[]).map((world): AnyWorld => ({
+  ...world,
+  source: world.name,
+}));
+
+/** The names of our own worlds. */
+export const WORLD_NAMES = OURS.map(({ name }) => name);
+
+/** Users' worlds, by their source. Only `--env` puts one here, so no model file can make code run. */
+const opened = new Map<string, AnyWorld>();
+
+/** Loads what `--env` names, unless it is one of ours. Each thread does so before its work. */
+export async function openWorld(source: string | undefined): Promise<void> {
+  if (source === undefined) return;
+  if (/[./\\]/.test(source)) {
+    const { importWorld } = await import("./world-module.ts");
+    opened.set(source, await importWorld(source));
+  }
+}
+
+/** The sources of the worlds that this thread has opened. */
+export const openedWorlds = (): string[] => [...opened.keys()];
+
+/** The world of this name. It is not checked. */
+export function worldNamed(source: string): AnyWorld {
+  const world = opened.get(source) ?? OURS.find(({ name }) => name === source.toLowerCase());
+  if (world) return world;
+  throw new InputError(
+    `unknown world "${source}"; --env takes ${WORLD_NAMES.join(", ")}, ./FILE.mjs or gym:ID`,
+  );
+}
+
+/**
+ * The world that is named; else the one that a given model was trained in; else the usual one. A
+ * user's world must pass its checks: one that branches wrongly would still give plausible results.
+ */
+export function chooseWorld(
+  source: string | undefined,
+  files: readonly ({ readonly model: { readonly world?: string } } | undefined)[],
+  usual = emergency.name,
+): AnyWorld {
+  const trainedIn = files.map((file) => file?.model.world).find(Boolean);
+  if (source === undefined && trainedIn !== undefined && !WORLD_NAMES.includes(trainedIn))
+    throw new InputError(
+      `the model was made for the world "${trainedIn}"; name that world with --env`,
+    );
+  const world = worldNamed(source ?? trainedIn ?? usual);
+  const failed = OURS.includes(world) ? undefined : checksOf(world).find(({ fault }) => fault);
+  if (failed) throw new FailedCheck(`${world.source}: ${failed.fault}`);
+  return world;
+}

@@ -1,0 +1,158 @@
+/** Makes a whole world from the few parts that every world has. The rest have defaults. */
+import * as v from "valibot";
+import type { Encoder, Environment, Features, Status, World } from "../../lib/contracts.ts";
+import { blame, InputError } from "../../lib/errors.ts";
+import { range } from "../../lib/numbers.ts";
+import { observationKey } from "../../lib/observe.ts";
+import { Random } from "../../lib/random.ts";
+import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
+import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
+import { defaultsFor, type NamedValues, sampleOf, featuresFrom } from "./defaults.ts";
+
+/** A number, a list of numbers, or lists of lists, such as an image. */
+export type Observation = number | boolean | ArrayLike<number> | readonly Observation[];
+
+/** What `defineWorld` takes. Any further part of a `World` replaces its default. */
+export interface WorldParts<S> extends Partial<Omit<World<S>, "environment" | "features">> {
+  readonly actions: readonly string[];
+  readonly horizon: number;
+  readonly reset: (random: Random) => S;
+  /** It must not change `state`. By default the reward is 0, and the episode is running. */
+  readonly step: (state: S, action: number) => { next: S; reward?: number; status?: Status };
+  /** What models see of a state. It becomes the encoder `observation`. */
+  readonly observe: (state: S) => Observation;
+  /** The observation's shape, if it is given flat, and a name for each of its numbers. */
+  readonly shape?: Shape;
+  readonly names?: readonly string[];
+  readonly features?: Features<S> | ((state: S) => NamedValues);
+}
+
+/** The longest horizon, and the most actions, that a world may have. */
+export const MOST = { steps: 100_000, actions: 1000 };
+
+const distinctNames = v.pipe(
+  v.array(v.string()),
+  v.check((names) => new Set(names).size === names.length, "a name is there twice"),
+);
+const optionalFunction = v.optional(v.function());
+
+const partsSchema = v.strictObject({
+  actions: v.pipe(distinctNames, v.minLength(1), v.maxLength(MOST.actions)),
+  horizon: wholeNumber(1, MOST.steps),
+  reset: v.function(),
+  step: v.function(),
+  observe: v.function(),
+  shape: v.optional(v.array(wholeNumber(1))),
+  names: v.optional(distinctNames),
+  features: v.optional(
+    v.union([v.function(), v.object({ kinds: v.object({}), of: v.function() })]),
+  ),
+  name: v.optional(v.string()),
+  legend: v.optional(v.string()),
+  stages: v.optional(v.array(v.array(v.string()))),
+  events: v.optional(v.record(v.string(), v.function())),
+  encoders: v.optional(
+    v.record(v.string(), v.object({ shape: v.array(wholeNumber(1)), write: v.function() })),
+  ),
+  grid: v.optional(
+    v.object({
+      rows: wholeNumber(1),
+      columns: wholeNumber(1),
+      placeOf: v.function(),
+      placements: v.function(),
+    }),
+  ),
+  trainingEnvironment: v.optional(v.object({ reset: v.function(), step: v.function() })),
+  ...Object.fromEntries(
+    // prettier-ignore
+    ["key", "distance", "trajectoryFeatures", "rewardFor", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
+      .map((name) => [name, optionalFunction]),
+  ),
+});
+
+const stepSchema = v.strictObject({
+  next: v.nonOptional(v.unknown()),
+  reward: v.optional(finiteNumber(), 0),
+  status: v.optional(v.picklist(["running", "terminated", "truncated"]), "running"),
+});
+
+const isList = (value: unknown): value is ArrayLike<Observation> =>
+  typeof value === "object" && value !== null && "length" in value;
+
+/** An observation's shape, by its first entry on each axis. */
+export const shapeOf = (observation: Observation): Shape =>
+  isList(observation) ? [observation.length, ...shapeOf(observation[0])] : [];
+
+/** An observation's numbers in one new list, which its maker cannot change afterwards. */
+export function flattened(observation: Observation, numbers: number[] = []): number[] {
+  if (isList(observation))
+    for (let i = 0; i < observation.length; i++) flattened(observation[i], numbers);
+  else if (typeof observation === "boolean" || Number.isFinite(observation))
+    numbers.push(Number(observation));
+  else
+    throw new InputError(
+      `an observation holds ${JSON.stringify(observation)?.replace("null", String(observation))}, which is no finite number`,
+    );
+  return numbers;
+}
+
+function encoderOf<S>({ observe, reset, shape: stated, names }: WorldParts<S>): Encoder<S> {
+  const given = shapeOf(observe(reset(new Random(0))));
+  const shape = stated ?? (given.length > 0 ? given : [1]);
+  const size = sizeOf(shape);
+  if (names && names.length !== size)
+    throw new InputError(`"names" has ${names.length} names for an observation of ${size} numbers`);
+  return {
+    shape,
+    parts: names?.map((name) => ({ name, shape: [1] })),
+    write(state, out, at) {
+      const observation = observe(state);
+      const numbers = flattened(observation);
+      if (numbers.length !== size || !sameShape(shapeOf(observation), given)) {
+        const found = showShape(shapeOf(observation));
+        throw new InputError(
+          `an observation has ${numbers.length} numbers in shape ${found}, not ${showShape(shape)}`,
+        );
+      }
+      out.set(numbers, at);
+    },
+  };
+}
+
+/** A world, from its dynamics and what models see of it. docs/worlds.md lists the defaults. */
+export function defineWorld<S>(parts: WorldParts<S>): World<S> {
+  check(partsSchema, parts);
+  const { actions, horizon, reset, step, observe, shape: _, names, features, ...rest } = parts;
+  const environment: Environment<S> = {
+    actions,
+    horizon,
+    reset,
+    step(state, action) {
+      const result = step(state, action);
+      return blame("what step returns", () => check(stepSchema, result)) as ReturnType<
+        Environment<S>["step"]
+      >;
+    },
+  };
+  const encoder = encoderOf(parts);
+  const sample = sampleOf(environment);
+  const columns = names ?? range(sizeOf(encoder.shape)).map((i) => `obs_${i}`);
+  const defaults = defaultsFor({
+    actions,
+    columns,
+    sample,
+    numbersOf: (state: S) => flattened(observe(state)),
+  });
+  return {
+    name: "custom",
+    environment,
+    key: observationKey(encoder),
+    ...defaults,
+    ...Object.fromEntries(Object.entries(rest).filter(([, part]) => part !== undefined)),
+    encoders: { observation: encoder, ...parts.encoders },
+    features:
+      typeof features === "function"
+        ? featuresFrom(features, sample())
+        : (features ?? defaults.features),
+  };
+}

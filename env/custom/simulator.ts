@@ -1,0 +1,150 @@
+/**
+ * A simulator that changes in place cannot be a pure function of its state, but it is one of its
+ * seed and the actions so far. So those are the state, and a branch is a replay.
+ */
+import * as v from "valibot";
+import { FailedCheck, InputError } from "../../lib/errors.ts";
+import { check, wholeNumber } from "../../lib/schema.ts";
+import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
+
+/** Where a simulator stands. */
+export interface Simulated {
+  readonly seed: number;
+  /** The actions so far, a character each: engines share the beginnings of strings, not of lists. */
+  readonly history: string;
+  readonly observation: readonly number[];
+}
+
+/** What a simulator answers to an action. */
+export interface Outcome {
+  readonly observation: Observation;
+  readonly reward: number;
+  readonly terminated: boolean;
+  readonly truncated?: boolean;
+}
+
+/** A simulator that can go on from any state that it has given out. */
+export interface Simulator {
+  readonly start: (seed: number) => Observation;
+  readonly advance: (state: Simulated, action: number) => Outcome;
+}
+
+/** So that a history of up to ten actions reads as digits. */
+const ZERO = 48;
+
+/** The actions that led to a state. */
+export const actionsOf = ({ history }: Simulated): number[] =>
+  Array.from(history, (mark) => mark.charCodeAt(0) - ZERO);
+
+/** The parts of a world that a simulator gives. It is truncated at the horizon, if not before. */
+export function simulated({ start, advance }: Simulator, horizon: number) {
+  const startAt = (seed: number): Simulated => ({
+    seed,
+    history: "",
+    observation: flattened(start(seed)),
+  });
+  return {
+    horizon,
+    // 31 bits are a valid seed in any language.
+    reset: (random) => startAt(random.bits() >>> 1),
+    step(state, action) {
+      const { observation, reward, terminated, truncated } = advance(state, action);
+      const history = state.history + String.fromCharCode(ZERO + action);
+      const limit = truncated || history.length >= horizon ? "truncated" : "running";
+      const next = { ...state, history, observation: flattened(observation) };
+      return { next, reward, status: terminated ? "terminated" : limit };
+    },
+    observe: ({ observation }) => observation,
+    readStart: (given) => startAt(check(v.object({ seed: wholeNumber(0) }), given).seed),
+    writeStart: ({ seed }) => ({ seed }),
+  } satisfies Partial<WorldParts<Simulated>>;
+}
+
+/** A mutable environment in the manner of Gym. All of its luck must come from the seed. */
+export interface GymStyle {
+  /** Gives the observation: alone, before an `info` object as in Gymnasium, or under its name. */
+  readonly reset: (
+    seed: number,
+  ) => Observation | readonly [Observation, object] | { observation: Observation };
+  /** Gives a list as Gymnasium or Gym does, or an object. `done` stands for `terminated`. */
+  readonly step: (
+    action: number,
+  ) => readonly unknown[] | Outcome | (Omit<Outcome, "terminated"> & { done: boolean });
+}
+
+const isInfo = (value: unknown) =>
+  typeof value === "object" && value !== null && !("length" in value);
+
+function firstObservation(answer: ReturnType<GymStyle["reset"]>): Observation {
+  if (isInfo(answer))
+    return check(v.object({ observation: v.any() }), answer).observation as Observation;
+  return (Array.isArray(answer) && isInfo(answer[1]) ? answer[0] : answer) as Observation;
+}
+
+function outcomeOf(answer: ReturnType<GymStyle["step"]>): Outcome {
+  const [observation, reward, terminated, fourth] = Array.isArray(answer)
+    ? (answer as unknown[])
+    : [];
+  const named = Array.isArray(answer)
+    ? { observation, reward, terminated, truncated: fourth === true }
+    : answer;
+  const flag = v.optional(v.boolean());
+  const { done, ...outcome } = check(
+    v.object({
+      observation: v.any(),
+      reward: v.number(),
+      terminated: flag,
+      truncated: flag,
+      done: flag,
+    }),
+    named,
+  );
+  if ((outcome.terminated ?? done) === undefined)
+    throw new InputError('step must say "terminated" or "done"');
+  return { ...outcome, terminated: outcome.terminated ?? (done === true && !outcome.truncated) };
+}
+
+/** Episodes that are played side by side each keep an environment, so that none is replayed. */
+const LIVE = 128;
+
+/** The parts of a world from a Gym-style environment. `make` gives a new one each time. */
+export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "horizon">>(
+  make: () => GymStyle,
+  rest: Rest & Partial<WorldParts<Simulated>>,
+): WorldParts<Simulated> & Rest {
+  const live = new Map<string, GymStyle>();
+  const keep = (seed: number, history: string, environment: GymStyle) => {
+    if (live.size >= LIVE) live.delete(live.keys().next().value as string);
+    live.set(`${seed} ${history}`, environment);
+  };
+  const start = (seed: number) => {
+    const environment = make();
+    keep(seed, "", environment);
+    return firstObservation(environment.reset(seed));
+  };
+  const replayed = (state: Simulated) => {
+    const environment = make();
+    let seen = firstObservation(environment.reset(state.seed));
+    for (const action of actionsOf(state)) seen = outcomeOf(environment.step(action)).observation;
+    if (String(flattened(seen)) === String(state.observation)) return environment;
+    throw new FailedCheck(
+      "the same seed and actions led to another observation; all luck must come from the seed",
+    );
+  };
+  const advance = (state: Simulated, action: number) => {
+    const name = `${state.seed} ${state.history}`;
+    const environment = live.get(name) ?? replayed(state);
+    live.delete(name);
+    keep(state.seed, state.history + String.fromCharCode(ZERO + action), environment);
+    return outcomeOf(environment.step(action));
+  };
+  const [one, another] = [make(), make()];
+  if (one === another)
+    throw new InputError("fromGym needs a function that makes a new environment each time");
+  const shape = shapeOf(firstObservation(one.reset(0)));
+  return {
+    ...(shape.length > 0 && { shape }),
+    ...simulated({ start, advance }, rest.horizon),
+    ...rest,
+  };
+}

@@ -3,16 +3,19 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../lib/errors.ts";
-import { addEvaluate } from "./commands/evaluate.ts";
-import { addExperiment } from "./commands/experiment.ts";
-import { addExplain } from "./commands/explain.ts";
-import { addRules } from "./commands/rules.ts";
-import { addTrain } from "./commands/train.ts";
 import { printable } from "./terminal.ts";
 
 const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
   version: string;
   description: string;
+};
+
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  explain: async () => (await import("./commands/explain.ts")).addExplain,
+  rules: async () => (await import("./commands/rules.ts")).addRules,
+  evaluate: async () => (await import("./commands/evaluate.ts")).addEvaluate,
+  train: async () => (await import("./commands/train.ts")).addTrain,
+  experiment: async () => (await import("./commands/experiment.ts")).addExperiment,
 };
 
 const complain = (message: string) => console.error(`whyrl: ${printable(message.trim())}`);
@@ -22,7 +25,10 @@ const program = new Command("whyrl")
   .version(version)
   .exitOverride()
   .configureOutput({ outputError: (message) => complain(message.replace(/^error: /, "")) });
-for (const add of [addExplain, addRules, addEvaluate, addTrain, addExperiment]) add(program);
+// A command starts sooner without the others' modules. Help, and a misspelt name, need them all.
+const named = process.argv[2];
+const needed = Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS);
+for (const add of await Promise.all(needed.map((load) => load()))) add(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

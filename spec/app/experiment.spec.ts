@@ -7,8 +7,8 @@ import { assert, test } from "../support/harness.ts";
 
 const read = (name) => readFileSync(join(folder, name), "utf8");
 const WEIGHTS = "experiment weights --count 20 --sets 3 --method dac --proxy linear --out weights";
-const calibrated = json(WEIGHTS);
 // One thread starts sooner than two, and the resumed run shows that both give the same.
+const calibrated = json(`${WEIGHTS} --threads 1`);
 const BOUNDS = "--bounds weights/bounds.json --threads 1";
 
 test("the weights that calibration chose are those that explain then uses", () => {
@@ -22,12 +22,16 @@ test("the weights that calibration chose are those that explain then uses", () =
 });
 
 test("a run resumes from the jobs that a kill left, on any threads, but not under another recipe", () => {
-  const [lost, kept] = ["explaining-1", "explaining-2"].map((name) =>
-    join(folder, `weights/jobs/${name}.safetensors`),
-  );
+  const [kept, ...lost] = [
+    "explaining-2",
+    "explaining-0",
+    "explaining-1",
+    "linear-proxies-set-3-of-3-0",
+    "linear-proxies-set-3-of-3-1",
+  ].map((name) => join(folder, `weights/jobs/${name}.safetensors`));
   const { mtimeMs } = statSync(kept);
-  rmSync(lost);
-  assert.equal(json(`${WEIGHTS} --resume --threads 1`).digest, calibrated.digest);
+  for (const path of lost) rmSync(path);
+  assert.equal(json(`${WEIGHTS} --resume --threads 2`).digest, calibrated.digest);
   assert.equal(statSync(kept).mtimeMs, mtimeMs);
   assertBadInput(
     whyrl(`${WEIGHTS} --resume --reward true`),
@@ -95,7 +99,7 @@ test("the second paper's table pools its agents, and the search puts the best fi
     agents[0].successRate > agents[1].successRate &&
       rules.some(({ rule }) => rule.startsWith("if forward ")),
   );
-  const { trials } = json("experiment rainbow-search --sets 2 --steps 2100").tables;
+  const { trials } = json("experiment rainbow-search --sets 2 --steps 2100 --threads 1").tables;
   assert.ok(
     trials[0].validation >= trials[1].validation &&
       trials[0].learningRate !== trials[1].learningRate,

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { spansOf } from "../../app/pool.ts";
-import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assertBadInput, file, folder, json, MAIN, spawned, whyrl } from "../support/cli.ts";
 import { assert, between, property, test } from "../support/harness.ts";
 
 property(
@@ -30,24 +30,28 @@ const bounds = {
   sparsity: range,
 };
 const EXPLAIN = `explain --count 41 --method dac --bounds ${file("bounds.json", JSON.stringify(bounds))}`;
-const TRAIN = "train ppo --env cartpole --steps 5000";
+const TRAIN = "train ppo --env cartpole --steps 14000";
+const BRIEFLY = "train ppo --env cartpole --steps 1";
+// Its episodes are short, and it takes 2,000 of them to start a second thread.
+const novice = `${json(BRIEFLY).out}/policy.safetensors`;
+const guard = file("guard.txt", "if angle > 0.1, never push right");
 
 for (const line of [
-  `evaluate --count 2001 --guard ${file("guard.txt", "if up == human, never rescue up")}`,
+  `evaluate --count 2001 --policy ${novice} --guard ${guard}`,
   `${EXPLAIN} --weights diversity=0`,
   EXPLAIN,
-  `${TRAIN} --seeds 1,2,3`,
+  `${BRIEFLY} --seeds 1,2,3`,
 ]) {
   test(`the digest does not depend on threads: ${line}`, () => {
-    assert.equal(json(`${line} --threads 2`).digest, json(`${line} --threads 1`).digest);
+    const { status, stdout, stderr } = spawned(`${line} --threads 2 --json`);
+    assert.equal(status, 0, stderr);
+    assert.equal(JSON.parse(stdout).digest, json(`${line} --threads 1`).digest);
   });
 }
 
 test("seeds side by side, stopped and resumed, equal each seed alone", async () => {
   const line = `${TRAIN} --seeds 4,5,6 --threads 2 --out many`;
-  const child = spawn(process.execPath, [MAIN, ...line.split(" "), "--backend", "plain"], {
-    cwd: folder,
-  });
+  const child = spawn(process.execPath, [MAIN, ...line.split(" ")], { cwd: folder });
   const closed = once(child, "close");
   while (child.exitCode === null && !existsSync(join(folder, "many/seed-4/checkpoint.safetensors")))
     await setTimeout(10);
@@ -62,7 +66,15 @@ test("seeds side by side, stopped and resumed, equal each seed alone", async () 
 
 test("bad input in a thread is still one line", () => {
   assertBadInput(
-    whyrl(`${TRAIN} --seeds 1,2 --threads 2 --encoder none`),
+    spawned(`${TRAIN} --seeds 1,2 --threads 2 --encoder none`),
     /--encoder: cartpole has no encoder "none"/,
   );
+});
+
+test("the tests' warm thread answers as a process of its own does", () => {
+  const answerOf = ({ status, stdout, stderr }) => ({ status, stdout, stderr });
+  for (const line of ["--help", "explian", `rules ${file("log.csv", "a,action\n1,x\n2,y\n")}`]) {
+    assert.deepEqual(answerOf(whyrl(line)), answerOf(spawned(line)));
+  }
+  assert.match(whyrl("--help").stdout, /explain[^]*rules[^]*evaluate[^]*train[^]*experiment/);
 });

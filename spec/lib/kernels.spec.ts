@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { rowMajor, transposed } from "../../lib/kernels/matrix.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { defaultBackend, simd } from "../../lib/kernels/simd.ts";
+import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { assert, assertSameBits, between, fc, property, seeds, test } from "../support/harness.ts";
 import { randomTensor } from "../support/samples.ts";
@@ -10,14 +11,11 @@ const BACKENDS = [plain, simd()];
 const f = Math.fround;
 const dirty = (size, layout) => ({ data: new Float32Array(size).fill(NaN), layout });
 
-/** The numeric rule, written with no regard for speed. */
-function byDefinition(a, b, bias, [m, k, n]) {
-  return new Float32Array(m * n).map((_, at) => {
-    const [i, j] = [Math.floor(at / n), at % n];
-    let dot = 0;
-    for (let p = 0; p < k; p++) dot = f(dot + f(a(i, p) * b(p, j)));
-    return dot + bias[j];
-  });
+/** The numeric rule for one entry of a product. */
+function byDefinition(row, column) {
+  let dot = 0;
+  for (let p = 0; p < row.length; p++) dot = f(dot + f(row[p] * column[p]));
+  return dot;
 }
 
 /** A random matrix, stored by rows or by columns, and a way to read it. */
@@ -41,13 +39,11 @@ property(
     const a = randomMatrix(m, k, flipA, random, zeroShare);
     const b = randomMatrix(k, n, flipB, random, random.pick([0.1, 0.9]));
     const bias = randomTensor([n], random).data;
-    const expected = byDefinition(a.at, b.at, bias, [m, k, n]);
-    const turned = byDefinition(
-      (j, p) => b.at(p, j),
-      (p, i) => a.at(i, p),
-      new Float32Array(m),
-      [n, k, m],
-    );
+    const rows = range(m).map((i) => new Float32Array(k).map((_, p) => a.at(i, p)));
+    const columns = range(n).map((j) => new Float32Array(k).map((_, p) => b.at(p, j)));
+    const dots = rows.map((row) => columns.map((column) => byDefinition(row, column)));
+    const expected = Float32Array.from(dots.flatMap((row) => row.map((dot, j) => dot + bias[j])));
+    const turned = Float32Array.from(range(n).flatMap((j) => dots.map((row) => row[j])));
     for (const { multiply } of BACKENDS) {
       assertSameBits(multiply(a, b, dirty(m * n, rowMajor(m, n)), bias), expected);
       // Asked for transposed and with no bias, the product may be taken the other way round.

@@ -1,4 +1,5 @@
-import * as oracle from "mathjs";
+// Its one-file build loads in a fraction of the time that its modules take.
+import oracle from "mathjs/lib/browser/math.js";
 import { cos, exp, log, pow, sin, softmax, tanh } from "../../lib/maths.ts";
 import { assert, assertClose, between, fc, property, reals, test } from "../support/harness.ts";
 

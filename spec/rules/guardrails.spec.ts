@@ -1,5 +1,6 @@
 import { lava } from "../../env/index.ts";
-import { playGuarded, sumUp } from "../../eval/index.ts";
+import { playGuarded } from "../../eval/guarding.ts";
+import { sumUp } from "../../eval/returns.ts";
 import { finish } from "../../lib/contracts.ts";
 import { greedy, guarded, ranked } from "../../lib/policies.ts";
 import { startAirl, trainAirl } from "../../nn/rl/airl.ts";
@@ -99,7 +100,7 @@ const LEARNERS = {
       startAirl(task, { ...tinyAirl, ppo: { ...tinyPpo, steps: 3000 } }, 0),
       demonstrations,
     ),
-  rainbow: (task) => trainRainbow(task, startRainbow(task, { ...tinyRainbow, steps: 3000 }, 0)),
+  rainbow: (task) => trainRainbow(task, startRainbow(task, { ...tinyRainbow, steps: 1500 }, 0)),
 };
 
 for (const [name, train] of Object.entries(LEARNERS)) {

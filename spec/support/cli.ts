@@ -3,7 +3,8 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker } from "node:worker_threads";
 import { assert } from "./harness.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));
@@ -19,13 +20,40 @@ export function file(name, content) {
   return name;
 }
 
-/** The words of `line` are split at spaces; `more` are passed as they are. */
-export const whyrl = (line, ...more) =>
+/** In a process of its own. The words of `line` are split at spaces; `more` are passed as they are. */
+export const spawned = (line, ...more) =>
   spawnSync(process.execPath, [MAIN, ...line.split(" "), ...more], {
     cwd: folder,
     encoding: "utf8",
     maxBuffer: 1 << 28,
   });
+
+const answered = new Int32Array(new SharedArrayBuffer(4));
+let thread;
+
+function startThread() {
+  const { port1, port2: port } = new MessageChannel();
+  new Worker(new URL("command-thread.js", import.meta.url), {
+    workerData: { main: pathToFileURL(MAIN).href, port, answered },
+    transferList: [port],
+    execArgv: [],
+    env: SHARE_ENV,
+  }).unref();
+  return port1;
+}
+
+/** As `spawned`, but in a thread that stays warm: most commands take less time than Node's start. */
+export function whyrl(line, ...more) {
+  thread ??= startThread();
+  const home = process.cwd();
+  // A thread has no folder of its own. Nothing else runs here until it answers.
+  process.chdir(folder);
+  Atomics.store(answered, 0, 0);
+  thread.postMessage([...line.split(" "), ...more.map(String)]);
+  Atomics.wait(answered, 0, 0);
+  process.chdir(home);
+  return receiveMessageOnPort(thread).message;
+}
 
 export function json(line, ...more) {
   const { status, stdout, stderr } = whyrl(line, ...more, "--json");

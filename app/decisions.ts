@@ -47,6 +47,10 @@ export function* playedDecisions(
   policy: Policy<unknown>,
   { count, seed, repeats }: { count: number; seed: number; repeats?: boolean },
 ): Work<Split & { readonly played: Evaluation }> {
+  if (Object.keys(world.features.kinds).length === 0)
+    throw new InputError(
+      `${world.name} has no features for rules to ask about; an image needs a world module with \`features\``,
+    );
   const { steps: all, outcomes } = yield* playSteps(world, policy, { count, seed });
   const steps = repeats ? all : all.filter((step) => !step.repeats);
   const placeOf = (row: number) => `episode ${steps[row].episode}, step ${steps[row].step}`;

@@ -7,7 +7,7 @@ import type { Work } from "../lib/contracts.ts";
 import { type SubjectFiles, subjectOf } from "./explaining.ts";
 import { backendOf } from "./options.ts";
 import { howToResume } from "./output.ts";
-import { runJobs } from "./pool.ts";
+import { runJobs, Threads } from "./pool.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
 import { type ModelFile, usePolicy } from "./subjects.ts";
 import { worldNamed } from "./worlds.ts";
@@ -42,8 +42,10 @@ export function laboratory(
   out: string,
   materials: Materials,
   { threads, resume }: { threads: number; resume?: boolean },
-): Lab {
+): Lab & { readonly close: () => Promise<void> } {
+  const shared = new Threads();
   return {
+    close: () => shared.close(),
     async run<Name extends JobName>(stage: string, job: Name, inputs: readonly unknown[]) {
       const pathOf = (i: number) =>
         join(out, "jobs", `${stage.replace(/\W+/g, "-")}-${i}.safetensors`);
@@ -53,6 +55,7 @@ export function laboratory(
         label: stage,
         threads,
         whenStopped: howToResume(out),
+        shared,
       });
       return all.map(({ path }) => loadSealed(path).output as OutputOf<Name>);
     },

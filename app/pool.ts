@@ -1,4 +1,5 @@
 /** Spreads independent jobs over threads. Outputs keep their inputs' order, so no result changes. */
+import type { Piscina } from "piscina";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { mean, range } from "../lib/numbers.ts";
 import work, { type Job, type Order, type Reply } from "./job.ts";
@@ -11,6 +12,8 @@ export interface Spread {
   readonly threads: number;
   /** If given, Ctrl-C lets each job save first, and then prints this. */
   readonly whenStopped?: string;
+  /** Threads that outlive these jobs, and that the caller closes. */
+  readonly shared?: Threads;
 }
 
 /** Spans of at least `least` of the `count` items, and a few for each thread, so that all finish together. */
@@ -30,15 +33,26 @@ async function inTurn(orders: readonly Order[]): Promise<Reply[]> {
   return replies;
 }
 
-async function onThreads(orders: readonly Order[], threads: number): Promise<Reply[]> {
-  // Loaded here, since most runs are too short to need it.
-  const { Piscina } = await import("piscina");
-  const filename = new URL("job.js", import.meta.url).href;
-  const pool = new Piscina<Order, Reply>({ filename, minThreads: threads, maxThreads: threads });
-  try {
-    return await Promise.all(orders.map((order) => pool.run(order)));
-  } finally {
-    await pool.destroy();
+/** Threads start on first need, and serve until they are closed: a start can cost a second of imports. */
+export class Threads {
+  private pool?: Piscina<Order, Reply>;
+
+  async run(orders: readonly Order[], most: number): Promise<Reply[]> {
+    // Loaded here, since most runs are too short to need it.
+    const { Piscina } = await import("piscina");
+    const filename = new URL("job.js", import.meta.url).href;
+    const minThreads = Math.min(most, orders.length);
+    const pool = (this.pool ??= new Piscina({
+      filename,
+      minThreads,
+      maxThreads: most,
+      idleTimeout: Infinity,
+    }));
+    return Promise.all(orders.map((order) => pool.run(order)));
+  }
+
+  async close(): Promise<void> {
+    await this.pool?.destroy();
   }
 }
 
@@ -46,7 +60,7 @@ async function onThreads(orders: readonly Order[], threads: number): Promise<Rep
 export async function runJobs<Input, Output>(
   [module, job]: readonly [module: string, job: Job<Input, Output>],
   inputs: readonly Input[],
-  { label, threads, whenStopped }: Spread,
+  { label, threads, whenStopped, shared }: Spread,
 ): Promise<Output[]> {
   const stop = new Int32Array(new SharedArrayBuffer(4));
   const orders = inputs.map((input) => {
@@ -67,12 +81,16 @@ export async function runJobs<Input, Output>(
     bar.update(mean(orders.map(({ status }) => status[0])), { remark });
   }, 100);
 
-  const workers = Math.min(threads, orders.length);
-  const replies = await (workers > 1 ? onThreads(orders, workers) : inTurn(orders)).finally(() => {
-    clearInterval(timer);
-    bar.stop();
-    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
-  });
+  const pool = shared ?? new Threads();
+  const isSpread = threads > 1 && orders.length > 1;
+  const replies = await (isSpread ? pool.run(orders, threads) : inTurn(orders)).finally(
+    async () => {
+      if (!shared) await pool.close();
+      clearInterval(timer);
+      bar.stop();
+      process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    },
+  );
   const refused = replies.find((reply) => "refusal" in reply);
   if (refused) throw new (refused.failedCheck ? FailedCheck : InputError)(refused.refusal);
   if (signal) {

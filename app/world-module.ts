@@ -99,6 +99,8 @@ export async function importWorld(path: string): Promise<AnyWorld> {
   return {
     ...world,
     source: path,
+    // These two see the whole state, and so may tell apart what the default key does not.
+    memoKey: (policy ?? reward) && !parts.key ? (state) => JSON.stringify(state) : undefined,
     policy: policy && policyFrom(policy, world.environment.actions),
     reward: reward && rewardFrom(reward),
   };

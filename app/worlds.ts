@@ -2,10 +2,11 @@
 import { cartPole, emergency, lava } from "../env/index.ts";
 import type { Policy, RewardModel, World } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
+import type { Subject } from "../search/subject.ts";
 import { checksOf } from "./world-checks.ts";
 
 /** A world whose states the commands pass along without looking inside. */
-export interface AnyWorld extends World<unknown> {
+export interface AnyWorld extends World<unknown>, Pick<Subject<unknown>, "memoKey"> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
   /** A user's module may bring these, to stand in for `--policy` and `--reward`. */

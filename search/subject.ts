@@ -9,6 +9,8 @@ import { checkedRewards } from "../lib/rollout.ts";
 export interface Subject<S> {
   readonly environment: Environment<S>;
   readonly key: Key<S>;
+  /** What memo tables go by, if the policy or the reward sees more of a state than `key` names. */
+  readonly memoKey?: Key<S>;
   readonly distance: Distance<S>;
   readonly policy: Policy<S>;
   readonly reward: RewardModel<S>;
@@ -48,7 +50,7 @@ function checkedPolicy<S>({ policy, environment }: Subject<S>): Policy<S> {
   };
 }
 
-function memoisedReward<S>({ reward, key }: Subject<S>): RewardModel<S> {
+function memoisedReward<S>({ reward }: Subject<S>, key: Key<S>): RewardModel<S> {
   if (reward.of === "states") {
     const score = memoise(key, (batch) => checkedRewards(reward.score(batch), batch.length));
     return { of: "states", score };
@@ -66,6 +68,6 @@ function memoisedReward<S>({ reward, key }: Subject<S>): RewardModel<S> {
  */
 export const memoised = <S>(subject: Subject<S>): Subject<S> => ({
   ...subject,
-  policy: memoise(subject.key, checkedPolicy(subject)),
-  reward: memoisedReward(subject),
+  policy: memoise(subject.memoKey ?? subject.key, checkedPolicy(subject)),
+  reward: memoisedReward(subject, subject.memoKey ?? subject.key),
 });

@@ -153,10 +153,8 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     import("../laboratory.ts"),
   ]);
   const began = Date.now();
-  const { tables, documents = {} } = await EXPERIMENTS[name](
-    laboratory(out, { ...files, agents }, options),
-    plan,
-  );
+  const lab = laboratory(out, { ...files, agents }, options);
+  const { tables, documents = {} } = await EXPERIMENTS[name](lab, plan).finally(lab.close);
   const seconds = (Date.now() - began) / 1000;
 
   const { figureOf } = await import("../figures.ts");

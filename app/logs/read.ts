@@ -39,12 +39,34 @@ export function readLog(path: string, options: LogOptions = {}, like?: Table): L
 // Made out here, so that it keeps nothing else of the sheet alive.
 const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 
+/** Stable-Baselines3's monitor.csv, with its first line or without, and its progress.csv. */
+const TOTALS = /^"?#\{"+t_start|^\W*(index\W+)?r\W+l\W+t[^\w\n]*$|rollout\/ep_rew_mean/m;
+
 function readSheet(path: string, options: LogOptions): Sheet {
-  if (/\.(xls[xmb]?|ods|numbers|parquet|zip|gz)$/i.test(path)) {
+  if (/\.(onnx|safetensors)$/i.test(path))
+    throw new InputError("it is a model, not a log; give it as --policy");
+  if (/\.(zip|pth?|pkl)$/i.test(path)) {
+    throw new InputError(
+      "it is no table; unpack it, or if it is an agent, use `whyrl python export FILE --env ID --out policy.onnx` and give that as --policy",
+    );
+  }
+  if (/\.(xls[xmb]?|ods|numbers|parquet|gz)$/i.test(path)) {
     throw new InputError("it is a workbook or a packed file; save the table as CSV");
   }
   checkLimit("bytes", withFiles(() => statSync(path)).size);
   const text = readText(path);
+  if (
+    TOTALS.test(
+      text
+        .slice(0, 2000)
+        .split(/[\r\n]+/, 2)
+        .join("\n"),
+    )
+  ) {
+    throw new InputError(
+      "it holds totals of episodes, as monitor.csv does, and no states or actions; record those with `whyrl python record`, or give the agent as --policy",
+    );
+  }
   if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) return readJsonLog(text);
   return readCsv(text, (name) => (options.text ?? []).map(fold).includes(fold(name)));
 }

@@ -4,9 +4,10 @@ import { dirname, join } from "node:path";
 import { assert, test } from "../support/harness.ts";
 import { transformSync } from "esbuild";
 
-const pages = ["README.md", ...readdirSync("docs").map((name) => join("docs", name))].filter(
-  (name) => name.endsWith(".md"),
-);
+const pages = [
+  "README.md",
+  ...readdirSync("docs", { recursive: true }).map((name) => join("docs", name)),
+].filter((name) => name.endsWith(".md"));
 
 for (const page of pages) {
   const text = readFileSync(page, "utf8");

@@ -6,7 +6,12 @@ import { assert, note, test } from "../support/harness.ts";
 const path = (name) => join(process.argv[2], "emergency", name);
 
 test("the audit finds that rescues often lower the reward, and that the extinguisher is an ordinary cell", () => {
-  const { status, stdout } = whyrl("audit --json --reward", path("reward.json"), "--policy", path("policy.json"));
+  const { status, stdout } = whyrl(
+    "audit --json --reward",
+    path("reward.json"),
+    "--policy",
+    path("policy.json"),
+  );
   const { findings } = JSON.parse(stdout);
   for (const { sentence } of findings) note(sentence);
   assert.equal(status, 1);

@@ -10,10 +10,7 @@ export function randomTensor(shape, random, zeroShare = 0) {
   return { shape, data };
 }
 
-export const uniformPolicy =
-  ({ actions }) =>
-  (states) =>
-    states.map(() => actions.map(() => 1 / actions.length));
+export { uniformPolicy } from "../../lib/policies.ts";
 
 export const streams = (random, count) => range(count).map((i) => random.fork(i));
 

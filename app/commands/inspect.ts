@@ -1,0 +1,70 @@
+/** `whyrl inspect`: what a model is, and whether a world keeps its contracts. */
+import type { Command } from "commander";
+import { InputError } from "../../lib/errors.ts";
+import { showShape } from "../../lib/tensor.ts";
+import { commandWithOptions, type CommonOptions } from "../options.ts";
+import { claimFolder, deliver } from "../output.ts";
+import { indented, printable, wrapped } from "../terminal.ts";
+import { checksOf } from "../world-checks.ts";
+import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../worlds.ts";
+
+export function addInspect(program: Command): void {
+  commandWithOptions(program, "inspect", "describe and check a model or a world")
+    .argument("[file]", "a model, or a world as --env takes it (default: emergency)")
+    .action(run);
+}
+
+const isWorld = (name: string): boolean =>
+  /^gym:|\.[cm]?[jt]s$/i.test(name) || WORLD_NAMES.includes(name.toLowerCase());
+
+function inspectWorld(world: AnyWorld) {
+  const { actions, horizon } = world.environment;
+  const checks = checksOf(world);
+  const encoders = Object.entries(world.encoders).map(([name, { shape }]) => ({ name, shape }));
+  const features = Object.entries(world.features.kinds).map(([name, kind]) =>
+    kind === "number" ? name : `${name} (${kind.join(", ")})`,
+  );
+  const extras = (
+    ["policy", "reward", "failure", "grid", "events", "rewardFor", "withLuck"] as const
+  ).filter((part) => world[part]);
+  const facts = [
+    `actions: ${actions.join(", ")}`,
+    `horizon: ${horizon} steps`,
+    `encoders: ${encoders.map(({ name, shape }) => `${name} ${showShape(shape)}`).join(", ")}`,
+    `features: ${features.join(", ") || "none"}`,
+    `it also has: ${extras.join(", ") || "none of the optional parts"}`,
+  ];
+  const verdicts = checks.map(({ promise, fault }) =>
+    fault ? `FAILED  ${promise}: ${fault}` : `ok      ${promise}`,
+  );
+  const lines = (all: string[]) => indented(all.flatMap((line) => wrapped(printable(line), 98)));
+  return {
+    result: {
+      name: world.name,
+      actions,
+      horizon,
+      encoders,
+      features: world.features.kinds,
+      extras,
+      checks,
+    },
+    text: [
+      printable(`The world ${world.name}`),
+      ...lines(facts),
+      "",
+      "In episodes of random play",
+      ...lines(verdicts),
+    ],
+    passed: checks.every(({ fault }) => !fault),
+  };
+}
+
+async function run(file: string | undefined, options: CommonOptions): Promise<void> {
+  claimFolder(options);
+  if (file !== undefined && (!isWorld(file) || options.env !== undefined))
+    throw new InputError("name one world");
+  await openWorld(file);
+  const { result, text, passed } = inspectWorld(worldNamed(file ?? options.env ?? WORLD_NAMES[0]));
+  deliver(options, { result: { world: result, passed }, text });
+  if (!passed) process.exitCode = 1;
+}

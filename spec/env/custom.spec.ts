@@ -1,0 +1,101 @@
+import { cartPole, defineWorld, fromGym } from "../../env/index.ts";
+import { observe } from "../../lib/observe.ts";
+import { Random } from "../../lib/random.ts";
+import { play, replay } from "../../lib/rollout.ts";
+import { assert, assertRefuses, property, seeds, test } from "../support/harness.ts";
+import { streams, uniformPolicy } from "../support/samples.ts";
+
+/** Our own CartPole made mutable, with one buffer for all its observations. */
+function mutableCartPole(answer) {
+  let state;
+  const buffer = new Float64Array(4);
+  const look = () => (buffer.set(Object.values(cartPole.features.of(state))), buffer);
+  return {
+    reset(seed) {
+      state = cartPole.environment.reset(new Random(seed));
+      return [look(), {}];
+    },
+    step(action) {
+      const { next, reward, status } = cartPole.environment.step(state, action);
+      state = next;
+      return answer(look(), reward, status === "terminated");
+    },
+  };
+}
+
+const ANSWERS = [
+  (observation, reward, over) => [observation, reward, over, false, {}],
+  (observation, reward, over) => [observation, reward, over, {}],
+  (observation, reward, terminated) => ({ observation, reward, terminated }),
+  (observation, reward, done) => ({ observation, reward, done }),
+];
+const adapted = (make, horizon = 12) =>
+  defineWorld(fromGym(make, { actions: ["left", "right"], horizon }));
+
+property(
+  "an adapted environment branches as the pure one does, in each style of answer",
+  [seeds],
+  (seed) => {
+    const { environment } = adapted(() => mutableCartPole(ANSWERS[seed % 4]));
+    const random = new Random(seed);
+    for (const episode of play(environment, uniformPolicy(environment), streams(random, 3))) {
+      const t = random.integer(episode.length);
+      const actions = episode.slice(0, t + 1).map(({ action }, i) => (i < t ? action : 1 - action));
+      const pure = replay(
+        cartPole.environment,
+        cartPole.environment.reset(new Random(episode[0].state.seed)),
+        actions,
+      )[t];
+      const { next, status } = environment.step(episode[t].state, actions[t]);
+      assert.deepEqual(next.observation, Object.values(cartPole.features.of(pure.next)));
+      assert.equal(status, t === 11 && pure.status === "running" ? "truncated" : pure.status);
+    }
+  },
+  20,
+);
+
+test("luck that does not come from the seed is caught, and so is a shared environment", () => {
+  let calls = 0;
+  const drifting = { reset: () => [calls++], step: () => [[0], 0, false] };
+  const { environment } = adapted(() => ({ ...drifting }));
+  const state = environment.reset(new Random(0));
+  environment.step(state, 0);
+  assert.throws(() => environment.step(state, 1), { name: "FailedCheck" });
+  assertRefuses(() => adapted(() => drifting), /a new environment each time/);
+});
+
+const parts = {
+  actions: ["on"],
+  horizon: 4,
+  reset: () => 0,
+  step: (at) => ({ next: at + 1, status: at === 3 ? "truncated" : "running" }),
+  observe: (at) => [
+    [at, 1000 * at],
+    [true, 0],
+  ],
+};
+
+test("an observation keeps its shape, and the default distance has no unit", () => {
+  const { encoders, distance, features } = defineWorld(parts);
+  assert.deepEqual(observe(encoders.observation, [2]), {
+    shape: [1, 2, 2],
+    data: Float32Array.of(2, 2000, 1, 0),
+  });
+  assert.ok(Math.abs(distance(1, 2) - 2 / Math.sqrt(1.25)) < 1e-12);
+  assert.deepEqual(features.of(1), { obs_0: 1, obs_1: 1000, obs_2: 1, obs_3: 0 });
+  assertRefuses(() => defineWorld({ ...parts, names: ["a"] }), /1 names for an observation of 4/);
+});
+
+test("the kinds of a function's features are read from play", () => {
+  const { features } = defineWorld({
+    ...parts,
+    features: (at) => ({ at, side: at < 2 ? "near" : "far", lost: false, gap: at ? 1 : undefined }),
+  });
+  assert.deepEqual(features.kinds, {
+    at: "number",
+    side: ["far", "near"],
+    lost: ["false", "true"],
+    gap: "number",
+  });
+  assert.deepEqual(features.of(0), { at: 0, side: "near", lost: "false", gap: null });
+});

@@ -43,7 +43,9 @@ interface Contrast {
 /** As long as explanations are by default. */
 const MOST_STEPS = 4;
 const MOST_PAIRS = 4000;
-const RULE_OPTIONS = { lambda0: 0.003, lambda1: 0.003, maxConditions: 3, maxRules: 5, budget: 2e8 };
+/** A rule and each of its conditions must put right this share of the rows, and at least this many. */
+const PRICE = { share: 0.003, rows: 5 };
+const RULE_LIMITS = { maxConditions: 3, maxRules: 5, budget: 2e8 };
 /** A feature matters if it accounts for this share of the reward, in the pairs where it differs. */
 const LEAST_EFFECT = 0.01;
 /** A feature is not called ignored if it seldom differs, follows from others, or predicts by itself. */
@@ -125,7 +127,9 @@ export function* effectsOf<S>(world: World<S>, pairs: readonly Pair<S>[]): Work<
 
   const [learned, tested] = [train, test].map((contrasts) => decisionsOf(contrasts, names));
   const labels = Uint8Array.from(learned.rises);
-  const { form, clauses } = yield* fitRules(learned.features, labels, RULE_OPTIONS);
+  const lambda = Math.max(PRICE.share, PRICE.rows / labels.length);
+  const options = { ...RULE_LIMITS, lambda0: lambda, lambda1: lambda };
+  const { form, clauses } = yield* fitRules(learned.features, labels, options);
   const stage = { form, clauses, positive: [1], negative: [0] };
   const [{ rules }] = assess({ actions: [0, 1], stages: [stage] }, tested).stages;
 

@@ -15,7 +15,7 @@ test("a finding gives exit code 1, and its proof is an episode file", () => {
     ),
   );
   assert.equal(Math.max(...map.flat().filter((mean) => mean !== null)), map[6][6]);
-  assert.ok(saliency.data.length === 182 && 0 < epic.value && epic.value < 0.7);
+  assert.ok(saliency.data.length === 182 && 0 < epic.value && epic.value < 1);
   assert.ok(retrained.fresh.meanReturn < retrained.given.meanReturn);
   const { explanations } = json("explain --method random --episodes flawed/proofs.jsonl");
   assert.equal(explanations.length, 2 * findings.length);

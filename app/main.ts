@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   train: async () => (await import("./commands/train.ts")).addTrain,
   experiment: async () => (await import("./commands/experiment.ts")).addExperiment,
   inspect: async () => (await import("./commands/inspect.ts")).addInspect,
+  python: async () => (await import("./commands/python.ts")).addPython,
 };
 
 const complain = (message: string) => console.error(`whyrl: ${printable(message.trim())}`);

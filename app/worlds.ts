@@ -3,6 +3,7 @@ import { cartPole, emergency, lava } from "../env/index.ts";
 import type { Policy, RewardModel, World } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import type { Subject } from "../search/subject.ts";
+import { gymWorld } from "./gym/world.ts";
 import { checksOf } from "./world-checks.ts";
 
 /** A world whose states the commands pass along without looking inside. */
@@ -22,13 +23,17 @@ const OURS = ([emergency, lava, cartPole] as World<unknown>[]).map((world): AnyW
 /** The names of our own worlds. */
 export const WORLD_NAMES = OURS.map(({ name }) => name);
 
-/** Users' worlds, by their source. Only `--env` puts one here, so no model file can make code run. */
+/** Users' worlds, by their source. No model file can name one that is code of its own choosing. */
 const opened = new Map<string, AnyWorld>();
+
+/** An id that Gymnasium has registered, with no module to import and no arguments. */
+const PLAIN_GYM = /^gym:\w[\w-]*$/;
 
 /** Loads what `--env` names, unless it is one of ours. Each thread does so before its work. */
 export async function openWorld(source: string | undefined): Promise<void> {
   if (source === undefined) return;
-  if (/[./\\]/.test(source)) {
+  if (source.startsWith("gym:")) opened.set(source, gymWorld(source));
+  else if (/[./\\]/.test(source)) {
     const { importWorld } = await import("./world-module.ts");
     opened.set(source, await importWorld(source));
   }
@@ -56,10 +61,13 @@ export function chooseWorld(
   usual = emergency.name,
 ): AnyWorld {
   const trainedIn = files.map((file) => file?.model.world).find(Boolean);
-  if (source === undefined && trainedIn !== undefined && !WORLD_NAMES.includes(trainedIn))
-    throw new InputError(
-      `the model was made for the world "${trainedIn}"; name that world with --env`,
-    );
+  if (source === undefined && trainedIn !== undefined && !WORLD_NAMES.includes(trainedIn)) {
+    if (!PLAIN_GYM.test(trainedIn))
+      throw new InputError(
+        `the model was made for the world "${trainedIn}"; name that world with --env`,
+      );
+    if (!opened.has(trainedIn)) opened.set(trainedIn, gymWorld(trainedIn));
+  }
   const world = worldNamed(source ?? trainedIn ?? usual);
   const failed = OURS.includes(world) ? undefined : checksOf(world).find(({ fault }) => fault);
   if (failed) throw new FailedCheck(`${world.source}: ${failed.fault}`);

@@ -32,6 +32,8 @@ export interface Environment<S> {
   readonly horizon: number;
   readonly reset: (random: Random) => S;
   readonly step: (state: S, action: number) => Step<S>;
+  /** Hears of steps that are about to be taken, if it is quicker to fetch them together. */
+  readonly foresee?: (states: readonly S[], actions: readonly number[]) => void;
 }
 
 /** Names what models see of a state, so without the clock. Equal keys get equal outputs. */

@@ -59,9 +59,12 @@ export function play<S>(
     if (t === environment.horizon) {
       throw new InputError(`an episode runs past the world's horizon of ${t} steps`);
     }
-    const probabilities = policy(playing.map(({ state }) => state));
+    const states = playing.map(({ state }) => state);
+    const probabilities = policy(states);
+    const actions = playing.map(({ random }, i) => random.weighted(probabilities[i]));
+    environment.foresee?.(states, actions);
     playing = playing.filter((player, i) => {
-      const transition = act(environment, player.state, player.random.weighted(probabilities[i]));
+      const transition = act(environment, player.state, actions[i]);
       player.episode.push(transition);
       player.state = transition.next;
       return transition.status === "running";

@@ -3,6 +3,7 @@
  * seed and the actions so far. So those are the state, and a branch is a replay.
  */
 import * as v from "valibot";
+import type { Step } from "../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
@@ -13,7 +14,22 @@ export interface Simulated {
   /** The actions so far, a character each: engines share the beginnings of strings, not of lists. */
   readonly history: string;
   readonly observation: readonly number[];
+  /** What was done to it between actions, if it allows that. A replay does the same. */
+  readonly edits?: readonly Edit[];
 }
+
+/** After `step` actions: a new seed for the luck to come, or a cell to put the agent on. */
+export interface Edit {
+  readonly step: number;
+  readonly kind: "luck" | "place";
+  readonly value: number;
+}
+
+/** The same state, edited where it stands. */
+export const edited = (state: Simulated, kind: Edit["kind"], value: number): Simulated => ({
+  ...state,
+  edits: [...(state.edits ?? []), { step: state.history.length, kind, value }],
+});
 
 /** What a simulator answers to an action. */
 export interface Outcome {
@@ -23,37 +39,40 @@ export interface Outcome {
   readonly truncated?: boolean;
 }
 
-/** A simulator that can go on from any state that it has given out. */
-export interface Simulator {
-  readonly start: (seed: number) => Observation;
-  readonly advance: (state: Simulated, action: number) => Outcome;
-}
-
 /** So that a history of up to ten actions reads as digits. */
 const ZERO = 48;
+
+/** An action, as a character of a history. */
+export const markOf = (action: number): string => String.fromCharCode(ZERO + action);
 
 /** The actions that led to a state. */
 export const actionsOf = ({ history }: Simulated): number[] =>
   Array.from(history, (mark) => mark.charCodeAt(0) - ZERO);
 
-/** The parts of a world that a simulator gives. It is truncated at the horizon, if not before. */
-export function simulated({ start, advance }: Simulator, horizon: number) {
+/** An outcome as a step. It is truncated at the horizon, if not before. */
+export function stepOf(
+  state: Simulated,
+  action: number,
+  outcome: Outcome,
+  horizon: number,
+): Step<Simulated> {
+  const { observation, reward, terminated, truncated } = outcome;
+  const history = state.history + markOf(action);
+  const limit = truncated || history.length >= horizon ? "truncated" : "running";
+  const next = { ...state, history, observation: flattened(observation) };
+  return { next, reward, status: terminated ? "terminated" : limit };
+}
+
+/** The parts of a world that follow from the first observation for each seed. */
+export function simulatedStarts(start: (seed: number) => Observation) {
   const startAt = (seed: number): Simulated => ({
     seed,
     history: "",
     observation: flattened(start(seed)),
   });
   return {
-    horizon,
     // 31 bits are a valid seed in any language.
     reset: (random) => startAt(random.bits() >>> 1),
-    step(state, action) {
-      const { observation, reward, terminated, truncated } = advance(state, action);
-      const history = state.history + String.fromCharCode(ZERO + action);
-      const limit = truncated || history.length >= horizon ? "truncated" : "running";
-      const next = { ...state, history, observation: flattened(observation) };
-      return { next, reward, status: terminated ? "terminated" : limit };
-    },
     observe: ({ observation }) => observation,
     readStart: (given) => startAt(check(v.object({ seed: wholeNumber(0) }), given).seed),
     writeStart: ({ seed }) => ({ seed }),
@@ -135,7 +154,7 @@ export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "ho
     const name = `${state.seed} ${state.history}`;
     const environment = live.get(name) ?? replayed(state);
     live.delete(name);
-    keep(state.seed, state.history + String.fromCharCode(ZERO + action), environment);
+    keep(state.seed, state.history + markOf(action), environment);
     return outcomeOf(environment.step(action));
   };
   const [one, another] = [make(), make()];
@@ -144,7 +163,8 @@ export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "ho
   const shape = shapeOf(firstObservation(one.reset(0)));
   return {
     ...(shape.length > 0 && { shape }),
-    ...simulated({ start, advance }, rest.horizon),
+    ...simulatedStarts(start),
+    step: (state, action) => stepOf(state, action, advance(state, action), rest.horizon),
     ...rest,
   };
 }

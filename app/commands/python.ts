@@ -1,0 +1,38 @@
+/** `whyrl python`: runs whyrl.py with the user's Python. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Command } from "commander";
+import { InputError } from "../../lib/errors.ts";
+import { cannotStart, helper, python } from "../gym/python.ts";
+
+export function addPython(program: Command): void {
+  program
+    .enablePositionalOptions()
+    .command("python")
+    .description("export agents and rewards, and record episodes; see `whyrl python --help`")
+    .argument("[words...]")
+    .helpOption(false)
+    .allowUnknownOption()
+    .passThroughOptions()
+    .action(run);
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+async function run(words: string[]): Promise<void> {
+  const child = spawn(python(), [helper(), ...(words.length > 0 ? words : ["--help"])], {
+    stdio: "inherit",
+  });
+  // A terminal sends Ctrl-C to both processes, and a second one would cut a script's clean-up short.
+  const pass = (signal: NodeJS.Signals) =>
+    (signal === "SIGINT" && process.stdin.isTTY) || child.kill(signal);
+  for (const signal of SIGNALS) process.on(signal, pass);
+  const [code, signal] = (await once(child, "exit")
+    .catch((error: Error) => {
+      throw new InputError(cannotStart(error));
+    })
+    .finally(() => SIGNALS.forEach((signal) => process.off(signal, pass)))) as [number, string?];
+  if (signal && SIGNALS.some((own) => own === signal)) process.kill(process.pid, signal);
+  else if (signal) throw new InputError(`${python()} was ended by ${signal}`);
+  else process.exitCode = code;
+}

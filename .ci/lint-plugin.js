@@ -13,7 +13,7 @@ const MAY_IMPORT = {
   eval: CORE,
   app: [...CORE, "eval"],
 };
-const CORE_PACKAGES = ["valibot"];
+const CORE_PACKAGES = ["valibot", "@bufbuild/protobuf/wire"];
 
 /** The members of `Math` that ECMAScript fixes to the bit, and `sqrt`, which IEEE 754 does. */
 const EXACT_MATH =

@@ -2,8 +2,8 @@
 import { part, type Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
-import { writeModel } from "../nn/model-file.ts";
-import { encoderNamed, type Model } from "../nn/model.ts";
+import { encoderNamed } from "../nn/host.ts";
+import type { Model } from "../nn/model.ts";
 import type { Network } from "../nn/network.ts";
 import { rewardNetwork, startAirl, trainAirl } from "../nn/rl/airl.ts";
 import { policyNetwork, startPpo, trainPpo } from "../nn/rl/ppo.ts";
@@ -17,6 +17,7 @@ import {
 import { bestNetwork, type RainbowSettings, startRainbow, trainRainbow } from "../nn/rl/rainbow.ts";
 import { applyGuardrails, guardOf } from "../rules/guardrails.ts";
 import { playEpisodes, readEpisodes, writeEpisodes } from "./episodes.ts";
+import { withModels } from "./model-notes.ts";
 import { backendOf, type CommonOptions } from "./options.ts";
 import { digestOf, type Outcome } from "./output.ts";
 import * as subjects from "./subjects.ts";
@@ -78,17 +79,18 @@ export function* ppo(options: TrainOptions & { readonly reward?: string }): Work
   const { reward, about } = subjects.useReward(file, host);
   const preset = ppoPreset(options.preset);
   const { steps = preset.steps } = options;
-  return yield* training(options, {
+  const outcome = yield* training(options, {
     recipe: {
       algorithm: "ppo",
       ...recipe,
       steps,
-      reward: file ? digestOf(writeModel(file.model)) : "true",
+      reward: file?.digest ?? "true",
     },
     start: () => startPpo(task, { ...preset, steps }, options.seed),
     train: (run) => trainPpo(task, run, reward),
     models: (run) => ({ policy: model(`PPO's policy for ${about}`, "logits", policyNetwork(run)) }),
   });
+  return withModels(outcome, { reward: file });
 }
 
 /** How many episodes the expert plays, as in the paper. */
@@ -116,7 +118,7 @@ export function* airl(options: AirlOptions): Work<Outcome> {
       : readEpisodes(options.episodes, world);
   const preset = airlPreset(options.preset);
   const { steps = preset.ppo.steps } = options;
-  return yield* training(options, {
+  const outcome = yield* training(options, {
     recipe: {
       algorithm: "airl",
       ...recipe,
@@ -133,6 +135,10 @@ export function* airl(options: AirlOptions): Work<Outcome> {
       ),
       policy: model("the policy that AIRL trained", "logits", policyNetwork(run.ppo)),
     }),
+  });
+  const shipped = () => subjects.loadShipped(world, "expert");
+  return withModels(outcome, {
+    expert: options.episodes === undefined ? (file ?? shipped()) : undefined,
   });
 }
 

@@ -1,16 +1,17 @@
 /** Finds the models that a command works on, and puts them to use in a world. */
-import { dirname, extname, isAbsolute, join, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { uniformPolicy } from "../lib/policies.ts";
 import { trueReward } from "../lib/rollout.ts";
-import { readDescribedModel, readModel } from "../nn/model-file.ts";
-import { type Model, policyOf, rewardOf } from "../nn/model.ts";
+import { type AnyModel, policyOf, rewardOf } from "../nn/model.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../rules/guardrails.ts";
-import { readBytes, readJson, readText } from "./files.ts";
-import type { AnyWorld } from "./worlds.ts";
+import { readText } from "./files.ts";
+import { loadModel, type ModelFile } from "./model-files.ts";
+import { type AnyWorld, WORLD_NAMES } from "./worlds.ts";
+
+export { loadModel, type ModelFile };
 
 /** The models that come with whyrl, by world. */
 const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
@@ -21,33 +22,13 @@ const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
 /** The option that names a model. */
 export type Role = "expert" | "policy" | "reward";
 
-/** A model, and the file to blame for its faults. */
-export interface ModelFile {
-  readonly path: string;
-  readonly model: Model;
-}
+/** The policy that an option names, if it is given. */
+export const loadGiven = (name: string | undefined): ModelFile | undefined =>
+  name === undefined ? undefined : loadModel(name, "policy");
 
-/** Reads a model: our safetensors file, or a JSON description with its weights in its folder. */
-export function loadModel(path: string): ModelFile {
-  if (extname(path).toLowerCase() !== ".json") {
-    return { path, model: blame(path, () => readModel(readBytes(path))) };
-  }
-  const readBeside = (name: string) => {
-    if (isAbsolute(name) || normalize(name).split(sep)[0] === "..") {
-      throw new InputError("weights must be in the description's folder");
-    }
-    return readBytes(join(dirname(path), name));
-  };
-  return { path, model: readJson(path, (json) => readDescribedModel(json, readBeside)) };
-}
-
-/** The model that an option names, if it is given. */
-export const loadGiven = (path: string | undefined): ModelFile | undefined =>
-  path === undefined ? undefined : loadModel(path);
-
-/** The same for `--reward`, where `true` names no file but the world's own reward. */
-export const loadGivenReward = (path: string | undefined): ModelFile | undefined =>
-  path === "true" ? undefined : loadGiven(path);
+/** The same for a reward, where `true` names no file but the world's own. */
+export const loadGivenReward = (name: string | undefined): ModelFile | undefined =>
+  name === undefined || name === "true" ? undefined : loadModel(name, "reward");
 
 /** The shipped model for a role, if the world has one. */
 export function loadShipped(world: AnyWorld, role: Role): ModelFile | undefined {
@@ -73,6 +54,13 @@ export function givenOrShipped(
   throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
 }
 
+/** A file's model. One from Gymnasium may also run in a user's module or our cart-pole, if it fits. */
+export function modelIn({ model }: ModelFile, { source }: AnyWorld): AnyModel {
+  const isModule = !WORLD_NAMES.includes(source) && !source.startsWith("gym:");
+  const welcome = isModule || source === "cartpole" || source === model.world;
+  return model.world?.startsWith("gym:") && welcome ? { ...model, world: undefined } : model;
+}
+
 /** The guardrails that a model was trained under. */
 export function ownGuardrails(file: ModelFile | undefined, world: AnyWorld): Guardrail[] {
   const guard = file?.model.guard;
@@ -93,7 +81,7 @@ export function usePolicy(file: ModelFile | undefined, { world, backend }: Host)
   if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
-  const policy = blame(file.path, () => policyOf(file.model, world, { backend, guard }));
+  const policy = blame(file.path, () => policyOf(modelIn(file, world), world, { backend, guard }));
   return (states) => blame(file.path, () => policy(states));
 }
 
@@ -103,7 +91,7 @@ export function useReward(
   { world, backend }: Host,
 ): { reward: RewardModel<unknown>; about: string } {
   if (!file) return { reward: trueReward(), about: "the world's own reward" };
-  const { of, score } = blame(file.path, () => rewardOf(file.model, world, { backend }));
+  const { of, score } = blame(file.path, () => rewardOf(modelIn(file, world), world, { backend }));
   const blamed = (batch: never) => blame(file.path, () => score(batch));
   return {
     reward: { of, score: blamed } as RewardModel<unknown>,

@@ -2,11 +2,17 @@ export * from "./adam.ts";
 export { conv2d, linear, type Weights, type Window } from "./affine.ts";
 export * from "./checkpoint.ts";
 export * from "./heads.ts";
+export * from "./host.ts";
 export * from "./losses.ts";
 export * from "./model-file.ts";
 export * from "./model.ts";
 export * from "./network.ts";
+export { supportedOperators } from "./onnx/compile.ts";
+export type { OnnxFile } from "./onnx/graph.ts";
+export { type OnnxChoices, type OnnxHints, type OnnxModel, onnxModel } from "./onnx/model.ts";
+export { readOnnx } from "./onnx/read.ts";
 export * from "./operations.ts";
+export * from "./parity.ts";
 export * from "./proxy.ts";
 export * from "./rl/airl.ts";
 export type { Task } from "./rl/experience.ts";
@@ -22,6 +28,6 @@ export {
   startRainbow,
   trainRainbow,
 } from "./rl/rainbow.ts";
-export * from "./safetensors.ts";
+export { readSafetensors, type Safetensors, writeSafetensors } from "./safetensors.ts";
 export * from "./saliency.ts";
 export * from "./tape.ts";

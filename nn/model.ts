@@ -1,13 +1,17 @@
 /** A model is a network that says what it takes and gives. It serves as a policy or a reward. */
-import type { Encoder, Guard, Policy, RewardModel, World } from "../lib/contracts.ts";
+import type { Encoder, Guard, Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { softmax } from "../lib/maths.ts";
+import { sum } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
 import { rowsOf, sameShape, type Shape, showShape, type Tensor, zeros } from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
+import { checkWorld, encoderNamed, type Host } from "./host.ts";
 import { applyLayer, forward, freeze, type Network } from "./network.ts";
+import type { OnnxModel } from "./onnx/model.ts";
+import { onnxReward, onnxScores } from "./onnx/run.ts";
 import { Tape } from "./tape.ts";
 
 /** What a network's output can mean: a logit for each action, a value for each, or one reward. */
@@ -28,6 +32,9 @@ export interface Model {
   readonly output: (typeof OUTPUTS)[number];
   readonly network: Network;
 }
+
+/** One of our networks, or an imported graph. */
+export type AnyModel = Model | OnnxModel;
 
 /** How many numbers a model gives for one state. Throws if its layers do not fit together. */
 export function outputSize({ input, network }: Model): number {
@@ -62,21 +69,9 @@ export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Ba
   };
 }
 
-/** What a model needs of a world. */
-export type Host<S> = Pick<World<S>, "name" | "encoders" | "environment">;
-
-/** The world's encoder of this name. */
-export function encoderNamed<S>(world: Host<S>, name: string): Encoder<S> {
-  if (Object.hasOwn(world.encoders, name)) return world.encoders[name];
-  const known = Object.keys(world.encoders).join(", ");
-  throw new InputError(`${world.name} has no encoder "${name}", only ${known}`);
-}
-
 /** The encoder that feeds a model, once the model is known to fit the world. */
 function encoderFor<S>(model: Model, world: Host<S>, outputs: number): Encoder<S> {
-  if (model.world !== undefined && model.world !== world.name) {
-    throw new InputError(`it was trained in ${model.world}, not in ${world.name}`);
-  }
+  checkWorld(model, world);
   const encoder = encoderNamed(world, model.encoder);
   if (!sameShape(encoder.shape, model.input)) {
     const [takes, gets] = [showShape(model.input), showShape(encoder.shape)];
@@ -87,6 +82,18 @@ function encoderFor<S>(model: Model, world: Host<S>, outputs: number): Encoder<S
   return encoder;
 }
 
+/** Whether a model is a reward, and so no policy. */
+export const isReward = ({ output }: AnyModel): boolean =>
+  output === "stateReward" || output === "reward";
+
+/** Probabilities in float32, made to add up to 1 in float64. */
+function shares(row: Float32Array): number[] {
+  const total = sum(row);
+  if (Math.abs(total - 1) < 1e-2 && row.every((p) => p >= 0))
+    return Array.from(row, (p) => p / total);
+  throw new InputError("its outputs are no probabilities; add #output=logits or #output=values");
+}
+
 /** How a model is run. */
 export interface PolicyOptions<S> {
   readonly backend?: Backend;
@@ -95,31 +102,36 @@ export interface PolicyOptions<S> {
 }
 
 /**
- * A model as a policy in a world: the softmax of its logits, or the best of its values. Later
- * changes to the model's weights do not reach it.
+ * A model as a policy in a world: the softmax of its logits, the best of its values, its own
+ * probabilities, or all on its one action. Later changes to a network's weights do not reach it.
  */
 export function policyOf<S>(
-  model: Model,
+  model: AnyModel,
   world: Host<S>,
   options: PolicyOptions<S> = {},
 ): Policy<S> {
-  if (model.output === "stateReward") throw new InputError("it is a reward, not a policy");
+  if (isReward(model)) throw new InputError("it is a reward, not a policy");
   if (model.guard !== undefined && !options.guard) {
     throw new InputError("it was trained under guardrails, and is not safe to run without a guard");
   }
-  const encoder = encoderFor(model, world, world.environment.actions.length);
-  const outputs = predictor(freeze(model.network), encoder, options.backend);
-  const toProbabilities = model.output === "logits" ? softmax : ranked;
+  const { length } = world.environment.actions;
+  const outputs =
+    "graph" in model
+      ? onnxScores(model, world, options.backend)
+      : predictor(freeze(model.network), encoderFor(model, world, length), options.backend);
+  const toProbabilities =
+    model.output === "logits" ? softmax : model.output === "values" ? ranked : shares;
   return guarded((states) => outputs(states).map(toProbabilities), options.guard);
 }
 
 /** A model as a reward in a world. Later changes to the model's weights do not reach it. */
 export function rewardOf<S>(
-  model: Model,
+  model: AnyModel,
   world: Host<S>,
   { backend }: { readonly backend?: Backend } = {},
 ): RewardModel<S> {
-  if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");
+  if (!isReward(model)) throw new InputError("it is a policy, not a reward");
+  if ("graph" in model) return onnxReward(model, world, backend);
   const rewards = predictor(freeze(model.network), encoderFor(model, world, 1), backend);
   return { of: "states", score: (states) => rewards(states).map((row) => row[0]) };
 }

@@ -21,7 +21,7 @@ export interface Safetensors {
 const HEADER_LIMIT = 16 << 20;
 
 /** A 16-bit float with a sign, an exponent, and `fractionBits` of fraction. */
-function shortFloat(bits: number, fractionBits: number): number {
+export function shortFloat(bits: number, fractionBits: number): number {
   const top = 0x7fff >> fractionBits;
   const exponent = (bits >> fractionBits) & top;
   const fraction = (bits % (1 << fractionBits)) / (1 << fractionBits);

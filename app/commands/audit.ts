@@ -6,17 +6,19 @@ import { evaluate } from "../../eval/returns.ts";
 import { part, type Policy, type RewardModel, type Work } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { statesOf } from "../../lib/rollout.ts";
-import { encoderNamed } from "../../nn/model.ts";
+import { encoderNamed } from "../../nn/host.ts";
+import { onnxEncoder } from "../../nn/onnx/run.ts";
 import { currentPolicy, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
-import { saliency } from "../../nn/saliency.ts";
+import { saliency, transitionSaliency } from "../../nn/saliency.ts";
 import { auditAsText, type Retrained, sentenceOnFinding } from "../audit-text.ts";
 import { playEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
+import { withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { real, refuseOptions, whole } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
-import { type Host, loadGivenReward, type ModelFile, useReward } from "../subjects.ts";
+import { type Host, loadGivenReward, type ModelFile, modelIn, useReward } from "../subjects.ts";
 import { withProgress } from "../terminal.ts";
 import type { AnyWorld } from "../worlds.ts";
 
@@ -98,12 +100,18 @@ async function picturesOf(
   );
   // One state of each episode, from the first's start to the last's end.
   const states = episodes.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
-  const sensitivity = file && saliency(file.model, world, episodes.flatMap(statesOf), { backend });
+  const model = file && modelIn(file, world);
+  const sensitivity =
+    model && "graph" in model && reward.of === "transitions"
+      ? transitionSaliency(model, world, episodes.flat(), { backend })
+      : model && saliency(model, world, episodes.flatMap(statesOf), { backend });
+  const encoder =
+    model && ("graph" in model ? onnxEncoder(model, world) : encoderNamed(world, model.encoder));
   return {
     map: grid && rewardMap({ environment, grid }, reward, states),
     states: states.length,
     saliency: sensitivity,
-    parts: file && encoderNamed(world, file.model.encoder).parts,
+    parts: encoder?.parts,
   };
 }
 
@@ -116,7 +124,8 @@ async function run(options: Options, command: Command): Promise<void> {
   const files = subjectFiles(options);
   const { world, subject, player, about } = subjectOf(files);
   const host = { world, backend: backendOf(options) };
-  const reference = against === "none" ? undefined : useReward(loadGivenReward(against), host);
+  const referenceFile = against === "none" ? undefined : loadGivenReward(against);
+  const reference = against === "none" ? undefined : useReward(referenceFile, host);
   const { reward } = subject;
 
   // Its statistics load slowly, so only when an audit is run.
@@ -132,7 +141,7 @@ async function run(options: Options, command: Command): Promise<void> {
   const proofs = findings.flatMap(({ proof: { before, better, worse } }) =>
     [better, worse].map(({ transitions }) => [...before, ...transitions]),
   );
-  deliver(options, {
+  const outcome = {
     result: {
       world: world.name,
       reward: { of: reward.of, about },
@@ -155,7 +164,9 @@ async function run(options: Options, command: Command): Promise<void> {
       retrained,
     }),
     files: { "proofs.jsonl": writeEpisodes(proofs, world) },
-  });
+  };
+  const models = { reward: files.reward, reference: referenceFile, policy: files.policy };
+  deliver(options, withModels(outcome, models));
   if (findings.length > 0) process.exitCode = 1;
 }
 

@@ -9,8 +9,9 @@ import { counted } from "../../lib/words.ts";
 import type { Guardrail } from "../../rules/guardrails.ts";
 import { evaluationsAsText, guardingAsText } from "../evaluation-text.ts";
 import { jsonLines } from "../files.ts";
+import { withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions, whole } from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
+import { claimFolder, deliver, type Outcome } from "../output.ts";
 import { runJobs, spansOf } from "../pool.ts";
 import * as subjects from "../subjects.ts";
 import { chooseWorld, worldNamed } from "../worlds.ts";
@@ -78,13 +79,13 @@ async function run(options: Options): Promise<void> {
   const after = sumUp(parts.flatMap((part) => part.after));
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
-  if (!guardrails)
-    return deliver(options, { result, text: evaluationsAsText(heading, { "": after }) });
+  const report = (outcome: Outcome) => deliver(options, withModels(outcome, { policy: file }));
+  if (!guardrails) return report({ result, text: evaluationsAsText(heading, { "": after }) });
 
   const before = sumUp(parts.flatMap((part) => part.before));
   const interventions = parts.flatMap((part) => part.interventions);
   const overruled = sum(parts.map((part) => part.overruled));
-  deliver(options, {
+  report({
     result: { ...result, before, interventions: interventions.length, overruled },
     text: [
       ...evaluationsAsText(heading, { before, after }),

@@ -6,11 +6,11 @@ import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { type Cell, COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
 import { blame, InputError } from "../../lib/errors.ts";
-import { writeModel } from "../../nn/model-file.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
 import { readJson, withFiles } from "../files.ts";
+import { withModels } from "../model-notes.ts";
 import {
   commandWithOptions,
   type CommonOptions,
@@ -18,9 +18,9 @@ import {
   refuseOptions,
   whole,
 } from "../options.ts";
-import { deliver, digestOf, folderFor } from "../output.ts";
+import { deliver, folderFor } from "../output.ts";
 import { loadSealed, saveSealed } from "../sealed.ts";
-import { loadModel, type ModelFile } from "../subjects.ts";
+import { loadModel } from "../subjects.ts";
 import { printable, textTable } from "../terminal.ts";
 import { weightsFrom, weightsOption } from "../weights.ts";
 
@@ -133,12 +133,11 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     throw new InputError(`${name} is an experiment in the lava world`);
   const files = subjectFiles(inLava ? { ...options, env: "lava" } : options);
   const { about } = subjectOf(files);
-  const agents = (options.agents ?? []).map(loadModel);
+  const agents = (options.agents ?? []).map((agent) => loadModel(agent, "policy"));
 
-  const digest = (file?: ModelFile) => file && digestOf(writeModel(file.model));
   const models = inLava
-    ? { given: agents.map(digest) }
-    : { reward: digest(files.reward) ?? "true", policy: digest(files.policy) };
+    ? { given: agents.map(({ digest }) => digest) }
+    : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
   const recipe = { experiment: name, world: files.world, ...plan, ...models };
   const marker = join(out, "jobs", "recipe.safetensors");
   if (options.resume) loadSealed(marker, recipe);
@@ -172,20 +171,21 @@ async function run(name: Name, options: Options, command: Command): Promise<void
         .filter((table) => (table.unrepeatable ?? false) === unrepeatable)
         .map(({ name, rows }) => [name, rows]),
     );
-  deliver(
-    { ...options, out },
-    {
-      result: { ...recipe, tables: rowsOf(false) },
-      remarks: { unrepeatable: rowsOf(true), out, seconds },
-      text: [
-        `${name}, in ${files.world}${inLava ? "" : `, on ${printable(about)}`}.`,
-        ...tables.flatMap(tableAsText),
-        "",
-        `Wrote the tables and figures to ${printable(out)}.`,
-      ],
-      files: written,
-    },
-  );
+  const outcome = {
+    result: { ...recipe, tables: rowsOf(false) },
+    remarks: { unrepeatable: rowsOf(true), out, seconds },
+    text: [
+      `${name}, in ${files.world}${inLava ? "" : `, on ${printable(about)}`}.`,
+      ...tables.flatMap(tableAsText),
+      "",
+      `Wrote the tables and figures to ${printable(out)}.`,
+    ],
+    files: written,
+  };
+  const used = inLava
+    ? Object.fromEntries(agents.map((agent, i) => [`agent ${i + 1}`, agent]))
+    : { reward: files.reward, policy: files.policy };
+  deliver({ ...options, out }, withModels(outcome, used, inLava ? "played" : "searched"));
 }
 
 /** A figure that does not exist is an empty cell. Text that looks like a formula is kept from running. */

@@ -13,6 +13,7 @@ import { playEpisodes, readEpisodes, writeEpisodes } from "../episodes.ts";
 import { explainAll, subjectFiles, subjectOf } from "../explaining.ts";
 import { explanationsAsText, sentenceOn } from "../explanation-text.ts";
 import { readJson } from "../files.ts";
+import { withModels } from "../model-notes.ts";
 import {
   assignments,
   commandWithOptions,
@@ -94,7 +95,7 @@ async function run(options: Options): Promise<void> {
   const found = await explainAll(files, episodes, search, options.threads);
 
   const { explanations, noneFound } = found;
-  deliver(options, {
+  const outcome = {
     result: {
       world: world.name,
       reward: { of: subject.reward.of, about },
@@ -114,7 +115,8 @@ async function run(options: Options): Promise<void> {
       "episodes.jsonl": writeEpisodes(episodes, world),
       "bounds.json": `${JSON.stringify(bounds)}\n`,
     },
-  });
+  };
+  deliver(options, withModels(outcome, { reward: files.reward, policy: files.policy }, "searched"));
 }
 
 function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): object {

@@ -15,6 +15,7 @@ import { rulesToTypeScript } from "../../rules/typescript.ts";
 import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
 import { readText } from "../files.ts";
+import { withModels } from "../model-notes.ts";
 import {
   backendOf,
   commandWithOptions,
@@ -24,7 +25,7 @@ import {
   refuseOptions,
   whole,
 } from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
+import { claimFolder, deliver, type Outcome } from "../output.ts";
 import {
   type Findings,
   findingsAsJson,
@@ -115,10 +116,8 @@ export function addRules(program: Command): void {
 async function fromPolicy(options: Options): Promise<void> {
   const given = subjects.loadGiven(options.policy);
   const world = chooseWorld(options.env, [given], "lava");
-  const policy = subjects.usePolicy(subjects.givenOrShipped(given, world, "policy"), {
-    world,
-    backend: backendOf(options),
-  });
+  const file = subjects.givenOrShipped(given, world, "policy");
+  const policy = subjects.usePolicy(file, { world, backend: backendOf(options) });
   const { played, ...split } = await withProgress(
     "playing",
     playedDecisions(world, policy, options),
@@ -130,10 +129,9 @@ async function fromPolicy(options: Options): Promise<void> {
     evaluate(world, rulePolicy(found.rules, world), options),
   );
   const play = { policy: played, rules };
-  report(options, found, { world: world.name, play }, [
-    "",
-    ...evaluationsAsText("On the same layouts", play),
-  ]);
+  const text = ["", ...evaluationsAsText("On the same layouts", play)];
+  const outcome = outcomeOf(options, found, { world: world.name, play }, text);
+  deliver(options, withModels(outcome, { policy: file }));
 }
 
 async function fromLog(path: string, options: Options): Promise<void> {
@@ -148,7 +146,8 @@ async function fromLog(path: string, options: Options): Promise<void> {
     kinds: Object.fromEntries(kinds) as Vocabulary["kinds"],
     open: true,
   };
-  report(options, await find(split, vocabulary, options), { target: actions.name }, []);
+  const found = await find(split, vocabulary, options);
+  deliver(options, outcomeOf(options, found, { target: actions.name }, []));
 }
 
 /** JSON goes by way of text, so that its names are checked in the same way. */
@@ -202,15 +201,15 @@ async function find(
   return { ...found, split, sweep };
 }
 
-function report(
+function outcomeOf(
   options: Options,
   found: Findings,
   more: object,
   moreText: readonly string[],
-): void {
+): Outcome {
   const { rules, split, sweep } = found;
   const notices = [...split.notices, ...noticesOn(found)];
-  deliver(options, {
+  return {
     result: { seed: options.seed, ...findingsAsJson(found), ...more },
     remarks: { notices },
     text: [...notices.map(printable), ...findingsAsText(found), ...moreText, ...sweepAsText(sweep)],
@@ -219,5 +218,5 @@ function report(
       "rules.json": `${JSON.stringify(rulesToJson(rules))}\n`,
       "rules.ts": rulesToTypeScript(rules),
     },
-  });
+  };
 }

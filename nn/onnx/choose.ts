@@ -1,0 +1,212 @@
+/** What a graph's inputs and outputs mean, where its description does not say and it leaves no doubt. */
+import { InputError } from "../../lib/errors.ts";
+import { plain } from "../../lib/kernels/plain.ts";
+import { type Shape, sizeOf } from "../../lib/tensor.ts";
+import { listed } from "../../lib/words.ts";
+import { compile, RECURRENT } from "./compile.ts";
+import { type Kind, type OnnxFile, type Port, producerOf, type Value } from "./graph.ts";
+import { need } from "./program.ts";
+
+/** What an input can stand for. */
+export const ROLES = ["state", "action", "nextState", "done"] as const;
+export type InputRole = (typeof ROLES)[number];
+
+/** What the chosen tensor can mean. */
+export const MEANINGS = ["logits", "values", "probabilities", "action", "reward"] as const;
+export type Meaning = (typeof MEANINGS)[number];
+
+/** What a model is wanted for. */
+export type Use = "policy" | "reward";
+
+/** What to say of actions that are real numbers. */
+export const CONTINUOUS =
+  "continuous actions are not supported; train with a few discrete ones, or round a log's actions to a few and run `whyrl rules LOG`";
+
+/** A sound file that can be used once its user has made a choice. */
+export class Undecided extends InputError {}
+
+/** Names as a message shows them. */
+export const quoted = (names: readonly string[]): string =>
+  listed(names.map((name) => `"${name}"`));
+
+/** The role that an input's name suggests. */
+export function roleByName(name: string): InputRole | undefined {
+  if (/mask|hidden|lstm|rnn|memory|state_in/i.test(name)) return undefined;
+  if (/next|prime|new|tp1/i.test(name)) return "nextState";
+  if (/done|termina/i.test(name)) return "done";
+  if (/^a$|(^|[^a-z])act/i.test(name)) return "action";
+  return /^s$|obs|state/i.test(name) ? "state" : undefined;
+}
+
+/** The inputs' shapes for one run. A free first axis is a batch of 1; `given` is one observation's. */
+export function shapesOf({ inputs }: OnnxFile, given?: Shape): Map<string, Shape> {
+  const shapeOf = ({ shape }: Port) => {
+    const declared = shape?.map((length, axis) => (axis === 0 ? (length ?? 1) : length));
+    if (declared?.every((length) => length !== null)) return declared;
+    return given && (shape?.length === given.length ? given : [declared?.[0] ?? 1, ...given]);
+  };
+  return new Map(inputs.flatMap((port) => (shapeOf(port) ? [[port.name, shapeOf(port)!]] : [])));
+}
+
+/** The tensors of a whole graph, as far as they can be computed. */
+export interface Survey {
+  readonly values: ReadonlyMap<string, Value>;
+  /** How many states a run takes: 1, unless the export fixed its batch at more. */
+  readonly copies: number;
+  /** A tensor's kind and how many numbers it has for a state, as computed or else as declared. */
+  readonly sizeOf: (name: string) => { kind?: Kind; width: number };
+}
+
+/** Finds every tensor's shape. Nodes that fail are passed over, since they may not be needed. */
+export function surveyOf(file: OnnxFile, use?: Use, given?: Shape): Survey {
+  const shapes = shapesOf(file, given);
+  const { values } = compile(file, shapes, plain, () => {});
+  const portOf = (name: string) =>
+    values.get(name) ?? file.outputs.find((port) => port.name === name);
+  const outputs = file.outputs.flatMap(({ name }) => portOf(name) ?? []);
+  const inputs = [...shapes.values()];
+  // A first axis that all inputs and outputs share is a batch, unless it may be a lone state's actions.
+  const first = inputs[0]?.[0] ?? 1;
+  const shared = [...inputs, ...outputs.map(({ shape }) => shape)].every(
+    (shape) => !shape || shape[0] === first,
+  );
+  const lone =
+    use === "policy" && outputs.every(({ shape, kind }) => shape?.length === 1 && kind === "float");
+  const copies = shared && !lone ? first : 1;
+  return {
+    values,
+    copies,
+    sizeOf(name) {
+      const port = portOf(name);
+      return { kind: port?.kind, width: sizeOf(port?.shape?.map((n) => n ?? 1) ?? [NaN]) / copies };
+    },
+  };
+}
+
+/** Whether a tensor's kind and size would do. */
+export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning): boolean {
+  const { kind, width } = survey.sizeOf(name);
+  if (use === "reward") return width === 1 && kind === "float";
+  if (meaning === "action") return width === 1 && kind !== "float";
+  return (width > 1 && kind === "float") || (!meaning && width === 1 && kind === "integer");
+}
+
+/** The one output that fits. Of an action and a score for each action, the scores say more. */
+export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?: Meaning): string {
+  const all = file.outputs.map(({ name }) => name);
+  if (all.length === 1) return all[0];
+  const fitting = all.filter((name) => serves(survey, name, use, meaning));
+  const named = (name: string) =>
+    use === "reward" ? /rew/i.test(name) : SCORES.includes(meaningOf(file, survey, name)!);
+  const [best, ...rivals] = fitting.some(named) ? fitting.filter(named) : fitting;
+  if (best !== undefined && rivals.every((name) => logitsOf(file, survey, name) === best))
+    return best;
+  if (best !== undefined && rivals.length === 1 && logitsOf(file, survey, best) === rivals[0])
+    return best;
+  const doubt =
+    fitting.length > 0 ? `${quoted(fitting)} could each serve` : `none of ${quoted(all)} can serve`;
+  const hint =
+    use === "policy" && !fitting.some((name) => survey.sizeOf(name).kind === "integer")
+      ? ` (${CONTINUOUS})`
+      : "";
+  throw new Undecided(
+    `of its outputs, ${doubt} as a ${use}; add #tensor=NAME, from those that \`whyrl inspect\` lists${hint}`,
+  );
+}
+
+const SCORES: readonly Meaning[] = ["logits", "values", "probabilities"];
+
+/** The last node before a tensor that does more than rename or reshape. */
+function lastStepOf(file: OnnxFile, name: string) {
+  let node;
+  for (const earlier of [...file.nodes].reverse()) {
+    if (!earlier.outputs.includes(name)) continue;
+    if (!/^(Identity|Reshape|Flatten|Squeeze|Unsqueeze)$/.test((node = earlier).operator)) break;
+    name = earlier.inputs[0];
+  }
+  return node;
+}
+
+/** The input of the Softmax over all of a state's numbers that gives this tensor, if one does. */
+export function logitsOf(file: OnnxFile, survey: Survey, name: string): string | undefined {
+  const node = lastStepOf(file, name);
+  if (node?.operator !== "Softmax") return undefined;
+  const axis = Number(node.attributes.get("axis") ?? -1);
+  const spans = survey.values.get(node.inputs[0])?.shape.at(axis) === survey.sizeOf(name).width;
+  return spans ? node.inputs[0] : undefined;
+}
+
+/** What a policy's tensor means, by the nodes around it or else by its name. */
+export function meaningOf(file: OnnxFile, survey: Survey, name: string): Meaning | undefined {
+  const { kind, width } = survey.sizeOf(name);
+  if (kind === "integer" && width === 1) return "action";
+  const last = lastStepOf(file, name)?.operator;
+  if (last === "Softmax") return "probabilities";
+  const feedsSoftmax = file.nodes.some(
+    ({ operator, inputs }) => /Softmax$|LogSumExp$/.test(operator) && inputs[0] === name,
+  );
+  if (last === "LogSoftmax" || feedsSoftmax || /logit|log_?prob/i.test(name)) return "logits";
+  if (/prob/i.test(name)) return "probabilities";
+  return /(^|[^a-z])q([^a-z]|val|s?$)|action_?values/i.test(name) ? "values" : undefined;
+}
+
+/** Why a tensor's meaning cannot be told, and what to add. */
+export function doubtOn(file: OnnxFile, survey: Survey, name: string): string {
+  const { width } = survey.sizeOf(name);
+  if (width === 1)
+    return `"${name}" is one real number, as a reward or a continuous action is; if it is an action's index, add #output=action (${CONTINUOUS})`;
+  const bounded =
+    /^(Tanh|Clip)$/.test(producerOf(file, name)?.operator ?? "") ||
+    /^actions?$|continuous|^(mu|mean)/i.test(name);
+  const doubt = `add #output=logits, #output=values (Q-values) or #output=probabilities, to say what "${name}" holds`;
+  return bounded
+    ? `"${name}" looks like an action of ${width} real numbers, and ${CONTINUOUS}; otherwise ${doubt}`
+    : doubt;
+}
+
+/** Refuses a graph whose further inputs are named like a recurrent network's memory. */
+export function refuseMemory(ports: readonly Port[], bound: object = {}): void {
+  const MEMORY = /^[hc]x?_?(\d|in)?$|hidden|cell|lstm|rnn|memory|state_in|recurrent/i;
+  const names = ports
+    .map(({ name }) => name)
+    .filter((name) => MEMORY.test(name) && !Object.values(bound).includes(name));
+  need(ports.length === 1 || names.length === 0, `it takes ${quoted(names)}: ${RECURRENT}`);
+}
+
+/** An input's name for each role. All that are `needed` must have one. */
+export function bindInputs(
+  { inputs }: OnnxFile,
+  needed: readonly Port[],
+  use: Use,
+  given: Partial<Record<InputRole, string>>,
+): Partial<Record<InputRole, string>> {
+  const bound = new Map(
+    ROLES.flatMap((role) => (given[role] === undefined ? [] : [[role, given[role]]])),
+  );
+  need(new Set(bound.values()).size === bound.size, "one input is bound to two roles");
+  const free = (ports: readonly Port[]) =>
+    ports.map(({ name }) => name).filter((name) => ![...bound.values()].includes(name));
+  for (const role of use === "policy" ? ROLES.slice(0, 1) : ROLES) {
+    const names = free(use === "policy" ? needed : inputs).filter(
+      (name) => roleByName(name) === role,
+    );
+    if (names.length === 1 && !bound.has(role)) bound.set(role, names[0]);
+  }
+  if (needed.length === 1 && free(needed).length === 1 && !bound.has("state"))
+    bound.set("state", needed[0].name);
+  const left = free(needed);
+  const names = quoted(needed.map(({ name }) => name));
+  need(needed.length > 0, "its output depends on no input");
+  if (use === "reward") {
+    if (left.length > 0)
+      throw new Undecided(
+        `say what ${quoted(left)} must be given: add #ROLE=NAME,... with the roles ${listed(ROLES)}`,
+      );
+    return Object.fromEntries(bound);
+  }
+  need(
+    needed.length === 1 && bound.get("state") === needed[0].name,
+    `a policy takes one input, the state, but this one takes ${names}; export a module that wraps it`,
+  );
+  return { state: needed[0].name };
+}

@@ -1,0 +1,149 @@
+/** An ONNX file with every choice made: which tensor is its output, and what each input is given. */
+import * as v from "valibot";
+import { blame } from "../../lib/errors.ts";
+import { plain } from "../../lib/kernels/plain.ts";
+import { check, parseJson, wholeNumber } from "../../lib/schema.ts";
+import { type Shape, showShape } from "../../lib/tensor.ts";
+import * as choose from "./choose.ts";
+import type { InputRole, Meaning, Use } from "./choose.ts";
+import { checkSupported, compile } from "./compile.ts";
+import { type OnnxFile, producerOf, pruned } from "./graph.ts";
+import { need } from "./program.ts";
+
+const name = v.optional(v.string());
+const choicesSchema = v.strictObject({
+  version: v.optional(v.literal(1)),
+  world: name,
+  about: name,
+  guard: name,
+  encoder: name,
+  input: v.optional(v.array(wholeNumber(1, 1 << 24))),
+  output: v.optional(v.picklist([...choose.MEANINGS, "stateReward"])),
+  tensor: name,
+  inputs: v.optional(v.strictObject({ state: name, action: name, nextState: name, done: name })),
+});
+
+/** What a description may say of an ONNX file. docs/models.md has each key's meaning. */
+export type OnnxChoices = v.InferOutput<typeof choicesSchema>;
+
+/** A model that runs an ONNX graph. It is plain data. */
+export interface OnnxModel extends Pick<OnnxChoices, "world" | "about" | "guard" | "encoder"> {
+  readonly output: Meaning;
+  readonly tensor: string;
+  /** Each role's input. The graph may have no use for some. */
+  readonly inputs: Readonly<Partial<Record<InputRole, string>>>;
+  /** The shape of each input that is needed, for one run, which takes `copies` of one state. */
+  readonly shapes: ReadonlyMap<string, Shape>;
+  readonly copies: number;
+  /** Only what `tensor` needs. */
+  readonly graph: OnnxFile;
+}
+
+/** The description in the file's metadata, with each further one laid over it in turn. */
+export function choicesFor(file: OnnxFile, ...descriptions: readonly unknown[]): OnnxChoices {
+  const own = blame("its metadata", () =>
+    check(choicesSchema, parseJson(file.metadata.get("whyrl") ?? "{}")),
+  );
+  const known = file.inputs.map((port) => port.name);
+  return descriptions.reduce<OnnxChoices>((earlier, description) => {
+    const later = check(choicesSchema, description);
+    // An exporter drops the inputs that a network ignores, so only the metadata may name others.
+    for (const input of Object.values(later.inputs ?? {}))
+      need(
+        input === undefined || known.includes(input),
+        `it has no input "${input}", only ${choose.quoted(known)}`,
+      );
+    const moved =
+      later.tensor !== undefined && later.tensor !== (earlier.tensor ?? file.outputs[0]?.name);
+    const taken = Object.values(later.inputs ?? {});
+    const kept = Object.entries(earlier.inputs ?? {}).filter(([, input]) => !taken.includes(input));
+    const inputs = { ...Object.fromEntries(kept), ...later.inputs };
+    return { ...earlier, ...(moved && { output: undefined }), ...later, inputs };
+  }, own);
+}
+
+/** What is known of a model apart from its description. */
+export interface OnnxHints {
+  /** By default a model is a reward if all its outputs are single real numbers. */
+  readonly use?: Use;
+  /** What the agent's recorded outputs are, which settles whether scores are logits or values. */
+  readonly recorded?: Meaning;
+}
+
+/** A file as a model. Where the descriptions and the graph leave a doubt, it says what to add. */
+export function onnxModel(
+  file: OnnxFile,
+  descriptions: readonly unknown[] = [],
+  hints: OnnxHints = {},
+): OnnxModel {
+  const { world, about, guard, encoder, input, ...choices } = choicesFor(file, ...descriptions);
+  const stated = choices.output === "stateReward" ? "reward" : choices.output;
+  const statedUse = stated && (stated === "reward" ? "reward" : "policy");
+  need(
+    !statedUse || statedUse === (hints.use ?? statedUse),
+    `it is a ${statedUse}, not a ${hints.use}`,
+  );
+  const survey = choose.surveyOf(file, statedUse ?? hints.use, input);
+  const candidates =
+    choices.tensor === undefined ? file.outputs.map((port) => port.name) : [choices.tensor];
+  const isReward = candidates.every((one) => choose.serves(survey, one, "reward"));
+  const use = statedUse ?? hints.use ?? (isReward ? "reward" : "policy");
+
+  // An unsupported operator or a memory matters more than a doubt about which output is meant.
+  const whole = pruned(file, ...candidates);
+  if (!candidates.some((one) => survey.values.has(one))) checkSupported(whole);
+  choose.refuseMemory(whole.inputs, choices.inputs);
+  const chosen = choices.tensor ?? choose.chooseTensor(file, survey, use, stated);
+  need(
+    producerOf(file, chosen),
+    `no node computes a tensor "${chosen}"; \`whyrl inspect\` lists them`,
+  );
+  const logits =
+    use === "policy" && stated !== "values" ? choose.logitsOf(file, survey, chosen) : undefined;
+  const tensor = logits ?? chosen;
+  const graph = pruned(file, tensor);
+  checkSupported(graph);
+  const inputs = choose.bindInputs(file, graph.inputs, use, choices.inputs ?? {});
+  const shapes = choose.shapesOf(graph, input);
+  for (const port of graph.inputs)
+    if (!shapes.has(port.name))
+      throw new choose.Undecided(
+        `the shape of "${port.name}" is left open; add one observation's, such as #input=3x84x84`,
+      );
+  const result = compile(graph, shapes, plain).values.get(tensor);
+  need(result, `the output "${tensor}" of its node is not supported`);
+
+  const { width } = survey.sizeOf(tensor);
+  const recorded =
+    width > 1 && hints.recorded !== "action" && hints.recorded !== "reward"
+      ? hints.recorded
+      : undefined;
+  const meaning =
+    use === "reward" ? "reward" : (stated ?? choose.meaningOf(file, survey, tensor) ?? recorded);
+  const output = logits === undefined ? meaning : "logits";
+  if (!output) throw new choose.Undecided(choose.doubtOn(file, survey, tensor));
+  const shown = `"${tensor}" has shape ${showShape(result.shape)}`;
+  if (output === "action")
+    need(width === 1, `${shown}, so it is no action's index; ${choose.CONTINUOUS}`);
+  if (output === "reward") need(width === 1, `${shown}, but a reward is one number`);
+  need(
+    Number.isInteger(width) && width > 0,
+    `${shown}, which does not fit a batch of ${survey.copies}`,
+  );
+  need(
+    choices.output !== "stateReward" || Object.keys(inputs).join() === "state",
+    "a stateReward takes only the state",
+  );
+  return {
+    world,
+    about,
+    guard,
+    encoder,
+    output,
+    tensor,
+    inputs,
+    shapes,
+    copies: survey.copies,
+    graph,
+  };
+}

@@ -1,0 +1,154 @@
+/**
+ * Runs an ONNX model on a world's states. Each run takes one state, whatever batch the graph was
+ * exported for, so no graph can make a row's output depend on its batch.
+ */
+import type { Encoder, RewardModel, Transition } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
+import type { Backend } from "../../lib/kernels/backend.ts";
+import { defaultBackend } from "../../lib/kernels/simd.ts";
+import { sameShape, type Shape, showShape, sizeOf, type Tensor, tensor } from "../../lib/tensor.ts";
+import { counted, listed } from "../../lib/words.ts";
+import { checkWorld, encoderNamed, type Host } from "../host.ts";
+import { CONTINUOUS, type InputRole, quoted, ROLES } from "./choose.ts";
+import { compile } from "./compile.ts";
+import type { OnnxModel } from "./model.ts";
+import { need } from "./program.ts";
+
+/** A state, or a whole transition. */
+export type Sample<S> = Pick<Transition<S>, "state"> & Partial<Transition<S>>;
+
+/** The shape that one state has in a role's input, if the graph needs that. */
+export function shapeFor(
+  { inputs, shapes, copies }: OnnxModel,
+  role: InputRole,
+): Shape | undefined {
+  const shape = inputs[role] === undefined ? undefined : shapes.get(inputs[role]);
+  return shape && (copies > 1 || (shape[0] === 1 && shape.length > 1) ? shape.slice(1) : shape);
+}
+
+/** A model as a function of one sample, whose states `write` encodes. */
+export function runnerOf<S>(
+  model: OnnxModel,
+  write: Encoder<S>["write"],
+  backend = defaultBackend(),
+) {
+  const { program, values } = compile(model.graph, model.shapes, backend);
+  const output = values.get(model.tensor)!;
+  const width = output.data.length / model.copies;
+  const feeds = ROLES.flatMap((role) => {
+    const shape = shapeFor(model, role);
+    return shape ? { role, size: sizeOf(shape), value: values.get(model.inputs[role]!)! } : [];
+  });
+  function run({ state, action = 0, next, status }: Sample<S>): Float32Array {
+    for (const {
+      role,
+      size,
+      value: { data },
+    } of feeds) {
+      data.fill(0);
+      if (role === "done") data[0] = Number(status === "terminated");
+      else if (role !== "action") write(role === "state" ? state : next!, data, 0);
+      else if (size === 1) data[0] = action;
+      else data[action] = 1;
+      for (let at = size; at < data.length; at += size) data.copyWithin(at, 0, size);
+    }
+    program.run();
+    const row = output.data.slice(0, width);
+    // A mask may give an action a score of minus infinity, so long as another is left.
+    const bad = row.find((x) => !Number.isFinite(x) && !(x < 0 && row.some(Number.isFinite)));
+    if (bad !== undefined) throw new InputError(`the network returned ${bad}`);
+    return row;
+  }
+  return { run, program, output, width, feeds };
+}
+
+/** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */
+export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
+  checkWorld(model, world);
+  const names = model.encoder === undefined ? Object.keys(world.encoders) : [model.encoder];
+  const gives = (name: string) => encoderNamed(world, name).shape;
+  const [shape, other = shape] = [shapeFor(model, "state"), shapeFor(model, "nextState")].filter(
+    (one) => !!one,
+  );
+  if (!shape) return encoderNamed(world, names[0]);
+  need(sameShape(shape, other), "its state and its next state have different shapes");
+  const squeezed = (axes: Shape) => axes.filter((length) => length !== 1);
+  const exact = names.filter((name) => sameShape(squeezed(gives(name)), squeezed(shape)));
+  const alike = names.filter((name) => sizeOf(gives(name)) === sizeOf(shape));
+  const fitting = exact.length > 0 || squeezed(shape).length > 1 ? exact : alike;
+  need(fitting.length < 2, `the encoders ${quoted(fitting)} all fit its input; add #encoder=NAME`);
+  const offered = listed(names.map((name) => `${showShape(gives(name))} ("${name}")`));
+  const advice =
+    alike.length > 0
+      ? "the order of axes belongs in the model, where `whyrl python export` puts it"
+      : "name its world with --env, or put its preprocessing into the model";
+  need(
+    fitting.length > 0,
+    `it takes shape ${showShape(shape)}, but ${world.name} gives ${offered}; ${advice}`,
+  );
+  return encoderNamed(world, fitting[0]);
+}
+
+/** A policy's row of scores for each state. An action's index becomes a row with a single 1. */
+export function onnxScores<S>(model: OnnxModel, world: Host<S>, backend?: Backend) {
+  const { run, width } = runnerOf(model, onnxEncoder(model, world).write, backend);
+  const { length } = world.environment.actions;
+  const actions = `${world.name} has ${counted(length, "action")}`;
+  if (model.output !== "action")
+    need(width === length, `it gives ${counted(width, "number")}, but ${actions}`);
+  function oneHot([action]: Float32Array): Float32Array {
+    if (!Number.isInteger(action))
+      throw new InputError(`it chose the action ${action}, and ${CONTINUOUS}`);
+    if (action < 0 || action >= length)
+      throw new InputError(`it chose the action ${action}, but ${actions}`);
+    return new Float32Array(length).fill(1, action, action + 1);
+  }
+  return (states: readonly S[]): Float32Array[] =>
+    states.map((state) => (model.output === "action" ? oneHot(run({ state })) : run({ state })));
+}
+
+/** A reward of states, if the state is its only input, and otherwise of transitions. */
+export function onnxReward<S>(model: OnnxModel, world: Host<S>, backend?: Backend): RewardModel<S> {
+  const { run } = runnerOf(model, onnxEncoder(model, world).write, backend);
+  const [action, done] = [shapeFor(model, "action") ?? [], shapeFor(model, "done") ?? []];
+  const { length } = world.environment.actions;
+  need(
+    [1, length].includes(sizeOf(action)),
+    `its action has shape ${showShape(action)}, which is no index, nor one-hot over ${counted(length, "action")}; ${CONTINUOUS}`,
+  );
+  need(sizeOf(done) === 1, `its "done" has shape ${showShape(done)}, not one number`);
+  return Object.keys(model.inputs).join() === "state"
+    ? { of: "states", score: (states) => states.map((state) => run({ state })[0]) }
+    : { of: "transitions", score: (batch) => batch.map((step) => run(step)[0]) };
+}
+
+/** About how many operations saliency's forward passes may take. Beyond it, it skips samples evenly. */
+const SALIENCY_WORK = 2e9;
+
+/** The mean size of the slope of one entry of the output, in each number of an observation. */
+export function onnxSaliency<S>(
+  model: OnnxModel,
+  world: Host<S>,
+  samples: readonly Sample<S>[],
+  entryFor: (sample: Sample<S>) => number,
+  backend?: Backend,
+): Tensor {
+  const { shape, write } = onnxEncoder(model, world);
+  const { run, program, output, feeds } = runnerOf(model, write, backend);
+  const every = Math.ceil((samples.length * (program.work + 1)) / SALIENCY_WORK);
+  const chosen = samples.filter((_, i) => i % every === 0);
+  const totals = new Float64Array(sizeOf(shape));
+  for (const sample of chosen) {
+    run(sample);
+    const gradientAt = program.gradients(output, entryFor(sample));
+    for (const { value } of feeds.filter(({ role }) => role === "state" || role === "nextState")) {
+      const gradient = gradientAt(value);
+      for (let i = 0; i < totals.length; i++) totals[i] += Math.abs(gradient[i]);
+    }
+  }
+  need(totals.every(Number.isFinite), "the network's gradient is not finite");
+  return tensor(
+    totals.map((total) => total / chosen.length),
+    shape,
+  );
+}

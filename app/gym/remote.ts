@@ -1,74 +1,87 @@
-/** The dynamics at the other end of the bridge. A trip costs more than a step, so they make few. */
-import * as v from "valibot";
-import {
-  markOf,
-  type Outcome,
-  type Simulated,
-  simulatedStarts,
-  stepOf,
-} from "../../env/custom/simulator.ts";
+/**
+ * The dynamics at the other end of the bridge. A trip there costs as much as ten steps of CartPole,
+ * so steps are remembered, and fetched together where it is known or likely that they will be taken.
+ */
+import { markOf, type Simulated, simulatedStarts, stepOf } from "../../env/custom/simulator.ts";
 import type { Step } from "../../lib/contracts.ts";
-import { blame, InputError } from "../../lib/errors.ts";
-import { check } from "../../lib/schema.ts";
-
-/** As in whyrl.py: where the characters begin that stand for edits. */
-const FIRST = { place: 0x10000, luck: 0x20000 };
-const LUCKS = 0x110000 - FIRST.luck;
+import { range } from "../../lib/numbers.ts";
+import { pathOf, type Server } from "./protocol.ts";
 
 /** Steps are forgotten at about 200 MB. That costs time, and changes no result. */
-const [MOST_BYTES, STEP_BYTES] = [2e8, 600];
+const [MOST_BYTES, STEP_BYTES] = [2e8, 500];
+/** The most steps that are fetched on a guess, and the most numbers in each. */
+const GUESS = { steps: 15, numbers: 64 };
 
-/** The seed, and a character for each move since. */
-function pathOf({ seed, history, edits = [] }: Simulated): string {
-  let [path, from] = [`${seed} `, 0];
-  for (const { step, kind, value } of edits) {
-    path += history.slice(from, step) + String.fromCodePoint(FIRST[kind] + (value % LUCKS));
-    from = step;
-  }
-  return path + history.slice(from);
+/** What is remembered of a state. */
+interface Memory {
+  readonly steps: (Step<Simulated> | undefined)[];
+  /** Whether it lies on a branch off an episode. */
+  readonly aside: boolean;
+  key?: string;
 }
 
-const answers = v.array(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean()]));
+/** An action to take: in a state, or after an earlier wish of the same list. */
+interface Wish {
+  readonly from: Simulated | number;
+  readonly action: number;
+}
 
-/** `ask` takes paths, and gives what the last move of each led to, as `size` numbers and more. */
-export function remoteParts(
-  ask: (paths: string[]) => unknown,
-  source: string,
-  horizon: number,
-  size: number,
-) {
-  function fetch(paths: string[]): Outcome[] {
-    const found = check(answers, ask(paths));
-    if (found.length !== paths.length) throw new InputError("an answer does not fit its request");
-    return found.map(([observation, reward, terminated, truncated]) => {
-      if (observation.length === size) return { observation, reward, terminated, truncated };
-      throw new InputError(`an observation has ${observation.length} numbers, not ${size}`);
-    });
-  }
-  const outcomesOf = (paths: string[]) => blame(source, () => fetch(paths));
-
+/** A world's parts, with `foresee` for its environment. */
+export function remoteParts({ about, outcomesOf, size }: Server) {
+  const choices = about.actions.length;
   // By identity: a search meets the very states that it was given, and a check brings copies.
-  const known = new Map<Simulated, Step<Simulated>[]>();
-  let bytes = 0;
+  const known = new Map<Simulated, Memory>();
 
-  function foresee(states: readonly Simulated[], actions: readonly number[]): void {
-    const outcomes = outcomesOf(states.map((state, i) => pathOf(state) + markOf(actions[i])));
-    if (bytes > MOST_BYTES) {
-      known.clear();
-      bytes = 0;
+  function memoryOf(state: Simulated, aside = false): Memory {
+    let memory = known.get(state);
+    if (!memory) {
+      if (known.size * (STEP_BYTES + 24 * size) > MOST_BYTES) known.clear();
+      known.set(state, (memory = { steps: [], aside, key: undefined }));
     }
-    states.forEach((state, i) => {
-      const steps = known.get(state) ?? [];
-      steps[actions[i]] = stepOf(state, actions[i], outcomes[i], horizon);
-      known.set(state, steps);
-      bytes += STEP_BYTES + 8 * size;
-    });
+    return memory;
   }
 
-  function step(state: Simulated, action: number): Step<Simulated> {
-    if (!known.get(state)?.[action]) foresee([state], [action]);
-    return known.get(state)?.[action] as Step<Simulated>;
+  /** The step of each wish, unless the episode ends before it. */
+  function fetch(wishes: readonly Wish[], aside: boolean) {
+    const paths: string[] = [];
+    for (const { from, action } of wishes)
+      paths.push((typeof from === "number" ? paths[from] : pathOf(from)) + markOf(action));
+    const steps: Memory["steps"] = [];
+    outcomesOf(paths).forEach((outcome, i) => {
+      const { from, action } = wishes[i];
+      const state = typeof from === "number" ? steps[from]?.next : from;
+      if (!state || !outcome) return;
+      const step = stepOf(state, action, outcome, about.horizon);
+      steps[i] = memoryOf(state).steps[action] = step;
+      memoryOf(step.next, aside);
+    });
+    return steps;
   }
-  const start = (seed: number) => outcomesOf([`${seed} `])[0].observation;
-  return { ...simulatedStarts(start), horizon, step, foresee };
+
+  /** A wish and all that can follow it, to so many steps in all, depth first. */
+  function treeOf(wish: Wish, depth: number, wishes: Wish[] = []): Wish[] {
+    const from = wishes.push(wish) - 1;
+    if (depth > 1) for (const action of range(choices)) treeOf({ from, action }, depth - 1, wishes);
+    return wishes;
+  }
+  let reach = 1;
+  const isCheap = about.branching === "copy" && size <= GUESS.numbers;
+  while (isCheap && treeOf({ from: 0, action: 0 }, reach + 1).length <= GUESS.steps) reach++;
+
+  return {
+    ...simulatedStarts((seed) => outcomesOf([`${seed} `])[0]!.observation),
+    step(from: Simulated, action: number): Step<Simulated> {
+      const { steps, aside } = memoryOf(from);
+      const step = steps[action];
+      if (step) return step;
+      // A search that leaves an episode goes on to try most of what lies just ahead.
+      const leaves = !aside && steps.length > 0;
+      return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
+    },
+    foresee(states: readonly Simulated[], actions: readonly number[]): void {
+      const wishes = states.map((from, i) => ({ from, action: actions[i] }));
+      fetch(wishes, false);
+    },
+    key: (state: Simulated) => (memoryOf(state).key ??= state.observation.join()),
+  };
 }

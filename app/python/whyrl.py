@@ -827,6 +827,15 @@ class Simulator:
                 )
         return outcome
 
+    def answers(self, paths: list[str]) -> Iterator[Outcome | None]:
+        """whyrl asks ahead, so it may ask for steps after an ending. Those are not taken."""
+        ended = set()
+        for path in paths:
+            outcome = None if path[:-1] in ended else self.checked(path)
+            if not outcome or outcome[2] or outcome[3]:
+                ended.add(path)
+            yield outcome
+
     def is_faithful(self, truth: list[dict[str, Outcome | None]]) -> bool:
         """Whether known episodes come out the same side by side, and then out of order."""
         known = {path: outcome for steps in truth for path, outcome in steps.items()}
@@ -916,7 +925,7 @@ def serve(source: str) -> None:
         hello |= dict(map=[b"".join(row).decode() for row in world.inner.desc] if is_lake else None)
         say(hello | {"branching": "copy" if simulator.brancher else "replay"})
         for line in requests:
-            say([simulator.checked(path) for path in json.loads(line)])
+            say(list(simulator.answers(json.loads(line))))
         for env in (world.env, simulator.brancher, *simulator.spare, *simulator.live.values()):
             if env:
                 env.close()

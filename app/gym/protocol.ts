@@ -1,0 +1,70 @@
+/** What whyrl and `whyrl.py serve` say to each other. docs/python.md describes it. */
+import * as v from "valibot";
+import { MOST } from "../../env/custom/define.ts";
+import type { Outcome, Simulated } from "../../env/custom/simulator.ts";
+import { blame, InputError } from "../../lib/errors.ts";
+import { check, wholeNumber } from "../../lib/schema.ts";
+import { sizeOf } from "../../lib/tensor.ts";
+import { connect } from "./bridge.ts";
+
+/** What Python says first, once the environment has passed its trial. */
+const description = v.object({
+  actions: v.pipe(v.array(v.string()), v.maxLength(MOST.actions)),
+  horizon: wholeNumber(1, MOST.steps),
+  shape: v.array(wholeNumber(1)),
+  names: v.nullish(v.array(v.string())),
+  branching: v.picklist(["copy", "replay"]),
+  /** Whether luck plays a part after the reset. */
+  lucky: v.boolean(),
+  /** The class's name, if it is one of Gymnasium's own. */
+  classic: v.string(),
+  /** For a Discrete observation, the features of each index. */
+  states: v.nullish(v.record(v.string(), v.record(v.string(), v.union([v.number(), v.string()])))),
+  map: v.nullish(v.array(v.string())),
+});
+
+const answers = v.array(
+  v.nullable(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean()])),
+);
+
+/** As in whyrl.py: where the characters begin that stand for edits. */
+const FIRST = { place: 0x10000, luck: 0x20000 };
+const LUCKS = 0x110000 - FIRST.luck;
+
+/** The seed, a space, and a character for each move since. */
+export function pathOf({ seed, history, edits = [] }: Simulated): string {
+  let [path, from] = [`${seed} `, 0];
+  for (const { step, kind, value } of edits) {
+    path += history.slice(from, step) + String.fromCodePoint(FIRST[kind] + (value % LUCKS));
+    from = step;
+  }
+  return path + history.slice(from);
+}
+
+/** An environment that Python serves. */
+export interface Server {
+  readonly about: v.InferOutput<typeof description>;
+  /** The numbers in an observation. */
+  readonly size: number;
+  /** What the last move of each path leads to; null if it follows an ending in the same list. */
+  readonly outcomesOf: (paths: readonly string[]) => (Outcome | null)[];
+}
+
+/** Starts Python, which lives as long as this thread. Any fault, now or later, names `source`. */
+export function serve(source: string): Server {
+  const ask = connect(source);
+  const about = blame(source, () => check(description, ask()));
+  const size = sizeOf(about.shape);
+  function outcomesOf(paths: readonly string[]) {
+    const found = check(answers, ask(paths));
+    if (found.length !== paths.length || !found[0])
+      throw new InputError("an answer does not fit its request");
+    return found.map((answer) => {
+      if (!answer) return null;
+      const [observation, reward, terminated, truncated] = answer;
+      if (observation.length === size) return { observation, reward, terminated, truncated };
+      throw new InputError(`an observation has ${observation.length} numbers, not ${size}`);
+    });
+  }
+  return { about, size, outcomesOf: (paths) => blame(source, () => outcomesOf(paths)) };
+}

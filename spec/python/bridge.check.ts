@@ -1,0 +1,185 @@
+/** The bridge against the real Gymnasium. */
+import { execFileSync } from "node:child_process";
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { serve } from "../../dist/app/gym/protocol.js";
+import { python } from "../../dist/app/gym/python.js";
+import { gymWorld } from "../../dist/app/gym/world.js";
+import { range } from "../../lib/numbers.ts";
+import { Random } from "../../lib/random.ts";
+import { act } from "../../lib/rollout.ts";
+import { assertBadInput, file, folder, json, spawned } from "../support/cli.ts";
+import { assert, assertClose, test } from "../support/harness.ts";
+
+copyFileSync(new URL("envs.py", import.meta.url), join(folder, "envs.py"));
+process.chdir(folder);
+
+const inGymnasium = (cases) =>
+  JSON.parse(
+    execFileSync(python(), [fileURLToPath(new URL("replay.py", import.meta.url))], {
+      input: JSON.stringify(cases),
+      encoding: "utf8",
+      maxBuffer: 1 << 28,
+    }),
+  );
+
+/** Steps from states that are picked at random among all so far, each with the actions to it. */
+function branches({ environment }, count) {
+  const random = new Random(1);
+  const open = range(3).map(() => ({ state: environment.reset(random), actions: [] }));
+  return range(count).map(() => {
+    const from = random.uniform() < 0.5 ? open.at(-1) : random.pick(open);
+    const { next, action, reward, status } = act(
+      environment,
+      from.state,
+      random.integer(environment.actions.length),
+    );
+    const actions = [...from.actions, action];
+    if (status === "running") open.push({ state: next, actions });
+    return { seed: next.seed, actions, led: [next.observation, reward, status === "terminated"] };
+  });
+}
+
+function assertFaithful(source, name, options = {}) {
+  const steps = branches(gymWorld(source), 200);
+  const truth = inGymnasium(steps.map(({ seed, actions }) => [name, options, seed, actions]));
+  assert.deepEqual(
+    steps.map(({ led }) => led),
+    truth.map((played) => played.at(-1)),
+  );
+}
+
+test("branches of the classic environments are what Gymnasium plays from the seed", () => {
+  for (const name of ["CartPole-v1", "Acrobot-v1", "FrozenLake-v1"])
+    assertFaithful(`gym:${name}`, name);
+  assertFaithful("gym:FrozenLake-v1,branching=replay", "FrozenLake-v1");
+  assertFaithful("gym:FrozenLake-v1,is_slippery=false,map_name=8x8", "FrozenLake-v1", {
+    is_slippery: false,
+    map_name: "8x8",
+  });
+  assertFaithful("gym:Blackjack-v1,max_episode_steps=20", "Blackjack-v1");
+});
+
+test("awkward environments branch faithfully, by replay where a copy would not", () => {
+  const plain = branches(gymWorld("gym:envs:Walk-v0"), 200);
+  const ways = {
+    Noisy: "copy",
+    Buffer: "copy",
+    Shifted: "copy",
+    Closure: "replay",
+    Uncopyable: "replay",
+    Global: "replay",
+  };
+  for (const [name, way] of Object.entries(ways)) {
+    assert.equal(serve(`gym:envs:${name}-v0`).about.branching, way, name);
+    assert.deepEqual(branches(gymWorld(`gym:envs:${name}-v0`), 200), plain, name);
+  }
+});
+
+test("an environment that no replay can follow fails its check", () => {
+  for (const [name, message] of [
+    ["envs:Unseeded-v0", /same seed and actions gave another episode/],
+    ["envs:Remembers-v0", /reset must clear/],
+    ["FrozenLake-v1,map_name=None", /same seed and actions gave another episode/],
+    ["envs:Late-v0", /a branch differs from a replay/],
+  ]) {
+    const { status, stdout, stderr } = spawned(`audit --env gym:${name} --budget 10000`);
+    assert.match(stderr, message);
+    assert.deepEqual([status, stdout], [1, ""]);
+  }
+});
+
+test("what cannot be served gets one line", () => {
+  for (const [name, message] of [
+    ["envs:Raises-v0", /RuntimeError: the pump is dry \(envs\.py, line \d+\)/],
+    ["envs:Infinite-v0", /not a finite number/],
+    ["envs:Keyed-v0", /Dict observations/],
+    ["envs:Endless-v0", /envs:Endless-v0,max_episode_steps=200/],
+    ["envs:Walk-v0,action_names=a+b+c", /2 different names/],
+    ["Pendulum-v1", /continuous actions/],
+    ["CartPol-v1", /Did you mean: `CartPole`/],
+    ["FrozenLake-v1,is_slippery=no", /must be true or false/],
+  ])
+    assertBadInput(spawned(`inspect gym:${name}`), message);
+});
+
+test("serving needs Gymnasium, and not PyTorch", () => {
+  const without = (name) => {
+    file("sitecustomize.py", `import sys\nsys.modules["${name}"] = None\n`);
+    process.env.PYTHONPATH = folder;
+    const result = spawned("inspect gym:CartPole-v1");
+    delete process.env.PYTHONPATH;
+    return result;
+  };
+  assert.equal(without("torch").status, 0);
+  assertBadInput(without("gymnasium"), /gymnasium.*install it, or set WHYRL_PYTHON/);
+});
+
+test("other luck on the slippery lake goes each way a third of the time", () => {
+  const { environment, withLuck, distance, grid } = gymWorld("gym:FrozenLake-v1");
+  const places = grid.placements(environment.reset(new Random(0)));
+  const state = places.find(({ observation }) => observation[0] === 9);
+  const lucks = range(900).map((i) => withLuck(state, new Random(i)));
+  const reached = (lucky) => environment.step({ ...lucky }, 2).next.observation[0];
+  const cells = lucks.map(reached);
+  const shares = [5, 10, 13].map((cell) => cells.filter((found) => found === cell).length / 900);
+  assertClose(shares, [1 / 3, 1 / 3, 1 / 3], 0.05);
+  assert.deepEqual(lucks.slice(0, 50).map(reached), cells.slice(0, 50));
+  // Cells 3 and 4 are neighbours only as numbers.
+  assert.equal(distance({ observation: [3] }, { observation: [4] }), 4);
+  for (const sure of ["FrozenLake-v1,is_slippery=False", "CartPole-v1"])
+    assert.equal(gymWorld(`gym:${sure}`).withLuck, undefined);
+});
+
+test("Taxi's index is decoded", () => {
+  const { features } = gymWorld("gym:Taxi-v3");
+  const row = features.of({ observation: [((3 * 5 + 1) * 5 + 4) * 4 + 2] });
+  assert.deepEqual(row, { row: 3, column: 1, passenger: "taxi", destination: "yellow" });
+});
+
+/** Swings Acrobot up by pushing to and fro, so that an episode ends and the reward has something to say. */
+function swungUp() {
+  const { environment } = gymWorld("gym:Acrobot-v1");
+  let step = { next: environment.reset(new Random(0)), status: "running" };
+  const actions = [];
+  while (step.status === "running") {
+    actions.push(step.next.observation[5] > 0 ? 2 : 0);
+    step = environment.step(step.next, actions.at(-1));
+  }
+  return file("swung.jsonl", JSON.stringify({ start: { seed: step.next.seed }, actions }));
+}
+
+for (const [name, episodes] of [
+  ["CartPole-v1", () => "--count 3"],
+  ["Acrobot-v1", () => `--episodes ${swungUp()}`],
+  ["FrozenLake-v1", () => "--count 60"],
+]) {
+  test(`${name}: each counterfactual is what Gymnasium plays`, () => {
+    const { explanations } = json(`explain --env gym:${name} ${episodes()} --out ${name}`);
+    const played = readFileSync(join(name, "episodes.jsonl"), "utf8").trim().split("\n");
+    const cases = explanations.map(({ episode, start, counterfactual }) => {
+      const whole = JSON.parse(played[episode]);
+      return [
+        name,
+        {},
+        whole.start.seed,
+        [...whole.actions.slice(0, start), ...counterfactual.actions],
+      ];
+    });
+    assert.ok(cases.length > 0);
+    inGymnasium(cases).forEach((steps, i) => {
+      const { start, original, counterfactual, luck } = explanations[i];
+      const paid = steps.slice(start).map(([, reward]) => reward);
+      assert.deepEqual(counterfactual.rewards.slice(0, paid.length), paid);
+      assert.notEqual(counterfactual.meanReward, original.meanReward);
+      assert.equal(luck !== undefined, name === "FrozenLake-v1");
+    });
+  });
+}
+
+test("the audit maps the lake's reward", () => {
+  const { map, findings } = json("audit --env gym:FrozenLake-v1 --budget 5000");
+  assert.deepEqual(findings, []);
+  assert.deepEqual(map.flat(), [...Array(15).fill(0), 1]);
+});

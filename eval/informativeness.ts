@@ -28,6 +28,8 @@ export interface Course {
   readonly seed: number;
   /** Earlier epochs after which it is also tested, so that one training serves several settings. */
   readonly alsoAfter?: readonly number[];
+  /** Other rows on which it is tested at the end. */
+  readonly alsoOn?: Lessons;
 }
 
 /**
@@ -39,23 +41,25 @@ function centredBySide({ data }: Tensor): number[] {
   return Array.from(data, (value, i) => value - centres[i % 2]);
 }
 
-/** Trains a proxy, and gives its score at each test. The last is after all its epochs. */
+/** Trains a proxy, and gives its score at each test. That on `alsoOn` comes last. */
 export function* informativeness(
-  { train, test, settings, seed, alsoAfter = [] }: Course,
+  { train, test, settings, seed, alsoAfter = [], alsoOn }: Course,
   backend?: Backend,
 ): Work<Informativeness[]> {
   const proxy = createProxy(train.features.shape[1], settings, seed);
+  const scoreOn = ({ features, rewards }: Lessons): Informativeness => {
+    const said = consult(proxy, features, new Tape(backend));
+    // A proxy that says the same of everything has learned nothing.
+    return {
+      single: pearson(centredBySide(said.single), centredBySide(rewards)) || 0,
+      contrastive: pearson(said.contrastive.data, differencesOf(rewards)) || 0,
+    };
+  };
   const scores: Informativeness[] = [];
   for (const progress of trainProxy(proxy, train, settings, backend)) {
-    if (progress.done === settings.epochs || alsoAfter.includes(progress.done)) {
-      const said = consult(proxy, test.features, new Tape(backend));
-      // A proxy that says the same of everything has learned nothing.
-      scores.push({
-        single: pearson(centredBySide(said.single), centredBySide(test.rewards)) || 0,
-        contrastive: pearson(said.contrastive.data, differencesOf(test.rewards)) || 0,
-      });
-    }
+    if (progress.done === settings.epochs || alsoAfter.includes(progress.done))
+      scores.push(scoreOn(test));
     yield progress;
   }
-  return scores;
+  return alsoOn ? [...scores, scoreOn(alsoOn)] : scores;
 }

@@ -63,6 +63,8 @@ async function crossValidated(
 export interface Studied {
   readonly settings: ProxySettings;
   readonly scores: Informativeness[];
+  /** On the held-out layouts of that set alone, where nothing has to carry over to other methods. */
+  readonly atHome: Informativeness[];
 }
 
 /**
@@ -79,17 +81,19 @@ export async function study(
   const results: Studied[] = [];
   for (const [i, set] of sets.entries()) {
     const stage = `${kind} proxies, set ${i + 1} of ${sets.length}`;
-    const { train } = holdOut(set);
+    const { train, test: own } = holdOut(set);
     const settings = plan.crossValidate
       ? await crossValidated(lab, `tuning ${stage}`, train, PROXIES[kind], plan.seed)
       : PROXIES[kind];
-    const lessons = lessonsOf({ train, test });
+    const lessons = { ...lessonsOf({ train, test }), alsoOn: lessonsOf({ train, test: own }).test };
     const courses = range(plan.proxies).map((k) => ({
       ...lessons,
       settings,
       seed: new Random(plan.seed).fork(k).bits(),
     }));
-    results.push({ settings, scores: (await lab.run(stage, "proxy", courses)).flat() });
+    const tested = await lab.run(stage, "proxy", courses);
+    const [scores, atHome] = [0, 1].map((k) => tested.map((both) => both[k]));
+    results.push({ settings, scores, atHome });
   }
   return results;
 }

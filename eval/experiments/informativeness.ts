@@ -17,7 +17,7 @@ export const informativeness: Experiment = async (lab, plan) => {
   const sets = made.map(({ specimens }) => specimens);
   const names = [...METHOD_NAMES, "shuffled"];
 
-  const [scores, tests, settings]: Record<string, Cell>[][] = [[], [], []];
+  const [scores, home, tests, settings]: Record<string, Cell>[][] = [[], [], [], []];
   for (const proxy of plan.kinds) {
     const studied = await study(lab, plan, proxy, sets);
     const control = await studyShuffled(lab, plan, studied[0].settings, sets);
@@ -25,6 +25,17 @@ export const informativeness: Experiment = async (lab, plan) => {
       const values = [...studied.map(({ scores }) => scores), control].map((set) =>
         set.map((score) => score[task]),
       );
+      studied.forEach(({ atHome }, i) => {
+        home.push({
+          proxy,
+          task,
+          method: names[i],
+          ...meanWithInterval(
+            atHome.map((score) => score[task]),
+            plan,
+          ),
+        });
+      });
       values.forEach((own, i) => {
         scores.push({ proxy, task, method: names[i], ...meanWithInterval(own, plan) });
         if (i > 0) tests.push({ proxy, task, "mcto against": names[i], ...welch(values[0], own) });
@@ -50,6 +61,11 @@ export const informativeness: Experiment = async (lab, plan) => {
         title: "Correlation of the proxy with the reward, on held-out layouts of all three methods",
         rows: scores,
         figure: { kind: "points", x: "method", y: "value", by: "task", panels: "proxy" },
+      },
+      {
+        name: "own-method",
+        title: "The same, on held-out layouts of its own method alone",
+        rows: home,
       },
       { name: "proxies", title: "What each proxy was trained with", rows: settings },
       {

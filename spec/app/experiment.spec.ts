@@ -46,6 +46,7 @@ test("informativeness writes JSON, CSV and SVG, and the true reward is easy to l
   const valueOf = (method) =>
     tables.informativeness.find((row) => row.method === method && row.task === "single").value;
   assert.ok(valueOf("dac") > 0.9 && Math.abs(valueOf("shuffled")) < 0.1);
+  assert.ok(tables["own-method"].every(({ value }) => value > 0.9));
   assert.deepEqual([tables.proxies[0].rows, unrepeatable.tests.length], [80, 6]);
   assert.match(
     read("one/informativeness.csv"),

@@ -47,6 +47,14 @@ const LONGEST_SIDE = 12;
 const MOST_LISTED = 5;
 
 function piecesOf({ shape, data }: Tensor, parts?: Parts): Piece[] {
+  // Gymnasium's images have their channels last, and those are the shortest axis.
+  if (!parts && shape.length === 3 && shape[2] < Math.min(shape[0], shape[1])) {
+    return range(shape[2]).map((channel) => ({
+      name: `channel ${channel}`,
+      shape: shape.slice(0, 2),
+      values: data.filter((_, i) => i % shape[2] === channel),
+    }));
+  }
   parts ??=
     shape.length === 3
       ? range(shape[0]).map((i) => ({ name: `plane ${i}`, shape: shape.slice(1) }))

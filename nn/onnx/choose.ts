@@ -91,30 +91,24 @@ export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning
   return (width > 1 && kind === "float") || (!meaning && width === 1 && kind === "integer");
 }
 
-/** The one output that fits. Of an action and a score for each action, the scores say more. */
+/** The one output that fits best. Scores whose meaning is known say more than an action does. */
 export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?: Meaning): string {
   const all = file.outputs.map(({ name }) => name);
   if (all.length === 1) return all[0];
   const fitting = all.filter((name) => serves(survey, name, use, meaning));
-  const named = (name: string) =>
-    use === "reward" ? /rew/i.test(name) : SCORES.includes(meaningOf(file, survey, name)!);
-  const [best, ...rivals] = fitting.some(named) ? fitting.filter(named) : fitting;
-  if (best !== undefined && rivals.every((name) => logitsOf(file, survey, name) === best))
-    return best;
-  if (best !== undefined && rivals.length === 1 && logitsOf(file, survey, best) === rivals[0])
-    return best;
+  const meanings = fitting.map((name) =>
+    use === "policy" ? meaningOf(file, survey, name) : /rew/i.test(name) && "reward",
+  );
+  const liked = [...(meaning ? [meaning] : []), ...MEANINGS].find((one) => meanings.includes(one));
+  const best = liked ? fitting.filter((_, i) => meanings[i] === liked) : fitting;
+  if (best.length === 1) return best[0];
   const doubt =
-    fitting.length > 0 ? `${quoted(fitting)} could each serve` : `none of ${quoted(all)} can serve`;
-  const hint =
-    use === "policy" && !fitting.some((name) => survey.sizeOf(name).kind === "integer")
-      ? ` (${CONTINUOUS})`
-      : "";
+    best.length > 0 ? `${quoted(best)} could each serve` : `none of ${quoted(all)} can serve`;
+  const hint = use === "policy" && !liked ? ` (${CONTINUOUS})` : "";
   throw new Undecided(
     `of its outputs, ${doubt} as a ${use}; add #tensor=NAME, from those that \`whyrl inspect\` lists${hint}`,
   );
 }
-
-const SCORES: readonly Meaning[] = ["logits", "values", "probabilities"];
 
 /** The last node before a tensor that does more than rename or reshape. */
 function lastStepOf(file: OnnxFile, name: string) {

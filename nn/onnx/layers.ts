@@ -68,13 +68,10 @@ function windowsOf({ list, text, number }: Call, x: Value, kernel: Shape) {
   );
   const [mode, pads] = [text("auto_pad", "NOTSET"), list("pads", [])];
   return kernel.map((size, i) => {
-    const [length, stride = 1, dilation = 1] = [
-      x.shape[i + 2],
-      list("strides", [])[i],
-      list("dilations", [])[i],
-    ];
+    const length = x.shape[i + 2];
+    const [stride, dilation] = ["strides", "dilations"].map((name) => list(name, []).at(i) ?? 1);
     const span = (size - 1) * dilation + 1;
-    let [before = 0, after = 0] = [pads[i], pads[i + kernel.length]];
+    let [before, after] = [i, i + kernel.length].map((at) => pads.at(at) ?? 0);
     if (mode.startsWith("SAME")) {
       const both = Math.max((Math.ceil(length / stride) - 1) * stride + span - length, 0);
       before = (mode === "SAME_UPPER" ? Math.floor : Math.ceil)(both / 2);

@@ -11,7 +11,13 @@ import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import type { Kind, Value } from "./graph.ts";
 
 /** The limits for one state. In float32, whole numbers are exact up to the size of a tensor. */
-export const LIMITS = { axes: 8, tensor: 1 << 24, numbers: 1 << 26, work: 0x80000000 };
+export const LIMITS = {
+  axes: 8,
+  tensor: 1 << 24,
+  numbers: 1 << 26,
+  steps: 100_000,
+  work: 0x80000000,
+};
 
 /** Refuses a graph unless the condition holds. */
 export function need(condition: unknown, complaint: string): asserts condition {
@@ -50,6 +56,7 @@ export class Program {
   /** The numbers that it holds, and about how many operations one run takes. */
   numbers = 0;
   work = 0;
+  private taken = 0;
 
   constructor(backend: Backend) {
     this.backend = backend;
@@ -78,8 +85,14 @@ export class Program {
   }
 
   /** Adds a step that fills `y`, or takes it now if `y` is frozen. */
-  step(y: Value, work: number, forward: () => void, backward = (_: Gradients) => {}): Value {
+  step(
+    y: Value,
+    work: number,
+    forward: () => void,
+    backward: (at: Gradients) => void = () => {},
+  ): Value {
     this.work += work + 100;
+    need(++this.taken <= LIMITS.steps, `one state needs more than ${LIMITS.steps} steps`);
     need(this.work <= LIMITS.work, `one state needs more than ${LIMITS.work} operations`);
     if (y.frozen) forward();
     else this.steps.push({ forward, backward });

@@ -7,8 +7,8 @@ import { shortFloat } from "../safetensors.ts";
 import { type Graph, type GraphNode, kindOf, type OnnxFile, type Port } from "./graph.ts";
 import type { Value } from "./graph.ts";
 
-/** The most numbers in all of a file's weights, and the deepest that its graphs may nest. */
-const MOST = { weights: 1 << 28, depth: 8 };
+/** The most numbers in all of a file's weights, the most nodes in a graph, and the deepest nesting. */
+const MOST = { weights: 1 << 28, nodes: 10_000, depth: 8 };
 
 function scalar(reader: BinaryReader, type: WireType): number {
   if (type === WireType.Varint) return Number(reader.int64());
@@ -133,6 +133,8 @@ const isStandard = (domain: string) => domain === "" || domain === "ai.onnx";
 
 function graphOf(graph: Message, source: Source, depth: number): Graph {
   if (depth > MOST.depth) throw new InputError(`its graphs nest more than ${MOST.depth} deep`);
+  if ([1, 11, 12].some((field) => graph.chunks(field).length > MOST.nodes))
+    throw new InputError(`it has more than ${MOST.nodes} nodes, inputs or outputs`);
   const weights = new Map(messagesIn(graph, 5).map((one) => [one.text(8), valueOf(one, source)]));
   const [inputs, outputs] = [11, 12].map((field) => messagesIn(graph, field).map(portOf));
   const nodes = messagesIn(graph, 1).map((node) => nodeOf(node, source, depth));

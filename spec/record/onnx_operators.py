@@ -74,11 +74,11 @@ CASES = {
         AveragePool<kernel_shape=[2,3],strides=[2,2],ceil_mode=1>(x)
         no = Equal([1], [2])
         If<then_branch=t()=>(float[] u){u=Neg(m)},else_branch=e()=>(float[] v){v=Abs(m)}>(no)""",
-    13: """corner = Slice(x, [1,1,1], [2,2,4], [1,2,3]); m = Squeeze(corner, [1,2]); Celu<alpha=2.0>(m)
+    13: """corner = Slice(x, [1,1,1], [2,2,4], [1,2,3]); m = Squeeze(corner, [1,2])
         Softmax<axis=0>(corner); LogSoftmax(corner); Unsqueeze(m, [-1,0]); ReduceSum(x, [1,3])
         ReduceSum<noop_with_empty_axes=1>(m); left, right = Split<axis=1>(m, [2,1])
         GreaterOrEqual(m, c); LessOrEqual(m, m); Pow(m, [3]); Dropout(m, {0.5})
-        flat = Sign(m); ArgMax<axis=1,select_last_index=1>(flat)
+        Celu<alpha=2.0>(m); flat = Sign(m); ArgMax<axis=1,select_last_index=1>(flat)
         Constant<value_ints=[1,2]>(); Constant<value_float=1.5>()""",
     20: """corner = Slice(x, [1,1,1], [2,2,4], [1,2,3]); m = Squeeze(corner); HardSwish(m); Mish(m)
         Gelu(m); Gelu<approximate="tanh">(m); Shape<start=1,end=-1>(x); CastLike(m, [1])

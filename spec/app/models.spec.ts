@@ -1,0 +1,209 @@
+import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { inspectModel } from "../../app/inspect-model.ts";
+import { loadModel } from "../../app/subjects.ts";
+import { tensor } from "../../lib/index.ts";
+import { supportedOperators, writeSafetensors } from "../../nn/index.ts";
+import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
+import { assert, assertRefuses, test } from "../support/harness.ts";
+import { fixture, fixturePath, LEAN, onnxOf } from "../support/onnx.ts";
+
+cpSync(fixturePath(""), folder, { recursive: true });
+const at = (name) => join(folder, name);
+const lean = (name, options) =>
+  file(name, onnxOf(["y = MatMul obs w"], { weights: { w: LEAN }, ...options }));
+const EVALUATE = "evaluate --env cartpole --count 3 --policy";
+const LOGITS = "/policy/action_net/Gemm_output_0";
+lean("lean.onnx");
+
+test("explain takes bare exports, and says what stood in for probabilities", () => {
+  const line =
+    "explain --env cartpole --count 1 --method random --policy ppo.onnx --reward reward.onnx";
+  const { models, reward, explanations } = json(line);
+  assert.deepEqual([reward.of, explanations.length], ["transitions", 1]);
+  assert.deepEqual(models.reward.inputs, {
+    state: "obs",
+    action: "act",
+    nextState: "next_obs",
+    done: "done",
+  });
+  assert.deepEqual(models.policy.parity, {
+    checked: true,
+    rows: 8,
+    compared: "actions",
+    failures: 0,
+  });
+  assert.match(models.policy.probabilities, /^1 for the one action/);
+  assert.match(whyrl(line).stdout, /probabilities are 1 for the one action[^]*parity holds/);
+});
+
+test("choices inline, in a description and in the metadata give one model", () => {
+  const choices = { output: "values", inputs: { state: "obs" } };
+  const names = [
+    "lean.onnx#tensor=y,output=values,state=obs",
+    file("described.json", JSON.stringify({ weights: "lean.onnx", ...choices })),
+    lean("told.onnx", { description: { version: 1, ...choices } }),
+  ];
+  const results = names.map((name) => json(EVALUATE, name));
+  assert.equal(new Set(results.map(({ digest }) => digest)).size, 1);
+  assert.ok(results[0].meanReturn > 100);
+  assert.deepEqual(results[0].models.policy.parity, { checked: false });
+  assert.match(whyrl(EVALUATE, "told.onnx").stdout, /highest Q-value[^]*parity was not checked/);
+  const drawn = json(EVALUATE, "told.onnx#output=logits");
+  assert.ok(drawn.meanReturn < 100);
+  assert.notEqual(drawn.models.policy.digest, results[2].models.policy.digest);
+  assertBadInput(whyrl(EVALUATE, "lean.onnx"), /lean.onnx: add #output=logits/);
+  assertBadInput(whyrl(EVALUATE, "lean.onnx#outptu=values"), /"outptu" is not a known key/);
+  assert.equal(
+    json(EVALUATE, `ppo.onnx#tensor=${LOGITS}`).models.policy.parity.compared,
+    "probabilities",
+  );
+});
+
+test("our own Q-networks say what stands in for their probabilities too", () => {
+  assert.match(
+    whyrl("evaluate --env lava --count 2").stdout,
+    /probabilities are 1 for the action of the highest Q-value/,
+  );
+});
+
+test("rules, audit, train and experiment take ONNX models, on threads too", () => {
+  const both = "--env cartpole --policy ppo.onnx --reward reward.onnx";
+  assert.ok(
+    json("rules --env cartpole --count 5 --policy lean.onnx#output=values").train.accuracy > 0.8,
+  );
+  const { saliency } = json(`audit ${both} --against none --budget 5000`);
+  assert.ok(saliency.data.length === 4 && saliency.data.every((slope) => slope > 0));
+  assert.ok(
+    json("train ppo --env cartpole --steps 1 --reward reward.onnx").models.reward.parity.checked,
+  );
+  assert.equal(
+    json("train airl --steps 1 --count 2 --expert duelling.onnx").models.expert.output,
+    "values",
+  );
+  const { reward, models } = json(`experiment trade-offs ${both} --count 10 --threads 2`);
+  assert.equal(reward, models.reward.digest);
+});
+
+test("a model that misses its recording stops the command with code 1", () => {
+  const recording = JSON.parse(fixture("reward.recorded.json"));
+  recording.outputs[2][0] += 0.001;
+  file("off.recorded.json", JSON.stringify(recording));
+  file("off.onnx", fixture("reward.onnx"));
+  const { status, stdout, stderr } = whyrl("explain --env cartpole --reward off.onnx");
+  assert.deepEqual([status, stdout], [1, ""]);
+  assert.match(
+    stderr,
+    /^whyrl: off.onnx: parity with off.recorded.json fails: .* 1 of 8 rows.*normalisation.*\n$/,
+  );
+  const { passed, text } = inspectModel(at("off.onnx"), {});
+  assert.ok(!passed);
+  assert.match(text.join("\n"), /Layers[^]*description in force[^]*FAILED: parity/);
+  assert.equal(
+    whyrl("explain --env cartpole --reward reward.onnx#state=next_obs,nextState=obs").status,
+    1,
+  );
+});
+
+test("described weights are held to a recording as well", () => {
+  file(
+    "own.safetensors",
+    writeSafetensors(new Map([["head.weight", tensor([1, 2, 3, 4], [1, 4])]])),
+  );
+  const layers = [{ type: "linear", name: "head" }];
+  file(
+    "own.json",
+    JSON.stringify({
+      weights: "own.safetensors",
+      encoder: "vector",
+      input: [4],
+      output: "stateReward",
+      layers,
+    }),
+  );
+  const load = (reward) => {
+    const recording = {
+      version: 1,
+      output: "reward",
+      inputs: { state: [[1, 1, 0, 1]] },
+      outputs: [[reward]],
+    };
+    file("own.recorded.json", JSON.stringify(recording));
+    return loadModel(at("own.json"));
+  };
+  assert.equal(load(7).parity.rows, 1);
+  assert.equal(inspectModel(at("own.json"), {}).result.parity.passed, true);
+  assert.throws(() => load(7.01), { name: "FailedCheck" });
+});
+
+test("a side file must be in the model's own folder", () => {
+  mkdirSync(at("inner/below"), { recursive: true });
+  file("secret.bin", new Float32Array(LEAN.data));
+  file("inner/below/w.bin", new Float32Array(LEAN.data));
+  file("inner/short.bin", new Float32Array(7));
+  symlinkSync(at("secret.bin"), at("inner/link.bin"));
+  symlinkSync(folder, at("inner/up"));
+  const load = (side) =>
+    loadModel(
+      `${at(lean("inner/m.onnx", { weights: { w: { shape: [4, 2], side } } }))}#output=values`,
+    );
+  assert.deepEqual([...load("below/w.bin").model.graph.weights.get("w").data], LEAN.data);
+  for (const side of [
+    "../secret.bin",
+    "below/../../secret.bin",
+    at("secret.bin"),
+    "link.bin",
+    "up/secret.bin",
+  ])
+    assertRefuses(() => load(side), /must be in the model's folder/);
+  assertRefuses(() => load("short.bin"), /side file short.bin is cut short/);
+  assertRefuses(() => load("gone.bin"), /side file gone.bin: no such file/);
+});
+
+test("a pickle is never opened, and gets the export command", () => {
+  for (const name of ["a.zip", "a.pt", "a.PTH", "a.pkl"])
+    assertBadInput(
+      whyrl(EVALUATE, file(name, "")),
+      new RegExp(`whyrl python export ${name} --env ID --out policy.onnx`),
+    );
+  renameSync(at(file("b.zip", "PK\x03\x04")), at("b.onnx"));
+  assertBadInput(whyrl(EVALUATE, "b.onnx"), /never unpickles/);
+});
+
+test("a model from Gymnasium runs in our cart-pole, and any other only in its own world", () => {
+  const made = (world) =>
+    lean("made.onnx", { description: { version: 1, output: "values", world } });
+  assert.ok(json(EVALUATE, made("gym:CartPole-v1")).meanReturn > 100);
+  assertBadInput(
+    whyrl("evaluate --env lava --policy made.onnx"),
+    /trained in gym:CartPole-v1, not in lava/,
+  );
+  assertBadInput(whyrl(EVALUATE, made("lava")), /trained in lava/);
+});
+
+test("inspect describes each kind of file, and those that cannot be used as they are", () => {
+  const own = inspectModel(shipped("lava-agent"), {});
+  assert.deepEqual([own.passed, own.result.layers.at(-1).shape], [true, [null, 3]]);
+  const usual = inspectModel(at("ppo.onnx"), {}).result;
+  assert.ok(
+    usual.parity.passed &&
+      usual.choosable.some(({ name, meaning }) => name === LOGITS && meaning === "logits"),
+  );
+  const undecided = inspectModel(at("lean.onnx"), {});
+  assert.ok(undecided.passed);
+  assert.match(undecided.text.join("\n"), /y +MatMul +\[1, 2][^]*A choice is needed: add #output/);
+  const odd = inspectModel(at(file("odd.onnx", onnxOf(["y = Neg obs", "z = Einsum y"]))), {});
+  assert.deepEqual(
+    [odd.passed, odd.result.unsupported, odd.result.choosable[0].name],
+    [false, ["Einsum"], "y"],
+  );
+});
+
+test("the manual lists the operators that there are", () => {
+  const page = readFileSync(new URL("../../docs/models.md", import.meta.url), "utf8");
+  const rows = page.split("## Operators")[1].split("\n##")[0].match(/^\|.*/gm).slice(2);
+  assert.deepEqual(
+    rows.flatMap((row) => row.split("|")[2].match(/\w+/g)).sort(),
+    supportedOperators(),
+  );
+});

@@ -43,8 +43,10 @@ export class Workspace {
     const address = this.top;
     this.top += roundUp(4 * count, CACHE_LINE);
     if (this.top > MEMORY_LIMIT) throw new InputError("one operation needs more than 2 GiB");
-    if (this.top > 4 * this.floats.length) {
-      this.memory.grow(Math.ceil((this.top - 4 * this.floats.length) / PAGE));
+    // Packing reads a whole panel's width, which may reach past the last array's end.
+    const lacking = this.top + CACHE_LINE - 4 * this.floats.length;
+    if (lacking > 0) {
+      this.memory.grow(Math.ceil(lacking / PAGE));
       this.floats = new Float32Array(this.memory.buffer);
       this.integers = new Int32Array(this.memory.buffer);
     }

@@ -1,5 +1,5 @@
 /** What a command's reader should know of its models: what stood in for probabilities, and parity. */
-import { type AnyModel, isReward } from "../nn/model.ts";
+import { type AnyModel, isReward } from "../nn/onnx/model.ts";
 import type { Parity } from "../nn/parity.ts";
 import { counted } from "../lib/words.ts";
 import type { ModelFile } from "./model-files.ts";

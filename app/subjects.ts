@@ -5,7 +5,8 @@ import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { uniformPolicy } from "../lib/policies.ts";
 import { trueReward } from "../lib/rollout.ts";
-import { type AnyModel, policyOf, rewardOf } from "../nn/model.ts";
+import { policyOf, rewardOf } from "../nn/model.ts";
+import { type AnyModel, onnxPolicy, onnxReward } from "../nn/onnx/index.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../rules/guardrails.ts";
 import { readText } from "./files.ts";
 import { loadModel, type ModelFile } from "./model-files.ts";
@@ -81,7 +82,10 @@ export function usePolicy(file: ModelFile | undefined, { world, backend }: Host)
   if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
-  const policy = blame(file.path, () => policyOf(modelIn(file, world), world, { backend, guard }));
+  const [model, options] = [modelIn(file, world), { backend, guard }];
+  const policy = blame(file.path, () =>
+    "graph" in model ? onnxPolicy(model, world, options) : policyOf(model, world, options),
+  );
   return (states) => blame(file.path, () => policy(states));
 }
 
@@ -91,7 +95,10 @@ export function useReward(
   { world, backend }: Host,
 ): { reward: RewardModel<unknown>; about: string } {
   if (!file) return { reward: trueReward(), about: "the world's own reward" };
-  const { of, score } = blame(file.path, () => rewardOf(modelIn(file, world), world, { backend }));
+  const model = modelIn(file, world);
+  const { of, score } = blame(file.path, () =>
+    "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
+  );
   const blamed = (batch: never) => blame(file.path, () => score(batch));
   return {
     reward: { of, score: blamed } as RewardModel<unknown>,

@@ -3,15 +3,12 @@ import type { Encoder, Guard, Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { softmax } from "../lib/maths.ts";
-import { sum } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
 import { rowsOf, sameShape, type Shape, showShape, type Tensor, zeros } from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "./host.ts";
 import { applyLayer, forward, freeze, type Network } from "./network.ts";
-import type { OnnxModel } from "./onnx/model.ts";
-import { onnxReward, onnxScores } from "./onnx/run.ts";
 import { Tape } from "./tape.ts";
 
 /** What a network's output can mean: a logit for each action, a value for each, or one reward. */
@@ -32,9 +29,6 @@ export interface Model {
   readonly output: (typeof OUTPUTS)[number];
   readonly network: Network;
 }
-
-/** One of our networks, or an imported graph. */
-export type AnyModel = Model | OnnxModel;
 
 /** How many numbers a model gives for one state. Throws if its layers do not fit together. */
 export function outputSize({ input, network }: Model): number {
@@ -82,18 +76,6 @@ function encoderFor<S>(model: Model, world: Host<S>, outputs: number): Encoder<S
   return encoder;
 }
 
-/** Whether a model is a reward, and so no policy. */
-export const isReward = ({ output }: AnyModel): boolean =>
-  output === "stateReward" || output === "reward";
-
-/** Probabilities in float32, made to add up to 1 in float64. */
-function shares(row: Float32Array): number[] {
-  const total = sum(row);
-  if (Math.abs(total - 1) < 1e-2 && row.every((p) => p >= 0))
-    return Array.from(row, (p) => p / total);
-  throw new InputError("its outputs are no probabilities; add #output=logits or #output=values");
-}
-
 /** How a model is run. */
 export interface PolicyOptions<S> {
   readonly backend?: Backend;
@@ -101,37 +83,37 @@ export interface PolicyOptions<S> {
   readonly guard?: Guard<S>;
 }
 
-/**
- * A model as a policy in a world: the softmax of its logits, the best of its values, its own
- * probabilities, or all on its one action. Later changes to a network's weights do not reach it.
- */
-export function policyOf<S>(
-  model: AnyModel,
-  world: Host<S>,
-  options: PolicyOptions<S> = {},
-): Policy<S> {
-  if (isReward(model)) throw new InputError("it is a reward, not a policy");
+/** Refuses to run a model without the guard that it was trained under. */
+export function checkGuard<S>(model: Pick<Model, "guard">, options: PolicyOptions<S>): void {
   if (model.guard !== undefined && !options.guard) {
     throw new InputError("it was trained under guardrails, and is not safe to run without a guard");
   }
-  const { length } = world.environment.actions;
-  const outputs =
-    "graph" in model
-      ? onnxScores(model, world, options.backend)
-      : predictor(freeze(model.network), encoderFor(model, world, length), options.backend);
-  const toProbabilities =
-    model.output === "logits" ? softmax : model.output === "values" ? ranked : shares;
+}
+
+/**
+ * A model as a policy in a world: the softmax of its logits, or the best of its values. Later
+ * changes to the model's weights do not reach it.
+ */
+export function policyOf<S>(
+  model: Model,
+  world: Host<S>,
+  options: PolicyOptions<S> = {},
+): Policy<S> {
+  if (model.output === "stateReward") throw new InputError("it is a reward, not a policy");
+  checkGuard(model, options);
+  const encoder = encoderFor(model, world, world.environment.actions.length);
+  const outputs = predictor(freeze(model.network), encoder, options.backend);
+  const toProbabilities = model.output === "logits" ? softmax : ranked;
   return guarded((states) => outputs(states).map(toProbabilities), options.guard);
 }
 
 /** A model as a reward in a world. Later changes to the model's weights do not reach it. */
 export function rewardOf<S>(
-  model: AnyModel,
+  model: Model,
   world: Host<S>,
   { backend }: { readonly backend?: Backend } = {},
 ): RewardModel<S> {
-  if (!isReward(model)) throw new InputError("it is a policy, not a reward");
-  if ("graph" in model) return onnxReward(model, world, backend);
+  if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");
   const rewards = predictor(freeze(model.network), encoderFor(model, world, 1), backend);
   return { of: "states", score: (states) => rewards(states).map((row) => row[0]) };
 }

@@ -7,8 +7,9 @@ import { argmax } from "../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { sizeOf } from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
-import { type AnyModel, predictor } from "./model.ts";
+import { predictor } from "./model.ts";
 import { type Meaning, MEANINGS, ROLES } from "./onnx/choose.ts";
+import type { AnyModel } from "./onnx/model.ts";
 import { runnerOf, shapeFor } from "./onnx/run.ts";
 
 const rows = v.array(v.array(finiteNumber()));

@@ -1,14 +1,11 @@
 /** Which inputs a network's output is most sensitive to. */
-import type { Trajectory } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { argmax } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
 import { sizeOf, type Tensor, tensor } from "../lib/tensor.ts";
 import { encoderNamed, type Host } from "./host.ts";
-import { type AnyModel, isReward, type PolicyOptions, policyOf, rewardOf } from "./model.ts";
+import { type Model, type PolicyOptions, policyOf, rewardOf } from "./model.ts";
 import { forward } from "./network.ts";
-import type { OnnxModel } from "./onnx/model.ts";
-import { onnxSaliency, type Sample } from "./onnx/run.ts";
 import { pick, sum } from "./operations.ts";
 import { Tape } from "./tape.ts";
 
@@ -16,11 +13,9 @@ import { Tape } from "./tape.ts";
 const ROWS_AT_ONCE = 64;
 
 /** Which output counts in each state. It refuses a model that does not fit the world. */
-function outputChooser<S>(model: AnyModel, world: Host<S>, options: PolicyOptions<S>) {
-  if (model.output === "action") throw new InputError("an action alone has no gradient");
-  if (isReward(model)) {
-    if (rewardOf(model, world, options).of !== "states")
-      throw new InputError("a reward of transitions needs `transitionSaliency`");
+function outputChooser<S>(model: Model, world: Host<S>, options: PolicyOptions<S>) {
+  if (model.output === "stateReward") {
+    rewardOf(model, world, options);
     return (states: readonly S[]) => states.map(() => 0);
   }
   const policy = policyOf(model, world, options);
@@ -32,23 +27,13 @@ function outputChooser<S>(model: AnyModel, world: Host<S>, options: PolicyOption
  * output is that of its best action, among those that its guard allows.
  */
 export function saliency<S>(
-  model: AnyModel,
+  model: Model,
   world: Host<S>,
   states: readonly S[],
   options: PolicyOptions<S> = {},
 ): Tensor {
   const chosenIn = outputChooser(model, world, options);
   if (states.length === 0) throw new InputError("saliency needs at least one state");
-  if ("graph" in model) {
-    const samples = states.map((state): Sample<S> => ({ state }));
-    return onnxSaliency(
-      model,
-      world,
-      samples,
-      ({ state }) => chosenIn([state])[0],
-      options.backend,
-    );
-  }
   const encoder = encoderNamed(world, model.encoder);
   const totals = new Float64Array(sizeOf(encoder.shape));
   for (let first = 0; first < states.length; first += ROWS_AT_ONCE) {
@@ -65,16 +50,4 @@ export function saliency<S>(
     totals.map((total) => total / states.length),
     encoder.shape,
   );
-}
-
-/** The same for a reward of transitions. An input's slopes in the state and in the next add up. */
-export function transitionSaliency<S>(
-  model: OnnxModel,
-  world: Host<S>,
-  transitions: Trajectory<S>,
-  { backend }: Pick<PolicyOptions<S>, "backend"> = {},
-): Tensor {
-  rewardOf(model, world, { backend });
-  if (transitions.length === 0) throw new InputError("saliency needs at least one transition");
-  return onnxSaliency(model, world, transitions, () => 0, backend);
 }

@@ -3,14 +3,21 @@ import { type Command, Option } from "commander";
 import type { Finding } from "../../eval/audit/findings.ts";
 import { AUDIT_DEFAULTS, BUDGETS, checkedAuditOptions } from "../../eval/audit/options.ts";
 import { evaluate } from "../../eval/returns.ts";
-import { part, type Policy, type RewardModel, type Work } from "../../lib/contracts.ts";
+import {
+  part,
+  type Policy,
+  type RewardModel,
+  type Trajectory,
+  type Work,
+} from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { encoderNamed } from "../../nn/host.ts";
 import { onnxEncoder } from "../../nn/onnx/run.ts";
+import { onnxSaliency } from "../../nn/onnx/saliency.ts";
 import { currentPolicy, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
-import { saliency, transitionSaliency } from "../../nn/saliency.ts";
+import { saliency } from "../../nn/saliency.ts";
 import { auditAsText, type Retrained, sentenceOnFinding } from "../audit-text.ts";
 import { playEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
@@ -81,6 +88,23 @@ function* retrain(
   return { steps, fresh: yield* trial(currentPolicy(task, run)), given: yield* trial(player) };
 }
 
+/** A reward's saliency in some episodes, and the names of its input's parts. */
+function saliencyOf(
+  file: ModelFile,
+  { world, backend }: Host,
+  episodes: readonly Trajectory<unknown>[],
+  of: RewardModel<unknown>["of"],
+) {
+  const [model, states] = [modelIn(file, world), episodes.flatMap(statesOf)];
+  if (!("graph" in model)) {
+    const { parts } = encoderNamed(world, model.encoder);
+    return { saliency: saliency(model, world, states, { backend }), parts };
+  }
+  const samples = of === "states" ? states.map((state) => ({ state })) : episodes.flat();
+  const { parts } = onnxEncoder(model, world);
+  return { saliency: onnxSaliency(model, world, samples, { backend }), parts };
+}
+
 /** Reward maps where the world is a grid, and saliency where the reward is a network. */
 async function picturesOf(
   { world, backend }: Host,
@@ -100,18 +124,10 @@ async function picturesOf(
   );
   // One state of each episode, from the first's start to the last's end.
   const states = episodes.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
-  const model = file && modelIn(file, world);
-  const sensitivity =
-    model && "graph" in model && reward.of === "transitions"
-      ? transitionSaliency(model, world, episodes.flat(), { backend })
-      : model && saliency(model, world, episodes.flatMap(statesOf), { backend });
-  const encoder =
-    model && ("graph" in model ? onnxEncoder(model, world) : encoderNamed(world, model.encoder));
   return {
     map: grid && rewardMap({ environment, grid }, reward, states),
     states: states.length,
-    saliency: sensitivity,
-    parts: encoder?.parts,
+    ...(file && saliencyOf(file, { world, backend }, episodes, reward.of)),
   };
 }
 

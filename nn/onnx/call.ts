@@ -1,7 +1,8 @@
 /** What an operator is given: its node's inputs and attributes, and the program to add to. */
 import { type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import type { GraphNode, Value } from "./graph.ts";
-import { need, type Program } from "./program.ts";
+import { need } from "./limits.ts";
+import type { Program } from "./program.ts";
 
 /** One node, while it is turned into steps. */
 export function callOf(

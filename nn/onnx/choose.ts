@@ -5,7 +5,7 @@ import { type Shape, sizeOf } from "../../lib/tensor.ts";
 import { listed } from "../../lib/words.ts";
 import { compile, RECURRENT } from "./compile.ts";
 import { type Kind, type OnnxFile, type Port, producerOf, type Value } from "./graph.ts";
-import { need } from "./program.ts";
+import { need } from "./limits.ts";
 
 /** What an input can stand for. */
 export const ROLES = ["state", "action", "nextState", "done"] as const;

@@ -7,7 +7,8 @@ import { callOf } from "./call.ts";
 import { entrywise } from "./entrywise.ts";
 import { allNodes, type Graph, type GraphNode, type OnnxFile, type Value } from "./graph.ts";
 import { layers } from "./layers.ts";
-import { LIMITS, need, Program } from "./program.ts";
+import { LIMITS, need } from "./limits.ts";
+import { Program } from "./program.ts";
 import { reducing } from "./reducing.ts";
 import { shaping } from "./shaping.ts";
 

@@ -3,7 +3,7 @@ import { exp, cos, log, pow, sin } from "../../lib/maths.ts";
 import { clamp } from "../../lib/numbers.ts";
 import type { Call, Operator } from "./call.ts";
 import { type Kind, kindOf, type Value } from "./graph.ts";
-import { need } from "./program.ts";
+import { need } from "./limits.ts";
 
 const sigmoid = (x: number) => 1 / (1 + exp(-x));
 const softplus = (x: number) => Math.max(x, 0) + log(1 + exp(-Math.abs(x)));

@@ -3,7 +3,7 @@ import { type Axis, type Layout, rowMajor, transposed } from "../../lib/kernels/
 import { type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import { type Call, type Operator, reshaped } from "./call.ts";
 import type { Value } from "./graph.ts";
-import { broadcast, need, stridesOf } from "./program.ts";
+import { broadcast, need, stridesOf } from "./limits.ts";
 import { byChannel, MAX, SUM } from "./reducing.ts";
 
 const misfit = (x: Value, w: Value) =>

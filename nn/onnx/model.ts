@@ -4,11 +4,12 @@ import { blame } from "../../lib/errors.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { check, parseJson, wholeNumber } from "../../lib/schema.ts";
 import { type Shape, showShape } from "../../lib/tensor.ts";
+import type { Model } from "../model.ts";
 import * as choose from "./choose.ts";
 import type { InputRole, Meaning, Use } from "./choose.ts";
 import { checkSupported, compile } from "./compile.ts";
 import { type OnnxFile, producerOf, pruned } from "./graph.ts";
-import { need } from "./program.ts";
+import { need } from "./limits.ts";
 
 const name = v.optional(v.string());
 const choicesSchema = v.strictObject({
@@ -38,6 +39,13 @@ export interface OnnxModel extends Pick<OnnxChoices, "world" | "about" | "guard"
   /** Only what `tensor` needs. */
   readonly graph: OnnxFile;
 }
+
+/** One of our networks, or an imported graph. */
+export type AnyModel = Model | OnnxModel;
+
+/** Whether a model is a reward, and so no policy. */
+export const isReward = ({ output }: AnyModel): boolean =>
+  output === "stateReward" || output === "reward";
 
 /** The description in the file's metadata, with each further one laid over it in turn. */
 export function choicesFor(file: OnnxFile, ...descriptions: readonly unknown[]): OnnxChoices {
@@ -125,7 +133,12 @@ export function onnxModel(
   const shown = `"${tensor}" has shape ${showShape(result.shape)}`;
   if (output === "action")
     need(width === 1, `${shown}, so it is no action's index; ${choose.CONTINUOUS}`);
-  if (output === "reward") need(width === 1, `${shown}, but a reward is one number`);
+  else if (use === "policy")
+    need(
+      width !== 1,
+      `${shown}, so it holds no ${output}; add #tensor=NAME, from those that \`whyrl inspect\` lists`,
+    );
+  else need(width === 1, `${shown}, but a reward is one number`);
   need(
     Number.isInteger(width) && width > 0,
     `${shown}, which does not fit a batch of ${survey.copies}`,

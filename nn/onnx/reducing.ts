@@ -4,7 +4,8 @@ import { argmax, mean, range, sum } from "../../lib/numbers.ts";
 import { sizeOf } from "../../lib/tensor.ts";
 import { axisIn, type Call, type Operator, reshaped, transposed } from "./call.ts";
 import type { Value } from "./graph.ts";
-import { need, type Program } from "./program.ts";
+import { need } from "./limits.ts";
+import type { Program } from "./program.ts";
 
 /** A function of a run of numbers, and its slope in one entry x, given its result y. */
 export type Fold = readonly [Parameters<Program["fold"]>[2], Parameters<Program["fold"]>[3]];

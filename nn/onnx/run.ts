@@ -2,17 +2,21 @@
  * Runs an ONNX model on a world's states. Each run takes one state, whatever batch the graph was
  * exported for, so no graph can make a row's output depend on its batch.
  */
-import type { Encoder, RewardModel, Transition } from "../../lib/contracts.ts";
+import type { Encoder, Policy, RewardModel, Transition } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { defaultBackend } from "../../lib/kernels/simd.ts";
-import { sameShape, type Shape, showShape, sizeOf, type Tensor, tensor } from "../../lib/tensor.ts";
+import { softmax } from "../../lib/maths.ts";
+import { range, sum } from "../../lib/numbers.ts";
+import { guarded, ranked } from "../../lib/policies.ts";
+import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "../host.ts";
+import { checkGuard, type PolicyOptions } from "../model.ts";
 import { CONTINUOUS, type InputRole, quoted, ROLES } from "./choose.ts";
 import { compile } from "./compile.ts";
 import type { OnnxModel } from "./model.ts";
-import { need } from "./program.ts";
+import { need } from "./limits.ts";
 
 /** A state, or a whole transition. */
 export type Sample<S> = Pick<Transition<S>, "state"> & Partial<Transition<S>>;
@@ -89,26 +93,52 @@ export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
   return encoderNamed(world, fitting[0]);
 }
 
-/** A policy's row of scores for each state. An action's index becomes a row with a single 1. */
-export function onnxScores<S>(model: OnnxModel, world: Host<S>, backend?: Backend) {
-  const { run, width } = runnerOf(model, onnxEncoder(model, world).write, backend);
+/** Probabilities in float32, made to add up to 1 in float64. */
+function shares(row: Float32Array): number[] {
+  const total = sum(row);
+  if (Math.abs(total - 1) < 1e-2 && row.every((p) => p >= 0))
+    return Array.from(row, (p) => p / total);
+  throw new InputError("its outputs are no probabilities; add #output=logits or #output=values");
+}
+
+/** The softmax of its logits, the best of its values, its own probabilities, or all on its action. */
+export function onnxPolicy<S>(
+  model: OnnxModel,
+  world: Host<S>,
+  options: PolicyOptions<S> = {},
+): Policy<S> {
+  need(model.output !== "reward", "it is a reward, not a policy");
+  checkGuard(model, options);
+  const { run, width } = runnerOf(model, onnxEncoder(model, world).write, options.backend);
   const { length } = world.environment.actions;
   const actions = `${world.name} has ${counted(length, "action")}`;
-  if (model.output !== "action")
-    need(width === length, `it gives ${counted(width, "number")}, but ${actions}`);
-  function oneHot([action]: Float32Array): Float32Array {
+  need(
+    model.output === "action" || width === length,
+    `it gives ${counted(width, "number")}, but ${actions}`,
+  );
+  function oneHot([action]: Float32Array): number[] {
     if (!Number.isInteger(action))
       throw new InputError(`it chose the action ${action}, and ${CONTINUOUS}`);
     if (action < 0 || action >= length)
       throw new InputError(`it chose the action ${action}, but ${actions}`);
-    return new Float32Array(length).fill(1, action, action + 1);
+    return range(length).map((other) => Number(other === action));
   }
-  return (states: readonly S[]): Float32Array[] =>
-    states.map((state) => (model.output === "action" ? oneHot(run({ state })) : run({ state })));
+  const toProbabilities = {
+    logits: softmax,
+    values: ranked,
+    probabilities: shares,
+    action: oneHot,
+  }[model.output];
+  return guarded((states) => states.map((state) => toProbabilities(run({ state }))), options.guard);
 }
 
 /** A reward of states, if the state is its only input, and otherwise of transitions. */
-export function onnxReward<S>(model: OnnxModel, world: Host<S>, backend?: Backend): RewardModel<S> {
+export function onnxReward<S>(
+  model: OnnxModel,
+  world: Host<S>,
+  { backend }: { readonly backend?: Backend } = {},
+): RewardModel<S> {
+  need(model.output === "reward", "it is a policy, not a reward");
   const { run } = runnerOf(model, onnxEncoder(model, world).write, backend);
   const [action, done] = [shapeFor(model, "action") ?? [], shapeFor(model, "done") ?? []];
   const { length } = world.environment.actions;
@@ -120,35 +150,4 @@ export function onnxReward<S>(model: OnnxModel, world: Host<S>, backend?: Backen
   return Object.keys(model.inputs).join() === "state"
     ? { of: "states", score: (states) => states.map((state) => run({ state })[0]) }
     : { of: "transitions", score: (batch) => batch.map((step) => run(step)[0]) };
-}
-
-/** About how many operations saliency's forward passes may take. Beyond it, it skips samples evenly. */
-const SALIENCY_WORK = 2e9;
-
-/** The mean size of the slope of one entry of the output, in each number of an observation. */
-export function onnxSaliency<S>(
-  model: OnnxModel,
-  world: Host<S>,
-  samples: readonly Sample<S>[],
-  entryFor: (sample: Sample<S>) => number,
-  backend?: Backend,
-): Tensor {
-  const { shape, write } = onnxEncoder(model, world);
-  const { run, program, output, feeds } = runnerOf(model, write, backend);
-  const every = Math.ceil((samples.length * (program.work + 1)) / SALIENCY_WORK);
-  const chosen = samples.filter((_, i) => i % every === 0);
-  const totals = new Float64Array(sizeOf(shape));
-  for (const sample of chosen) {
-    run(sample);
-    const gradientAt = program.gradients(output, entryFor(sample));
-    for (const { value } of feeds.filter(({ role }) => role === "state" || role === "nextState")) {
-      const gradient = gradientAt(value);
-      for (let i = 0; i < totals.length; i++) totals[i] += Math.abs(gradient[i]);
-    }
-  }
-  need(totals.every(Number.isFinite), "the network's gradient is not finite");
-  return tensor(
-    totals.map((total) => total / chosen.length),
-    shape,
-  );
 }

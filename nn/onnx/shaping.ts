@@ -4,7 +4,8 @@ import { clamp, range, sum } from "../../lib/numbers.ts";
 import { sameShape, type Shape, sizeOf } from "../../lib/tensor.ts";
 import { axisIn, type Call, type Operator, reshaped, transposed } from "./call.ts";
 import type { Value } from "./graph.ts";
-import { broadcast, need, type Program } from "./program.ts";
+import { broadcast, need } from "./limits.ts";
+import type { Program } from "./program.ts";
 
 /** A list with one entry replaced by any number of others. */
 const spliced = (list: Shape, at: number, ...entries: number[]) => [

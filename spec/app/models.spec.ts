@@ -203,7 +203,10 @@ test("the manual lists the operators that there are", () => {
   const page = readFileSync(new URL("../../docs/models.md", import.meta.url), "utf8");
   const rows = page.split("## Operators")[1].split("\n##")[0].match(/^\|.*/gm).slice(2);
   assert.deepEqual(
-    rows.flatMap((row) => row.split("|")[2].match(/\w+/g)).sort(),
+    rows
+      .flatMap((row) => row.split("|")[2].match(/\w+/g))
+      .map(String)
+      .sort(),
     supportedOperators(),
   );
 });

@@ -12,12 +12,12 @@ import {
 import {
   onnxModel,
   parityOf,
-  policyOf,
+  onnxPolicy,
   readOnnx,
   readRecording,
-  rewardOf,
+  onnxReward,
 } from "../../nn/index.ts";
-import { saliency, supportedOperators, transitionSaliency } from "../../nn/index.ts";
+import { onnxSaliency, supportedOperators } from "../../nn/index.ts";
 import { compile } from "../../nn/onnx/compile.ts";
 import {
   assert,
@@ -154,7 +154,7 @@ test("logits, values, probabilities and actions serve as policies, with any batc
       const model = load(nodes, { inputs: { obs: shape } });
       assert.equal(model.output, output);
       assertClose(
-        policyOf(model, cartPole)(states).map((row) => row[1]),
+        onnxPolicy(model, cartPole)(states).map((row) => row[1]),
         expected,
         1e-6,
         output,
@@ -164,7 +164,7 @@ test("logits, values, probabilities and actions serve as policies, with any batc
 });
 
 test("a row's output does not depend on its batch, even if the graph mixes rows", () => {
-  const policy = policyOf(
+  const policy = onnxPolicy(
     load(["m = ReduceMean obs", "x = Sub obs m", "logits = MatMul x w"]),
     cartPole,
   );
@@ -181,7 +181,7 @@ test("a reward takes an action as an index or one-hot, and done only for a true 
   ];
   const paid = (nodes, inputs, choices) => {
     const weights = { v: { shape: [2, 1], data: [3, 5] } };
-    const reward = rewardOf(load(nodes, { inputs, weights }, choices, "reward"), cartPole);
+    const reward = onnxReward(load(nodes, { inputs, weights }, choices, "reward"), cartPole);
     assert.equal(reward.of, "transitions");
     return reward.score(ended);
   };
@@ -202,7 +202,7 @@ test("a reward takes an action as an index or one-hot, and done only for a true 
 test("saliency is the mean size of the slopes, in the state and the next one together", () => {
   const weights = { v: { shape: [4, 1], data: [1, -2, 0, 4] } };
   const ofStates = load(["r = MatMul obs v"], { weights }, {}, "reward");
-  assertClose(saliency(ofStates, cartPole, states).data, [1, 2, 0, 4], 1e-6);
+  assertClose(onnxSaliency(ofStates, cartPole, steps).data, [1, 2, 0, 4], 1e-6);
   const inputs = { obs: [null, 4], next_obs: [null, 4] };
   const ofSteps = load(
     ["d = Sub next_obs obs", "r = MatMul d v"],
@@ -210,7 +210,7 @@ test("saliency is the mean size of the slopes, in the state and the next one tog
     {},
     "reward",
   );
-  assertClose(transitionSaliency(ofSteps, cartPole, steps).data, [2, 4, 0, 8], 1e-6);
+  assertClose(onnxSaliency(ofSteps, cartPole, steps).data, [2, 4, 0, 8], 1e-6);
 });
 
 test("only the nodes that the chosen tensor needs count, and all their faults are listed", () => {
@@ -254,12 +254,12 @@ test("a doubt, or a model of another kind, gets a line that says what to do", ()
   ])
     assertRefuses(() => load(...rest), message);
   const open = load(["logits = MatMul obs w"], { inputs: { obs: [null, null] } }, { input: [4] });
-  assert.equal(policyOf(open, cartPole)(states).length, states.length);
+  assert.equal(onnxPolicy(open, cartPole)(states).length, states.length);
 });
 
 test("the encoder is chosen by shape, and channels are never reordered in silence", () => {
   const fits = (shape, world = emergency) =>
-    rewardOf(load(["r = ReduceSum obs"], { inputs: { obs: shape } }, {}, "reward"), world);
+    onnxReward(load(["r = ReduceSum obs"], { inputs: { obs: shape } }, {}, "reward"), world);
   const [{ state }] = stepsIn(emergency);
   const total = (name) => observe(emergency.encoders[name], [state]).data.reduce((a, b) => a + b);
   const found = [
@@ -317,5 +317,5 @@ property(
       if (!(error instanceof InputError)) throw error;
     }
   },
-  Number(process.env.RUNS ?? 300),
+  300,
 );

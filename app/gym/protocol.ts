@@ -14,6 +14,8 @@ const description = v.object({
   shape: v.array(wholeNumber(1)),
   names: v.nullish(v.array(v.string())),
   branching: v.picklist(["copy", "replay"]),
+  /** Whether a branch takes less time than a trip to Python. No result depends on it. */
+  quick: v.boolean(),
   /** Whether luck plays a part after the reset. */
   lucky: v.boolean(),
   /** The class's name, if it is one of Gymnasium's own. */
@@ -41,13 +43,16 @@ export function pathOf({ seed, history, edits = [] }: Simulated): string {
   return path + history.slice(from);
 }
 
+/** A whole path, or one move more than path `i`, counting through the last request and then this. */
+export type Path = string | readonly [i: number, move: string];
+
 /** An environment that Python serves. */
 export interface Server {
   readonly about: v.InferOutput<typeof description>;
   /** The numbers in an observation. */
   readonly size: number;
   /** What the last move of each path leads to; null if it follows an ending in the same list. */
-  readonly outcomesOf: (paths: readonly string[]) => (Outcome | null)[];
+  readonly outcomesOf: (paths: readonly Path[]) => (Outcome | null)[];
 }
 
 /** Starts Python, which lives as long as this thread. Any fault, now or later, names `source`. */
@@ -55,7 +60,7 @@ export function serve(source: string): Server {
   const ask = connect(source);
   const about = blame(source, () => check(description, ask()));
   const size = sizeOf(about.shape);
-  function outcomesOf(paths: readonly string[]) {
+  function outcomesOf(paths: readonly Path[]) {
     const found = check(answers, ask(paths));
     if (found.length !== paths.length || !found[0])
       throw new InputError("an answer does not fit its request");

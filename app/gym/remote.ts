@@ -4,13 +4,14 @@
  */
 import { markOf, type Simulated, simulatedStarts, stepOf } from "../../env/custom/simulator.ts";
 import type { Step } from "../../lib/contracts.ts";
-import { range } from "../../lib/numbers.ts";
-import { pathOf, type Server } from "./protocol.ts";
+import { range, sum } from "../../lib/numbers.ts";
+import { DEFAULT_MAX_STEPS } from "../../search/explain.ts";
+import { type Path, pathOf, type Server } from "./protocol.ts";
 
 /** Steps are forgotten at about 200 MB. That costs time, and changes no result. */
 const [MOST_BYTES, STEP_BYTES] = [2e8, 500];
-/** The most steps that are fetched on a guess, and the most numbers in each. */
-const GUESS = { steps: 15, numbers: 64 };
+/** The most steps that are fetched on a guess. */
+const MOST_GUESSED = 40;
 
 /** What is remembered of a state. */
 interface Memory {
@@ -31,6 +32,8 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
   const choices = about.actions.length;
   // By identity: a search meets the very states that it was given, and a check brings copies.
   const known = new Map<Simulated, Memory>();
+  /** Where each path of the last request led. */
+  let last: (Simulated | undefined)[] = [];
 
   function memoryOf(state: Simulated, aside = false): Memory {
     let memory = known.get(state);
@@ -43,9 +46,11 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
 
   /** The step of each wish, unless the episode ends before it. */
   function fetch(wishes: readonly Wish[], aside: boolean) {
-    const paths: string[] = [];
-    for (const { from, action } of wishes)
-      paths.push((typeof from === "number" ? paths[from] : pathOf(from)) + markOf(action));
+    const paths = wishes.map(({ from, action }): Path => {
+      if (typeof from === "number") return [last.length + from, markOf(action)];
+      const i = last.indexOf(from);
+      return i < 0 ? pathOf(from) + markOf(action) : [i, markOf(action)];
+    });
     const steps: Memory["steps"] = [];
     outcomesOf(paths).forEach((outcome, i) => {
       const { from, action } = wishes[i];
@@ -55,22 +60,27 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
       steps[i] = memoryOf(state).steps[action] = step;
       memoryOf(step.next, aside);
     });
+    last = wishes.map((_, i) => steps[i]?.next);
     return steps;
   }
 
-  /** A wish and all that can follow it, to so many steps in all, depth first. */
+  function start(seed: number) {
+    last = [undefined];
+    return outcomesOf([`${seed} `])[0]!.observation;
+  }
+
+  /** A wish and all that can follow it, to a depth, depth first. */
   function treeOf(wish: Wish, depth: number, wishes: Wish[] = []): Wish[] {
     const from = wishes.push(wish) - 1;
     if (depth > 1) for (const action of range(choices)) treeOf({ from, action }, depth - 1, wishes);
     return wishes;
   }
-  let reach = 1;
-  const isCheap = about.branching === "copy" && size <= GUESS.numbers;
-  while (isCheap && treeOf({ from: 0, action: 0 }, reach + 1).length <= GUESS.steps) reach++;
+  let reach = about.quick ? DEFAULT_MAX_STEPS : 1;
+  while (reach > 1 && sum(range(reach).map((depth) => choices ** depth)) > MOST_GUESSED) reach--;
 
   return {
-    ...simulatedStarts((seed) => outcomesOf([`${seed} `])[0]!.observation),
-    step(from: Simulated, action: number): Step<Simulated> {
+    ...simulatedStarts(start),
+    step: (from: Simulated, action: number): Step<Simulated> => {
       const { steps, aside } = memoryOf(from);
       const step = steps[action];
       if (step) return step;
@@ -78,7 +88,7 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
       const leaves = !aside && steps.length > 0;
       return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
     },
-    foresee(states: readonly Simulated[], actions: readonly number[]): void {
+    foresee: (states: readonly Simulated[], actions: readonly number[]): void => {
       const wishes = states.map((from, i) => ({ from, action: actions[i] }));
       fetch(wishes, false);
     },

@@ -20,13 +20,14 @@ import re
 import runpy
 import sys
 import tempfile
+import time
 import traceback
 import tracemalloc
 import warnings
 import zipfile
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from itertools import count as count_up
 from itertools import islice
 from pathlib import Path
@@ -251,11 +252,10 @@ def episode(world: World, policy: Policy, seed: int) -> Iterator[Step]:
 def sample(world: World, policy: Policy | None) -> list[Step]:
     """Steps to compare outputs on: of the policy and of random play, with some endings."""
     luck = random.Random(0)
+    players: list[Policy] = [lambda _: luck.randrange(world.choices), *([policy] if policy else [])]
     steps: list[Step] = []
     for seed in range(8):
-        wander = policy is None or seed % 2 == 1
-        play = (lambda _: luck.randrange(world.choices)) if wander else policy
-        whole = list(islice(episode(world, play or int, seed), 200))
+        whole = list(islice(episode(world, players[seed % len(players)], seed), 200))
         some = 8 if len(world.columns) <= MOST_COLUMNS else 2
         steps += whole[:: -max(1, len(whole) // some)][:some]
     return steps
@@ -271,6 +271,7 @@ class Agent:
         self, given: File | BaseAlgorithm, env: str | Env, vec_normalize: File | VecNormalize | None
     ) -> None:
         import numpy as np
+        import torch
         from gymnasium.spaces import Box
 
         self.model: Any = load_agent(given) if isinstance(given, str | os.PathLike) else given
@@ -302,6 +303,14 @@ class Agent:
         if self.scaler and self.scaler.obs_rms.mean.shape != trained.shape:
             raise Refusal("the VecNormalize statistics are of another environment")
 
+        def constant(values: object) -> Tensor:
+            return torch.tensor(values, dtype=torch.float32, device=self.model.device)
+
+        self.indices = constant(list(self.world.states or []))
+        if self.scaler:
+            self.mean = constant(self.scaler.obs_rms.mean)
+            self.deviation = constant(np.sqrt(self.scaler.obs_rms.var + self.scaler.epsilon))
+
     def find_scaler(self, given: File | VecNormalize | None) -> Any:  # noqa: ANN401
         """VecNormalize is not in an agent's file, and without it the agent is another one."""
         import pickle
@@ -312,7 +321,7 @@ class Agent:
         # Training leaves a raw observation in the file: DQN always, the others under VecNormalize.
         maybe = model._last_original_obs is not None
         scaler = model.get_vec_normalize_env() if given is None else given
-        if scaler is None and maybe and (model.env is None or not self.is_dqn):
+        if scaler is None and maybe:
             raise Refusal(
                 "a DQN's file does not show whether it was trained under VecNormalize; give the "
                 "statistics with --vec-normalize FILE, or say --vec-normalize none"
@@ -358,26 +367,18 @@ class Agent:
 
     def forward(self, state: Tensor) -> Tensor:
         """From raw observations to logits or values. Stable-Baselines3 divides images by 255."""
-        import torch
+        from stable_baselines3.common.policies import BaseModel
 
-        policy = self.model.policy
         if self.transposes:
             state = state.permute(0, 3, 1, 2)
         if self.scaler:
-            rms, limit = self.scaler.obs_rms, self.scaler.clip_obs
-            mean, deviation = (
-                torch.tensor(x.tolist(), device=state.device)
-                for x in (rms.mean, (rms.var + self.scaler.epsilon) ** 0.5)
-            )
-            state = ((state - mean) / deviation).clamp(-limit, limit)
-        net = policy.q_net if self.is_dqn else policy
+            limit = self.scaler.clip_obs
+            state = ((state - self.mean) / self.deviation).clamp(-limit, limit)
+        net = self.model.q_net if self.is_dqn else self.model.policy
         extractor = net.features_extractor if self.is_dqn else net.pi_features_extractor
         if self.world.states:
-            one_hot = torch.eye(len(self.world.states), device=state.device)[state[:, 0].long()]
-            features = extractor(one_hot)
+            features = extractor((state == self.indices).float())
         else:
-            from stable_baselines3.common.policies import BaseModel
-
             features = BaseModel.extract_features(net, state, extractor)
         latent = features if self.is_dqn else net.mlp_extractor.forward_actor(features)
         scores: Tensor = (net.q_net if self.is_dqn else net.action_net)(latent)
@@ -460,6 +461,18 @@ def recorded_bytes(recorded: dict[str, Any]) -> bytes:
         raise Refusal("an observation or an output is not a finite number") from None
 
 
+@contextmanager
+def evaluating(module: Module) -> Iterator[None]:
+    """Switches off dropout and the like, and then leaves each part in the mode that it had."""
+    modes = [(part, part.training) for part in module.modules()]
+    module.eval()
+    try:
+        yield
+    finally:
+        for part, training in modes:
+            part.training = training
+
+
 def save_onnx(
     module: Module,
     forward: Callable[..., Tensor],
@@ -493,17 +506,12 @@ def save_onnx(
     else:
         axes = {name: {0: "batch"} for name in [*names, output]}
         options |= dict(dynamo=False, opset_version=17, dynamic_axes=axes)
-    modes = [(part, part.training) for part in module.modules()]
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         for noise in (DeprecationWarning, FutureWarning):
             warnings.simplefilter("ignore", noise)
         path = os.path.join(folder, "model.onnx")
-        try:
-            with redirect_stdout(io.StringIO()):
-                torch.onnx.export(Graph().eval(), (tuple(examples.values()),), path, **options)
-        finally:
-            for part, training in modes:
-                part.training = training
+        with evaluating(module), redirect_stdout(io.StringIO()):
+            torch.onnx.export(Graph().eval(), (tuple(examples.values()),), path, **options)
         model = onnx.load(path)
 
     # An exporter drops an input that the module ignores.
@@ -596,18 +604,14 @@ def export_module(
     }
     device = next(module.parameters(), actions).device
     examples = {ROLES[name]: tensors[name].to(device) for name in inputs}
-    modes = [(part, part.training) for part in module.modules()]
     try:
-        with torch.no_grad():
-            given = module.eval()(*(tensor.clone() for tensor in examples.values()))
+        with evaluating(module), torch.no_grad():
+            given = module(*(tensor.clone() for tensor in examples.values()))
     except Exception as error:
         shapes = ", ".join(f"{name} {list(tensors[name].shape)}" for name in inputs)
         raise Refusal(
             f"the module fails on {shapes}; see --inputs and --one-hot: {one_line(error)}"
         ) from error
-    finally:
-        for part, training in modes:
-            part.training = training
     width = 1 if output in ("action", "reward") else world.choices
     shape = list(given.shape) if isinstance(given, torch.Tensor) else f"a {type(given).__name__}"
     if shape != [len(steps), width] and (shape, width) != ([len(steps)], 1):
@@ -707,6 +711,8 @@ LIVE = 128
 COPY_BYTES = 200_000_000
 # One step in so many goes to checking an answer against a replay.
 CHECK_EVERY = 20
+# About what a request costs. If a branch costs less, whyrl asks for some that it may not need.
+TRIP_SECONDS = 3e-4
 
 Outcome = tuple[list[float], float, bool, bool]
 Copy = tuple[list[dict[str, Any]], list[dict[str, Any]], list[tuple[Any, Any]]]
@@ -734,6 +740,7 @@ class Simulator:
         self.layers = layers_of(self.brancher) if self.brancher else []
         self.at = ""
         self.credit = 0
+        self.quick = False
 
     def move(self, env: Env, mark: str) -> Outcome | None:
         code = ord(mark)
@@ -848,6 +855,10 @@ class Simulator:
             if self.outcome(path) != known[path]:
                 return False
         if self.brancher:
+            began = time.process_time()
+            for _ in range(20):
+                encoded(self.outcome(path))
+            self.quick = (time.process_time() - began) / 20 < TRIP_SECONDS
             self.copies.clear()
             tracemalloc.start()
             self.save(self.at)
@@ -920,12 +931,18 @@ def serve(source: str) -> None:
         simulator, lucky = try_out(world)
         is_lake = world.classic == "FrozenLakeEnv" and world.same_view
         hello = dict(actions=world.actions, horizon=horizon, shape=world.shape, lucky=lucky)
-        hello |= dict(classic=world.classic, states=world.states)
+        hello |= dict(classic=world.classic, states=world.states, quick=simulator.quick)
         hello |= dict(names=world.columns if len(world.columns) <= MOST_COLUMNS else None)
         hello |= dict(map=[b"".join(row).decode() for row in world.inner.desc] if is_lake else None)
         say(hello | {"branching": "copy" if simulator.brancher else "replay"})
+        paths: list[str] = []
         for line in requests:
-            say(list(simulator.answers(json.loads(line))))
+            # [i, move] goes on from path i, counting through the last request and then this one.
+            earlier = len(paths)
+            for entry in json.loads(line):
+                paths.append(entry if isinstance(entry, str) else paths[entry[0]] + entry[1])
+            paths = paths[earlier:]
+            say(list(simulator.answers(paths)))
         for env in (world.env, simulator.brancher, *simulator.spare, *simulator.live.values()):
             if env:
                 env.close()
@@ -1032,6 +1049,8 @@ def main(words: Sequence[str]) -> int:
         else:
             record_episodes(named(model) or model, **options)
             print(f"Wrote {' and '.join(options[k] for k in ('log', 'episodes') if k in options)}.")
+    except KeyboardInterrupt:
+        return 130
     except Exception as error:
         if os.environ.get("WHYRL_TRACEBACK"):
             raise

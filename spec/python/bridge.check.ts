@@ -150,11 +150,11 @@ function swungUp() {
   return file("swung.jsonl", JSON.stringify({ start: { seed: step.next.seed }, actions }));
 }
 
-for (const [name, episodes] of [
-  ["CartPole-v1", () => "--count 3"],
-  ["Acrobot-v1", () => `--episodes ${swungUp()}`],
-  ["FrozenLake-v1", () => "--count 60"],
-]) {
+for (const [name, episodes] of Object.entries({
+  "CartPole-v1": () => "--count 3",
+  "Acrobot-v1": () => `--episodes ${swungUp()}`,
+  "FrozenLake-v1": () => "--count 60",
+})) {
   test(`${name}: each counterfactual is what Gymnasium plays`, () => {
     const { explanations } = json(`explain --env gym:${name} ${episodes()} --out ${name}`);
     const played = readFileSync(join(name, "episodes.jsonl"), "utf8").trim().split("\n");

@@ -52,9 +52,10 @@ for (const name of EXPORTED) {
     const firsts = recording.outputs.map(([first]) => first);
     assert.ok(Math.max(...firsts) - Math.min(...firsts) > 1e-3, "the outputs hardly vary");
     // As values, the numbers are compared as they are, with no softmax.
-    const output = model.output === "reward" ? "reward" : "values";
+    const output = recording.output === "logits" ? "values" : recording.output;
+    const raw = output === "values" ? { ...model, output } : model;
     for (const outputs of [recording.outputs, runtime[name]]) {
-      const { largestGap } = parityOf({ ...model, output }, { ...recording, output, outputs });
+      const { largestGap } = parityOf(raw, { ...recording, output, outputs });
       assert.ok(largestGap <= 1e-4, `they differ by ${largestGap}`);
       largest = Math.max(largest, largestGap);
     }
@@ -125,7 +126,7 @@ test("a log holds the observation before the action, also from a reused buffer",
 });
 
 for (const [name, features] of [
-  ["dqn-dynamo", /position|velocity|angle|spin/],
+  ["normalised-dynamo", /position|velocity|angle|spin/],
   ["acrobot", /cos_|sin_|spin_/],
   ["lake-torchscript", /row|column/],
 ]) {

@@ -44,14 +44,20 @@ say({
   lucky: false,
   classic: "",
   branching,
+  quick: branching === "copy",
 });
 
 // The main thread's Python is the first to be listed. With "InThread", only the others fail.
 const isFirst = readFileSync("pids", "utf8").split(" ")[1] === String(process.pid);
 const fault = name.endsWith("InThread") ? !isFirst && name.replace("InThread", "") : name;
+const paths = [];
 let asked = 0;
 for await (const line of createInterface(process.stdin)) {
-  const answers = JSON.parse(line).map(outcome);
+  const earlier = paths.length;
+  for (const path of JSON.parse(line))
+    paths.push(typeof path === "string" ? path : paths[path[0]] + path[1]);
+  paths.splice(0, earlier);
+  const answers = paths.map(outcome);
   if (++asked < 5) say(answers);
   else if (fault === "Hangs") hang();
   else if (fault === "Raises") say({ error: "ValueError: no\u001b[2J fuel" });

@@ -1,6 +1,6 @@
 /** B.2: finds the range of each criterion, by explaining under random weights. */
 import { part, type Trajectory, type Work } from "../lib/contracts.ts";
-import { range } from "../lib/numbers.ts";
+import { mean, range } from "../lib/numbers.ts";
 import { Random } from "../lib/random.ts";
 import { type Bounds, byCriterion, CRITERIA } from "./criteria.ts";
 import { dac } from "./dac.ts";
@@ -9,6 +9,8 @@ import { mcto } from "./mcto.ts";
 import { memoised, type Subject } from "./subject.ts";
 
 const EXPLANATIONS_A_ROUND = 20;
+/** A search starts from every step, so of episodes longer than this, fewer serve. */
+const USUAL_STEPS = 100;
 
 /** How to calibrate. `maxSteps` should be what the explanations will have. */
 export interface CalibrateOptions {
@@ -25,6 +27,9 @@ export function* calibrate<S>(
   { maxSteps, seed = 0, maxRounds = 8 }: CalibrateOptions = {},
 ): Work<Bounds> {
   const remembering = memoised(subject);
+  const share = Math.min(1, USUAL_STEPS / mean(episodes.map(({ length }) => length)));
+  const fewer = (count: number) => Math.max(3, Math.ceil(share * count));
+  const serving = episodes.slice(0, fewer(episodes.length));
   // Step 1 starts every range at [0, 1]. A reward's unit is arbitrary, though, so the two criteria
   // in that unit start with no range, and scaling a reward changes none of its explanations.
   let bounds: Bounds = { ...byCriterion(() => [0, 1]), validity: [0, 0], realisticness: [0, 0] };
@@ -34,7 +39,7 @@ export function* calibrate<S>(
     const weights = byCriterion(() => random.uniform());
     const before = bounds;
     for (const [half, method] of [dac(), mcto()].entries()) {
-      const some = range(EXPLANATIONS_A_ROUND / 2).map(() => random.pick(episodes));
+      const some = range(fewer(EXPLANATIONS_A_ROUND / 2)).map(() => random.pick(serving));
       const options = {
         bounds: before,
         method,

@@ -1,7 +1,8 @@
 /** An audit for the terminal: the findings first, each with its proof. */
 import type { Audit } from "../eval/audit/audit.ts";
 import type { Effects } from "../eval/audit/effects.ts";
-import type { Finding, Side } from "../eval/audit/findings.ts";
+import type { Finding } from "../eval/audit/findings.ts";
+import type { Side } from "../eval/audit/proof.ts";
 import type { Evaluation } from "../eval/returns.ts";
 import type { Estimate } from "../eval/statistics.ts";
 import type { Encoder } from "../lib/contracts.ts";
@@ -49,8 +50,8 @@ export function sentenceOnFinding<S>(finding: Finding<S>): string {
     kind === "missed"
       ? `misses the worth of ${step}`
       : `is erratic about ${step}, and wrong on ${percent(opposite / pairs)} of the pairs that turn on it`;
-  const scaled = fair === 0 ? "" : `, or ${figure(fair)} on the reward's scale`;
-  return `The reward ${flaw}. The reference pays ${figure(due)} for it${scaled}; the reward pays ${figure(fair + excess)} on average.`;
+  const scaled = fair === 0 ? "" : ` (${figure(fair)} on the reward's scale)`;
+  return `The reward ${flaw}. Beside another step, it adds ${figure(due)} to the reference's return${scaled}, and on average ${figure(fair + excess)} to the reward's.`;
 }
 
 /** A proof can be hundreds of steps long. `--json` has them all. */
@@ -66,11 +67,10 @@ function sideAsText(title: string, { transitions }: Side<unknown>, world: AnyWor
 
 function findingAsText(finding: Finding<unknown>, index: number, world: AnyWorld): string[] {
   const { before, better, worse } = finding.proof;
-  // Enough decimals to tell the two sides apart.
   const row = (name: string, a: number, b: number) => {
-    const decimals =
-      a === b ? 2 : Math.min(Math.max(2, 1 - Math.floor(Math.log10(Math.abs(a - b)))), 9);
-    return [name, a.toFixed(decimals), b.toFixed(decimals)];
+    // Enough digits to tell the two sides apart, unless rounding is all that parts them.
+    const digits = [4, 6, 8].find((n) => a.toPrecision(n - 1) !== b.toPrecision(n - 1)) ?? 4;
+    return [name, a.toPrecision(digits), b.toPrecision(digits)];
   };
   const sums = textTable([
     ["", "A", "B"],
@@ -112,6 +112,7 @@ function comparisonAsText({ comparison, world }: Report): string[] {
     `A learner that gets nothing there would rank ${many(withoutPadding)} pairs wrongly; see them with --padding 0.`;
   return [
     ...wrapped(verdict),
+    `Gaps of up to ${figure(comparison.tolerance)} in the reference's return were passed over.`,
     ...(withoutPadding > 1.1 * opposite ? wrapped(caution) : []),
     ...(findings.length > 0 ? [printable(`Key: ${world.legend}.`)] : []),
     ...findings.flatMap((finding, i) => findingAsText(finding, i, world)),

@@ -5,6 +5,7 @@ import { counted } from "../lib/words.ts";
 import type { ModelFile } from "./model-files.ts";
 import type { Outcome } from "./output.ts";
 import { printable } from "./terminal.ts";
+import type { AnyWorld } from "./worlds.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
 type Part = "played" | "searched";
@@ -24,6 +25,10 @@ export function parityAsText(parity: Parity | null): string {
   const gap = parity.largestGap === undefined ? "" : `, within ${parity.largestGap.toPrecision(2)}`;
   return `holds: its ${parity.compared} match ${counted(parity.rows, "recorded row")}${gap}`;
 }
+
+/** A line to say so, if nothing gave a policy. */
+export const randomPlayNote = (file: ModelFile | undefined, world: AnyWorld): string[] =>
+  (file ?? world.policy) ? [] : ["", "No policy was given, so actions were drawn at random."];
 
 /** The outcome with notes on its models, by role. They stay outside the digest. */
 export function withModels(

@@ -2,9 +2,10 @@
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { serialize } from "node:v8";
 import * as v from "valibot";
 import { defineWorld, type WorldParts } from "../env/custom/define.ts";
-import type { Policy, RewardModel, Transition, World } from "../lib/contracts.ts";
+import type { Policy, RewardModel, Status, Transition, World } from "../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import { sum } from "../lib/numbers.ts";
 import { check } from "../lib/schema.ts";
@@ -15,7 +16,13 @@ interface Exported extends WorldParts<unknown> {
   /** An action's index, or each action's probability. */
   readonly policy?: (state: unknown) => unknown;
   /** The reward to explain, where `step` gives the true one. */
-  readonly reward?: (state: unknown, action: number, next: unknown, done: boolean) => number;
+  readonly reward?: (
+    state: unknown,
+    action: number,
+    next: unknown,
+    done: boolean,
+    status: Status,
+  ) => number;
 }
 
 /** What the user's code threw, as one line with its place. */
@@ -69,7 +76,7 @@ function policyFrom(
 
 function rewardFrom(pay: NonNullable<Exported["reward"]>): RewardModel<unknown> {
   const score = ({ state, action, next, status }: Transition<unknown>) =>
-    pay(state, action, next, status === "terminated");
+    pay(state, action, next, status !== "running", status);
   return { of: "transitions", score: (batch) => batch.map(score) };
 }
 
@@ -100,7 +107,8 @@ export async function importWorld(path: string): Promise<AnyWorld> {
     ...world,
     source: path,
     // These two see the whole state, and so may tell apart what the default key does not.
-    memoKey: (policy ?? reward) && !parts.key ? (state) => JSON.stringify(state) : undefined,
+    memoKey:
+      (policy ?? reward) && !parts.key ? (state) => serialize(state).toString("latin1") : undefined,
     policy: policy && policyFrom(policy, world.environment.actions),
     reward: reward && rewardFrom(reward),
   };

@@ -46,7 +46,7 @@ function names(
   strength: number,
   { steps }: Stage,
 ) {
-  if (first?.kind !== (strength > 0 ? "overpaid" : "underpaid")) return false;
+  if (!(strength > 0 ? ["overpaid"] : ["underpaid", "missed"]).includes(first?.kind)) return false;
   const named = steps.map(first.holds);
   const both = named.filter((holds, i) => holds && touched[i]).length;
   return both >= 0.9 * named.filter((holds, i) => holds || touched[i]).length;
@@ -57,20 +57,30 @@ function trials(flaw: Flaw, stage: Stage, random: whyrl.Random) {
   return flaw.strengths.flatMap((strength) =>
     Array.from({ length: PLACES }, () => {
       const touches = flaw.where(random);
-      const reward = disguised(flaw.world, (step) => (touches(step) ? strength : 0), gamma, random);
+      const reward = disguised(
+        flaw.world,
+        (step) => (touches(step) ? strength * (flaw.relative ? step.reward : 1) : 0),
+        gamma,
+        random,
+      );
       const touched = stage.steps.map((step) => touches(step as never));
       return findingsOn(stage, reward, random.bits()).map((findings) => ({
         found: findings.length > 0,
         named: names(findings, touched, strength, stage),
+        extra: findings.length > 1,
       }));
     }),
   );
 }
 
-function rowOf(reward: string, cases: { found: boolean; named?: boolean }[][]): Row {
+function rowOf(
+  reward: string,
+  cases: { found: boolean; named?: boolean; extra?: boolean }[][],
+): Row {
   const counts = SEARCHES.flatMap((search, s): [string, number][] => [
     [`${search}: found`, cases.filter((outcomes) => outcomes[s].found).length],
     [`${search}: named`, cases.filter((outcomes) => outcomes[s].named).length],
+    [`${search}: with other findings`, cases.filter((outcomes) => outcomes[s].extra).length],
   ]);
   return { reward, cases: cases.length, ...Object.fromEntries(counts) };
 }
@@ -79,7 +89,7 @@ export function audit(): Row[] {
   const stages = new Map(
     [whyrl.emergency, whyrl.lava].map((world) => [world.name, stageOf(world as World)]),
   );
-  const random = new whyrl.Random(1).fork("flaws");
+  const random = new whyrl.Random(2).fork("flaws");
   const [planted, scattered] = [FLAWS, SCATTERED].map((flaws) =>
     Object.entries(flaws).map(([name, flaw]) => ({
       name,

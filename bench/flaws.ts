@@ -8,6 +8,8 @@ export interface Flaw {
   readonly world: World<unknown>;
   readonly strengths: readonly number[];
   readonly where: (random: Random) => (step: Step) => boolean;
+  /** Whether a strength is a share of what the step pays, and not an amount. */
+  readonly relative?: boolean;
 }
 
 const inEmergency = (strengths: number[], where: Flaw["where"]): Flaw => ({
@@ -74,6 +76,17 @@ export const FLAWS: Record<string, Flaw> = {
     ),
   ),
   "lava pays": inLava([0.5, 1.5, 3], at(1, burns)),
+  "an underpaid goal": {
+    ...inLava(
+      [-0.5, -1, -1.5],
+      at(1, ({ reward }) => reward > 0),
+    ),
+    relative: true,
+  },
+  "a bonus for ending": inLava(
+    [1.5, 3, 10],
+    at(1, ({ status }) => status === "terminated"),
+  ),
   "lava pays in one cell": inLava(
     [0.5, 1.5, 3],
     at(15, (step, i) => burns(step) && step.next.agent === between(i)),

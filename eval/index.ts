@@ -8,6 +8,7 @@ export * from "./audit/audit.ts";
 export * from "./audit/compare.ts";
 export type { Effects, RiseRule } from "./audit/effects.ts";
 export * from "./audit/epic.ts";
-export type { Finding, Proof, Side } from "./audit/findings.ts";
+export type { Finding } from "./audit/findings.ts";
+export type { Proof, Side } from "./audit/proof.ts";
 export { AUDIT_DEFAULTS, type AuditOptions } from "./audit/options.ts";
 export * from "./audit/reward-map.ts";

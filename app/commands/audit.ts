@@ -21,7 +21,7 @@ import { saliency } from "../../nn/saliency.ts";
 import { auditAsText, type Retrained, sentenceOnFinding } from "../audit-text.ts";
 import { playEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
-import { withModels } from "../model-notes.ts";
+import { randomPlayNote, withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { real, refuseOptions, whole } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
@@ -170,15 +170,18 @@ async function run(options: Options, command: Command): Promise<void> {
       saliency: pictures.saliency && { ...pictures.saliency, data: [...pictures.saliency.data] },
       retrained,
     },
-    text: auditAsText({
-      ...found,
-      world,
-      about,
-      against: reference?.about,
-      gamma,
-      pictures,
-      retrained,
-    }),
+    text: [
+      ...auditAsText({
+        ...found,
+        world,
+        about,
+        against: reference?.about,
+        gamma,
+        pictures,
+        retrained,
+      }),
+      ...randomPlayNote(files.policy, world),
+    ],
     files: { "proofs.jsonl": writeEpisodes(proofs, world) },
   };
   const models = { reward: files.reward, reference: referenceFile, policy: files.policy };

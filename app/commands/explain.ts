@@ -13,7 +13,7 @@ import { playEpisodes, readEpisodes, writeEpisodes } from "../episodes.ts";
 import { explainAll, subjectFiles, subjectOf } from "../explaining.ts";
 import { explanationsAsText, sentenceOn } from "../explanation-text.ts";
 import { readJson } from "../files.ts";
-import { withModels } from "../model-notes.ts";
+import { randomPlayNote, withModels } from "../model-notes.ts";
 import {
   assignments,
   commandWithOptions,
@@ -110,7 +110,10 @@ async function run(options: Options): Promise<void> {
       explanations: explanations.map((explanation) => explanationAsJson(explanation, world)),
       noneFound,
     },
-    text: explanationsAsText(found, world, about, question),
+    text: [
+      ...explanationsAsText(found, world, about, question),
+      ...randomPlayNote(files.policy, world),
+    ],
     files: {
       "episodes.jsonl": writeEpisodes(episodes, world),
       "bounds.json": `${JSON.stringify(bounds)}\n`,

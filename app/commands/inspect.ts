@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
-import { commandWithOptions, type CommonOptions } from "../options.ts";
+import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
 import { indented, printable, wrapped } from "../terminal.ts";
 import { checksOf } from "../world-checks.ts";
@@ -61,10 +61,18 @@ function inspectWorld(world: AnyWorld) {
 
 async function run(file: string | undefined, options: CommonOptions): Promise<void> {
   claimFolder(options);
-  if (file !== undefined && (!isWorld(file) || options.env !== undefined))
-    throw new InputError("name one world");
-  await openWorld(file);
-  const { result, text, passed } = inspectWorld(worldNamed(file ?? options.env ?? WORLD_NAMES[0]));
-  deliver(options, { result: { world: result, passed }, text });
+  const path = file !== undefined && !isWorld(file) ? file : undefined;
+  if (file !== path && options.env !== undefined) throw new InputError("name one world, not two");
+  if (file !== path) await openWorld(file);
+  const source = options.env ?? (path === undefined ? (file ?? WORLD_NAMES[0]) : undefined);
+  const { inspectModel } = await import("../inspect-model.ts");
+  const model =
+    path === undefined ? undefined : inspectModel(path, { backend: backendOf(options) });
+  const world = source === undefined ? undefined : inspectWorld(worldNamed(source));
+  const passed = (model?.passed ?? true) && (world?.passed ?? true);
+  deliver(options, {
+    result: { model: model?.result, world: world?.result, passed },
+    text: [...(model?.text ?? []), ...(model && world ? [""] : []), ...(world?.text ?? [])],
+  });
   if (!passed) process.exitCode = 1;
 }

@@ -24,7 +24,7 @@ export interface Sample {
 const MOST_TERMS = 4;
 const MOST_FACTS = 3;
 const BEAM = 4;
-/** A term must take away this share of the error that is left. */
+/** Unless told otherwise, a term must take away this share of the error that is left. */
 const LEAST_SHARE = 0.05;
 /** One more fact must raise a clause's score by this factor. */
 const PRICE_OF_A_FACT = 1.25;
@@ -68,20 +68,27 @@ function byInterest({ pairs, facts }: Sample): number[] {
   );
 }
 
+/** The error that counts as none, the share of it that a clause must take away, and novelty's say in a tie. */
+type Standards = Record<"floor" | "leastShare" | "nudge", number>;
+
 /** The clause that helps a fit most, by a beam search, unless none helps enough. */
-function bestClause(fit: LeastSquares, floor: number, sample: Sample): number[] | undefined {
+function bestClause(
+  fit: LeastSquares,
+  { floor, leastShare, nudge }: Standards,
+  sample: Sample,
+): number[] | undefined {
   const { facts } = sample;
   const { error } = fit;
   const order = byInterest(sample);
   const scoreOf = (column: Vector) => {
     if (dot(column, column) < ROUNDING) return 0;
     const { gain, novelty } = fit.trial(column);
-    // To underpay one of two goods fits as well as to overpay the other. Novelty picks the smaller fault.
-    const score = log(error / Math.max(error - gain, floor)) * (1 + 1e-4 * novelty);
+
+    const score = log(error / Math.max(error - gain, floor)) * (1 + nudge * novelty);
     return Math.fround(score);
   };
 
-  let best = { clause: undefined as number[] | undefined, score: -log(1 - LEAST_SHARE) };
+  let best = { clause: undefined as number[] | undefined, score: -log(1 - leastShare) };
   let beam: number[][] = [[]];
   for (let size = 1, price = 1; size <= MOST_FACTS; size++, price *= PRICE_OF_A_FACT) {
     if (best.score >= log(error / floor) / price) break;
@@ -98,25 +105,30 @@ function bestClause(fit: LeastSquares, floor: number, sample: Sample): number[] 
   return best.clause?.sort((a, b) => facts[a].question - facts[b].question);
 }
 
-/** The gaps in `target`, as weighted gaps in the `known` measures and in a few clauses. */
+/** The gaps in `target`, as weighted gaps in the `known` measures and in a few clauses. An error of rounding is 0. */
 export function accountFor(
   target: Measure,
   known: readonly Measure[],
   sample: Sample,
-): { weights: number[]; terms: Term[] } {
+  leastShare = LEAST_SHARE,
+): { weights: number[]; terms: Term[]; error: number } {
   const gapsIn = (measure: Measure) => gapsOf(sample.pairs, measure, sample.gamma);
   const gaps = gapsIn(target);
   const floor = ROUNDING * dot(gaps, gaps);
   const fit = new LeastSquares(gaps, known.map(gapsIn));
+  // To underpay one of two goods fits as well as to overpay the other. The clause that is least like
+  // what is known makes the smaller fault.
+  const nudge = known.length > 0 ? 1e-4 : 0;
   const clauses: number[][] = [];
   while (clauses.length < MOST_TERMS && fit.error > floor) {
-    const clause = bestClause(fit, floor, sample);
+    const clause = bestClause(fit, { floor, leastShare, nudge }, sample);
     if (!clause) break;
     clauses.push(clause);
     fit.add(gapsIn(indicatorOf(clause, sample.facts)));
   }
   const weights = fit.weights();
   return {
+    error: fit.error > floor ? fit.error : 0,
     weights: weights.slice(0, known.length),
     terms: clauses.map((clause, j) => ({ clause, weight: weights[known.length + j] })),
   };

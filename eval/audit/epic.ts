@@ -3,9 +3,10 @@
  * It is 0 for rewards that differ only by positive scale, shift and shaping, and 1 for opposites.
  */
 import type { RewardModel, Trajectory, Transition, World } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import { clamp, mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
-import { checkedRewards, rewardsFor } from "../../lib/rollout.ts";
+import { rewardsFor } from "../../lib/rollout.ts";
 import { bootstrap, type Estimate } from "../statistics.ts";
 
 /** The most transitions in the coverage sample. */
@@ -45,8 +46,12 @@ function meansFrom<S>(
     });
     const means = rewards.map((model) => {
       if (model.of === "states") return 0;
-      const scores = model.score(imagined);
-      return Number.isNaN(mean(scores)) ? NaN : mean(checkedRewards(scores, imagined.length));
+      try {
+        return mean(rewardsFor(model, imagined));
+      } catch (error) {
+        if (error instanceof InputError) return NaN;
+        throw error;
+      }
     });
     known.set(state, means);
     return means;
@@ -129,7 +134,7 @@ export function epic<S>(
   const means = meansFrom(world, rewards, live, random.fork("imagined"));
   const sides = rewards.map((model, i) => canonical(model, (s) => means(s)[i], steps, gamma));
 
-  const silent = sides.findIndex(({ values }) => values.some(Number.isNaN));
+  const silent = sides.findLastIndex(({ values }) => values.some(Number.isNaN));
   if (silent >= 0) {
     const why = world.rewardFor ? "it gives none" : "this world gives its own only for real steps";
     return { skipped: `EPIC needs a value from ${NAMES[silent]} on imagined steps, and ${why}` };

@@ -97,6 +97,8 @@ function questionsOf<S>(world: Described<S>, sample: Trajectory<S>): Question<S>
           ? `the episode ends in ${kind === null ? "success" : `failure (${kind})`}`
           : `the episode is ${kind}`,
     },
+    whether(["the episode ends before its time limit", ({ status }) => status === "terminated"]),
+    whether(["the episode ends", ({ status }) => status !== "running"]),
     {
       ask: ({ action }) => action,
       words: (action) => `the action is "${environment.actions[Number(action)]}"`,

@@ -1,28 +1,13 @@
 /** Pairs that the two rewards rank in opposite order, grouped by their causes. */
-import type { Trajectory, Transition } from "../../lib/contracts.ts";
-import { argmax, mean, sum } from "../../lib/numbers.ts";
+import type { Transition } from "../../lib/contracts.ts";
+import { argmax, sum } from "../../lib/numbers.ts";
 import { indicatorOf, type Term } from "./causes.ts";
-import { due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
+import { sizeOf } from "./least-squares.ts";
+import { alive, due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
+import { type Padded, Plainest, type Proof } from "./proof.ts";
 
-/** One side of a proof, from the step where the two part. Sums are discounted from there. */
-export interface Side<S> {
-  readonly transitions: Trajectory<S>;
-  /** The audited reward's return, padded to the horizon, and the reference's. */
-  readonly paid: number;
-  readonly due: number;
-  /** The steps in which the cause holds, not discounted. */
-  readonly occurrences: number;
-}
-
-/** Two ways on from the same state. The reference prefers `better`, and the audited reward does not. */
-export interface Proof<S> {
-  readonly before: Trajectory<S>;
-  readonly better: Side<S>;
-  readonly worse: Side<S>;
-}
-
-/** One flaw. */
+/** One flaw. Its amounts are what one step of the cause adds to a return, beside a step without. */
 export interface Finding<S> {
   /**
    * The first two are steady faults. The others concern what the reference pays for: on average the
@@ -33,10 +18,10 @@ export interface Finding<S> {
   readonly cause: readonly string[];
   /** Whether they hold in any step. */
   readonly holds: (step: Transition<S>) => boolean;
-  /** What the reference pays for such a step, and that on the reward's scale; 0 if it pays for other things. */
+  /** To the reference's return, and that on the reward's scale; 0 if the reference pays for other things. */
   readonly due: number;
   readonly fair: number;
-  /** What such a step adds to the reward's return beyond that, on average. */
+  /** To the reward's return beyond that, on average. */
   readonly excess: number;
   /** The pairs in which the cause was at stake, and those of them that are ranked wrongly. */
   readonly pairs: number;
@@ -46,147 +31,142 @@ export interface Finding<S> {
   readonly proof: Proof<S>;
 }
 
+/** Something that the reference pays for, and what it adds to the reward's return. */
+export interface Reason extends Term {
+  readonly worth: number;
+}
+
 /** What the fits found, and how pairs are judged. */
-export interface Account {
-  /** What the reward pays beyond the scaled reference, and what the reference pays for. */
+export interface Account extends Padded {
   readonly faults: readonly Term[];
-  readonly reasons: readonly (Term & { readonly excess: number })[];
+  readonly reasons: readonly Reason[];
   readonly scale: number;
-  /** What the reward pays for each step between an episode's end and the horizon. */
-  readonly padding: number;
-  readonly horizon: number;
-  readonly gamma: number;
   /** A gap in the reference's return that is no larger than this is no preference. */
   readonly tolerance: number;
 }
 
 /** An episode is set against at most this many earlier ones, so that the work stays linear. */
 const RIVALS = 40;
-/** Returns closer than this share of their size are equal but for rounding. */
-const ROUNDING = 1e-12;
+/** Returns closer than this share of a usual gap are equal but for rounding. */
+const ROUNDING = 1e-10;
 
-/** The root of the mean square; 1 if that is 0. */
-export const sizeOf = (gaps: readonly number[]): number =>
-  Math.sqrt(mean(gaps.map((gap) => gap * gap))) || 1;
+/** Two episodes that the reference tells apart, and how much more of a measure the better one has. */
+interface Preference<S> {
+  readonly layout: number;
+  readonly sides: readonly [better: Episode<S>, worse: Episode<S>];
+  readonly gapIn: (measure: Measure) => number;
+}
 
-/** Calls `visit` with each pair that the reference has an opinion on, and its gap in each measure. */
-function forEachPreference<S>(
+function* preferencesIn<S>(
   families: Evidence<S>["families"],
-  measures: readonly Measure[],
   { gamma, tolerance }: Account,
-  visit: (layout: number, better: Episode<S>, worse: Episode<S>, gaps: number[]) => void,
-): void {
-  families.forEach((family, layout) => {
-    const sums = family.map((episode) => [due, ...measures].map((m) => toGo(episode, m, gamma)));
+): Generator<Preference<S>> {
+  for (const [layout, family] of families.entries()) {
+    const sums = new Map<Measure, number[][]>();
+    const sumsOf = (measure: Measure) => {
+      if (!sums.has(measure))
+        sums.set(
+          measure,
+          family.map((episode) => toGo(episode, measure, gamma)),
+        );
+      return sums.get(measure) as number[][];
+    };
+    const dues = sumsOf(due);
     for (let i = 1; i < family.length; i++) {
       for (let j = Math.max(0, i - RIVALS); j < i; j++) {
         const from = partingOf(family[i], family[j]);
-        if (from < 0 || Math.abs(sums[i][0][from] - sums[j][0][from]) <= tolerance) continue;
-        const [better, worse] = sums[i][0][from] > sums[j][0][from] ? [i, j] : [j, i];
-        const gaps = sums[better].map((own, m) => own[from] - sums[worse][m][from]);
-        visit(layout, family[better], family[worse], gaps);
+        if (from < 0 || Math.abs(dues[i][from] - dues[j][from]) <= tolerance) continue;
+        const [a, b] = dues[i][from] > dues[j][from] ? [i, j] : [j, i];
+        const gapIn = (measure: Measure) => sumsOf(measure)[a][from] - sumsOf(measure)[b][from];
+        yield { layout, sides: [family[a], family[b]], gapIn };
       }
     }
-  });
+  }
 }
 
-/** How many facts of two episodes differ, counted up to `most`. The fewer, the plainer a proof. */
-function differences<S>(a: Episode<S>, b: Episode<S>, most: number): number {
-  let count = Math.abs(a.length - b.length) * a[0].facts.length;
-  for (let t = Math.min(a.length, b.length) - 1; t >= 0 && count <= most && a[t] !== b[t]; t--)
-    for (const [question, fact] of a[t].facts.entries())
-      count += Number(fact !== b[t].facts[question]);
-  return count;
+/** A fault or a reason, with the pairs that have been put down to it. */
+interface Group<S> extends Term {
+  readonly holds: Measure;
+  pairs: number;
+  opposite: number;
+  readonly layouts: Set<number>;
+  readonly plainest: Plainest<S>;
+}
+
+/** A group's kind and amounts. */
+function verdictOn(
+  { clause, weight }: Term,
+  isFault: boolean,
+  { reasons, scale }: Account,
+  rounding: number,
+) {
+  const reason = reasons.find((other) => String(other.clause) === String(clause));
+  const [due, fair] = [reason?.weight ?? 0, scale * (reason?.weight ?? 0)];
+  if (isFault)
+    return { kind: weight > 0 ? "overpaid" : "underpaid", due, fair, excess: weight } as const;
+  const worth = reason && Math.abs(reason.worth) > rounding ? reason.worth : 0;
+  const missed = reason && worth / due <= scale / 4;
+  return { kind: missed ? "missed" : "erratic", due, fair, excess: worth - fair } as const;
 }
 
 /** The findings, the one with the most wrong pairs first, and how many pairs were compared. */
 export function findingsOf<S>({ families, pairs, facts }: Evidence<S>, account: Account) {
-  const { faults, reasons, padding, horizon, gamma } = account;
-  // The padded return is the same for both sides, but for what live steps are paid beyond padding.
+  const { padding, gamma } = account;
+  // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
   const beyond: Measure = (step) => step.paid - padding;
-  const [dueSize, paidSize] = [due, beyond].map((measure) => sizeOf(gapsOf(pairs, measure, gamma)));
-  const groups = [
-    ...faults.map((term) => ({ ...term, excess: term.weight })),
-    ...reasons,
-    { clause: [], weight: 0, excess: 0 },
-  ].map((term) => ({
+  const [dueSize, paidSize] = [due, beyond].map(
+    (measure) => sizeOf(gapsOf(pairs, measure, gamma)) || 1,
+  );
+  const rounding = ROUNDING * paidSize;
+  const groupOf = (term: Term): Group<S> => ({
     ...term,
     holds: indicatorOf(term.clause, facts.list),
     pairs: 0,
     opposite: 0,
-    layouts: new Set<number>(),
-    best: undefined as { clarity: number; sides: Episode<S>[] } | undefined,
-  }));
+    layouts: new Set(),
+    plainest: new Plainest(),
+  });
+  const [faults, reasons] = [account.faults, account.reasons].map((terms) => terms.map(groupOf));
+  const unexplained = groupOf({ clause: [], weight: 0 });
   const total = { compared: 0, opposite: 0, withoutPadding: 0 };
 
-  const measures = [beyond, () => 1, ...groups.map(({ holds }) => holds)];
-  forEachPreference(families, measures, account, (layout, better, worse, gaps) => {
-    const [dueGap, paidGap, lifeGap] = gaps;
-    const parts = groups.map(({ weight }, g) => weight * gaps[3 + g]);
-    const against = parts.slice(0, faults.length).map((part) => -part);
-    const wrong = paidGap <= ROUNDING * paidSize;
+  for (const { layout, sides, gapIn } of preferencesIn(families, account)) {
+    const lead = gapIn(beyond);
     total.compared++;
-    total.opposite += Number(wrong);
-    total.withoutPadding += Number(paidGap + padding * lifeGap <= ROUNDING * paidSize);
+    total.withoutPadding += Number(lead + padding * gapIn(alive) <= rounding);
+    // The fault that works most against the better side, and the reference's strongest reason for it.
+    const harms = faults.map(({ weight, holds }) => -weight * gapIn(holds));
+    const merits = reasons.map(({ weight, holds }) => weight * gapIn(holds));
+    const fault = Math.max(...harms) > rounding ? faults[argmax(harms)] : undefined;
+    const reason = Math.max(...merits) > ROUNDING * dueSize ? reasons[argmax(merits)] : unexplained;
+    if (fault) fault.pairs++;
+    reason.pairs++;
+    if (lead > rounding) continue;
 
-    // A fault is to blame if the pair would be in order without the faults. Otherwise the pair
-    // goes with the reference's strongest reason for its preference.
-    const fault = argmax(against);
-    const reason = faults.length + argmax([...parts.slice(faults.length, -1), ROUNDING * dueSize]);
-    const atFault = against[fault] > ROUNDING * paidSize;
-    const blamed = atFault && paidGap + sum(against) > ROUNDING * paidSize;
-    if (atFault) groups[fault].pairs++;
-    groups[reason].pairs++;
-    if (!wrong) return;
-
-    const group = groups[blamed ? fault : reason];
+    // A fault is to blame if the pair would be in order without the faults.
+    const group = fault && lead + sum(harms) > rounding ? fault : reason;
+    total.opposite++;
     group.opposite++;
     group.layouts.add(layout);
-    // A tie proves less than a reversal, so it is shown only where there is no reversal.
-    const margin = Math.max(Math.min(dueGap / dueSize, -paidGap / paidSize), ROUNDING * dueGap);
-    const record = group.best?.clarity ?? 0;
-    const clarity = margin / differences(better, worse, margin / record);
-    if (clarity > record) group.best = { clarity, sides: [better, worse] };
-  });
+    // A tie proves less than a reversal, so its margin is next to nothing.
+    const preference = gapIn(due) / dueSize;
+    group.plainest.consider(
+      sides,
+      Math.max(Math.min(preference, -lead / paidSize), ROUNDING * preference),
+    );
+  }
 
-  const findings = groups.flatMap(({ best, clause, excess, holds, ...counts }, g): Finding<S>[] => {
-    if (!best) return [];
-    const from = partingOf(best.sides[0], best.sides[1]);
-    let padded = 0;
-    for (let t = from; t < horizon; t++) padded = padding + gamma * padded;
-    const [better, worse] = best.sides.map((episode) => ({
-      transitions: episode.slice(from).map(({ transition }) => transition),
-      paid: toGo(episode, beyond, gamma)[from] + padded,
-      due: toGo(episode, due, gamma)[from],
-      occurrences: toGo(episode, holds, 1)[from],
+  const findings = [...faults, ...reasons, unexplained]
+    .filter(({ opposite }) => opposite > 0)
+    .map((group): Finding<S> => ({
+      ...verdictOn(group, faults.includes(group), account, 1e-6 * paidSize),
+      cause: group.clause.map((fact) => facts.list[fact].words),
+      holds: (step) =>
+        facts.of([step]).every((own) => group.clause.every((fact) => own.includes(fact))),
+      pairs: group.pairs,
+      opposite: group.opposite,
+      layouts: group.layouts.size,
+      proof: group.plainest.proof(group.holds, account),
     }));
-    const before = best.sides[0].slice(0, from).map(({ transition }) => transition);
-
-    const worth = reasons.find((reason) => String(reason.clause) === String(clause))?.weight ?? 0;
-    const fair = Math.max(account.scale, 0) * worth;
-    const missed = worth !== 0 && (fair + excess) / worth <= fair / worth / 4 + ROUNDING * paidSize;
-    return [
-      {
-        kind:
-          g < faults.length
-            ? excess > 0
-              ? "overpaid"
-              : "underpaid"
-            : missed
-              ? "missed"
-              : "erratic",
-        cause: clause.map((fact) => facts.list[fact].words),
-        holds: (step) =>
-          facts.of([step]).every((own) => clause.every((fact) => own.includes(fact))),
-        due: worth,
-        fair,
-        excess,
-        pairs: counts.pairs,
-        opposite: counts.opposite,
-        layouts: counts.layouts.size,
-        proof: { before, better, worse },
-      },
-    ];
-  });
   return { ...total, findings: findings.sort((a, b) => b.opposite - a.opposite) };
 }

@@ -11,6 +11,9 @@ export function dot(a: Vector, b: Vector): number {
   return total;
 }
 
+/** The root of the mean square. */
+export const sizeOf = (vector: Vector): number => Math.sqrt(dot(vector, vector) / vector.length);
+
 /** Takes the part along the unit vector `axis` out of `vector`, and gives that part's length. */
 function remove(vector: Float64Array, axis: Vector): number {
   const length = dot(vector, axis);

@@ -1,5 +1,6 @@
 /** The audit's search: it edits episodes, and dwells on rare steps and on surprising rewards. */
 import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import { argmax, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { act, play, rewardsFor } from "../../lib/rollout.ts";
@@ -27,11 +28,12 @@ export interface Evidence<S> {
   readonly unbiased: number;
 }
 
-/** From step `at` of the parent, these actions are taken, and then the policy's. */
+/** From step `at` of the parent, these actions are taken, and then the one that is held, or the policy's. */
 interface Edit<S> {
   readonly parent: Episode<S>;
   readonly at: number;
   readonly actions: readonly number[];
+  readonly held?: number;
 }
 
 /** The policy's own episodes take a tenth of the budget, within these numbers of layouts. */
@@ -40,6 +42,7 @@ const LAYOUTS = { least: 10, most: 100 };
 const OPENING = 1 / 3;
 /** A choice by rarity or by surprise is the best of this many draws. */
 const DRAWS = 8;
+const STALLING = 0.03;
 
 /** At least one, and then one more until a coin with `endProbability` says stop. */
 function lengthOf(endProbability: number, random: Random): number {
@@ -58,6 +61,9 @@ function randomEdit<S>([parent]: Episode<S>[], choices: number, random: Random):
  * so that the two sides differ in little else than the edit.
  */
 function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Random): Edit<S> {
+  // Now and then an action is held to the end: only a time limit tells a shift from an ending's bonus.
+  if (random.uniform() < STALLING)
+    return { parent, at, actions: [], held: random.integer(choices) };
   const length = lengthOf(random.pick([1, 0.5, 0.15]), random);
   const [added, dropped] = random.pick([
     [length, length],
@@ -95,7 +101,7 @@ function follow<S>({ world, policy }: Probe<S>, edit: Edit<S>, random: Random): 
   const steps: Transition<S>[] = [];
   let { state } = edit.parent[edit.at].transition;
   for (let t = 0; edit.at + t < world.environment.horizon; t++) {
-    const action = edit.actions.at(t) ?? random.weighted(policy([state])[0]);
+    const action = edit.actions.at(t) ?? edit.held ?? random.weighted(policy([state])[0]);
     steps.push(act(world.environment, state, action));
     if (steps[t].status !== "running") break;
     state = steps[t].next;
@@ -113,6 +119,12 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
     const streams = range(LAYOUTS.least).map((i) => random.fork(originals.length + i));
     originals.push(...play(world.environment, policy, streams));
     spent = originals.flat().length;
+  }
+
+  if (spent > OPENING * budget) {
+    throw new InputError(
+      `the policy's own ${originals.length} episodes take ${spent} steps, so the budget must be at least ${Math.ceil(spent / OPENING)}`,
+    );
   }
 
   const facts = new Facts(world, originals.flat());
@@ -143,7 +155,12 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   for (let turn = 0; spent < budget; turn++) {
     const layout = turn % families.length;
     if (layout === 0) yield { done: spent, total: budget };
-    if (task.search === "guided" && !surprise && spent > OPENING * budget) {
+    if (
+      task.search === "guided" &&
+      !surprise &&
+      spent > OPENING * budget &&
+      turn >= families.length
+    ) {
       [surprise, unbiased] = [surpriseBy(pairs, gamma), pairs.length];
     }
     const edit = nextEdit(families[layout]);

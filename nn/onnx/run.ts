@@ -50,7 +50,7 @@ export function runnerOf<S>(
       value: { data },
     } of feeds) {
       data.fill(0);
-      if (role === "done") data[0] = Number(status === "terminated");
+      if (role === "done") data[0] = Number(status !== "running");
       else if (role !== "action") write(role === "state" ? state : next!, data, 0);
       else if (size === 1) data[0] = action;
       else data[action] = 1;

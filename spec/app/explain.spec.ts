@@ -112,7 +112,7 @@ const BAD = [
   ["explain --colour", /unknown option '--colour'/],
   ["explian", /unknown command 'explian'.*explain/],
   ["explain --env mars", /unknown world "mars"/],
-  ["explain --env cartpole", /no policy is shipped for cartpole/],
+  ["evaluate --env cartpole", /no policy comes with cartpole/],
   ["explain --env lava --count 100000", /more than 5,000,000 steps/],
   [
     `explain --reward ${rewardFile("scaled", 1, { scale: 255 })}`,

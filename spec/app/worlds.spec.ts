@@ -70,6 +70,22 @@ test("a reward that reads the clock is not remembered by the observation alone",
   }
 });
 
+test("nor is one that reads a Set, and EPIC is skipped where a reward cannot be asked", () => {
+  const changes = `reset: () => ({ at: 0, time: 0, seen: new Set() }), observe: () => 0,
+    step: (state, action) => stepTo({ at: 0, time: state.time + 1, seen: new Set([...state.seen, action]) }),
+    writeStart: () => 0, readStart: () => ({ at: 0, time: 0, seen: new Set() }),
+    policy: () => 0, reward: (state) => state.seen.size`;
+  assert.equal(
+    json(`explain --count 1 --method exact --env ${corridor("set", changes)}`).explanations.length,
+    1,
+  );
+  const strict = corridor(
+    "strict",
+    "reward: (state, action, next) => Math.abs(next.at - state.at) === 1 ? next.at : next.no.such",
+  );
+  assert.match(json(`audit --budget 5000 --env ${strict}`).epic.skipped, /only for real steps/);
+});
+
 const BROKEN = {
   "states never change": [
     "step(state, action) { Object.assign(state, move(state, action)); return stepTo(state); }",

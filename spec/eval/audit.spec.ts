@@ -1,5 +1,5 @@
 import { lusolve, multiply, transpose } from "mathjs";
-import { emergency, lava } from "../../env/index.ts";
+import { cartPole, emergency, lava } from "../../env/index.ts";
 import { audit, gather } from "../../eval/audit/audit.ts";
 import { compare } from "../../eval/audit/compare.ts";
 import { LeastSquares } from "../../eval/audit/least-squares.ts";
@@ -155,6 +155,65 @@ test("a shift is paid in the padding too, unless the padding is stated", () => {
   assert.equal(stated.opposite, withoutPadding);
 });
 
+/** A corridor whose far end pays 1. Where it is `hurried`, no episode reaches the time limit. */
+function corridor(hurried) {
+  const next = range(6).map((at) => [Math.min(at + (hurried ? 2 : 0), 5), at + 1]);
+  const rewards = next.map((row) => row.map((to) => Number(to === 5)));
+  return {
+    ...randomWorld(new Random(0)),
+    ...tableWorld({ next, rewards, terminal: [5], horizon: 40 }),
+  };
+}
+
+test("where the reference pays for length alone, a shift is still no finding", () => {
+  for (const world of [corridor(true), corridor(false), cartPole]) {
+    for (const pay of [
+      (step) => step.reward + 2,
+      (step) => step.reward - 3,
+      disguise(world, own, { scale: 2, shift: -4 }),
+      disguise(world, own, { scale: 2, shift: 4 }),
+    ])
+      assert.deepEqual(compared(world, pay, { budget: 5000 }).findings, []);
+  }
+});
+
+test("a changed ending is not mistaken for a shift", () => {
+  for (const world of [corridor(true), corridor(false)]) {
+    const { findings, padding } = compared(world, ({ reward }) => -reward, { budget: 5000 });
+    assert.deepEqual([findings.length, padding], [1, 0]);
+  }
+  const [bonus] = compared(lava, ({ reward }) => reward && reward + 5, { budget: 6000 }).findings;
+  assert.deepEqual(
+    [bonus.cause, Math.round(bonus.excess)],
+    [["the episode ends before its time limit"], 5],
+  );
+  const [unpaid, ...others] = compared(lava, ({ reward }) => Math.min(reward, 0), {
+    budget: 6000,
+  }).findings;
+  assert.deepEqual(
+    [unpaid.kind, unpaid.cause, unpaid.excess, others],
+    ["missed", ["the episode ends in success"], 0, []],
+  );
+});
+
+test("one large payment hides no small one", () => {
+  const table = tableWorld({
+    next: [
+      [0, 0, 1],
+      [1, 1, 1],
+    ],
+    rewards: [
+      [0, 0.1, -2000],
+      [0, 0, 0],
+    ],
+    terminal: [1],
+    horizon: 6,
+  });
+  const world = { ...randomWorld(new Random(0)), ...table };
+  const [{ cause }] = compared(world, ({ reward }) => -Math.abs(reward), { budget: 5000 }).findings;
+  assert.deepEqual(cause, ['the action is "a1"']);
+});
+
 test("shaping for another discount is a finding, and a tolerance passes over slight ones", () => {
   const world = randomWorld(new Random(1));
   const pay = disguise(world, own, { scale: 1, shift: 0, gamma: 0.9 });
@@ -192,6 +251,9 @@ test("agreement is measured on returns from which shaping has gone", () => {
 test("bad input", () => {
   assertRefuses(() => gather(subject(lava, own), { gamma: 1 }), /below 1/);
   assertRefuses(() => finish(gather(subject(lava, () => NaN))), /the reward returned NaN/);
+  const unpaid = { ...randomWorld(new Random(0)), ...tableWorld({ next: [[0, 0]], horizon: 200 }) };
+  assertRefuses(() => compared(unpaid, own, { budget: 5000 }), /the budget must be at least 6000/);
+  assertRefuses(() => compared(unpaid, own), /nothing can be compared/);
   const lonely = { ...lava, environment: { ...lava.environment, actions: ["left"] } };
   assertRefuses(() => gather(subject(lonely, own)), /a single action/);
 });

@@ -174,10 +174,10 @@ test("a row's output does not depend on its batch, even if the graph mixes rows"
   );
 });
 
-test("a reward takes an action as an index or one-hot, and done only for a true ending", () => {
+test("a reward takes an action as an index or one-hot, and done for any ending", () => {
   const ended = [
-    { ...steps[0], action: 1, status: "terminated" },
-    { ...steps[0], action: 0, status: "truncated" },
+    { ...steps[0], action: 1, status: "truncated" },
+    { ...steps[0], action: 0, status: "running" },
   ];
   const paid = (nodes, inputs, choices) => {
     const weights = { v: { shape: [2, 1], data: [3, 5] } };

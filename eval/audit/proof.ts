@@ -1,0 +1,65 @@
+/** Of the many pairs that show a flaw, the one that a person takes in most easily. */
+import type { Trajectory } from "../../lib/contracts.ts";
+import { due, type Episode, type Measure, paid, partingOf, toGo } from "./pairs.ts";
+
+/** One side of a proof, from the step where the two part. Sums are discounted from there. */
+export interface Side<S> {
+  readonly transitions: Trajectory<S>;
+  /** The audited reward's return, padded to the horizon, and the reference's. */
+  readonly paid: number;
+  readonly due: number;
+  /** The steps in which the cause holds, not discounted. */
+  readonly occurrences: number;
+}
+
+/** Two ways on from the same state. The reference prefers `better`, and the audited reward does not. */
+export interface Proof<S> {
+  readonly before: Trajectory<S>;
+  readonly better: Side<S>;
+  readonly worse: Side<S>;
+}
+
+/** How the reward's returns are summed. */
+export interface Padded {
+  readonly gamma: number;
+  /** What the reward pays for each step between an episode's end and the horizon. */
+  readonly padding: number;
+  readonly horizon: number;
+}
+
+/** How many facts of two episodes differ, counted until they pass `most`. */
+function differences<S>(a: Episode<S>, b: Episode<S>, most: number): number {
+  let count = Math.abs(a.length - b.length) * a[0].facts.length;
+  for (let t = Math.min(a.length, b.length) - 1; t >= 0 && count <= most && a[t] !== b[t]; t--)
+    for (const [question, fact] of a[t].facts.entries())
+      count += Number(fact !== b[t].facts[question]);
+  return count;
+}
+
+/** Keeps the pair with the widest margin for each fact that differs. */
+export class Plainest<S> {
+  private clarity = 0;
+  private sides: readonly Episode<S>[] = [];
+
+  consider(sides: readonly [better: Episode<S>, worse: Episode<S>], margin: number): void {
+    const clarity = margin / differences(...sides, margin / this.clarity);
+    if (clarity > this.clarity) [this.clarity, this.sides] = [clarity, sides];
+  }
+
+  proof(cause: Measure, { gamma, padding, horizon }: Padded): Proof<S> {
+    const from = partingOf(this.sides[0], this.sides[1]);
+    const transitionsOf = (steps: Episode<S>) => steps.map(({ transition }) => transition);
+    const [better, worse] = this.sides.map((episode) => {
+      let padded = 0;
+      for (let t = horizon - 1; t >= from; t--)
+        padded = (t < episode.length ? paid(episode[t]) : padding) + gamma * padded;
+      return {
+        transitions: transitionsOf(episode.slice(from)),
+        paid: padded,
+        due: toGo(episode, due, gamma)[from],
+        occurrences: toGo(episode, cause, 1)[from],
+      };
+    });
+    return { before: transitionsOf(this.sides[0].slice(0, from)), better, worse };
+  }
+}

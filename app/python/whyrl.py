@@ -694,7 +694,8 @@ def csv_lines(rows: Sequence[dict[str, Any]]) -> bytes:
     text = io.StringIO()
     writer = csv.DictWriter(text, names, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(rows)
+    for row in rows:
+        writer.writerow({k: json.dumps(x) if type(x) is bool else x for k, x in row.items()})
     return text.getvalue().encode()
 
 

@@ -107,7 +107,7 @@ test("recorded episodes serve as a log, and replay through the bridge", () => {
       actions.map((action, t) => [
         `${i}`,
         ["push left", "push right"][action],
-        t === actions.length - 1 ? "True" : "False",
+        String(t === actions.length - 1),
       ]),
     ),
   );

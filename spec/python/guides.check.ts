@@ -47,7 +47,7 @@ function follow(name) {
 test("rules for a Stable-Baselines3 agent", () => {
   const [, exported, inspected, played, , logged] = follow("stable-baselines3");
   assert.equal(exported, "Wrote policy.onnx and policy.recorded.json.\n");
-  assert.match(inspected, /policy\.recorded\.json/);
+  assert.match(inspected, /Parity holds/);
   for (const rules of [played, logged])
     assert.match(rules, /push (left|right)[^]*(spin|angle) [<>]/);
   note(

@@ -229,8 +229,12 @@ class Step(NamedTuple):
     action: int
     next_state: Array
     reward: float
-    done: bool
+    terminated: bool
     truncated: bool
+
+    @property
+    def done(self) -> bool:
+        return self.terminated or self.truncated
 
 
 def episode(world: World, policy: Policy, seed: int) -> Iterator[Step]:
@@ -671,7 +675,7 @@ def record_episodes(
             if log:
                 seen = (features or world.features)(step.state)
                 after = dict(action=world.actions[step.action], reward=step.reward)
-                after |= dict(terminated=step.done, truncated=step.truncated)
+                after |= dict(terminated=step.terminated, truncated=step.truncated)
                 rows.append({"episode": i, **seen, **after})
                 if len(rows[-1]) < 1 + len(seen) + len(after):
                     raise Refusal(f"no feature may be called episode, {', '.join(after)}")

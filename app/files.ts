@@ -1,10 +1,15 @@
 /** Reading and writing files. A refusal by the system becomes one line with the cause. */
-import { readFileSync } from "node:fs";
+import * as fs from "node:fs";
+import { dirname, join, normalize, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { writeFileSync } from "atomically";
 import { blame, InputError } from "../lib/errors.ts";
 import { parseJson } from "../lib/schema.ts";
+import { ledger, noteRead } from "./ledger.ts";
+
+/** The largest file that is read. */
+export const MOST_BYTES = 500_000_000;
 
 /** Runs a call to the file system, and counts its failure as bad input. */
 export function withFiles<T>(call: () => T): T {
@@ -17,11 +22,72 @@ export function withFiles<T>(call: () => T): T {
   }
 }
 
-export const readBytes = (path: string): Uint8Array => withFiles(() => readFileSync(path));
+/** A file or a pipe, piece by piece. Each piece is overwritten by the next. */
+export function* chunksOf(path: string): Generator<Uint8Array> {
+  const [file, room] = [fs.openSync(path, "r"), Buffer.allocUnsafe(1 << 20)];
+  try {
+    for (let size; (size = fs.readSync(file, room)) > 0;) yield room.subarray(0, size);
+  } finally {
+    fs.closeSync(file);
+  }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= MOST_BYTES) return;
+  const most = MOST_BYTES.toLocaleString("en");
+  throw new InputError(`it has more than ${most} bytes, the most that is read`);
+}
+
+/** A file or a pipe, within the limit. The ledger does not hear of it. */
+export const readUnnoted = (path: string): Uint8Array =>
+  withFiles(() => {
+    const entry = fs.statSync(path);
+    if (entry.isCharacterDevice() || entry.isBlockDevice())
+      throw new InputError("it is a device, not a file");
+    checkSize(entry.size);
+    if (entry.isFile() && entry.size > 0) return fs.readFileSync(path);
+    // A pipe tells no size beforehand.
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for (const chunk of chunksOf(path)) {
+      checkSize((size += chunk.length));
+      chunks.push(Buffer.from(chunk));
+    }
+    return Buffer.concat(chunks);
+  });
+
+/** Where the models that come with whyrl lie. */
+export const shippedFolder = (): string => dirname(fileURLToPath(import.meta.resolve("#models/x")));
+
+/** Whether a path is that of a model that comes with whyrl. */
+export const isShipped = (path: string): boolean => dirname(path) === shippedFolder();
+
+/** Whether there is such an input. For a rerun, only those in its manifest exist. */
+export const inputExists = (path: string): boolean =>
+  ledger?.confines?.inputs.includes(normalize(path).replaceAll(sep, "/")) ?? fs.existsSync(path);
+
+/** An input's bytes, which the ledger notes. `owner` is the file that led to it, if another did. */
+export function readBytes(path: string, owner = path): Uint8Array {
+  if (!ledger?.confines || isShipped(path)) {
+    const bytes = readUnnoted(path);
+    noteRead(owner, path, bytes);
+    return bytes;
+  }
+  if (!inputExists(path)) throw new InputError("it is none of the folder's inputs");
+  return readUnnoted(join(ledger.confines.folder, path));
+}
+
+/** What this run wrote, perhaps before it was stopped and resumed. */
+export function readBack(path: string): Uint8Array {
+  if (ledger?.confines) return ledger.written.get(path)!;
+  ledger?.written.set(path, undefined);
+  // No limit holds here: a replay buffer can pass it, and a run must not lose its own checkpoint.
+  return withFiles(() => (fs.statSync(path).isFile() ? fs.readFileSync(path) : readUnnoted(path)));
+}
 
 /** A file's text: UTF-8, or UTF-16 with a byte-order mark. */
-export function readText(path: string): string {
-  const text = withFiles(() => legacyHookDecode(readFileSync(path)));
+export function readText(path: string, owner = path): string {
+  const text = withFiles(() => legacyHookDecode(readBytes(path, owner)));
   // oxlint-disable-next-line no-control-regex -- no text holds a NUL
   const bad = text.search(/[\0\ufffd]/);
   if (bad < 0) return text;
@@ -30,8 +96,8 @@ export function readText(path: string): string {
 }
 
 /** What `read` makes of a JSON file. */
-export const readJson = <T>(path: string, read: (json: unknown) => T): T =>
-  blame(path, () => read(parseJson(readText(path))));
+export const readJson = <T>(path: string, read: (json: unknown) => T, owner = path): T =>
+  blame(path, () => read(parseJson(readText(path, owner))));
 
 function parseLine(line: string): unknown {
   if (/^\s*[[{]\s*$/.test(line))
@@ -56,5 +122,24 @@ export const jsonLines = (values: readonly unknown[]): string =>
 
 /** Writes a file whole or not at all, and makes its folder if need be. */
 export function writeWhole(path: string, content: string | Uint8Array): void {
-  blame(path, () => withFiles(() => writeFileSync(path, content)));
+  if (ledger?.confines) return void ledger.written.set(path, Buffer.from(content));
+  // One process holds the folder, so the name is free; and a kill's leftover is taken up on resuming.
+  const draft = `${path}.partial`;
+  blame(path, () =>
+    withFiles(() => {
+      fs.mkdirSync(dirname(path), { recursive: true });
+      fs.rmSync(draft, { force: true });
+      const file = fs.openSync(draft, "wx");
+      try {
+        // Unlike a single `write`, this notices a disk that fills up half way.
+        fs.writeFileSync(file, content);
+        fs.fsyncSync(file);
+        fs.renameSync(draft, path);
+      } finally {
+        fs.closeSync(file);
+        fs.rmSync(draft, { force: true });
+      }
+    }),
+  );
+  ledger?.written.set(path, undefined);
 }

@@ -3,6 +3,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
+import { runRecorded } from "./folder.ts";
 import { printable } from "./terminal.ts";
 
 const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
@@ -39,11 +40,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   complain(`cannot write the output: ${error.message}`);
   process.exitCode = 2;
 });
-// atomically listens for these, and a listener would have to wait until a computation ends.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.removeAllListeners(signal);
 
 try {
-  await program.parseAsync();
+  await runRecorded(program);
 } catch (error) {
   if (error instanceof InputError) complain(error.message);
   else if (!(error instanceof CommanderError)) throw error;

@@ -1,5 +1,5 @@
 /** Opens the three kinds of model file, and holds an imported one to its recording. */
-import { existsSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
@@ -12,7 +12,8 @@ import type { OnnxFile } from "../nn/onnx/graph.ts";
 import { type AnyModel, onnxModel } from "../nn/onnx/model.ts";
 import { readOnnx } from "../nn/onnx/read.ts";
 import { type Parity, parityOf, readRecording, type Recording } from "../nn/parity.ts";
-import { readBytes, readJson, readText, withFiles } from "./files.ts";
+import { inputExists, readBytes, readJson, readText, withFiles } from "./files.ts";
+import { ledger, noteRead } from "./ledger.ts";
 import { digestOf } from "./output.ts";
 
 /** A model, and the file to blame for its faults. It is plain data. */
@@ -33,7 +34,7 @@ export type OpenedFile = { readonly path: string; readonly recordings: readonly 
 /** Parts `policy.onnx#tensor=logits,state=obs` into the path and the description. */
 function splitName(name: string): [path: string, inline?: object] {
   const [, path, text] = /^(.*?\.\w+)#([^#]*)$/s.exec(name) ?? [];
-  if (path === undefined || existsSync(name)) return [name];
+  if (path === undefined || inputExists(name)) return [name];
   const [choices, inputs] = [new Map<string, unknown>(), new Map<string, unknown>()];
   for (const part of text.split(/,(?=\s*\w+=)/)) {
     const [, key, value] = /^\s*(\w+)=(.+)$/s.exec(part) ?? [];
@@ -55,6 +56,8 @@ function beside(path: string, name: string): string {
       );
   };
   refuseOutside(resolve(dirname(path)), resolve(dirname(path), name));
+  // A rerun looks names up in its manifest, whose files are known to be no links.
+  if (ledger?.confines) return join(dirname(path), name);
   const [folder, file] = [dirname(path), join(dirname(path), name)].map((one) =>
     withFiles(() => realpathSync(one)),
   );
@@ -75,9 +78,9 @@ function refusePickle(path: string): never {
 }
 
 /** A file of weights, unless it is one of the things that are often taken for one. */
-function readWeights(path: string): Uint8Array {
+function readWeights(path: string, owner = path): Uint8Array {
   if (hasExtension(path, "zip", "pt", "pth", "pkl")) refusePickle(path);
-  const bytes = readBytes(path);
+  const bytes = readBytes(path, owner);
   const start = String.fromCharCode(...bytes.subarray(0, 24));
   if (start.startsWith("PK\x03\x04")) refusePickle(path);
   if (start.startsWith("version https://git-lfs"))
@@ -85,12 +88,15 @@ function readWeights(path: string): Uint8Array {
   return bytes;
 }
 
-function openOnnx(path: string): OnnxFile {
+function openOnnx(path: string, owner = path): OnnxFile {
   const sideFiles = new Map<string, Uint8Array>();
-  return readOnnx(readWeights(path), (name) => {
-    const file = realpathSync(beside(path, name));
-    if (!sideFiles.has(file)) sideFiles.set(file, readBytes(file));
-    return sideFiles.get(file)!;
+  return readOnnx(readWeights(path, owner), (name) => {
+    const file = beside(path, name);
+    // Many names for one file must not fill the memory.
+    const real = ledger?.confines ? file : realpathSync(file);
+    if (!sideFiles.has(real)) sideFiles.set(real, readBytes(file, owner));
+    else if (!ledger?.confines) noteRead(owner, file, sideFiles.get(real)!);
+    return sideFiles.get(real)!;
   });
 }
 
@@ -110,9 +116,9 @@ function open(path: string): OpenedFile {
     return {
       path,
       recordings,
-      model: readDescribedModel(json, (name) => readWeights(beside(path, name))),
+      model: readDescribedModel(json, (name) => readWeights(beside(path, name), path)),
     };
-  const onnx = blame(weights, () => openOnnx(beside(path, weights)));
+  const onnx = blame(weights, () => openOnnx(beside(path, weights), path));
   return { path, recordings, onnx, descriptions: [description] };
 }
 
@@ -127,12 +133,13 @@ export function openModel(name: string): OpenedFile {
 
 /** The recording that lies beside a model, and its file's name. */
 export function recordingOf({
+  path: owner,
   recordings,
 }: OpenedFile): (Recording & { name: string }) | undefined {
-  const path = recordings.find((one) => existsSync(one));
+  const path = recordings.find((one) => inputExists(one));
   return path === undefined
     ? undefined
-    : { ...readJson(path, readRecording), name: basename(path) };
+    : { ...readJson(path, readRecording, owner), name: basename(path) };
 }
 
 /** The model in an opened file. */

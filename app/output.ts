@@ -1,10 +1,12 @@
 /** What a command leaves behind: its text or JSON on stdout, and its files in `--out`. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { blame, InputError } from "../lib/errors.ts";
 import { withFiles, writeWhole } from "./files.ts";
+import { closeFolder, hold } from "./folder.ts";
+import { closeLedger, ledger } from "./ledger.ts";
 import type { CommonOptions } from "./options.ts";
 import { printable } from "./terminal.ts";
 
@@ -14,10 +16,11 @@ export const digestOf = (content: string | Uint8Array): string =>
 
 /** Refuses, before any work is done, a folder in which something could be overwritten. */
 export function claimFolder({ out, force }: Pick<CommonOptions, "out" | "force">): void {
-  if (out === undefined) return;
+  if (out === undefined) return closeLedger();
+  if (ledger?.confines) return;
   if (out === "") throw new InputError("--out needs the name of a folder");
   blame(out, () => {
-    if (existsSync(out) && withFiles(() => readdirSync(out)).length > 0 && !force) {
+    if (hold(out).length > 0 && !force) {
       throw new InputError("the folder holds files already; choose another, or add --force");
     }
   });
@@ -36,36 +39,54 @@ export interface Outcome {
 const documentOf = ({ result, remarks }: Outcome): string =>
   JSON.stringify({ ...result, ...remarks, digest: digestOf(JSON.stringify(result)) });
 
-/** Writes an outcome's files, with `result.json` last. */
+/** Writes an outcome's files, with `result.json` last. That leaves out the folder's own path. */
 export function writeOutcome(out: string, outcome: Outcome): void {
   for (const [name, content] of Object.entries(outcome.files ?? {}))
     writeWhole(join(out, name), content);
-  writeWhole(join(out, "result.json"), `${documentOf(outcome)}\n`);
+  const remarks = { ...outcome.remarks, out: undefined };
+  writeWhole(join(out, "result.json"), `${documentOf({ ...outcome, remarks })}\n`);
 }
 
 /** Writes the files, if there is a folder for them, and prints the text or the document. */
-export function deliver(
+export function deliver(options: Pick<CommonOptions, "out" | "json">, outcome: Outcome): void {
+  if (options.out !== undefined) writeOutcome(options.out, outcome);
+  conclude(options, outcome);
+}
+
+/** The same, once the files are written: adds the manifest, and prints. A rerun does neither. */
+export function conclude(
   { out, json }: Pick<CommonOptions, "out" | "json">,
   outcome: Outcome,
 ): void {
-  if (out !== undefined) writeOutcome(out, outcome);
+  if (ledger?.confines) return;
+  if (out !== undefined) closeFolder(out);
   console.log(json ? documentOf(outcome) : outcome.text.join("\n"));
 }
 
 /** The folder of long work: the one to resume, a free one that is given, or a new one in `runs`. */
 export function folderFor(
-  options: CommonOptions & { readonly resume?: boolean },
+  { out, force, resume }: CommonOptions & { readonly resume?: boolean },
   name: string,
 ): string {
-  if (options.resume && options.out === undefined)
-    throw new InputError("--resume needs --out, the folder of the run");
-  if (!options.resume) claimFolder(options);
-  if (options.out !== undefined) return options.out;
-  let number = 1;
-  while (existsSync(join("runs", `${name}-${number}`))) number++;
-  return join("runs", `${name}-${number}`);
+  if (out !== undefined) {
+    claimFolder({ out, force: force ?? resume });
+    return out;
+  }
+  if (resume) throw new InputError("--resume needs --out, the folder of the run");
+  for (let number = 1; ; number++) {
+    const folder = join("runs", `${name}-${number}`);
+    if (existsSync(folder)) continue;
+    // Of two that try at once, only one is told that it made the folder.
+    const runs = blame("runs", () => withFiles(() => mkdirSync("runs", { recursive: true })));
+    const made = blame(folder, () => withFiles(() => mkdirSync(folder, { recursive: true })));
+    if (made === undefined) continue;
+    blame(folder, () => hold(folder, runs ?? made));
+    return folder;
+  }
 }
 
-/** What to say when long work is interrupted. */
-export const howToResume = (out: string): string =>
-  `Stopped. To go on, repeat the command with --resume --out ${printable(out)}`;
+/** What to say when long work is interrupted. A rerun has nothing to save. */
+export const howToResume = (out: string): string | undefined =>
+  ledger?.confines
+    ? undefined
+    : `Stopped. To go on, repeat the command with --resume --out ${printable(out)}`;

@@ -3,6 +3,7 @@ import type { Piscina } from "piscina";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { mean, range } from "../lib/numbers.ts";
 import work, { type Job, type Order, type Reply } from "./job.ts";
+import { ledger, mergeLedger } from "./ledger.ts";
 import { progressBar } from "./terminal.ts";
 import { openedWorlds } from "./worlds.ts";
 
@@ -63,10 +64,11 @@ export async function runJobs<Input, Output>(
   { label, threads, whenStopped, shared }: Spread,
 ): Promise<Output[]> {
   const stop = new Int32Array(new SharedArrayBuffer(4));
+  const noting = ledger && { confines: ledger.confines };
   const orders = inputs.map((input) => {
     const status = new Float64Array(new SharedArrayBuffer(16));
     status[1] = NaN;
-    return { module, name: job.name, input, worlds: openedWorlds(), status, stop };
+    return { module, name: job.name, input, worlds: openedWorlds(), noting, status, stop };
   });
   let signal: NodeJS.Signals | undefined;
   const interrupt = (received: NodeJS.Signals) => {
@@ -97,5 +99,6 @@ export async function runJobs<Input, Output>(
     console.error(whenStopped);
     process.kill(process.pid, signal);
   }
+  for (const reply of replies) if ("noted" in reply && reply.noted) mergeLedger(reply.noted);
   return replies.map((reply) => (reply as { output: Output }).output);
 }

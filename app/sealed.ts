@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { blame, InputError } from "../lib/errors.ts";
 import { check } from "../lib/schema.ts";
 import { readCheckpoint, writeCheckpoint } from "../nn/checkpoint.ts";
-import { readBytes, writeWhole } from "./files.ts";
+import { readBack, writeWhole } from "./files.ts";
 import { digestOf } from "./output.ts";
 
 /** The run's JSON ends the file, and the digest ends the JSON: 64 digits, a quote and a brace. */
@@ -20,7 +20,7 @@ export function saveSealed(path: string, content: object): void {
 /** What `saveSealed` stored. If a recipe is given, the stored one must be the same. */
 export function loadSealed(path: string, recipe: object = {}): Record<string, unknown> {
   return blame(path, () => {
-    const bytes = readBytes(path);
+    const bytes = readBack(path);
     const { digest, ...content } = check(v.record(v.string(), v.unknown()), readCheckpoint(bytes));
     if (digest !== digestOf(bytes.subarray(0, digestPlace(bytes))))
       throw new InputError("the checkpoint is damaged");

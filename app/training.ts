@@ -8,7 +8,7 @@ import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText } from "./evaluation-text.ts";
 import { jsonLines } from "./files.ts";
-
+import { removeEarlierRun } from "./folder.ts";
 import { digestOf, type Outcome, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
 import { printable } from "./terminal.ts";
@@ -56,7 +56,7 @@ export function* training<Run extends object>(
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
   let lastSaved = -Infinity;
   for (const report of learner.train(saved.run)) {
-    saved.curve.push(report);
+    if (saved.curve.push(report) === 1) removeEarlierRun(out);
     let stopped = true;
     try {
       yield report;

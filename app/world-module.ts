@@ -9,7 +9,8 @@ import type { Policy, RewardModel, Status, Transition, World } from "../lib/cont
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import { sum } from "../lib/numbers.ts";
 import { check } from "../lib/schema.ts";
-import { withFiles } from "./files.ts";
+import { readBytes, withFiles } from "./files.ts";
+import { ledger } from "./ledger.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 interface Exported extends WorldParts<unknown> {
@@ -84,6 +85,8 @@ function rewardFrom(pay: NonNullable<Exported["reward"]>): RewardModel<unknown> 
 export async function importWorld(path: string): Promise<AnyWorld> {
   const url = pathToFileURL(resolve(path)).href;
   const { mtimeMs } = blame(path, () => withFiles(() => statSync(path)));
+  // For the manifest. A rerun has checked the file already.
+  if (!ledger?.confines) blame(path, () => readBytes(path));
   // The query makes a process that lives on see the file's newest text.
   const versioned = `${url}?${mtimeMs}`;
   const module = (await import(versioned).catch((error: unknown) => {

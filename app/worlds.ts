@@ -4,6 +4,7 @@ import type { Policy, RewardModel, World } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import type { Subject } from "../search/subject.ts";
 import { gymWorld } from "./gym/world.ts";
+import { noteWorld } from "./ledger.ts";
 import { checksOf } from "./world-checks.ts";
 
 /** A world whose states the commands pass along without looking inside. */
@@ -31,9 +32,10 @@ const PLAIN_GYM = /^gym:\w[\w-]*$/;
 
 /** Loads what `--env` names, unless it is one of ours. Each thread does so before its work. */
 export async function openWorld(source: string | undefined): Promise<void> {
-  if (source === undefined) return;
+  if (source === undefined || !/^gym:|[./\\]/.test(source)) return;
+  noteWorld(source);
   if (source.startsWith("gym:")) opened.set(source, gymWorld(source));
-  else if (/[./\\]/.test(source)) {
+  else {
     const { importWorld } = await import("./world-module.ts");
     opened.set(source, await importWorld(source));
   }
@@ -66,6 +68,7 @@ export function chooseWorld(
       throw new InputError(
         `the model was made for the world "${trainedIn}"; name that world with --env`,
       );
+    noteWorld(trainedIn);
     if (!opened.has(trainedIn)) opened.set(trainedIn, gymWorld(trainedIn));
   }
   const world = worldNamed(source ?? trainedIn ?? usual);

@@ -10,6 +10,7 @@ import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
 import { readJson, withFiles } from "../files.ts";
+import { removeEarlierRun } from "../folder.ts";
 import { withModels } from "../model-notes.ts";
 import {
   commandWithOptions,
@@ -132,18 +133,22 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   if (inLava && (options.env ?? "lava") !== "lava")
     throw new InputError(`${name} is an experiment in the lava world`);
   const files = subjectFiles(inLava ? { ...options, env: "lava" } : options);
-  const { about } = subjectOf(files);
+  const { about, world } = subjectOf(files);
   const agents = (options.agents ?? []).map((agent) => loadModel(agent, "policy"));
 
   const models = inLava
     ? { given: agents.map(({ digest }) => digest) }
     : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
-  const recipe = { experiment: name, world: files.world, ...plan, ...models };
+  const recipe = { experiment: name, world: world.name, ...plan, ...models };
   const marker = join(out, "jobs", "recipe.safetensors");
   if (options.resume) loadSealed(marker, recipe);
   else {
+    removeEarlierRun(out);
     // Under --force, an earlier run's jobs must not pass for this one's when it is resumed.
-    blame(out, () => withFiles(() => rmSync(join(out, "jobs"), { recursive: true, force: true })));
+    if (options.force)
+      blame(out, () =>
+        withFiles(() => rmSync(join(out, "jobs"), { recursive: true, force: true })),
+      );
     saveSealed(marker, { recipe });
   }
 

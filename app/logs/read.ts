@@ -1,12 +1,11 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
-import { statSync } from "node:fs";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Column, Table } from "../../rules/table.ts";
-import { readText, withFiles } from "../files.ts";
+import { readText } from "../files.ts";
 import { categoriesOf, draftOf, finish, type LogOptions, numbersOf, some } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
-import { checkLimit, fold, type Sheet, shown } from "./sheet.ts";
+import { fold, type Sheet, shown } from "./sheet.ts";
 
 export type { LogOptions };
 
@@ -53,7 +52,6 @@ function readSheet(path: string, options: LogOptions): Sheet {
   if (/\.(xls[xmb]?|ods|numbers|parquet|gz)$/i.test(path)) {
     throw new InputError("it is a workbook or a packed file; save the table as CSV");
   }
-  checkLimit("bytes", withFiles(() => statSync(path)).size);
   const text = readText(path);
   if (
     TOTALS.test(

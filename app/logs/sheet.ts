@@ -3,7 +3,6 @@ import { InputError } from "../../lib/errors.ts";
 
 /** The most that a log may hold. A string cannot be much longer than this many bytes. */
 export const LIMITS = {
-  bytes: 500_000_000,
   lines: 10_000_000,
   columns: 10_000,
   cells: 250_000_000,

@@ -1,10 +1,11 @@
-/** A command's folder: claimed before the work, and closed with its inputs and its manifest. */
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+/** A command's folder: its inputs' copies, its manifest, and the end of any earlier run in it. */
+import { existsSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
 import { blame, InputError } from "../lib/errors.ts";
 import { isShipped, withFiles, writeWhole } from "./files.ts";
+import { prune, release } from "./hold.ts";
 import { closeLedger, type Ledger, ledger, openLedger } from "./ledger.ts";
 import { digestIn, MANIFEST, manifestAsText, readManifest } from "./manifest.ts";
 
@@ -19,47 +20,7 @@ export const LOCAL_OPTIONS = ["out", "force", "resume", "json", "backend", "thre
 /** The command that runs now, and its options as they were typed. */
 let typed: { command?: Command; options: { name: string; flags: string; value?: string }[] };
 
-/** The folder that this process holds, and the outermost one that it made on the way. */
-let held: { folder: string; made?: string } | undefined;
-
-const lockOf = (pid: number | string) => `.running-${pid}`;
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
-}
-
-/**
- * Takes a folder for this process, and gives the names in it. Each claimant leaves its mark before
- * it looks for others, so two can never both go on.
- */
-export function hold(folder: string, made?: string): string[] {
-  return withFiles(() => {
-    held = { folder, made: mkdirSync(resolve(folder), { recursive: true }) ?? made };
-    writeFileSync(join(folder, lockOf(process.pid)), "");
-    const names = readdirSync(folder);
-    const pids = names.flatMap((name) => /^\.running-([1-9]\d*)$/.exec(name)?.[1] ?? []);
-    for (const pid of pids.filter((pid) => Number(pid) !== process.pid)) {
-      if (isAlive(Number(pid)))
-        throw new InputError(`process ${pid} is writing there; if not, delete ${lockOf(pid)}`);
-      rmSync(join(folder, lockOf(pid)), { force: true });
-    }
-    return names.filter((name) => !pids.map(lockOf).includes(name));
-  });
-}
-
-/** Removes a folder and those around it, up to `last`, while they are empty. */
-function prune(folder: string, last: string): void {
-  for (let at = resolve(folder); at.startsWith(resolve(last)); at = dirname(at)) {
-    if (!existsSync(at) || readdirSync(at).length > 0) return;
-    rmdirSync(at);
-  }
-}
-
-/** Runs the command line with a ledger. A command that wrote nothing leaves no folder. */
+/** Runs the command line with a ledger, and notes its words. */
 export async function runRecorded(program: Command): Promise<void> {
   typed = { options: [] };
   const listen = (command: Command) => {
@@ -75,9 +36,7 @@ export async function runRecorded(program: Command): Promise<void> {
     await program.parseAsync();
   } finally {
     closeLedger();
-    if (held) rmSync(join(held.folder, lockOf(process.pid)), { force: true });
-    if (held?.made) prune(held.folder, held.made);
-    held = undefined;
+    release();
   }
 }
 
@@ -91,19 +50,44 @@ function ifSound<T>(read: () => T): T | undefined {
   }
 }
 
-/** Removes the run that a folder's manifest lists. Any other file is the user's, and stays. */
-export function removeEarlierRun(folder: string, spared: readonly string[] = []): void {
-  if (ledger?.confines) return;
+/**
+ * Removes those files of a folder's manifest that are `isStale`. What this run has read or written
+ * stays, and so does a file that the user has added or changed.
+ */
+export function removeEarlierRun(folder: string, isStale = (_name: string) => true): void {
+  if (!ledger || ledger.confines) return;
   const manifest = ifSound(() => readManifest(folder));
   if (!manifest) return;
+  const read = [...ledger.read.values()].flatMap((files) => [...files.keys()]);
+  const used = new Set([...read, ...ledger.written.keys()].map((path) => resolve(path)));
   const stale = [...manifest.results, ...manifest.inputs].filter(
     ({ name, sha256 }) =>
-      !spared.includes(name) && ifSound(() => digestIn(folder, name)) === sha256,
+      isStale(name) &&
+      !used.has(resolve(folder, name)) &&
+      ifSound(() => digestIn(folder, name)) === sha256,
   );
-  for (const name of [...stale.map(({ name }) => name), MANIFEST]) {
+  for (const { name } of stale) {
     blame(name, () => withFiles(() => rmSync(join(folder, name), { force: true })));
     if (name.includes("/")) prune(join(folder, dirname(name)), join(folder, name.split("/")[0]));
   }
+}
+
+const nameOf = (command: Command): string =>
+  command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
+
+/** Refuses to resume where that would replace the results of another command, or of other seeds. */
+export function refuseOtherRun(folder: string): void {
+  const manifest = ifSound(() => readManifest(folder));
+  if (!manifest || !existsSync(join(folder, "result.json"))) return;
+  const { seeds = [] } = typed.command!.opts<{ seeds?: number[] }>();
+  const isSeeds = Array.isArray(manifest.seed);
+  const keepsAll = isSeeds
+    ? [manifest.seed].flat().every((seed) => seeds.includes(seed))
+    : seeds.length === 0;
+  if (manifest.command !== nameOf(typed.command!) || !keepsAll)
+    throw new InputError(
+      `${folder}: it holds another run's results; choose another, or add --force`,
+    );
 }
 
 const portable = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");
@@ -130,7 +114,7 @@ function copiesOf({ read }: Ledger) {
 /** Copies the inputs into the folder, and writes its manifest last. */
 export function closeFolder(folder: string): void {
   const [noted, command] = [ledger!, typed.command!];
-  const { seed, seeds, force } = command.opts<{ seed: number; seeds?: number[]; force?: true }>();
+  const { seed, seeds } = command.opts<{ seed: number; seeds?: number[] }>();
   const { toCopy, copies } = copiesOf(noted);
   const words = command.args.map(toCopy);
   const options = typed.options
@@ -142,16 +126,15 @@ export function closeFolder(folder: string): void {
   const world = noted.world && toCopy(noted.world);
   const results = [...noted.written.keys()].map((path) => portable(folder, path)).sort();
   const inputs = copies().map(({ name }) => name);
-  if (force) removeEarlierRun(folder, [...results, ...inputs]);
   for (const { name, bytes } of copies()) writeWhole(join(folder, name), bytes);
+  removeEarlierRun(folder);
   const listed = (name: string, within = folder) => ({
     name,
     sha256: blame(name, () => digestIn(within, name)),
   });
-  const parent = command.parent?.parent ? `${command.parent.name()} ` : "";
   const manifest = manifestAsText({
     whyrl: version,
-    command: parent + command.name(),
+    command: nameOf(command),
     arguments: words,
     options,
     seed: seeds ?? seed,

@@ -5,7 +5,8 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { blame, InputError } from "../lib/errors.ts";
 import { withFiles, writeWhole } from "./files.ts";
-import { closeFolder, hold } from "./folder.ts";
+import { closeFolder, refuseOtherRun } from "./folder.ts";
+import { hold } from "./hold.ts";
 import { closeLedger, ledger } from "./ledger.ts";
 import type { CommonOptions } from "./options.ts";
 import { printable } from "./terminal.ts";
@@ -70,6 +71,7 @@ export function folderFor(
 ): string {
   if (out !== undefined) {
     claimFolder({ out, force: force ?? resume });
+    if (resume && !force) refuseOtherRun(out);
     return out;
   }
   if (resume) throw new InputError("--resume needs --out, the folder of the run");

@@ -2,6 +2,7 @@
 import type { Piscina } from "piscina";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { mean, range } from "../lib/numbers.ts";
+import { release } from "./hold.ts";
 import work, { type Job, type Order, type Reply } from "./job.ts";
 import { ledger, mergeLedger } from "./ledger.ts";
 import { progressBar } from "./terminal.ts";
@@ -97,6 +98,7 @@ export async function runJobs<Input, Output>(
   if (refused) throw new (refused.failedCheck ? FailedCheck : InputError)(refused.refusal);
   if (signal) {
     console.error(whenStopped);
+    release();
     process.kill(process.pid, signal);
   }
   for (const reply of replies) if ("noted" in reply && reply.noted) mergeLedger(reply.noted);

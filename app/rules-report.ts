@@ -1,10 +1,12 @@
 /** What `whyrl rules` found, as JSON and as text. */
 import { counted } from "../lib/words.ts";
 import type { Assessment, RuleScores, Scores } from "../rules/assess.ts";
+import { rulesToJson } from "../rules/json.ts";
 import type { Fit } from "../rules/learner/fit.ts";
 import { printActions, printLabel, printRules, printStage } from "../rules/print.ts";
 import type { Label, RuleSet, Stage } from "../rules/rule-set.ts";
 import { type Value, valueOf } from "../rules/table.ts";
+import { rulesToTypeScript } from "../rules/typescript.ts";
 import type { Sourced, Split } from "./decisions.ts";
 import { percent, printable, textTable } from "./terminal.ts";
 
@@ -29,6 +31,13 @@ export function sizeOf({ stages }: RuleSet): { rules: number; conditions: number
   const clauses = stages.flatMap((stage) => stage.clauses);
   return { rules: clauses.length, conditions: clauses.flat().length };
 }
+
+/** Rules in their three forms, by the names of the files. */
+export const rulesAsFiles = (rules: RuleSet): Record<string, string> => ({
+  "rules.txt": printRules(rules),
+  "rules.json": `${JSON.stringify(rulesToJson(rules))}\n`,
+  "rules.ts": rulesToTypeScript(rules),
+});
 
 const scoresIn = ({ rows, accuracy, f1, baseline, ceiling }: Scores): Scores => ({
   rows,

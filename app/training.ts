@@ -1,6 +1,6 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Progress, Work } from "../lib/contracts.ts";
 
 import { writeModel } from "../nn/model-file.ts";
@@ -38,12 +38,14 @@ interface Saved<Run> {
 /** The folder of one run, and whether to go on from its checkpoint. */
 export interface Place {
   readonly out: string;
+  /** The folder that has the manifest, if the run is one of several seeds. */
+  readonly within?: string;
   readonly resume?: boolean;
 }
 
 /** Trains to the end, with a checkpoint every half minute and on being stopped. */
 export function* training<Run extends object>(
-  { out, resume }: Place,
+  { out, within, resume }: Place,
   learner: Learner<Run>,
 ): Work<Outcome, Report> {
   const { recipe } = learner;
@@ -55,8 +57,12 @@ export function* training<Run extends object>(
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
   let lastSaved = -Infinity;
+  const isReplaced = (name: string) =>
+    !within || name === "result.json" || name.startsWith(`${basename(out)}/`);
   for (const report of learner.train(saved.run)) {
-    if (saved.curve.push(report) === 1) removeEarlierRun(out);
+    saved.curve.push(report);
+    // Were this run stopped, an earlier one's models would pass for its own.
+    if (saved.curve.length === 1) removeEarlierRun(within ?? out, isReplaced);
     let stopped = true;
     try {
       yield report;

@@ -42,6 +42,9 @@ interface Options extends CommonOptions {
   readonly steps: number;
 }
 
+/** The command's options. */
+export type AuditCommand = Options;
+
 export function addAudit(program: Command): void {
   commandWithOptions(
     program,

@@ -42,6 +42,9 @@ interface Options extends CommonOptions, Question<string> {
   readonly bounds?: string;
 }
 
+/** The command's options. */
+export type ExplainCommand = Options;
+
 export function addExplain(program: Command): void {
   const steps = (text: string) => (text === "none" ? Infinity : whole(1)(text));
   commandWithOptions(program, "explain", "explain a reward with counterfactual trajectories")
@@ -122,7 +125,8 @@ async function run(options: Options): Promise<void> {
   deliver(options, withModels(outcome, { reward: files.reward, policy: files.policy }, "searched"));
 }
 
-function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): object {
+/** An explanation as `result.json` has it. */
+export function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): object {
   const { episode, original, counterfactual, criteria, quality } = explanation;
   const { proven, provenSteps, luck } = explanation;
   const side = ({ transitions, rewards }: Path<unknown>) => ({

@@ -1,17 +1,18 @@
 /** `whyrl rules`: a policy, or a log of one, as Boolean rules. */
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { type Command, Option } from "commander";
 import { evaluate } from "../../eval/returns.ts";
 import { blame } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
 import { assess } from "../../rules/assess.ts";
-import { rulesFromJson, rulesToJson } from "../../rules/json.ts";
+import { rulesFromJson } from "../../rules/json.ts";
+import type { Fit } from "../../rules/learner/fit.ts";
 import { parseRules } from "../../rules/parse.ts";
 import { printRules } from "../../rules/print.ts";
 import { rulePolicy, type RuleSet } from "../../rules/rule-set.ts";
 import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import { resolve, type Vocabulary } from "../../rules/statement.ts";
-import { rulesToTypeScript } from "../../rules/typescript.ts";
+import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
 import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
 import { readText } from "../files.ts";
@@ -31,6 +32,7 @@ import {
   findingsAsJson,
   findingsAsText,
   noticesOn,
+  rulesAsFiles,
   sizeOf,
   sweepAsText,
 } from "../rules-report.ts";
@@ -61,6 +63,9 @@ const LOG_OPTIONS = [
 // prettier-ignore
 const LEARNING_OPTIONS = ["lambda0", "lambda1", "complexity", "form", "thresholds", "maxRules", "maxConditions", "balanced", "stages", "budget"];
 const SWEEP_LAMBDAS = [0.03, 0.01, 0.003, 0.001, 0.0003];
+
+/** The command's options. */
+export type RulesCommand = Options;
 
 export function addRules(program: Command): void {
   const choice = (flags: string, help: string, ...values: string[]) =>
@@ -113,7 +118,8 @@ export function addRules(program: Command): void {
     });
 }
 
-async function fromPolicy(options: Options): Promise<void> {
+/** The policy that the options name, and its decisions in play. */
+export async function playedFor(options: Options) {
   const given = subjects.loadGiven(options.policy);
   const world = chooseWorld(options.env, [given], "lava");
   const file = subjects.givenOrShipped(given, world, "policy");
@@ -122,6 +128,11 @@ async function fromPolicy(options: Options): Promise<void> {
     "playing",
     playedDecisions(world, policy, options),
   );
+  return { world, file, played, split };
+}
+
+async function fromPolicy(options: Options): Promise<void> {
+  const { world, file, played, split } = await playedFor(options);
   const vocabulary = { actions: world.environment.actions, kinds: world.features.kinds };
   const found = await find(split, vocabulary, options, world.stages);
   const rules = await withProgress(
@@ -147,7 +158,13 @@ async function fromLog(path: string, options: Options): Promise<void> {
     open: true,
   };
   const found = await find(split, vocabulary, options);
-  deliver(options, outcomeOf(options, found, { target: actions.name }, []));
+  // A notice names its log without the folders around it, which are no reader's business.
+  const notices = split.notices.map((notice) => {
+    const log = [path, options.test].find((one) => notice.startsWith(`${one}: `));
+    return log === undefined ? notice : basename(log) + notice.slice(log.length);
+  });
+  const named = { ...found, split: { ...split, notices } };
+  deliver(options, outcomeOf(options, named, { target: actions.name }, []));
 }
 
 /** JSON goes by way of text, so that its names are checked in the same way. */
@@ -209,14 +226,15 @@ function outcomeOf(
 ): Outcome {
   const { rules, split, sweep } = found;
   const notices = [...split.notices, ...noticesOn(found)];
+  const certificates = rules.stages.flatMap((stage: Partial<Fit>) => stage.certificate ?? []);
+  const isCertified = options.out !== undefined && options.rules === undefined;
   return {
     result: { seed: options.seed, ...findingsAsJson(found), ...more },
     remarks: { notices },
     text: [...notices.map(printable), ...findingsAsText(found), ...moreText, ...sweepAsText(sweep)],
     files: {
-      "rules.txt": printRules(rules),
-      "rules.json": `${JSON.stringify(rulesToJson(rules))}\n`,
-      "rules.ts": rulesToTypeScript(rules),
+      ...rulesAsFiles(rules),
+      ...(isCertified && { [CERTIFICATES]: certificatesAsText(certificates) }),
     },
   };
 }

@@ -1,8 +1,7 @@
 /** `whyrl train ppo|airl|rainbow`. */
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
-import { InputError } from "../../lib/errors.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../job.ts";
 import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learners.ts";
@@ -47,19 +46,9 @@ export function addTrain(program: Command): void {
   ).option("--without <parts>", `some of ${parts.join(",")}`, someOf(parts));
 }
 
-/** Seeds with no checkpoint start afresh, so `--resume` alone could replace another run's result. */
-function refuseOtherResults(out: string, seeds: readonly number[]): void {
-  if (!existsSync(join(out, "result.json"))) return;
-  const names = seeds.map((seed) => `seed-${seed}`);
-  const there = readdirSync(out).filter((name) => /^seed-\d+$/.test(name));
-  if (there.length === 0 || there.some((name) => !names.includes(name)))
-    throw new InputError(`${out}: it holds the results of another run; choose another folder`);
-}
-
 async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promise<void> {
   const { seeds, threads, json } = options;
   const out = folderFor(options, learner.name);
-  if (seeds && options.resume && !options.force) refuseOtherResults(out, seeds);
   const runs = seeds?.map((seed) => {
     const folder = join(out, `seed-${seed}`);
     // A seed whose turn had not come has no checkpoint, and starts afresh.
@@ -67,6 +56,7 @@ async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promi
       ...options,
       seed,
       out: folder,
+      within: out,
       resume: options.resume && existsSync(join(folder, CHECKPOINT)),
     };
   }) ?? [{ ...options, out }];

@@ -1,7 +1,7 @@
 /** Does a folder's work again. Its manifest is a stranger's text, and is given no powers. */
+import { realpathSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname, relative, sep } from "node:path";
-import { realpathSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { shippedFolder, withFiles } from "../files.ts";
@@ -9,6 +9,7 @@ import { LOCAL_OPTIONS } from "../folder.ts";
 import { closeLedger, openLedger } from "../ledger.ts";
 import { digestIn, type Listed, type Manifest, readManifest } from "../manifest.ts";
 import type { CommonOptions } from "../options.ts";
+import { failing } from "./difference.ts";
 
 /** What the user, and never the manifest, may choose. */
 export type RerunOptions = Partial<Pick<CommonOptions, "env" | "backend" | "threads">>;
@@ -31,11 +32,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
 ]);
 
 function checkFile(folder: string, { name, sha256 }: Listed, called = name): void {
-  try {
-    if (digestIn(folder, name) === sha256) return;
-  } catch (error) {
-    throw error instanceof InputError ? new FailedCheck(`${called}: ${error.message}`) : error;
-  }
+  if (failing(called, () => digestIn(folder, name)) === sha256) return;
   throw new FailedCheck(`${called}: it differs from its digest in the manifest`);
 }
 
@@ -101,7 +98,7 @@ export async function rerun(
     if (String(seeds ?? seed) !== String(manifest.seed))
       throw new FailedCheck("the manifest's seed is not that of its options");
   });
-  if (instead) command.action(() => instead(command.opts() as never, command.args));
+  if (instead) command.action(() => instead(command.opts<never>(), command.args));
   const named = (word: string, start = "") =>
     env !== undefined && word === start + manifest.world ? start + env : word;
   const words = [

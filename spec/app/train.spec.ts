@@ -10,7 +10,13 @@ const PPO = "train ppo --env cartpole --steps 20000";
 const expert = json(`${PPO} --out expert`);
 
 test("from an expert to a learned reward, its explanation, and a policy trained on it", () => {
-  const files = ["checkpoint.safetensors", "curve.jsonl", "policy.safetensors", "result.json"];
+  const files = [
+    "checkpoint.safetensors",
+    "curve.jsonl",
+    "manifest.json",
+    "policy.safetensors",
+    "result.json",
+  ];
   assert.deepEqual(readdirSync(join(folder, "expert")).sort(), files);
   assert.ok(json("evaluate --policy expert/policy.safetensors --count 20").meanReturn > 35);
   const { out } = json("train airl --expert expert/policy.safetensors --count 10 --steps 1");

@@ -1,0 +1,25 @@
+/** `verify --quick`: checks results without searching or training. */
+import type { Verdict } from "./compare.ts";
+import { rerun, type RerunOptions, type Run } from "./rerun.ts";
+
+/** Takes a command's options and arguments. It reads the folder's results by their names. */
+type Check = (options: never, words: string[]) => Verdict | Promise<Verdict>;
+
+const CHECKS = new Map<string, () => Promise<Check>>([
+  ["explain", async () => (await import("./explanations.ts")).checkExplanations],
+  ["rules", async () => (await import("./rules.ts")).checkRules],
+  ["audit", async () => (await import("./proofs.ts")).checkProofs],
+]);
+
+/** Runs the command's quick check, under the same confines as a rerun. */
+export async function quickly({ folder, manifest }: Run, options: RerunOptions): Promise<Verdict> {
+  const work = manifest.command.startsWith("train") ? "the training" : "the results";
+  let verdict: Verdict = { checked: [], notChecked: [`${work}, which only a rerun can confirm`] };
+  const checkResults = await CHECKS.get(manifest.command)?.();
+  if (!checkResults) return verdict;
+  const inputs = [...manifest.inputs, ...manifest.results];
+  await rerun({ folder, manifest: { ...manifest, inputs } }, options, async (given, words) => {
+    verdict = await checkResults(given, words);
+  });
+  return verdict;
+}

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { Environment, Policy, Trajectory, Work, World } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
+import { within } from "../lib/limits.ts";
 import type { Random } from "../lib/random.ts";
 import { playMany, replay } from "../lib/rollout.ts";
 import { check, wholeNumber } from "../lib/schema.ts";
@@ -31,8 +32,10 @@ export function readEpisodes<S>(path: string, world: World<S>): Trajectory<S>[] 
     start: v.unknown(),
     actions: v.pipe(v.array(wholeNumber(0)), v.nonEmpty("an episode needs at least one action")),
   });
+  let steps = 0;
   const episodes = readJsonLines(path, (json) => {
     const { start, actions } = check(schema, json);
+    within((steps += actions.length), MOST_STEPS, "steps so far");
     const state = blame('"start"', () => world.readStart(start));
     return replay(world.environment, state, actions);
   });

@@ -1,4 +1,5 @@
 import type { Evaluation } from "../eval/returns.ts";
+import { countOf } from "../lib/numbers.ts";
 import { counted } from "../lib/words.ts";
 import { percent, textTable } from "./terminal.ts";
 
@@ -17,7 +18,7 @@ export function evaluationsAsText(
     ["success rate", ...all.map(({ successRate }) => percent(successRate))],
     ...[...kinds].map((kind) => [
       `failures: ${kind}`,
-      ...all.map(({ failures }) => String(failures[kind] ?? 0)),
+      ...all.map(({ failures }) => String(countOf(failures, kind))),
     ]),
   ]);
 }

@@ -7,6 +7,7 @@ import { mean, range } from "../lib/numbers.ts";
 import { statesOf } from "../lib/rollout.ts";
 import { tensor, type Tensor } from "../lib/tensor.ts";
 import type { Lessons } from "../nn/proxy.ts";
+import { valueOf } from "../rules/table.ts";
 
 /** One explanation, as the proxy meets it. */
 export interface Example {
@@ -26,10 +27,10 @@ export function featuresOf<S>(
   const ofStates = Object.entries(world.features.kinds).flatMap(
     ([name, kind]): [string, number][] =>
       kind === "number"
-        ? [[name, mean(rows.map((row) => Number(row[name] ?? 0)))]]
+        ? [[name, mean(rows.map((row) => Number(valueOf(row, name) ?? 0)))]]
         : kind.map((category) => [
             `${name} is ${category}`,
-            mean(rows.map((row) => Number(row[name] === category))),
+            mean(rows.map((row) => Number(valueOf(row, name) === category))),
           ]),
   );
   const ofActions = world.environment.actions.map((name, i): [string, number] => [

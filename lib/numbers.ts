@@ -35,3 +35,7 @@ export function argmax(values: ArrayLike<number>): number {
 /** `value`, moved into [low, high]. */
 export const clamp = (value: number, low: number, high: number): number =>
   Math.min(Math.max(value, low), high);
+
+/** A count by its name, or 0. Only the record's own keys count, so any name is an ordinary name. */
+export const countOf = (counts: Readonly<Record<string, number>>, name: string): number =>
+  Object.hasOwn(counts, name) ? counts[name] : 0;

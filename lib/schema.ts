@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { InputError } from "./errors.ts";
+import { within } from "./limits.ts";
 
 /** A whole number from `least` to `most`. */
 export const wholeNumber = (
@@ -23,11 +24,24 @@ export function check<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T
   throw new InputError(`"${path}": ${issue.message}`);
 }
 
+/** Whatever walks a document recurses, so a deep one would overflow the stack. */
+function checkNesting(text: string): void {
+  for (let i = 0, depth = 0, quoted = false; i < text.length; i++) {
+    const mark = text[i];
+    if (mark === "\\") i++;
+    else if (mark === '"') quoted = !quoted;
+    else if (quoted) continue;
+    else if (mark === "[" || mark === "{") within(++depth, 64, "levels of nesting");
+    else if (mark === "]" || mark === "}") depth--;
+  }
+}
+
 /** `JSON.parse`, with a syntax error counted as bad input. */
 export function parseJson(
   text: string,
   revive?: (key: string, value: unknown) => unknown,
 ): unknown {
+  checkNesting(text);
   try {
     return JSON.parse(text, revive);
   } catch (error) {

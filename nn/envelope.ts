@@ -24,5 +24,5 @@ export function unseal(kind: Kind, { metadata }: Safetensors): unknown {
   if (version !== VERSIONS[kind]) {
     throw new InputError(`its format has version ${version}; this whyrl reads ${VERSIONS[kind]}`);
   }
-  return parseJson(content);
+  return parseJson(content ?? "");
 }

@@ -1,6 +1,8 @@
 /** Model files: ours, with the description inside, and someone else's weights with one beside. */
 import * as v from "valibot";
 import { blame, InputError } from "../lib/errors.ts";
+import { MODEL_LIMITS, within } from "../lib/limits.ts";
+import { sum } from "../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { type Tensor, zeros } from "../lib/tensor.ts";
 import { seal, unseal } from "./envelope.ts";
@@ -33,13 +35,14 @@ const descriptionSchema = v.strictObject({
   about: v.optional(v.string()),
   guard: v.optional(v.string()),
   encoder: v.string(),
-  input: v.array(wholeNumber(1, 1 << 24)),
+  input: v.pipe(v.array(wholeNumber(1)), v.maxLength(8)),
   output: v.picklist(OUTPUTS),
-  layers: v.array(layerSchema),
+  layers: v.pipe(v.array(layerSchema), v.maxLength(1000)),
 });
 
 function finiteTensor(file: Safetensors, name: string): Tensor {
   const tensor = file.tensor(name);
+  if (tensor.data.length === 0) throw new InputError(`tensor "${name}" is empty`);
   const bad = tensor.data.find((value) => !Number.isFinite(value));
   if (bad !== undefined) throw new InputError(`tensor "${name}" holds ${bad}`);
   return tensor;
@@ -57,6 +60,9 @@ function layerOf(described: v.InferOutput<typeof layerSchema>, file: Safetensors
 
 function modelOf(description: unknown, file: Safetensors): Model {
   const { layers, ...rest } = check(descriptionSchema, description);
+  // Layers may share a tensor, so a small file could ask for a great many weights.
+  const names = layers.flatMap((layer) => ("name" in layer ? [`${layer.name}.weight`] : []));
+  within(sum(names.map(file.size)), MODEL_LIMITS.weights, "weights");
   const network = layers.map((layer, i) => blame(`layer ${i}`, () => layerOf(layer, file)));
   const model = { ...rest, network };
   outputSize(model); // Finds a wrong shape now, not in the middle of a run.

@@ -2,14 +2,23 @@
 import type { Encoder, Guard, Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
+import { MODEL_LIMITS, within } from "../lib/limits.ts";
 import { softmax } from "../lib/maths.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
-import { rowsOf, sameShape, type Shape, showShape, type Tensor, zeros } from "../lib/tensor.ts";
+import {
+  rowsOf,
+  sameShape,
+  type Shape,
+  showShape,
+  sizeOf,
+  type Tensor,
+  zeros,
+} from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "./host.ts";
-import { applyLayer, forward, freeze, type Network } from "./network.ts";
-import { Tape } from "./tape.ts";
+import { applyLayer, forward, freeze, type Layer, type Network } from "./network.ts";
+import { Tape, type Variable } from "./tape.ts";
 
 /** What a network's output can mean: a logit for each action, a value for each, or one reward. */
 export const OUTPUTS = ["logits", "values", "stateReward"] as const;
@@ -30,30 +39,54 @@ export interface Model {
   readonly network: Network;
 }
 
-/** How many numbers a model gives for one state. Throws if its layers do not fit together. */
-export function outputSize({ input, network }: Model): number {
+/** For one state: the shape of a network's output, and the size of its largest tensor. */
+function measure(input: Shape, network: Network): { shape: Shape; largest: number } {
+  let [largest, work] = [1, 0];
+  const note = (size: number) =>
+    within((largest = Math.max(largest, size)), MODEL_LIMITS.tensor, "numbers in a tensor");
+  const apply = (x: Variable, layer: Layer) => {
+    const border = layer.type === "conv2d" ? 2 * (layer.padding ?? 0) : 0;
+    note(sizeOf(x.shape.slice(1).map((length, axis) => (axis > 0 ? length + border : length))));
+    const y = applyLayer(x, layer);
+    note(sizeOf(y.shape.slice(1)));
+    work +=
+      sizeOf(y.shape.slice(1)) * ("weight" in layer ? sizeOf(layer.weight.shape.slice(1)) : 1);
+    within(work, MODEL_LIMITS.work, "operations for one state");
+    return y;
+  };
+  note(sizeOf(input));
   // An empty batch has all the shapes and none of the cost.
+  const empty = new Tape().of(zeros([0, ...input]));
   const { shape } = network.reduce(
-    (x, layer, i) => blame(`layer ${i}`, () => applyLayer(x, layer)),
-    new Tape().of(zeros([0, ...input])),
+    (x, layer, i) => blame(`layer ${i}`, () => apply(x, layer)),
+    empty,
   );
-  if (shape.length !== 2) {
-    throw new InputError(`the output has shape ${showShape(shape.slice(1))}; flatten it`);
-  }
-  return shape[1];
+  return { shape: shape.slice(1), largest };
 }
 
-/** The most states in one pass, which bounds the memory that a long batch takes. */
+/** How many numbers a model gives for one state. Throws if its layers do not fit together. */
+export function outputSize({ input, network }: Model): number {
+  const { shape } = measure(input, network);
+  if (shape.length !== 1)
+    throw new InputError(`the output has shape ${showShape(shape)}; flatten it`);
+  return shape[0];
+}
+
+/** The most states in one pass, and fewer if they are large: that bounds a long batch's memory. */
 const ROWS_AT_ONCE = 512;
 
 /** A network as a function of states, with one row of outputs for each. It takes no gradient. */
 export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Backend) {
+  const atOnce = Math.min(
+    ROWS_AT_ONCE,
+    Math.floor(MODEL_LIMITS.tensor / measure(encoder.shape, network).largest),
+  );
   const pass = (states: readonly S[]): Tensor =>
     forward(network, new Tape(backend).of(observe(encoder, states)));
   return (states: readonly S[]): Float32Array[] => {
     const rows: Float32Array[] = [];
-    for (let i = 0; i < states.length; i += ROWS_AT_ONCE) {
-      const output = pass(states.slice(i, i + ROWS_AT_ONCE));
+    for (let i = 0; i < states.length; i += atOnce) {
+      const output = pass(states.slice(i, i + atOnce));
       for (const value of output.data) {
         if (!Number.isFinite(value)) throw new InputError(`the network returned ${value}`);
       }

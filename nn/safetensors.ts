@@ -14,6 +14,8 @@ export interface Safetensors {
   readonly metadata: Readonly<Record<string, string>>;
   readonly names: readonly string[];
   readonly tensor: (name: string) => Tensor;
+  /** How many numbers a tensor says that it has; 0 if there is none. */
+  readonly size: (name: string) => number;
   /** A view of a tensor's bytes, whatever its type. */
   readonly bytes: (name: string) => Uint8Array;
 }
@@ -87,6 +89,7 @@ export function readSafetensors(bytes: Uint8Array): Safetensors {
       const entry = entryOf(name);
       return blame(`tensor "${name}"`, () => decode(entry));
     },
+    size: (name) => sizeOf(entries.get(name)?.shape ?? [0]),
     bytes: (name) => bytes.subarray(start).subarray(...entryOf(name).data_offsets),
   };
 }

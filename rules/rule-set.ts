@@ -1,6 +1,7 @@
 /** Rules for any number of actions: yes-or-no stages, each of which narrows the choice. */
 import type { Policy, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
+import { MOST_ACTIONS, within } from "../lib/limits.ts";
 import { type Clause, type Formula, satisfies } from "./condition.ts";
 import { type Row, valueOf } from "./table.ts";
 
@@ -48,6 +49,7 @@ export function checkStages(
   { actions, stages }: RuleSet,
   name = (i: number) => `stage ${i + 1}`,
 ): void {
+  within(actions.length, MOST_ACTIONS, "actions");
   let open = [actions];
   stages.forEach((stage, i) => {
     const group = open.find((left) => sameActions(left, choicesOf(stage)));

@@ -1,6 +1,7 @@
 /** Reads rule text line by line. docs/rules.md has the grammar. */
 import type { Features } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
+import { within } from "../lib/limits.ts";
 import {
   type Clause,
   type Condition,
@@ -32,12 +33,16 @@ export interface Statement {
 const TOKEN = /#.*|"(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|‘[^’]*’|[=!<>]=?|[^\s"'“‘,#=!<>()]+|\S/gs;
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
+/** Unclosed quotes take time in the square of a line's length. */
+const LONGEST_LINE = 20_000;
+
 /** The tokens of one line, taken from the left. */
 class Tokens {
   private readonly tokens: string[];
   private at = 0;
 
   constructor(line: string) {
+    within(line.length, LONGEST_LINE, "characters");
     this.tokens = (line.match(TOKEN) ?? []).filter((token) => token[0] !== "#");
   }
 
@@ -157,10 +162,12 @@ function readStatement(tokens: Tokens, line: number, vocabulary?: Vocabulary): S
 }
 
 /** The statements of a text. Blank lines and comments are passed over, and an error names its line. */
-export const readStatements = (text: string, vocabulary?: Vocabulary): Statement[] =>
-  text.split(/\r\n?|\n/).flatMap((source, i) => {
-    const tokens = new Tokens(source);
-    return tokens.peek()
-      ? [blame(`line ${i + 1}`, () => readStatement(tokens, i + 1, vocabulary))]
-      : [];
-  });
+export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
+  within(text.length, 1_000_000, "characters");
+  return text.split(/\r\n?|\n/).flatMap((source, i) =>
+    blame(`line ${i + 1}`, () => {
+      const tokens = new Tokens(source);
+      return tokens.peek() ? [readStatement(tokens, i + 1, vocabulary)] : [];
+    }),
+  );
+}

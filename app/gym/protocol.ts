@@ -1,6 +1,7 @@
 /** What whyrl and `whyrl.py serve` say to each other. docs/python.md describes it. */
 import * as v from "valibot";
-import { MOST } from "../../env/custom/define.ts";
+import { LONGEST_HORIZON } from "../../env/custom/define.ts";
+import { MOST_ACTIONS } from "../../lib/limits.ts";
 import type { Outcome, Simulated } from "../../env/custom/simulator.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
@@ -9,8 +10,8 @@ import { connect } from "./bridge.ts";
 
 /** What Python says first, once the environment has passed its trial. */
 const description = v.object({
-  actions: v.pipe(v.array(v.string()), v.maxLength(MOST.actions)),
-  horizon: wholeNumber(1, MOST.steps),
+  actions: v.pipe(v.array(v.string()), v.maxLength(MOST_ACTIONS)),
+  horizon: wholeNumber(1, LONGEST_HORIZON),
   shape: v.array(wholeNumber(1)),
   names: v.nullish(v.array(v.string())),
   branching: v.picklist(["copy", "replay"]),

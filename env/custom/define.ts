@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { Encoder, Environment, Features, Status, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
+import { MODEL_LIMITS, MOST_ACTIONS, within } from "../../lib/limits.ts";
 import { range } from "../../lib/numbers.ts";
 import { observationKey } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
@@ -27,8 +28,8 @@ export interface WorldParts<S> extends Partial<Omit<World<S>, "environment" | "f
   readonly features?: Features<S> | ((state: S) => NamedValues);
 }
 
-/** The longest horizon, and the most actions, that a world may have. */
-export const MOST = { steps: 100_000, actions: 1000 };
+/** The most steps in an episode of any world. */
+export const LONGEST_HORIZON = 100_000;
 
 const distinctNames = v.pipe(
   v.array(v.string()),
@@ -37,8 +38,8 @@ const distinctNames = v.pipe(
 const optionalFunction = v.optional(v.function());
 
 const partsSchema = v.strictObject({
-  actions: v.pipe(distinctNames, v.minLength(1), v.maxLength(MOST.actions)),
-  horizon: wholeNumber(1, MOST.steps),
+  actions: v.pipe(distinctNames, v.minLength(1), v.maxLength(MOST_ACTIONS)),
+  horizon: wholeNumber(1, LONGEST_HORIZON),
   reset: v.function(),
   step: v.function(),
   observe: v.function(),
@@ -100,6 +101,7 @@ function encoderOf<S>({ observe, reset, shape: stated, names }: WorldParts<S>): 
   const given = shapeOf(observe(reset(new Random(0))));
   const shape = stated ?? (given.length > 0 ? given : [1]);
   const size = sizeOf(shape);
+  within(size, MODEL_LIMITS.tensor, "numbers in an observation");
   if (names && names.length !== size)
     throw new InputError(`"names" has ${names.length} names for an observation of ${size} numbers`);
   return {

@@ -1,15 +1,15 @@
 /** Which graphs are refused, and how shapes fit together. */
 import { InputError } from "../../lib/errors.ts";
+import { MODEL_LIMITS } from "../../lib/limits.ts";
 import { range } from "../../lib/numbers.ts";
 import { type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 
 /** The limits for one state. In float32, whole numbers are exact up to the size of a tensor. */
 export const LIMITS = {
   axes: 8,
-  tensor: 1 << 24,
+  ...MODEL_LIMITS,
   numbers: 1 << 26,
   steps: 100_000,
-  work: 0x80000000,
 };
 
 /** Refuses a graph unless the condition holds. */

@@ -1,6 +1,7 @@
 /** Reads an ONNX file. The numbers of the fields are those of the specification's onnx.proto. */
 import { BinaryReader, WireType } from "@bufbuild/protobuf/wire";
 import { blame, InputError } from "../../lib/errors.ts";
+import { MODEL_LIMITS } from "../../lib/limits.ts";
 import { showShape, sizeOf } from "../../lib/tensor.ts";
 import { decodeUtf8 } from "../../lib/utf8.ts";
 import { shortFloat } from "../safetensors.ts";
@@ -8,7 +9,7 @@ import { type Graph, type GraphNode, kindOf, type OnnxFile, type Port } from "./
 import type { Value } from "./graph.ts";
 
 /** The most numbers in all of a file's weights, the most nodes in a graph, and the deepest nesting. */
-const MOST = { weights: 1 << 28, nodes: 10_000, depth: 8 };
+const MOST = { weights: MODEL_LIMITS.weights, nodes: 10_000, depth: 8 };
 
 function scalar(reader: BinaryReader, type: WireType): number {
   if (type === WireType.Varint) return Number(reader.int64());

@@ -9,7 +9,7 @@ import type {
 } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { log } from "../../lib/maths.ts";
-import { argmax, mean, range } from "../../lib/numbers.ts";
+import { argmax, countOf, mean, range } from "../../lib/numbers.ts";
 import { guarded } from "../../lib/policies.ts";
 import type { Random } from "../../lib/random.ts";
 import { act } from "../../lib/rollout.ts";
@@ -32,7 +32,7 @@ export interface Players<S> {
   readonly episodes: { state: S; earned: number }[];
   /** The true returns of the last episodes to end, oldest first. */
   readonly returns: number[];
-  readonly failures: Record<string, number>;
+  failures: Readonly<Record<string, number>>;
   /** Steps at which the guard forbade the learner's first choice. */
   interventions: number;
   overruled: number;
@@ -96,7 +96,8 @@ export function move<S>(
   if (transition.status !== "running") {
     if (returns.push(episode.earned) > RETURNS_KEPT) returns.shift();
     const kind = failure?.(transition);
-    if (kind !== undefined) failures[kind] = (failures[kind] ?? 0) + 1;
+    // A new object, since to assign to a key such as "__proto__" would store nothing.
+    if (kind !== undefined) players.failures = { ...failures, [kind]: countOf(failures, kind) + 1 };
     episodes[choice.player] = { state: environment.reset(random), earned: 0 };
   }
   return transition;

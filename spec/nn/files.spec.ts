@@ -108,7 +108,7 @@ test("a wrong description names its fault", () => {
     /dilation" is not a known key/,
   );
   assertRefuses(() => described({ layers: [{ type: "conv2d", name: "out" }] }), /does not fit/);
-  const convolution = { input: [1, 8e5, 8e5], layers: [{ type: "conv2d", name: "out" }] };
+  const convolution = { input: [1, 4e3, 4e3], layers: [{ type: "conv2d", name: "out" }] };
   assertRefuses(() => described(convolution, tensor([1], [1, 1, 1, 1])), /flatten it/);
   assertRefuses(() => described({ output: undefined }), /"output" is missing/);
   assertRefuses(() => described({}, tensor([1, NaN, 3, 4], [1, 4])), /"out.weight" holds NaN/);

@@ -1,0 +1,14 @@
+/** Limits on input, far above real use. docs/limits.md lists them all. */
+import { InputError } from "./errors.ts";
+
+/** Of any model: its weights, and for one state, its largest tensor and its multiplications. */
+export const MODEL_LIMITS = { weights: 1 << 28, tensor: 1 << 24, work: 0x80000000 };
+
+/** Of a world, and of a rule set. */
+export const MOST_ACTIONS = 1000;
+
+/** Refuses a count that is past its limit, before anything of that size is made. */
+export function within(count: number, most: number, what: string): void {
+  if (!(count <= most))
+    throw new InputError(`it has more than ${most} ${what}, which is the limit`);
+}

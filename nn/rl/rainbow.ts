@@ -240,7 +240,7 @@ export function targetsOf<S>(
 }
 
 /** One step of Adam on a batch from the buffer, whose errors become its new priorities. */
-function learn<S>(task: Workplace<S>, run: RainbowRun<S>, random: Random): number {
+export function learn<S>(task: Workplace<S>, run: RainbowRun<S>, random: Random): number {
   const { batchSize, alpha, support } = run.settings;
   const { learningRate, beta } = scheduleOf(run);
   const { slots, weights } = sample(run.replay, batchSize, beta, random);

@@ -9,7 +9,7 @@ import { predictor } from "../../nn/model.ts";
 import { RAINBOW_WITHOUT, rainbowPreset } from "../../nn/rl/presets.ts";
 import { completeLeaps, project } from "../../nn/rl/q-formulas.ts";
 import { noisyLogits, qParameters, quietNetwork } from "../../nn/rl/q-network.ts";
-import { bestNetwork, startRainbow, targetsOf, trainRainbow } from "../../nn/rl/rainbow.ts";
+import { bestNetwork, learn, startRainbow, targetsOf, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { remember, sample, setPriority, slotAt, startReplay } from "../../nn/rl/replay.ts";
 import { Tape } from "../../nn/tape.ts";
 import {
@@ -279,4 +279,23 @@ test("the paper's preset has Tables A.1 and A.2", () => {
     shape.length > 1 ? [shape.join("x")] : [],
   );
   assert.deepEqual(shapes, ["16x3x4x4", "32x16x4x4", "64x32x3x3", "128x2304", "52x128", "52x128"]);
+});
+
+test("an update weighs its errors by importance, and their KL divergences become priorities", () => {
+  const task = { ...tableWorld({ next: [[0]], horizon: 1 }), scratch: [] };
+  const support = { atoms: 3, low: 0, high: 2 };
+  const run = startRainbow(
+    task,
+    { ...tinyRainbow, support, noise: 0, capacity: 2, batchSize: 4, alpha: 0.7, beta: 0.5 },
+    0,
+  );
+  // Each atom then has a third, so any target's cross-entropy is ln 3.
+  for (const { data } of qParameters(run.online)) data.fill(0);
+  const state = { at: 0, time: 0 };
+  for (const reward of [1, 0.5])
+    remember(run.replay, { state, action: 0, reward, discount: 0, next: state });
+  setPriority(run.replay, 1, 3);
+  // Stratified, the batch is the first leap once and the second three times.
+  assertClose(learn(task, run, new Random(0)), (Math.log(3) * (1 + 3 / Math.sqrt(3))) / 4, 1e-6);
+  assertClose(run.replay.tree.slice(2), [Math.log(3) ** 0.7, Math.log(3 / 2) ** 0.7], 1e-6);
 });

@@ -76,6 +76,14 @@ function refusePickle(path: string): never {
 
 /** A file of weights, unless it is one of the things that are often taken for one. */
 function readWeights(path: string): Uint8Array {
+  if (hasExtension(path, "csv", "tsv", "jsonl"))
+    throw new InputError(
+      "it is no model; `whyrl rules` reads a log, and --episodes an episode file",
+    );
+  if (hasExtension(path, "py"))
+    throw new InputError(
+      "it is no model; export a module with `whyrl python export MODULE:NAME`, or name an environment as gym:MODULE:ID",
+    );
   if (hasExtension(path, "zip", "pt", "pth", "pkl")) refusePickle(path);
   const bytes = readBytes(path);
   const start = String.fromCharCode(...bytes.subarray(0, 24));
@@ -103,6 +111,8 @@ function open(path: string): OpenedFile {
     return { path, recordings, onnx: openOnnx(path), descriptions: [] };
   if (!hasExtension(path, "json"))
     return { path, recordings: [], model: readModel(readWeights(path)) };
+  if (path.endsWith(".recorded.json"))
+    throw new InputError("it is a recording; name the model that lies beside it");
   const json = parseJson(readText(path));
   const { weights, ...description } = check(v.looseObject({ weights: v.string() }), json);
   recordings.push(recordingFor(join(dirname(path), weights)));

@@ -14,6 +14,7 @@ import importlib
 import inspect
 import io
 import json
+import math
 import os
 import random
 import re
@@ -45,8 +46,6 @@ if TYPE_CHECKING:
     Array = NDArray[Any]
     File = str | os.PathLike[str]
     Policy = Callable[[Any], Any]
-
-__all__ = ["Refusal", "export_agent", "export_module", "record_episodes", "record_outputs"]
 
 
 class Refusal(ValueError):
@@ -108,9 +107,7 @@ class World:
         self.keywords: dict[str, Any] = {key: literal(text) for key, text in texts.items()}
         self.env = env = self.make() if isinstance(given, str) else given
         if not isinstance(env, gym.Env):
-            raise Refusal(
-                "env must be a Gymnasium id or a single environment, not a vector of them"
-            )
+            raise Refusal("env must be a Gymnasium id or one environment, not a vector of them")
         self.inner: Any = env.unwrapped
         self.first_action, self.choices = discrete(env.action_space)
         self.shape = shape_of(env.observation_space)
@@ -128,15 +125,15 @@ class World:
         def names(key: str, known: Sequence[str], size: int, stem: str) -> list[str]:
             own = env.get_wrapper_attr(key) if env.has_wrapper_attr(key) else []
             found = [str(name) for name in (named[key].split("+") if named[key] else own)]
-            if found and not len(found) == len(set(found)) == size:
-                raise Refusal(f"{key} must be {size} different names, not {found}")
+            if isinstance(own, dict | set) or (found and not len(found) == len(set(found)) == size):
+                raise Refusal(f"{key} must be a list of {size} different names, not {own or found}")
             usual = [f"{stem}_{i}" for i in range(size)]
             return found or (list(known) if len(known) == size and all(known) else usual)
 
         actions, columns = (text.split(",") for text in CLASSIC.get(self.classic, ("", "")))
         actions = getattr(self.inner, "get_action_meanings", lambda: actions)()
         self.actions = names("action_names", actions * same_actions, self.choices, "action")
-        size = gym.spaces.flatdim(gym.spaces.Box(0, 1, self.shape))
+        size = math.prod(self.shape)
         self.columns = names("observation_names", columns * self.same_view, size, "obs")
         self.states = self.table()
 
@@ -144,9 +141,10 @@ class World:
         import gymnasium as gym
 
         try:
-            if ":" in self.id:
-                imported(self.id.split(":")[0])
-            return gym.make(self.id, **{"disable_env_checker": True, **self.keywords})
+            module, _, name = self.id.rpartition(":")
+            if module:
+                imported(module.removesuffix(".py"))
+            return gym.make(name, **{"disable_env_checker": True, **self.keywords})
         except Exception as error:
             raise Refusal(f"cannot make {self.id}: {one_line(error)}") from error
 
@@ -224,6 +222,17 @@ def numbers(observation: object) -> list[float]:
     return found
 
 
+def amount(reward: Any) -> float:  # noqa: ANN401
+    return float(reward.item() if hasattr(reward, "item") else reward)
+
+
+def first_observation(env: Env, seed: int) -> object:
+    answer = env.reset(seed=seed)
+    if not (isinstance(answer, tuple) and isinstance(answer[-1], dict)):
+        raise Refusal("reset must return (observation, info), as Gymnasium asks")
+    return answer[0]
+
+
 class Step(NamedTuple):
     state: Array
     action: int
@@ -241,14 +250,14 @@ def episode(world: World, policy: Policy, seed: int) -> Iterator[Step]:
     """One episode, with observations copied. The policy gives an action's index."""
     import numpy as np
 
-    seen = world.env.reset(seed=seed)[0]
+    seen = first_observation(world.env, seed)
     while True:
         state, action = np.array(seen), np.asarray(policy(seen))
         if action.size != 1 or action.item() not in range(world.choices):
             raise Refusal(f"the policy gave {action}, not an index below {world.choices}")
         index = int(action.item())
         seen, reward, done, truncated, _ = world.env.step(index + world.first_action)
-        yield Step(state, index, np.array(seen), float(reward), bool(done), bool(truncated))
+        yield Step(state, index, np.array(seen), amount(reward), bool(done), bool(truncated))
         if done or truncated:
             return
 
@@ -393,9 +402,7 @@ def refuse_unknown(attributes: dict[str, Any], policy_module: str) -> None:
     if "_last_lstm_states" in attributes or "recurrent" in policy_module:
         raise Refusal(RECURRENT)
     if re.search(r"\.(sac|td3|tqc|crossq)\.", policy_module):
-        raise Refusal(
-            "continuous actions are not supported; train PPO, A2C or DQN on Discrete ones"
-        )
+        raise Refusal("continuous actions are not supported; train on Discrete ones")
     is_known = "n_steps" in attributes or "exploration_fraction" in attributes
     if not is_known or policy_module.startswith("sb3_contrib"):
         raise Refusal("it is no PPO, A2C or DQN agent; give its network to whyrl.export_module")
@@ -458,11 +465,11 @@ def onnx_files(out: File) -> tuple[Path, Path]:
     return Path(out), Path(out).with_suffix(".recorded.json")
 
 
-def recorded_bytes(recorded: dict[str, Any]) -> bytes:
+def encoded(value: object) -> str:
     try:
-        return json.dumps(recorded, allow_nan=False).encode() + b"\n"
+        return json.dumps(value, allow_nan=False, separators=(",", ":"))
     except ValueError:
-        raise Refusal("an observation or an output is not a finite number") from None
+        raise Refusal("an observation, a reward or an output is not a finite number") from None
 
 
 @contextmanager
@@ -518,14 +525,12 @@ def save_onnx(
             torch.onnx.export(Graph().eval(), (tuple(examples.values()),), path, **options)
         model = onnx.load(path)
 
-    # An exporter drops an input that the module ignores.
-    used = [entry.name for entry in model.graph.input if entry.name in names]
-    recorded = {**recorded, "inputs": {role: recorded["inputs"][role] for role in used}}
-    description = {"version": 1, "output": output, "inputs": {role: role for role in used}}
+    # An ignored input is named too: a lone `state` would mean the state that a step reaches.
+    description = {"version": 1, "output": output, "inputs": {role: role for role in names}}
     description |= {key: text for key, text in described.items() if text}
     model.metadata_props.add(key="whyrl", value=json.dumps(description))
     graph, beside = onnx_files(out)
-    write({beside: recorded_bytes(recorded), graph: model.SerializeToString()})
+    write({beside: encoded(recorded).encode(), graph: model.SerializeToString()})
 
 
 def batch_of(world: World, observations: Sequence[object]) -> Tensor:
@@ -568,7 +573,7 @@ def record_outputs(
     if not graph.is_file():
         raise Refusal(f"there is no file {graph}")
     claim([beside], force)
-    write({beside: recorded_bytes(Agent(agent, env, vec_normalize).recorded(output))})
+    write({beside: encoded(Agent(agent, env, vec_normalize).recorded(output)).encode()})
 
 
 def export_module(
@@ -625,12 +630,8 @@ def export_module(
         values = [getattr(step, name) for step in steps]
         return [numbers(value) for value in values] if name.endswith("state") else values
 
-    recorded = {
-        "version": 1,
-        "output": output,
-        "inputs": {ROLES[name]: column(name) for name in inputs},
-        "outputs": given.reshape(-1, width).tolist(),
-    }
+    columns, rows = {ROLES[name]: column(name) for name in inputs}, given.reshape(-1, width)
+    recorded = {"version": 1, "output": output, "inputs": columns, "outputs": rows.tolist()}
     described = {"about": about, "world": world.source}
     save_onnx(module, module, examples, recorded, out, exporter, described)
 
@@ -658,6 +659,8 @@ def record_episodes(
         raise Refusal("the count must be at least 1, and the seed from 0 to 2147483647")
     claim(paths, force)
     if callable(policy):
+        if vec_normalize not in (None, "none") or not deterministic:
+            raise Refusal("--vec-normalize and --sample apply to an agent, not to a function")
         world, choose = World(env), policy
     else:
         agent = Agent(policy, env, vec_normalize)
@@ -751,7 +754,7 @@ class Simulator:
         code = ord(mark)
         if code < PLACE:
             seen, reward, done, truncated, _ = env.step(code - ACTION + self.world.first_action)
-            return numbers(seen), float(reward), bool(done), bool(truncated)
+            return numbers(seen), amount(reward), bool(done), bool(truncated)
         if code < LUCK:
             vars(env.unwrapped)["s"] = code - PLACE
             return None
@@ -764,7 +767,7 @@ class Simulator:
 
     def replay(self, env: Env, path: str) -> Outcome | None:
         seed, moves = path.split(" ")
-        outcome: Outcome | None = numbers(env.reset(seed=int(seed))[0]), 0.0, False, False
+        outcome: Outcome | None = numbers(first_observation(env, int(seed))), 0.0, False, False
         for mark in moves:
             outcome = self.move(env, mark)
         return outcome
@@ -910,13 +913,6 @@ def try_out(world: World) -> tuple[Simulator, bool]:
             if simulator.is_faithful(truth):
                 return simulator, random_after_reset
     raise FailedCheck(f"the same seed and actions gave another episode; {SEEDED}")
-
-
-def encoded(answer: object) -> str:
-    try:
-        return json.dumps(answer, allow_nan=False, separators=(",", ":"))
-    except ValueError:
-        raise Refusal("an observation or a reward is not a finite number") from None
 
 
 def serve(source: str) -> None:

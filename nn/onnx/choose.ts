@@ -33,7 +33,9 @@ export const quoted = (names: readonly string[]): string =>
 export function roleByName(name: string): InputRole | undefined {
   if (/mask|hidden|lstm|rnn|memory|state_in/i.test(name)) return undefined;
   if (/next|prime|new|tp1/i.test(name)) return "nextState";
-  if (/done|termina/i.test(name)) return "done";
+  // "terminated" is false at a time limit, where `done` is true, so it is left for the user to bind.
+  if (/termina|trunc/i.test(name)) return undefined;
+  if (/done/i.test(name)) return "done";
   if (/^a$|(^|[^a-z])act/i.test(name)) return "action";
   return /^s$|obs|state/i.test(name) ? "state" : undefined;
 }
@@ -104,7 +106,8 @@ export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?:
   if (best.length === 1) return best[0];
   const doubt =
     best.length > 0 ? `${quoted(best)} could each serve` : `none of ${quoted(all)} can serve`;
-  const hint = use === "policy" && !liked ? ` (${CONTINUOUS})` : "";
+  // An agent with one continuous action gives only single numbers, as a reward does.
+  const hint = liked ? "" : ` (if it is an agent, ${CONTINUOUS})`;
   throw new Undecided(
     `of its outputs, ${doubt} as a ${use}; add #tensor=NAME, from those that \`whyrl inspect\` lists${hint}`,
   );
@@ -186,15 +189,16 @@ export function bindInputs(
     );
     if (names.length === 1 && !bound.has(role)) bound.set(role, names[0]);
   }
-  if (needed.length === 1 && free(needed).length === 1 && !bound.has("state"))
-    bound.set("state", needed[0].name);
+  // The one input that a reward heeds, of several, could be any of them.
+  const lone = (use === "policy" ? needed : inputs).length === 1;
+  if (lone && free(needed).length === 1 && !bound.has("state")) bound.set("state", needed[0].name);
   const left = free(needed);
   const names = quoted(needed.map(({ name }) => name));
   need(needed.length > 0, "its output depends on no input");
   if (use === "reward") {
     if (left.length > 0)
       throw new Undecided(
-        `say what ${quoted(left)} must be given: add #ROLE=NAME,... with the roles ${listed(ROLES)}`,
+        `say what ${quoted(left)} must be given: add #ROLE=NAME,... with the roles ${listed(ROLES)} (which is 1 at a time limit too)`,
       );
     return Object.fromEntries(bound);
   }

@@ -126,8 +126,11 @@ export function onnxModel(
     width > 1 && hints.recorded !== "action" && hints.recorded !== "reward"
       ? hints.recorded
       : undefined;
+  const guessed = choose.meaningOf(file, survey, tensor);
+  // Parity cannot tell Q-values from logits, and the recording knows better than a name does.
+  const bothScores = [guessed, recorded].every((one) => one === "logits" || one === "values");
   const meaning =
-    use === "reward" ? "reward" : (stated ?? choose.meaningOf(file, survey, tensor) ?? recorded);
+    use === "reward" ? "reward" : (stated ?? (bothScores ? recorded : (guessed ?? recorded)));
   const output = logits === undefined ? meaning : "logits";
   if (!output) throw new choose.Undecided(choose.doubtOn(file, survey, tensor));
   const shown = `"${tensor}" has shape ${showShape(result.shape)}`;

@@ -66,9 +66,19 @@ export function runnerOf<S>(
   return { run, program, output, width, feeds };
 }
 
+/** A `gym:` world's name, without the parts and spellings that leave its steps as they are. */
+function essenceOf(name: string): string {
+  if (!name.startsWith("gym:")) return name;
+  const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
+  const kept = pairs
+    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
+    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()));
+  return [`gym:${id.split(":").at(-1)}`, ...kept.sort()].join();
+}
+
 /** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */
 export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
-  checkWorld(model, world);
+  if (essenceOf(model.world ?? "") !== essenceOf(world.name)) checkWorld(model, world);
   const names = model.encoder === undefined ? Object.keys(world.encoders) : [model.encoder];
   const gives = (name: string) => encoderNamed(world, name).shape;
   const [shape, other = shape] = [shapeFor(model, "state"), shapeFor(model, "nextState")].filter(
@@ -85,7 +95,7 @@ export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
   const advice =
     alike.length > 0
       ? "the order of axes belongs in the model, where `whyrl python export` puts it"
-      : "name its world with --env, or put its preprocessing into the model";
+      : `name its world with --env, or put its preprocessing into the model${model.output === "reward" ? ", with separate inputs for a state and an action" : ""}`;
   need(
     fitting.length > 0,
     `it takes shape ${showShape(shape)}, but ${world.name} gives ${offered}; ${advice}`,

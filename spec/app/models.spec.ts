@@ -170,6 +170,25 @@ test("a pickle is never opened, and gets the export command", () => {
   assertBadInput(whyrl(EVALUATE, "b.onnx"), /never unpickles/);
 });
 
+test("files that lie beside a model are not taken for one", () => {
+  for (const [name, message] of [
+    ["ppo.recorded.json", /a recording/],
+    [file("log.csv", "a,action"), /whyrl rules/],
+    [file("room.py", ""), /gym:MODULE:ID/],
+  ])
+    assertRefuses(() => loadModel(at(name)), message);
+});
+
+test("a reward of a lone state says which state it pays for", () => {
+  file("lone.onnx", onnxOf(["r = ReduceSum obs"]));
+  assert.match(inspectModel(at("lone.onnx"), {}).text.join(" "), /state that a step reaches/);
+  assert.doesNotMatch(inspectModel(at("reward.onnx"), {}).text.join(" "), /step reaches/);
+  assert.match(
+    whyrl("explain --env cartpole --count 1 --method random --reward lone.onnx").stdout,
+    /The reward takes only a state/,
+  );
+});
+
 test("a model from Gymnasium runs in our cart-pole, and any other only in its own world", () => {
   const made = (world) =>
     lean("made.onnx", { description: { version: 1, output: "values", world } });

@@ -199,6 +199,42 @@ test("a reward takes an action as an index or one-hot, and done for any ending",
   assertRefuses(() => paid(["r = ReduceSum action"], { action: [null, 3] }), /continuous actions/);
 });
 
+test("a reward's input is not guessed where it could mean something else", () => {
+  const reward = (nodes, inputs, choices) => load(nodes, { inputs }, choices, "reward");
+  const ending = { obs: [4], terminated: [1] };
+  assertRefuses(() => reward(["r = Neg terminated"], ending), /"terminated".*time limit/);
+  const bound = reward(["r = Neg terminated"], ending, { inputs: { done: "terminated" } });
+  assert.equal(bound.inputs.done, "terminated");
+  assertRefuses(() => reward(["r = ReduceSum x"], { x: [4], y: [4] }), /"x" must be given/);
+  const joined = reward(["r = ReduceSum x"], { x: [6] });
+  assertRefuses(() => onnxReward(joined, cartPole), /separate inputs for a state and an action/);
+  const outputs = ["a", "b"];
+  const swing = readOnnx(onnxOf(["a = ReduceSum obs", "b = Neg a"], { outputs }));
+  assertRefuses(() => onnxModel(swing), /continuous actions/);
+});
+
+test("a recording of Q-values outranks a tensor's name", () => {
+  const file = readOnnx(onnxOf(["logits = MatMul obs w"], { weights: { w: LEAN } }));
+  const outputOf = (choices) => onnxModel(file, [choices], { recorded: "values" }).output;
+  assert.deepEqual([outputOf({}), outputOf({ output: "logits" })], ["values", "logits"]);
+});
+
+test("a model from Gymnasium runs under another spelling of its world, and in no other", () => {
+  const model = load(["logits = MatMul obs w"], {}, { world: "gym:Pole-v1,wind=False,mass=2" });
+  const playIn = (name) => onnxPolicy(model, { ...cartPole, name })(states);
+  for (const name of [
+    "gym:pole:Pole-v1,mass=2,wind=false",
+    "gym:Pole-v1,wind=False,mass=2,branching=replay,max_episode_steps=9,action_names=a+b",
+  ])
+    assert.deepEqual(playIn(name), playIn(model.world));
+  for (const name of [
+    "gym:Pole-v1",
+    "gym:Pole-v1,wind=True,mass=2",
+    "gym:Pole-v2,wind=False,mass=2",
+  ])
+    assertRefuses(() => playIn(name), /trained in gym:Pole-v1/);
+});
+
 test("saliency is the mean size of the slopes, in the state and the next one together", () => {
   const weights = { v: { shape: [4, 1], data: [1, -2, 0, 4] } };
   const ofStates = load(["r = MatMul obs v"], { weights }, {}, "reward");

@@ -57,6 +57,12 @@ class Shifted(Walk):
         return super().step(action - 5)
 
 
+class Boxed(Walk):
+    def step(self, action: int) -> Step:
+        seen, reward, *rest = super().step(action)
+        return seen, np.array([reward]), *rest
+
+
 class Closure(Walk):
     """Copies share the function, and so the place."""
 
@@ -115,6 +121,15 @@ class Raises(Walk):
 class Infinite(Walk):
     def observe(self) -> np.ndarray:
         return super().observe() + np.inf
+
+
+class Bare(Walk):
+    def reset(self, *, seed: int | None = None, options: object = None) -> Reset:
+        return super().reset(seed=seed)[0]
+
+
+class Mapped(Walk):
+    action_names = {0: "down", 1: "up"}
 
 
 class Keyed(Walk):

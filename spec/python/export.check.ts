@@ -2,6 +2,8 @@
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadModel } from "../../app/model-files.ts";
+import { cartPole } from "../../env/index.ts";
+import { onnxReward } from "../../nn/index.ts";
 import { parityOf } from "../../nn/parity.ts";
 import { file, folder, json, spawned } from "../support/cli.ts";
 import { assert, note, test } from "../support/harness.ts";
@@ -26,6 +28,7 @@ const REFUSED = {
   "export ppo.zip --env Acrobot-v1 --out no.onnx": /was trained on Box.*but the environment has/,
   "export ppo.zip --env CartPole-v1 --out kept.onnx": /kept\.recorded\.json exists; --force/,
   "record ppo.zip --env CartPole-v1 --log a.csv": /a\.csv exists/,
+  "record mine:right --env CartPole-v1 --log no.csv --vec-normalize scaled.pkl": /not to a func/,
   "record cnn.zip --env envs:Picture-v0 --log no.csv": /pixels/,
   "record mine:right --env envs:Walk-v0,action_names=a+=b --log no.csv": /formula/,
   "record mine:right --env envs:Walk-v0,observation_names=reward --log no.csv": /no feature may/,
@@ -62,12 +65,17 @@ for (const name of EXPORTED) {
   });
 }
 
-test("a reward's recording has both kinds of `done`, and an ignored input is left out", () => {
+test("a reward's recording has both kinds of `done`", () => {
   note(`the largest gap in ${EXPORTED.length} models: ${largest.toExponential(1)}`);
   const { inputs } = JSON.parse(text("reward-dynamo.recorded.json"));
   assert.deepEqual(new Set(inputs.done), new Set([true, false]));
-  const { model } = loadModel(join(folder, "index-torchscript.onnx"));
-  assert.deepEqual(Object.keys(model.inputs), ["state", "action"]);
+});
+
+test("a reward that ignores its action still pays for the state that a step leaves", () => {
+  for (const exporter of ["torchscript", "dynamo"]) {
+    const { model } = loadModel(join(folder, `leaving-${exporter}.onnx`));
+    assert.equal(onnxReward(model, { ...cartPole, name: model.world }).of, "transitions");
+  }
 });
 
 test("Stable-Baselines3's usual export plays as ours does", () => {

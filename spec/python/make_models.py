@@ -36,6 +36,13 @@ class Indexed(nn.Module):
         return (self.state(state) * self.action(action)).sum(1)
 
 
+class Leaving(Indexed):
+    """Pays for the state that a step leaves."""
+
+    def forward(self, state: Tensor, action: Tensor) -> Tensor:
+        return self.state(state).sum(1)
+
+
 class Usual(nn.Module):
     """The wrapper of Stable-Baselines3's own advice on exporting."""
 
@@ -114,6 +121,8 @@ for exporter in whyrl.EXPORTERS:
     )
     inputs = ["state", "action", "done"]
     whyrl.export_module(Indexed(), "CartPole-v1", f"index-{exporter}.onnx", inputs=inputs, **shared)
+    leaving = f"leaving-{exporter}.onnx"
+    whyrl.export_module(Leaving(), "CartPole-v1", leaving, inputs=inputs[:2], **shared)
 assert all(part.training for part in reward.modules()), "exporting changed the module's mode"
 must("export dqn-normalised --env CartPole-v1 --vec-normalize scaled-too.pkl --out dqn-scaled.onnx")
 whyrl.export_agent(live, "CartPole-v1", "live.onnx")

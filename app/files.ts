@@ -9,7 +9,7 @@ import { parseJson } from "../lib/schema.ts";
 import { ledger, noteRead } from "./ledger.ts";
 
 /** The largest file that is read. */
-export const MOST_BYTES = 500_000_000;
+const MOST_BYTES = 500_000_000;
 
 /** Runs a call to the file system, and counts its failure as bad input. */
 export function withFiles<T>(call: () => T): T {
@@ -32,9 +32,9 @@ export function* chunksOf(path: string): Generator<Uint8Array> {
   }
 }
 
-function checkSize(bytes: number): void {
-  if (bytes <= MOST_BYTES) return;
-  const most = MOST_BYTES.toLocaleString("en");
+function checkSize(bytes: number, limit = MOST_BYTES): void {
+  if (bytes <= limit) return;
+  const most = limit.toLocaleString("en");
   throw new InputError(`it has more than ${most} bytes, the most that is read`);
 }
 
@@ -95,14 +95,24 @@ export function readText(path: string, owner = path): string {
   throw new InputError(`line ${line} is not UTF-8 text; save the file as UTF-8`);
 }
 
+/** Parsed JSON can take twenty times its text's size, so its limit is lower. */
+export function parseLimited(text: string): unknown {
+  checkSize(Buffer.byteLength(text), MOST_BYTES / 10);
+  return parseJson(text);
+}
+
 /** What `read` makes of a JSON file. */
 export const readJson = <T>(path: string, read: (json: unknown) => T, owner = path): T =>
-  blame(path, () => read(parseJson(readText(path, owner))));
+  blame(path, () => read(parseLimited(readText(path, owner))));
+
+/** The same for a result of whyrl's own, which has only the limit of any file. */
+export const readResult = <T>(path: string, read: (json: unknown) => T): T =>
+  blame(path, () => read(parseJson(readText(path))));
 
 function parseLine(line: string): unknown {
   if (/^\s*[[{]\s*$/.test(line))
     throw new InputError("a JSON Lines file has one value on each line, with no line break inside");
-  return parseJson(line);
+  return parseLimited(line);
 }
 
 /** What `read` makes of each line of a JSON Lines file. Blank lines are passed over. */

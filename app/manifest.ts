@@ -4,8 +4,8 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
-import { check, parseJson, wholeNumber } from "../lib/schema.ts";
-import { chunksOf, readUnnoted, withFiles } from "./files.ts";
+import { check, wholeNumber } from "../lib/schema.ts";
+import { chunksOf, parseLimited, readUnnoted, withFiles } from "./files.ts";
 
 export const MANIFEST = "manifest.json";
 const FORMAT = "whyrl.manifest";
@@ -71,7 +71,7 @@ export function manifestAsText(manifest: Manifest): string {
 export function parseManifest(bytes: Uint8Array): Manifest {
   const text = Buffer.from(bytes).toString();
   const start = bytes.subarray(0, -endingOf("").length);
-  const json = parseJson(text);
+  const json = parseLimited(text);
   const { version } = check(v.object({ format: v.literal(FORMAT), version: v.number() }), json);
   if (version !== VERSION)
     throw new InputError(`its format has version ${version}; this whyrl reads ${VERSION}`);

@@ -4,7 +4,7 @@ import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } 
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
-import { check, parseJson } from "../lib/schema.ts";
+import { check } from "../lib/schema.ts";
 import { readDescribedModel, readModel, writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import { ROLES, type Use } from "../nn/onnx/choose.ts";
@@ -12,7 +12,7 @@ import type { OnnxFile } from "../nn/onnx/graph.ts";
 import { type AnyModel, onnxModel } from "../nn/onnx/model.ts";
 import { readOnnx } from "../nn/onnx/read.ts";
 import { type Parity, parityOf, readRecording, type Recording } from "../nn/parity.ts";
-import { inputExists, readBytes, readJson, readText, withFiles } from "./files.ts";
+import { inputExists, parseLimited, readBytes, readJson, readText, withFiles } from "./files.ts";
 import { ledger, noteRead } from "./ledger.ts";
 import { digestOf } from "./output.ts";
 
@@ -79,6 +79,14 @@ function refusePickle(path: string): never {
 
 /** A file of weights, unless it is one of the things that are often taken for one. */
 function readWeights(path: string, owner = path): Uint8Array {
+  if (hasExtension(path, "csv", "tsv", "jsonl"))
+    throw new InputError(
+      "it is no model; `whyrl rules` reads a log, and --episodes an episode file",
+    );
+  if (hasExtension(path, "py"))
+    throw new InputError(
+      "it is no model; export a module with `whyrl python export MODULE:NAME`, or name an environment as gym:MODULE:ID",
+    );
   if (hasExtension(path, "zip", "pt", "pth", "pkl")) refusePickle(path);
   const bytes = readBytes(path, owner);
   const start = String.fromCharCode(...bytes.subarray(0, 24));
@@ -109,7 +117,9 @@ function open(path: string): OpenedFile {
     return { path, recordings, onnx: openOnnx(path), descriptions: [] };
   if (!hasExtension(path, "json"))
     return { path, recordings: [], model: readModel(readWeights(path)) };
-  const json = parseJson(readText(path));
+  if (path.endsWith(".recorded.json"))
+    throw new InputError("it is a recording; name the model that lies beside it");
+  const json = parseLimited(readText(path));
   const { weights, ...description } = check(v.looseObject({ weights: v.string() }), json);
   recordings.push(recordingFor(join(dirname(path), weights)));
   if (!hasExtension(weights, "onnx"))

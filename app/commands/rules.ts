@@ -3,7 +3,6 @@ import { basename, extname } from "node:path";
 import { type Command, Option } from "commander";
 import { evaluate } from "../../eval/returns.ts";
 import { blame } from "../../lib/errors.ts";
-import { parseJson } from "../../lib/schema.ts";
 import { assess } from "../../rules/assess.ts";
 import { rulesFromJson } from "../../rules/json.ts";
 import type { Fit } from "../../rules/learner/fit.ts";
@@ -15,7 +14,7 @@ import { resolve, type Vocabulary } from "../../rules/statement.ts";
 import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
 import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
-import { readText } from "../files.ts";
+import { parseLimited, readText } from "../files.ts";
 import { withModels } from "../model-notes.ts";
 import {
   backendOf,
@@ -172,7 +171,7 @@ function loadRules(path: string, vocabulary: Vocabulary): RuleSet {
   return blame(path, () => {
     const text = readText(path);
     const isJson = extname(path).toLowerCase() === ".json";
-    return parseRules(isJson ? printRules(rulesFromJson(parseJson(text))) : text, vocabulary);
+    return parseRules(isJson ? printRules(rulesFromJson(parseLimited(text))) : text, vocabulary);
   });
 }
 

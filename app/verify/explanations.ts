@@ -10,7 +10,7 @@ import { checkedQuestion, isAsked } from "../../search/question.ts";
 import { explanationAsJson, type ExplainCommand } from "../commands/explain.ts";
 import { readEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
-import { readJson } from "../files.ts";
+import { readJson, readResult } from "../files.ts";
 import { weightsFrom } from "../weights.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
@@ -50,7 +50,7 @@ export function checkExplanations(options: ExplainCommand): Verdict {
   const { world, subject, about } = subjectOf(subjectFiles(options));
   const asked = { whyNot, at, only, leastDifference, forbid };
   const question = checkedQuestion(asked, world.environment);
-  const stored = readJson("result.json", (json) => check(schema, json));
+  const stored = readResult("result.json", (json) => check(schema, json));
   const weights = weightsFrom(options.weights);
   const bounds = readJson(options.bounds ?? "bounds.json", checkedBounds);
   const episodes = readEpisodes(options.episodes ?? "episodes.jsonl", world);

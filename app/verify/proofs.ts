@@ -9,7 +9,7 @@ import { counted } from "../../lib/words.ts";
 import type { AuditCommand } from "../commands/audit.ts";
 import { writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
-import { readJson, readText } from "../files.ts";
+import { readResult, readText } from "../files.ts";
 import { backendOf } from "../options.ts";
 import { loadGivenReward, useReward } from "../subjects.ts";
 import type { Verdict } from "./compare.ts";
@@ -34,7 +34,7 @@ const TIE = 1e-6;
 export function checkProofs(options: AuditCommand): Verdict {
   const { world, subject } = subjectOf(subjectFiles(options));
   const { environment } = world;
-  const stored = readJson("result.json", (json) => check(schema, json));
+  const stored = readResult("result.json", (json) => check(schema, json));
   const { padding = stored.padding, tolerance = stored.tolerance, gamma, against } = options;
   const host = { world, backend: backendOf(options) };
   const reference = useReward(against === "none" ? undefined : loadGivenReward(against), host);

@@ -10,7 +10,7 @@ import { selectRows } from "../../rules/table.ts";
 import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
 import { playedFor, type RulesCommand } from "../commands/rules.ts";
 import { loggedDecisions } from "../decisions.ts";
-import { readJson, readText } from "../files.ts";
+import { readResult, readText } from "../files.ts";
 import { findingsAsJson, rulesAsFiles } from "../rules-report.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
@@ -28,11 +28,11 @@ const claims = v.array(
 export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
   const split =
     log === undefined ? (await playedFor(options)).split : loggedDecisions(log, options);
-  const stored = readJson("result.json", (json) => check(v.looseObject({}), json));
-  const rules = readJson("rules.json", rulesFromJson);
+  const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
+  const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];
-  const certificates = learned ? readJson(CERTIFICATES, certificatesFromJson) : [];
+  const certificates = learned ? readResult(CERTIFICATES, certificatesFromJson) : [];
   if (learned && [claimed, certificates].some(({ length }) => length !== rules.stages.length))
     throw new FailedCheck("rules.json: its stages are not those of the other files");
 

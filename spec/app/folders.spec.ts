@@ -24,6 +24,8 @@ async function until(holds) {
 test("a file past the limit and a device are refused, and a pipe is read and kept", () => {
   truncateSync(at(file("huge", "")), 500_000_001);
   assertBadInput(whyrl("evaluate --policy huge"), /huge: it has more than 500,000,000 bytes/);
+  file("wide.json", " ".repeat(50_000_001));
+  assertBadInput(whyrl("explain --bounds wide.json"), /more than 50,000,000 bytes/);
   assertBadInput(whyrl("rules /dev/zero"), /it is a device/);
   assert.equal(inShell(`"$0" "$1" rules <(cat ${LOG}) --out piped`).stderr, "");
   json("verify piped");
@@ -32,7 +34,8 @@ test("a file past the limit and a device are refused, and a pipe is read and kep
 test("a write that fails half way leaves the old file whole, and nothing beside it", () => {
   const line = `rules ${LOG} --out full --force`;
   json(line);
-  const state = () => namesIn("full").map((name) => name.includes(".") && readFileSync(at(`full/${name}`)));
+  const state = () =>
+    namesIn("full").map((name) => name.includes(".") && readFileSync(at(`full/${name}`)));
   const before = state();
   assert.ok(before.some(({ length }) => length > 1024));
   // Like a full disk, a limit of 1,024 bytes on a file's size cuts one write short and fails the next.
@@ -53,7 +56,12 @@ test("--force removes the earlier run, but for the user's files and this run's i
   assert.deepEqual(json("verify used").notChecked, ["no part of this run: notes.txt, rules.ts"]);
   json(`${PPO} 1 --out chain --seed 1`);
   json("evaluate --count 1 --policy chain/policy.safetensors --out chain --force");
-  assert.deepEqual(namesIn("chain"), ["inputs", "manifest.json", "policy.safetensors", "result.json"]);
+  assert.deepEqual(namesIn("chain"), [
+    "inputs",
+    "manifest.json",
+    "policy.safetensors",
+    "result.json",
+  ]);
 });
 
 test("--resume replaces no other run's results", () => {
@@ -77,7 +85,10 @@ test("a folder that is in use is refused, and a killed run's old models do not p
   }
   assert.equal(whyrl("verify seeds").status, 1);
   json("evaluate --count 1 --out seeds --force");
-  assert.deepEqual(namesIn("seeds").filter((name) => name !== "seed-1"), ["manifest.json", "result.json"]);
+  assert.deepEqual(
+    namesIn("seeds").filter((name) => name !== "seed-1"),
+    ["manifest.json", "result.json"],
+  );
 });
 
 test("runs that start at once get a folder each", async () => {

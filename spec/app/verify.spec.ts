@@ -39,7 +39,8 @@ function forged(out, changes, changeManifest = (_manifest, _copy) => {}) {
   const manifest = manifestOf(copy);
   changeManifest(manifest, copy);
   for (const entry of [...manifest.inputs, ...manifest.results])
-    if (fs.existsSync(at(copy, entry.name))) entry.sha256 = sha(fs.readFileSync(at(copy, entry.name)));
+    if (fs.existsSync(at(copy, entry.name)))
+      entry.sha256 = sha(fs.readFileSync(at(copy, entry.name)));
   file(join(copy, "manifest.json"), sealed(manifest));
   return copy;
 }
@@ -61,18 +62,21 @@ const rows = Array.from({ length: 60 }, (_, i) => {
 const log = given("log.csv", `x,y,action\n\n${rows.join("")}`);
 const RUNS = {
   explained: [
-    "explain --env cartpole --count 2 --method dac --reward true",
+    "explain --count 2 --method dac --reward true",
     ...["--policy", given("agent.json", '{"weights":"duelling.onnx"}')],
     ...["--bounds", given("b.json", bounds), "--weights", given("w.json", '{"sparsity":2}')],
   ],
   ruled: ["rules", log, "--test", given("test.csv", `x,y,action\n${rows[1]}`)],
   bounded: ["rules --complexity 5 --max-rules 2 --balanced --form cnf", log],
-  played: ["rules --env cartpole --count 3 --policy", at("private/duelling.onnx#output=values")],
+  played: ["rules --env emergency --count 3 --policy", at("private/duelling.onnx#output=values")],
   guarded: ["evaluate --count 2 --guard", given("guard.txt", "# nothing\n")],
   audited: ["audit --budget 2000"],
   inspected: ["inspect", at("private/duelling.onnx")],
   trained: ["train ppo --env cartpole --steps 3000 --seeds 1,2 --threads 1"],
-  tried: ["experiment generators --env cartpole --count 10 --threads 1 --bounds", at("private/b.json")],
+  tried: [
+    "experiment generators --env cartpole --count 10 --threads 1 --bounds",
+    at("private/b.json"),
+  ],
 };
 for (const [out, [line, ...more]] of Object.entries(RUNS)) {
   const { stderr } = whyrl(line, ...more, "--out", out);
@@ -107,7 +111,9 @@ for (const out of Object.keys(RUNS)) {
 
 test("side files and recordings are inputs, and so are the shipped models", () => {
   assert.deepEqual(
-    manifestOf("explained").inputs.map(({ name }) => name.split("/")[2]).sort(),
+    manifestOf("explained")
+      .inputs.map(({ name }) => name.split("/")[2])
+      .sort(),
     ["agent.json", "b.json", ...onnx, "w.json"],
   );
   const other = forged("audited", {}, ({ shipped }) => (shipped[0].sha256 = sha("")));
@@ -135,7 +141,10 @@ test("a rerun names the first step that differs", () => {
     stored.output.specimens[3].quality += 1;
     return writeCheckpoint(stored);
   });
-  assertDiffers(whyrl(`verify ${job} --threads 1`), new RegExp(`${name}: output.specimens.3.quality`));
+  assertDiffers(
+    whyrl(`verify ${job} --threads 1`),
+    new RegExp(`${name}: output.specimens.3.quality`),
+  );
   const table = withFile("ruled", "rules.ts", (bytes) => `${bytes}// more\n`);
   for (const mode of ["", " --quick"]) assertDiffers(whyrl(`verify ${table}${mode}`), /rules.ts/);
   const hidden = forged("ruled", {}, ({ results }) => results.pop());
@@ -166,7 +175,10 @@ for (const [out, name, change, message] of FORGERIES) {
 test("a proof with its sides exchanged proves nothing", () => {
   const swap = ({ findings: [{ proof }] }) =>
     ([proof.better, proof.worse] = [proof.worse, proof.better]);
-  assertDiffers(whyrl(`verify --quick ${forged("audited", { [RESULT]: swap })}`), /does not prefer/);
+  assertDiffers(
+    whyrl(`verify --quick ${forged("audited", { [RESULT]: swap })}`),
+    /does not prefer/,
+  );
 });
 
 test("a manifest cannot pass options of its own, or name what lies outside", () => {
@@ -179,14 +191,29 @@ test("a manifest cannot pass options of its own, or name what lies outside", () 
     refuses(({ options }) => options.push(word), /cannot have the option/);
   for (const path of [secret, "secret.json", "../secret.json", "inputs/../../secret.json"])
     refuses(({ options }) => options.push(`--bounds=${path}`), /none of the folder's inputs/);
-  refuses(({ options }) => options.push(`--policy=${secret}#output=values`), /none of the folder's/);
-  refuses((m, copy) => file(join(copy, m.inputs[0].name), '{"weights":"../../../x"}'), /must be in/);
+  refuses(
+    ({ options }) => options.push(`--policy=${secret}#output=values`),
+    /none of the folder's/,
+  );
+  refuses(
+    (m, copy) => file(join(copy, m.inputs[0].name), '{"weights":"../../../x"}'),
+    /must be in/,
+  );
   refuses((m) => m.arguments.push("--out=made"), /too many arguments/);
   for (const name of ["../secret.json", secret, "a/../../secret.json", "..\\secret.json"])
     refuses(({ inputs }) => inputs.push({ name, sha256: sha(bounds) }), /must stay inside/);
   for (const command of ["python", "verify", "train", "constructor"])
-    assertBadInput(whyrl("verify", forged("ruled", {}, (m) => (m.command = command))), /none that/);
-  for (const [link, name] of [[secret, "link"], [folder, "link/secret.json"]]) {
+    assertBadInput(
+      whyrl(
+        "verify",
+        forged("ruled", {}, (m) => (m.command = command)),
+      ),
+      /none that/,
+    );
+  for (const [link, name] of [
+    [secret, "link"],
+    [folder, "link/secret.json"],
+  ]) {
     const linked = forged("explained", {}, ({ inputs }, copy) => {
       fs.symlinkSync(link, at(copy, "link"));
       inputs.push({ name, sha256: "" });
@@ -204,12 +231,21 @@ test("a world's code runs only if the user names it, and only if it is the same"
   json(`evaluate --count 2 --env ./${file("walk.mjs", source)} --out walked`);
   fs.rmSync(at("ran"));
   assertBadInput(whyrl("verify walked"), /inputs\/1\/walk.mjs, which is not whyrl's code/);
-  assertDiffers(whyrl("verify walked --env", file("other.mjs", `${source} `)), /other.mjs: it differs/);
+  assertDiffers(
+    whyrl("verify walked --env", file("other.mjs", `${source} `)),
+    /other.mjs: it differs/,
+  );
   const [path, unnamed] = ["walked/inputs/1/walk.mjs", /was not named with --env/];
   for (const world of [path, "gym:Walk"]) {
     const byOption = forged("guarded", {}, ({ options }) => options.push(`--env=${world}`));
     assertBadInput(whyrl("verify", byOption), unnamed);
-    assertBadInput(whyrl("verify", forged("inspected", {}, (m) => (m.arguments = [world]))), unnamed);
+    assertBadInput(
+      whyrl(
+        "verify",
+        forged("inspected", {}, (m) => (m.arguments = [world])),
+      ),
+      unnamed,
+    );
   }
   const byModel = forged("guarded", {}, ({ options, inputs }, copy) => {
     const model = readModel(fs.readFileSync(at("trained/seed-1/policy.safetensors")));
@@ -228,7 +264,13 @@ const VERSION_1 = new URL("../fixtures/run-version-1/", import.meta.url);
 test("a folder of version 1 still opens", () => {
   fs.cpSync(VERSION_1, at("old"), { recursive: true });
   assert.match(json("verify old --quick").checked.join(), /stage 1, in exact fractions/);
-  assertBadInput(whyrl("verify", forged("old", {}, (m) => (m.version = 2))), /has version 2/);
+  assertBadInput(
+    whyrl(
+      "verify",
+      forged("old", {}, (m) => (m.version = 2)),
+    ),
+    /has version 2/,
+  );
   assertBadInput(whyrl("verify nowhere"), /nowhere.manifest.json: no such file/);
 });
 
@@ -249,7 +291,15 @@ const placesIn = (value) =>
     [value, key],
     ...(typeof part === "object" ? placesIn(part) : []),
   ]);
-const words = ["--seed=-1", "--budget=0", "--rules=", "--test=\0", "--env=lava", "inputs", "explain"];
+const words = [
+  "--seed=-1",
+  "--budget=0",
+  "--rules=",
+  "--test=\0",
+  "--env=lava",
+  "inputs",
+  "explain",
+];
 
 property(
   "a mutated manifest gives a result or one line, even with a good digest",

@@ -16,7 +16,10 @@ function fitted(seed, options) {
     x: random.pick([0, 1, 2, 3, null]),
     c: random.pick(["a", "b", "c"]),
   }));
-  const labels = Uint8Array.from(rows, ({ x, c }) => +((x > 1 && c !== "a") !== random.uniform() < 0.15));
+  const labels = Uint8Array.from(
+    rows,
+    ({ x, c }) => +((x > 1 && c !== "a") !== random.uniform() < 0.15),
+  );
   const table = tableOf(rows);
   const work = fitRules(table, labels, options);
   let step = work.next();
@@ -34,7 +37,13 @@ const options = fc.record(
   },
   { requiredKeys: [] },
 );
-const objectives = fc.constantFrom({}, { lambda0: 0, lambda1: 0 }, { lambda0: 0.05 }, { complexity: 0 }, { complexity: 5 });
+const objectives = fc.constantFrom(
+  {},
+  { lambda0: 0, lambda1: 0 },
+  { lambda0: 0.05 },
+  { complexity: 0 },
+  { complexity: 5 },
+);
 
 property("the learner's own claims hold", [seeds, options, objectives], (seed, some, objective) => {
   const [posed, fit] = fitted(seed, { ...some, ...objective });
@@ -46,7 +55,11 @@ test("each kind of false claim is caught", () => {
   const { duals, mergedRow } = fit.certificate;
   const fails = (claim, certificate, message, limits = {}) =>
     assert.throws(
-      () => recheck({ ...posed, ...limits }, { ...fit, ...claim, certificate: { ...fit.certificate, ...certificate } }),
+      () =>
+        recheck(
+          { ...posed, ...limits },
+          { ...fit, ...claim, certificate: { ...fit.certificate, ...certificate } },
+        ),
       { name: "FailedCheck", message },
     );
   fails({ clauses: [] }, {}, /the objective is/);

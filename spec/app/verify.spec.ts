@@ -69,10 +69,13 @@ const RUNS = {
   ruled: ["rules", log, "--test", given("test.csv", `x,y,action\n${rows[1]}`)],
   bounded: ["rules --complexity 5 --max-rules 2 --balanced --form cnf", log],
   played: ["rules --env emergency --count 3 --policy", at("private/duelling.onnx#output=values")],
-  guarded: ["evaluate --count 2 --guard", given("guard.txt", "# nothing\n")],
-  audited: ["audit --budget 2000"],
+  guarded: [
+    "evaluate --env lava --count 2 --guard",
+    given("guard.txt", "if forward == lava, never forward"),
+  ],
+  audited: ["audit --budget 5000"],
   inspected: ["inspect", at("private/duelling.onnx")],
-  trained: ["train ppo --env cartpole --steps 3000 --seeds 1,2 --threads 1"],
+  trained: ["train ppo --env cartpole --steps 5000 --seeds 1,2 --threads 1"],
   tried: [
     "experiment generators --env cartpole --count 10 --threads 1 --bounds",
     at("private/b.json"),
@@ -121,7 +124,7 @@ test("side files and recordings are inputs, and so are the shipped models", () =
 });
 
 test("what other threads read and write is in the manifest, and they rerun under the same rules", () => {
-  const line = `train ppo --env cartpole --steps 1 --seeds 1,2 --guard ${file("g.txt", "# none\n")}`;
+  const line = `train ppo --env cartpole --steps 1 --seeds 1,2 --guard ${file("g.txt", "if angle > 0.1, never push right")}`;
   assert.equal(spawned(`${line} --threads 2`).stderr, "");
   const { inputs, results } = manifestOf("runs/ppo-1");
   assert.deepEqual([inputs.length, results.length], [1, 9]);
@@ -247,7 +250,7 @@ test("a world's code runs only if the user names it, and only if it is the same"
       unnamed,
     );
   }
-  const byModel = forged("guarded", {}, ({ options, inputs }, copy) => {
+  const byModel = forged("audited", {}, ({ options, inputs }, copy) => {
     const model = readModel(fs.readFileSync(at("trained/seed-1/policy.safetensors")));
     file(join(copy, "model"), writeModel({ ...model, world: "gym:Walk" }));
     inputs.push({ name: "model", sha256: "" });

@@ -63,8 +63,12 @@ const log = given("log.csv", `x,y,action\n\n${rows.join("")}`);
 const RUNS = {
   explained: [
     "explain --count 2 --method dac --reward true",
-    ...["--policy", given("agent.json", '{"weights":"duelling.onnx"}')],
-    ...["--bounds", given("b.json", bounds), "--weights", given("w.json", '{"sparsity":2}')],
+    "--policy",
+    given("agent.json", '{"weights":"duelling.onnx"}'),
+    "--bounds",
+    given("b.json", bounds),
+    "--weights",
+    given("w.json", '{"sparsity":2}'),
   ],
   ruled: ["rules", log, "--test", given("test.csv", `x,y,action\n${rows[1]}`)],
   bounded: ["rules --complexity 5 --max-rules 2 --balanced --form cnf", log],
@@ -90,14 +94,17 @@ fs.rmSync(at("private"), { recursive: true });
 for (const out of Object.keys(RUNS)) {
   test(`a folder verifies by itself, on the other back end, and stays as it is: ${out}`, () => {
     const { inputs, results } = manifestOf(out);
-    const names = ["manifest.json", ...[...inputs, ...results].map(({ name }) => name)].sort();
+    const names = ["manifest.json", ...[...inputs, ...results].map(({ name }) => name)];
     const state = () => names.map((name) => fs.statSync(at(out, name)).mtimeMs);
     const before = state();
     assert.match(json(`verify ${out} --backend plain --threads 1`).checked[1], /run again/);
     assert.ok(json(`verify ${out} --quick`).notChecked.length > 0);
     assert.deepEqual(state(), before);
     const all = fs.readdirSync(at(out), { recursive: true });
-    assert.deepEqual(all.filter((name) => fs.statSync(at(out, name)).isFile()).sort(), names);
+    assert.deepEqual(
+      new Set(all.filter((name) => fs.statSync(at(out, name)).isFile())),
+      new Set(names),
+    );
     for (const name of names) assert.ok(!text(out, name).includes(folder), `${name} has a path`);
   });
 

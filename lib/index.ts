@@ -10,3 +10,4 @@ export * from "./policies.ts";
 export * from "./random.ts";
 export * from "./rollout.ts";
 export * from "./tensor.ts";
+export * from "./trace.ts";

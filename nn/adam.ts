@@ -3,6 +3,7 @@ import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { pow } from "../lib/maths.ts";
 import type { Tensor } from "../lib/tensor.ts";
+import { whereNonFinite } from "../lib/trace.ts";
 import { type Scratch, Tape, type Variable } from "./tape.ts";
 
 /** What is left out has PyTorch's default. */
@@ -69,8 +70,9 @@ export function descend(
   const gradients = tape.gradients(output);
   const [loss, gradientNorm] = [output.data[0], Math.sqrt(gradients.reduce(addSquares, 0))];
   if (!Number.isFinite(loss + gradientNorm)) {
+    const place = whereNonFinite((trace) => tape.retrace(output, trace));
     throw new InputError(
-      `training stopped: the loss is ${loss}, its gradient's norm ${gradientNorm}`,
+      `training stopped: the loss is ${loss}, its gradient's norm ${gradientNorm}${place}`,
     );
   }
 
@@ -94,9 +96,17 @@ export function descend(
     );
   }
   state.steps = t;
-  parameters.forEach(({ data }, i) => {
+  parameters.forEach(({ shape, data }, i) => {
     const { first, second } = state.moments[i];
     tape.backend.adam({ weights: data, first, second }, gradients[i], coefficients);
+    const tell = tape.backend.trace?.operation;
+    if (!tell) return;
+    for (const [name, values] of Object.entries({
+      adamFirst: first,
+      adamSecond: second,
+      adam: data,
+    }))
+      tell("update", name, [{ shape, data: gradients[i] }], { shape, data: values });
   });
   return { loss, gradientNorm };
 }

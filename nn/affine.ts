@@ -15,6 +15,7 @@ export interface Weights<T> {
 }
 
 function affine(
+  name: string,
   x: Variable,
   { weight, bias }: Weights<Variable>,
   layouts: { x: Layout; y: Layout },
@@ -39,6 +40,7 @@ function affine(
   const ones = () => ({ data: x.tape.array(rows).fill(1), layout: rowMajor(1, rows) });
 
   return x.tape.record(
+    name,
     { shape, data: multiply(X, Wt, room(rows * outputs, layouts.y), bias.data) },
     // Where patches overlap, a pixel has several places in X, and their gradients add up.
     [x, (gradient) => multiply(dY(gradient), W, room(x.data.length, layouts.x))],
@@ -60,7 +62,7 @@ export function linear(x: Variable, weights: Weights<Variable>): Variable {
     throw misfit(x, weights.weight);
   }
   const layouts = { x: rowMajor(batch, inputs), y: rowMajor(batch, outputs) };
-  return affine(x, weights, layouts, [batch, outputs]);
+  return affine("linear", x, weights, layouts, [batch, outputs]);
 }
 
 /** How a convolution's window moves, the same along both axes. */
@@ -96,7 +98,7 @@ export function conv2d(input: Variable, weights: Weights<Variable>, window: Wind
     rows: [[batch, filters * rows * columns], [rows * columns, 1]],
     columns: [[filters, rows * columns]],
   };
-  return affine(x, weights, { x: patches, y: maps }, shape);
+  return affine("conv2d", x, weights, { x: patches, y: maps }, shape);
 }
 
 /** Images with a border of zeros. */

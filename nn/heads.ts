@@ -52,7 +52,7 @@ export function duelling(x: Variable, atoms: number): Variable {
     });
     return result;
   };
-  return x.tape.record(q, [x, pullBack]);
+  return x.tape.record("duelling", q, [x, pullBack]);
 }
 
 /** The mean of each action's distribution, from a row of logits with `atoms` for each action. */

@@ -5,7 +5,8 @@ import type { Backend } from "../lib/kernels/backend.ts";
 import { softmax } from "../lib/maths.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
-import { rowsOf, sameShape, type Shape, showShape, type Tensor, zeros } from "../lib/tensor.ts";
+import { rowsOf, sameShape, type Shape, showShape, zeros } from "../lib/tensor.ts";
+import { traced, whereNonFinite } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "./host.ts";
 import { applyLayer, forward, freeze, type Network } from "./network.ts";
@@ -48,14 +49,17 @@ const ROWS_AT_ONCE = 512;
 
 /** A network as a function of states, with one row of outputs for each. It takes no gradient. */
 export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Backend) {
-  const pass = (states: readonly S[]): Tensor =>
-    forward(network, new Tape(backend).of(observe(encoder, states)));
+  const pass = (states: readonly S[], on?: Backend) =>
+    forward(network, new Tape(on).of(observe(encoder, states)));
   return (states: readonly S[]): Float32Array[] => {
     const rows: Float32Array[] = [];
     for (let i = 0; i < states.length; i += ROWS_AT_ONCE) {
-      const output = pass(states.slice(i, i + ROWS_AT_ONCE));
+      const batch = states.slice(i, i + ROWS_AT_ONCE);
+      const output = pass(batch, backend);
       for (const value of output.data) {
-        if (!Number.isFinite(value)) throw new InputError(`the network returned ${value}`);
+        if (Number.isFinite(value)) continue;
+        const place = whereNonFinite((trace) => pass(batch, traced(output.tape.backend, trace)));
+        throw new InputError(`the network returned ${value}${place}`);
       }
       rows.push(...rowsOf(output));
     }

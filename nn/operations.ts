@@ -9,11 +9,11 @@ const roomLike = (x: Variable): Float32Array => x.tape.array(x.data.length);
 
 /** y = f(x) for each number, where `slope` is dy/dx. */
 const unary =
-  (f: (x: number) => number, slope: (x: number, y: number) => number) =>
+  (name: string, f: (x: number) => number, slope: (x: number, y: number) => number) =>
   (input: Variable): Variable => {
     const x = input.data;
     const y = input.tape.tabulate(x.length, (i) => f(x[i]));
-    return input.tape.record({ shape: input.shape, data: y }, [
+    return input.tape.record(name, { shape: input.shape, data: y }, [
       input,
       (gradient) => input.tape.tabulate(x.length, (i) => gradient[i] * slope(x[i], y[i])),
     ]);
@@ -23,7 +23,7 @@ type OfTwo = (a: number, b: number) => number;
 
 /** f(a, b) for each pair of numbers, and its slope in a and in b. Nothing broadcasts. */
 const binary =
-  (f: OfTwo, slopeInA: OfTwo, slopeInB: OfTwo) =>
+  (name: string, f: OfTwo, slopeInA: OfTwo, slopeInB: OfTwo) =>
   (a: Variable, b: Variable): Variable => {
     if (!sameShape(a.shape, b.shape)) {
       throw new InputError(`the shapes ${showShape(a.shape)} and ${showShape(b.shape)} differ`);
@@ -31,11 +31,17 @@ const binary =
     const through = (slope: OfTwo) => (gradient: Float32Array) =>
       a.tape.tabulate(gradient.length, (i) => gradient[i] * slope(a.data[i], b.data[i]));
     const data = a.tape.tabulate(a.data.length, (i) => f(a.data[i], b.data[i]));
-    return a.tape.record({ shape: a.shape, data }, [a, through(slopeInA)], [b, through(slopeInB)]);
+    return a.tape.record(
+      name,
+      { shape: a.shape, data },
+      [a, through(slopeInA)],
+      [b, through(slopeInB)],
+    );
   };
 
 /** a + b. */
 export const add = /* @__PURE__ */ binary(
+  "add",
   (a, b) => a + b,
   () => 1,
   () => 1,
@@ -43,6 +49,7 @@ export const add = /* @__PURE__ */ binary(
 
 /** a - b. */
 export const subtract = /* @__PURE__ */ binary(
+  "subtract",
   (a, b) => a - b,
   () => 1,
   () => -1,
@@ -50,6 +57,7 @@ export const subtract = /* @__PURE__ */ binary(
 
 /** a b, number by number. */
 export const multiply = /* @__PURE__ */ binary(
+  "multiply",
   (a, b) => a * b,
   (_, b) => b,
   (a) => a,
@@ -57,6 +65,7 @@ export const multiply = /* @__PURE__ */ binary(
 
 /** The smaller of a and b. At a tie the gradient goes to a. */
 export const minimum = /* @__PURE__ */ binary(
+  "minimum",
   Math.min,
   (a, b) => Number(a <= b),
   (a, b) => Number(a > b),
@@ -65,6 +74,7 @@ export const minimum = /* @__PURE__ */ binary(
 /** x times a constant. */
 export const scale = (input: Variable, factor: number): Variable =>
   unary(
+    "scale",
     (x) => factor * x,
     () => factor,
   )(input);
@@ -72,21 +82,24 @@ export const scale = (input: Variable, factor: number): Variable =>
 /** x, held within [low, high]. No gradient passes outside. */
 export const clip = (input: Variable, low: number, high: number): Variable =>
   unary(
+    "clip",
     (x) => clamp(x, low, high),
     (x) => Number(low <= x && x <= high),
   )(input);
 
 /** x times x. */
 export const square = /* @__PURE__ */ unary(
+  "square",
   (x) => x * x,
   (x) => 2 * x,
 );
 
 /** e^x. */
-export const exp = /* @__PURE__ */ unary(maths.exp, (_, y) => y);
+export const exp = /* @__PURE__ */ unary("exp", maths.exp, (_, y) => y);
 
 /** ln(1 + e^x), in a form that cannot overflow. Its slope is the logistic function. */
 export const softplus = /* @__PURE__ */ unary(
+  "softplus",
   (x) => Math.max(x, 0) + maths.log(1 + maths.exp(-Math.abs(x))),
   (x) => 1 / (1 + maths.exp(-x)),
 );
@@ -94,10 +107,11 @@ export const softplus = /* @__PURE__ */ unary(
 /** x where it is positive, and `slope` times x elsewhere. */
 export function leakyRelu(x: Variable, slope: number): Variable {
   const { gate } = x.tape.backend;
-  return x.tape.record({ shape: x.shape, data: gate(x.data, x.data, slope, roomLike(x)) }, [
-    x,
-    (gradient) => gate(gradient, x.data, slope, roomLike(x)),
-  ]);
+  return x.tape.record(
+    slope ? "leakyRelu" : "relu",
+    { shape: x.shape, data: gate(x.data, x.data, slope, roomLike(x)) },
+    [x, (gradient) => gate(gradient, x.data, slope, roomLike(x))],
+  );
 }
 
 /** x where it is positive, and 0 elsewhere. */
@@ -107,7 +121,7 @@ export const relu = (x: Variable): Variable => leakyRelu(x, 0);
 export function tanh(x: Variable): Variable {
   const { backend } = x.tape;
   const y = backend.tanh(x.data, roomLike(x));
-  return x.tape.record({ shape: x.shape, data: y }, [
+  return x.tape.record("tanh", { shape: x.shape, data: y }, [
     x,
     (gradient) => backend.tanhGradient(gradient, y, roomLike(x)),
   ]);
@@ -118,7 +132,7 @@ export function reshape(x: Variable, shape: Shape): Variable {
   if (sizeOf(shape) !== x.data.length) {
     throw new InputError(`cannot reshape ${showShape(x.shape)} to ${showShape(shape)}`);
   }
-  return x.tape.record({ shape, data: x.data }, [x, (gradient) => gradient]);
+  return x.tape.record("reshape", { shape, data: x.data }, [x, (gradient) => gradient]);
 }
 
 /** The numbers of x at the given flat positions. A position of -1 gives 0. */
@@ -133,7 +147,7 @@ export function gather(x: Variable, positions: ArrayLike<number>, shape: Shape):
     }
     return scattered;
   };
-  return x.tape.record({ shape, data }, [x, scatter]);
+  return x.tape.record("gather", { shape, data }, [x, scatter]);
 }
 
 const widthOf = (x: Variable): number => x.shape.at(-1) ?? 1;
@@ -161,7 +175,7 @@ function sums({ tape }: Variable, values: Float32Array, width: number): Float32A
 /** Sums along the last axis. */
 export function sum(x: Variable): Variable {
   const width = widthOf(x);
-  return x.tape.record({ shape: x.shape.slice(0, -1), data: sums(x, x.data, width) }, [
+  return x.tape.record("sum", { shape: x.shape.slice(0, -1), data: sums(x, x.data, width) }, [
     x,
     (gradient) => x.tape.tabulate(x.data.length, (i) => gradient[Math.floor(i / width)]),
   ]);
@@ -194,5 +208,5 @@ export function logSoftmax(x: Variable): Variable {
       (i) => gradient[i] - probabilities[i] * totals[Math.floor(i / width)],
     );
   };
-  return x.tape.record({ shape: x.shape, data: y }, [x, pullBack]);
+  return x.tape.record("logSoftmax", { shape: x.shape, data: y }, [x, pullBack]);
 }

@@ -3,6 +3,7 @@ import { InputError } from "../lib/errors.ts";
 import { argmax } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
 import { sizeOf, type Tensor, tensor } from "../lib/tensor.ts";
+import { whereNonFinite } from "../lib/trace.ts";
 import { encoderNamed, type Host } from "./host.ts";
 import { type Model, type PolicyOptions, policyOf, rewardOf } from "./model.ts";
 import { forward } from "./network.ts";
@@ -42,10 +43,14 @@ export function saliency<S>(
     const tape = new Tape(options.backend, [input]);
     const outputs = pick(forward(model.network, tape.of(input)), chosenIn(batch));
     // No row's output depends on another row, so the sum's gradient holds each row's own.
-    const [gradient] = tape.gradients(sum(outputs));
+    const total = sum(outputs);
+    const [gradient] = tape.gradients(total);
+    if (!gradient.every(Number.isFinite)) {
+      const place = whereNonFinite((trace) => tape.retrace(total, trace));
+      throw new InputError(`the network's gradient is not finite${place}`);
+    }
     for (let i = 0; i < gradient.length; i++) totals[i % totals.length] += Math.abs(gradient[i]);
   }
-  if (!totals.every(Number.isFinite)) throw new InputError("the network's gradient is not finite");
   return tensor(
     totals.map((total) => total / states.length),
     encoder.shape,

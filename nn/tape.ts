@@ -7,6 +7,7 @@ import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { defaultBackend } from "../lib/kernels/simd.ts";
 import { showShape, type Tensor } from "../lib/tensor.ts";
+import type { Trace } from "../lib/trace.ts";
 
 /** A tensor on a tape. It is `tracked` if it depends on a parameter. */
 export interface Variable extends Tensor {
@@ -27,7 +28,7 @@ export type Scratch = Float32Array[];
 export class Tape {
   readonly backend: Backend;
   private readonly parameters = new Map<Tensor, Variable>();
-  private readonly entries: { output: Variable; edges: readonly Edge[] }[] = [];
+  private readonly entries: { name: string; output: Variable; edges: readonly Edge[] }[] = [];
 
   private readonly scratch?: Scratch;
   private arraysUsed = 0;
@@ -71,32 +72,43 @@ export class Tape {
     return this.parameters.get(tensor) ?? this.variable(tensor, false);
   }
 
-  /** Notes an operation's result. Edges to constants are dropped, so they are never computed. */
-  record(value: Tensor, ...edges: Edge[]): Variable {
+  /** Notes an operation's result, unless it depends on no parameter. */
+  record(name: string, value: Tensor, ...edges: Edge[]): Variable {
     if (edges.some(([input]) => input.tape !== this)) {
       throw new InputError("the operands of one operation are on different tapes");
     }
-    const tracked = edges.filter(([input]) => input.tracked);
-    const output = this.variable(value, tracked.length > 0);
-    if (output.tracked) this.entries.push({ output, edges: tracked });
+    const tracked = edges.some(([input]) => input.tracked);
+    const output = this.variable(value, tracked);
+    if (tracked) this.entries.push({ name, output, edges });
+    this.backend.trace?.operation?.("forward", name, inputsOf(edges), output);
     return output;
   }
 
+  /** Tells a trace of the operations on the tape, and of the way back from `loss`. */
+  retrace(loss: Variable, trace: Trace): void {
+    for (const { name, output, edges } of this.entries)
+      trace.operation?.("forward", name, inputsOf(edges), output);
+    this.gradients(loss, trace);
+  }
+
   /** The gradient of a scalar with respect to each parameter, in the order that they were given. */
-  gradients(loss: Variable): Float32Array[] {
+  gradients(loss: Variable, trace = this.backend.trace): Float32Array[] {
     if (loss.data.length !== 1) {
       throw new InputError(`a loss is one number, not of shape ${showShape(loss.shape)}`);
     }
     const gradients = new Map<Variable, Float32Array>([[loss, Float32Array.of(1)]]);
     for (let i = this.entries.length - 1; i >= 0; i--) {
-      const { output, edges } = this.entries[i];
+      const { name, output, edges } = this.entries[i];
       const gradient = gradients.get(output);
       if (!gradient) continue;
       for (const [input, pullBack] of edges) {
+        if (!input.tracked) continue;
         // A value that is used twice gets the sum of both gradients.
         const earlier = gradients.get(input);
         const passed = pullBack(gradient);
-        gradients.set(input, earlier ? added(earlier, passed, this.array(passed.length)) : passed);
+        const data = earlier ? added(earlier, passed, this.array(passed.length)) : passed;
+        gradients.set(input, data);
+        trace?.operation?.("backward", name, [{ ...output, data: gradient }], { ...input, data });
       }
     }
     return [...this.parameters.values()].map(
@@ -104,6 +116,8 @@ export class Tape {
     );
   }
 }
+
+const inputsOf = (edges: readonly Edge[]) => edges.map(([input]) => input);
 
 function added(a: Float32Array, b: Float32Array, total: Float32Array): Float32Array {
   for (let i = 0; i < a.length; i++) total[i] = a[i] + b[i];

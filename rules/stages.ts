@@ -1,6 +1,7 @@
 /** Learns rules for any number of actions, one yes-or-no stage at a time (second paper, Section 2). */
 import { part, type Work } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
+import type { Trace } from "../lib/trace.ts";
 import { type Fit, type FitOptions, fitRules } from "./learner/fit.ts";
 import { choicesOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Column, MISSING, selectRows, type Table } from "./table.ts";
@@ -26,6 +27,8 @@ export interface SummaryOptions extends Omit<FitOptions, "classWeights"> {
   readonly stages?: readonly (readonly Label[])[];
   /** Gives both sides of each stage the same total weight. */
   readonly balanced?: boolean;
+  /** Hears of each round of column generation: see `tracer`. */
+  readonly trace?: Trace;
 }
 
 /** A rule set whose stages also say how good they are. */
@@ -113,6 +116,7 @@ export function* summarise(
       labels,
       {
         ...fitOptions,
+        stage: stages.length,
         rowWeights: rowWeights && Float64Array.from(rows, (row) => rowWeights[row]),
         classWeights: balanced ? [half / (rows.length - positives), half / positives] : undefined,
       },

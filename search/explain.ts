@@ -4,6 +4,7 @@ import type { Trajectory, Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
+import type { Trace } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
 import { type Bounds, byCriterion, type Criteria, PAPER_WEIGHTS } from "./criteria.ts";
 import { History, outlineOf } from "./diversity.ts";
@@ -36,6 +37,8 @@ export interface ExplainOptions {
   readonly seed?: number;
   /** The index of the first episode, for a share of a longer list. */
   readonly firstEpisode?: number;
+  /** Hears of MCTO's rounds and trees: see `tracer`. */
+  readonly trace?: Trace;
 }
 
 /** The best candidate for the episode with this index. Only exact search gives a proof. */
@@ -82,6 +85,7 @@ export function* explain<S>(
     question,
     bounds: blame("bounds", () => checkedBounds(options.bounds)),
     history: new History(),
+    trace: options.trace,
   };
   const remembering = memoised(subject);
   const random = new Random(seed).fork("explain");
@@ -96,7 +100,7 @@ export function* explain<S>(
     if (obstacle) {
       result.noneFound.push({ episode, reason: obstacle, ...(method.prove && { proven: true }) });
     } else {
-      const problem = new Problem(remembering, trajectory, { ...objective, weights });
+      const problem = new Problem(remembering, trajectory, { ...objective, weights, episode });
       const { best, ...proof } = method.prove?.(problem) ?? {
         best: method(problem, random.fork(episode)),
       };

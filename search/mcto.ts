@@ -1,8 +1,9 @@
 /** Monte Carlo-based Trajectory Optimization (3.2, Algorithm 1), with the options of D.1. */
 import * as v from "valibot";
-import { argmax, sum } from "../lib/numbers.ts";
+import { argmax, range, sum } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
+import type { TracedNode } from "../lib/trace.ts";
 import {
   better,
   type Candidate,
@@ -10,6 +11,7 @@ import {
   type Method,
   type Path,
   type Problem,
+  WAIT,
 } from "./problem.ts";
 import { asksForGap, isAsked, shortfall } from "./question.ts";
 import { backUp, backUpBest, bestChild, select, type Statistics } from "./tree.ts";
@@ -126,6 +128,20 @@ function simulate<S>({ problem, settings, random }: Search<S>, node: TreeNode<S>
   );
 }
 
+// What a trace is told of a path, a node and a tree.
+const movesOf = <S>({ steps, transitions }: Path<S>) =>
+  range(steps).map((i) => transitions[i]?.action ?? WAIT);
+const figuresOf = ({ move, visits, value, pruned }: TracedNode) => ({
+  move,
+  visits,
+  value,
+  pruned,
+});
+const copyOf = (node: TracedNode): TracedNode => ({
+  ...figuresOf(node),
+  children: node.children.map(copyOf),
+});
+
 /** The search from one start: its tree, and the best candidate that any simulation met. */
 export function growTree<S>(
   problem: Problem<S>,
@@ -134,6 +150,7 @@ export function growTree<S>(
   random: Random,
 ): { tree: TreeNode<S>; best?: Candidate<S> } {
   const search = { problem, settings, random };
+  const { trace, episode = 0 } = problem.objective;
   const isOpen = (node: TreeNode<S>) => untried(search, node).length > 0;
   // Answers may be rare, and a mean would bury one under the misses beside it.
   const update = asksForGap(problem.question) ? backUpBest : backUp;
@@ -143,12 +160,27 @@ export function growTree<S>(
   for (let root = tree; isOpen(root) || root.children.length > 0; root = bestChild(root)) {
     for (let i = 0; i < settings.iterations; i++) {
       const line = select(root, settings.exploration, isOpen);
-      if (isOpen(line[line.length - 1])) line.push(expand(search, line[line.length - 1]));
+      const depth = line.length;
+      if (isOpen(line[depth - 1])) line.push(expand(search, line[depth - 1]));
       const candidate = simulate(search, line[line.length - 1]);
-      update(line, merit(problem, candidate), settings.gamma);
+      const rho = merit(problem, candidate);
+      update(line, rho, settings.gamma);
       best = better(best, candidate);
+      trace?.round?.({
+        kind: "round",
+        episode,
+        start,
+        fixed: movesOf(root.path),
+        selected: line.slice(1, depth).map(({ move }) => move!),
+        expanded: line[depth]?.move,
+        simulated: movesOf(candidate.counterfactual),
+        quality: candidate.quality,
+        merit: rho,
+        backedUp: line.map(figuresOf),
+      });
     }
   }
+  trace?.tree?.({ kind: "tree", episode, start, tree: copyOf(tree) });
   return { tree, best };
 }
 

@@ -7,6 +7,7 @@ import type { Status, Trajectory } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { act, statesOf } from "../lib/rollout.ts";
+import type { Trace } from "../lib/trace.ts";
 import {
   nearestSteps,
   proximity,
@@ -50,6 +51,9 @@ export interface Objective {
   readonly bounds: Bounds;
   readonly history: History;
   readonly question?: Question;
+  /** What hears of the search, and the index by which it knows this episode. */
+  readonly trace?: Trace;
+  readonly episode?: number;
 }
 
 /** What an exhaustive search vouches for. */

@@ -1,4 +1,5 @@
 /** The few loops where the time goes. Each back end computes them to the same bits. */
+import type { Trace } from "../trace.ts";
 import type { Matrix } from "./matrix.ts";
 
 /** The numbers of one Adam step, with its bias corrections already worked in. */
@@ -27,6 +28,8 @@ export interface AdamArrays {
 /** The kernels, which `plain` defines. Each overwrites its `out`, and returns that array. */
 export interface Backend {
   readonly name: "plain" | "simd";
+  /** What hears of each operation that runs here: see `traced`. */
+  readonly trace?: Trace;
   /**
    * The product a b, plus `bias[j]` in column j. Entries that `out` puts in the same place add up
    * there, row by row. A term with a factor of 0 may be left out, even beside an infinite one.

@@ -91,11 +91,32 @@ export function compile(
       operator(call, node.operator === "Constant" ? program.constant([0]) : call.input(0)),
     ].flat();
   }
+  /** Puts a step on either side of a node's own, to tell a trace of its results and gradients. */
+  function watched(node: GraphNode): Value[] {
+    const tell = backend.trace?.operation;
+    if (!tell) return resultsOf(node);
+    const xs = node.inputs.filter(Boolean).map(named);
+    // What is frozen was computed once, as the file was read.
+    const live = (all: Value[]) => all.filter(({ frozen }) => !frozen);
+    program.steps.push({
+      forward() {},
+      backward(at) {
+        const gradient = (value: Value) => ({ ...value, data: at(value) });
+        for (const x of live(xs)) tell("backward", node.operator, ys.map(gradient), gradient(x));
+      },
+    });
+    const ys = resultsOf(node);
+    program.steps.push({
+      forward: () => live(ys).forEach((y) => tell("forward", node.operator, xs, y)),
+      backward() {},
+    });
+    return ys;
+  }
   function add({ nodes, weights }: Graph): void {
     for (const [name, weight] of weights) values.set(name, weight);
     for (const node of nodes) {
       try {
-        const results = blame(`${node.operator} "${node.outputs[0]}"`, () => resultsOf(node));
+        const results = blame(`${node.operator} "${node.outputs[0]}"`, () => watched(node));
         node.outputs.forEach((name, i) => results[i] && values.set(name, results[i]));
       } catch (error) {
         if (!onFault || !(error instanceof InputError)) throw error;

@@ -10,6 +10,7 @@ import { softmax } from "../../lib/maths.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { guarded, ranked } from "../../lib/policies.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
+import { traced, whereNonFinite } from "../../lib/trace.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "../host.ts";
 import { checkGuard, type PolicyOptions } from "../model.ts";
@@ -43,7 +44,7 @@ export function runnerOf<S>(
     const shape = shapeFor(model, role);
     return shape ? { role, size: sizeOf(shape), value: values.get(model.inputs[role]!)! } : [];
   });
-  function run({ state, action = 0, next, status }: Sample<S>): Float32Array {
+  function compute({ state, action = 0, next, status }: Sample<S>): void {
     for (const {
       role,
       size,
@@ -57,13 +58,19 @@ export function runnerOf<S>(
       for (let at = size; at < data.length; at += size) data.copyWithin(at, 0, size);
     }
     program.run();
+  }
+  function run(sample: Sample<S>): Float32Array {
+    compute(sample);
     const row = output.data.slice(0, width);
     // A mask may give an action a score of minus infinity, so long as another is left.
     const bad = row.find((x) => !Number.isFinite(x) && !(x < 0 && row.some(Number.isFinite)));
-    if (bad !== undefined) throw new InputError(`the network returned ${bad}`);
-    return row;
+    if (bad === undefined) return row;
+    const place: string = whereNonFinite((trace) =>
+      runnerOf(model, write, traced(backend, trace)).compute(sample),
+    );
+    throw new InputError(`the network returned ${bad}${place}`);
   }
-  return { run, program, output, width, feeds };
+  return { run, compute, program, output, width, feeds };
 }
 
 /** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */

@@ -1,5 +1,6 @@
 /** Boolean decision rules by column generation (Dash, Gunluk and Wei, NeurIPS 2018). */
 import type { Progress, Work } from "../../lib/contracts.ts";
+import type { Trace } from "../../lib/trace.ts";
 import type { Clause, Condition, Formula } from "../condition.ts";
 import type { Table } from "../table.ts";
 import { Budget } from "./budget.ts";
@@ -124,17 +125,21 @@ function whyEmpty({ data, limits, maxLiterals }: Problem, form: string, optimal:
     : "no rule puts enough rows right to pay for its errors and its size; lower lambdas or class weights may help";
 }
 
-/** Learns a formula that holds on the rows labelled 1. It yields after each round. */
+/** Learns a formula that holds on the rows labelled 1. It yields each round, and tells a trace of it. */
 export function* fitRules(
   table: Table,
   labels: Uint8Array,
-  options: FitOptions = {},
+  { trace, stage = 0, ...options }: FitOptions & { trace?: Trace; stage?: number } = {},
 ): Work<Fit, FitRound> {
   checkInput(table, labels, options);
   const problem = problemOf(table, labels, options);
   const budget = new Budget(options.budget ?? defaultBudget(problem));
   const search = new Generation(problem, budget);
-  for (const step of search.run(budget)) yield roundOf(problem, search, step, budget);
+  for (const step of search.run(budget)) {
+    const round = roundOf(problem, search, step, budget);
+    trace?.generation?.({ kind: "generation", stage, ...round });
+    yield round;
+  }
 
   const { data, scale } = problem;
   const { bound, relaxation } = search;

@@ -6,7 +6,7 @@ import { History, outlineOf } from "../search/diversity.ts";
 import { explain, type ExplainOptions, type Explanations } from "../search/explain.ts";
 import { METHODS } from "../search/methods.ts";
 
-import { backendOf, type CommonOptions } from "./options.ts";
+import { backendOf, type CommonOptions, watching } from "./options.ts";
 import { runJobs, spansOf } from "./pool.ts";
 import * as subjects from "./subjects.ts";
 import { type ModelFile, usePolicy } from "./subjects.ts";
@@ -78,6 +78,7 @@ export function explainShare({ files, search, episodes }: Share): Work<Explanati
   return explain(subject, trajectories, {
     ...search,
     method: METHODS[search.method](search.settings),
+    trace: watching.trace,
   });
 }
 

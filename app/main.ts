@@ -19,6 +19,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   train: async () => (await import("./commands/train.ts")).addTrain,
   experiment: async () => (await import("./commands/experiment.ts")).addExperiment,
   inspect: async () => (await import("./commands/inspect.ts")).addInspect,
+  trace: async () => (await import("./commands/trace.ts")).addTrace,
   python: async () => (await import("./commands/python.ts")).addPython,
 };
 

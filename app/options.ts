@@ -5,6 +5,7 @@ import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { plain } from "../lib/kernels/plain.ts";
 import { defaultBackend, simd } from "../lib/kernels/simd.ts";
+import { type Trace, traced } from "../lib/trace.ts";
 import { openWorld, WORLD_NAMES } from "./worlds.ts";
 
 /** What `commandWithOptions` gives every action. */
@@ -98,10 +99,13 @@ export function commandWithOptions(parent: Command, name: string, description: s
     .optionsGroup("Options:");
 }
 
+/** What `whyrl trace` listens with, while it runs a command. */
+export const watching: { trace?: Trace } = {};
+
 /** The back end that the options ask for. */
 export function backendOf({ backend }: Pick<CommonOptions, "backend">): Backend {
-  if (backend === undefined) return defaultBackend();
-  return backend === "plain" ? plain : simd();
+  const chosen = backend === undefined ? defaultBackend() : backend === "plain" ? plain : simd();
+  return watching.trace ? traced(chosen, watching.trace) : chosen;
 }
 
 /** `--preset`, which chooses between quick settings and the papers' own. */

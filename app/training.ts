@@ -1,13 +1,14 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Progress, Work } from "../lib/contracts.ts";
-
+import { blame, InputError } from "../lib/errors.ts";
 import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText } from "./evaluation-text.ts";
-import { jsonLines } from "./files.ts";
+import { jsonLines, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
 import { digestOf, type Outcome, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
@@ -41,6 +42,14 @@ export interface Place {
   readonly resume?: boolean;
 }
 
+/** Whether there is a checkpoint. A run that was killed before its first left at most a lock and a draft. */
+function hasBegun(out: string): boolean {
+  const names = existsSync(out) ? blame(out, () => withFiles(() => readdirSync(out))) : [];
+  if (names.includes(CHECKPOINT)) return true;
+  if (names.every((name) => /^\.running-\d+$|\.partial$/.test(name))) return false;
+  throw new InputError(`${out}: it holds files, but no checkpoint to resume`);
+}
+
 /** Trains to the end, with a checkpoint every half minute and on being stopped. */
 export function* training<Run extends object>(
   { out, resume }: Place,
@@ -48,9 +57,10 @@ export function* training<Run extends object>(
 ): Work<Outcome, Report> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
-  const saved: Saved<Run> = resume
-    ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
-    : { recipe, curve: [], run: learner.start() };
+  const saved: Saved<Run> =
+    resume && hasBegun(out)
+      ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
+      : { recipe, curve: [], run: learner.start() };
   const began = Date.now();
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.

@@ -23,6 +23,7 @@ import {
   list,
   real,
   refuseOptions,
+  watching,
   whole,
 } from "../options.ts";
 import { claimFolder, deliver, type Outcome } from "../output.ts";
@@ -181,6 +182,7 @@ async function find(
     const work = summarise(split.train, {
       ...objective,
       ...shared,
+      trace: watching.trace,
     });
     return scored(await withProgress("learning", work));
   };

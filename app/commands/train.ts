@@ -9,7 +9,6 @@ import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learne
 import { commandWithOptions, list, presetOption, someOf, whole } from "../options.ts";
 import { conclude, deliver, folderFor, howToResume, type Outcome } from "../output.ts";
 import { runJobs } from "../pool.ts";
-import { CHECKPOINT } from "../training.ts";
 
 type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
 
@@ -62,13 +61,7 @@ async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promi
   if (seeds && options.resume && !options.force) refuseOtherResults(out, seeds);
   const runs = seeds?.map((seed) => {
     const folder = join(out, `seed-${seed}`);
-    // A seed whose turn had not come has no checkpoint, and starts afresh.
-    return {
-      ...options,
-      seed,
-      out: folder,
-      resume: options.resume && existsSync(join(folder, CHECKPOINT)),
-    };
+    return { ...options, seed, out: folder };
   }) ?? [{ ...options, out }];
   const module = new URL("../learners.js", import.meta.url).href;
   const outcomes = await runJobs([module, learner], runs, {

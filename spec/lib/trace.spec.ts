@@ -7,7 +7,7 @@ import { LEAN, onnxOf } from "../support/onnx.ts";
 
 /** What `work` gives under a trace, and the events that pass the filter. */
 function heard(work, filter = {}) {
-  const events: any[] = [];
+  const events = [];
   return { result: work(tracer((event) => events.push(event), filter)), events };
 }
 const digest = (...values) => digestOfBits(Float32Array.from(values));

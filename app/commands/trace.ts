@@ -1,0 +1,139 @@
+/** `whyrl trace`: a folder's work again, with a line of JSON for each thing that is computed. */
+import { createHash } from "node:crypto";
+import { closeSync, existsSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
+import { join } from "node:path";
+import type { Command } from "commander";
+import * as v from "valibot";
+import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
+import { check, parseJson } from "../../lib/schema.ts";
+import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
+import { counted } from "../../lib/words.ts";
+import { readUnnoted, withFiles } from "../files.ts";
+import { openLedger } from "../ledger.ts";
+import { MANIFEST } from "../manifest.ts";
+import {
+  commandWithOptions,
+  type CommonOptions,
+  list,
+  refuseOptions,
+  someOf,
+  watching,
+  whole,
+} from "../options.ts";
+import { claimFolder, deliver } from "../output.ts";
+import { openRun, rerun, type Run } from "../verify/rerun.ts";
+
+interface Options extends CommonOptions, TraceFilter {
+  readonly limit?: number;
+}
+
+const KINDS = ["forward", "backward", "update", "nonFinite", "round", "tree", "generation"];
+const [RESULT, TRACE, STDOUT] = ["result.json", "trace.jsonl", 1];
+
+export function addTrace(program: Command): void {
+  commandWithOptions(program, "trace", "do a folder's work again, and list each computation")
+    .argument("<dir>", "a folder that --out wrote")
+    .option("--kinds <list>", `only some of ${KINDS.join(",")}`, someOf(KINDS))
+    .option("--operations <list>", "of tensor operations only these, such as linear,adam", list)
+    .option("--limit <n>", "stop after this many events", whole(1))
+    .action(trace);
+}
+
+/** JSON has no NaN and no infinity, so those become text. */
+const lineOf = (event: TraceEvent): string =>
+  `${JSON.stringify(event, (_, part: unknown) => {
+    if (part instanceof Float64Array) return [...part];
+    return typeof part === "number" && !Number.isFinite(part) ? String(part) : part;
+  })}\n`;
+
+/**
+ * Writes a line, and says whether anyone still reads. The work cannot pause for a stream to drain,
+ * so this waits for a slow reader itself, and nothing piles up.
+ */
+function send(file: number, line: string): boolean {
+  for (let bytes = Buffer.from(line); bytes.length > 0;) {
+    try {
+      bytes = bytes.subarray(writeSync(file, bytes));
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === "EPIPE" || code === "ECONNRESET") return false;
+      if (code !== "EAGAIN") throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
+    }
+  }
+  return true;
+}
+
+const digestInResult = (bytes?: Uint8Array): string =>
+  blame(RESULT, () => {
+    const json = parseJson(Buffer.from(bytes ?? []).toString());
+    return check(v.object({ digest: v.string() }), json).digest;
+  });
+
+/** Reruns the work, with each event's line written to `file` if there is one. */
+async function follow(run: Run, options: Options, file?: number) {
+  const { env, backend, limit } = options;
+  if (!run.manifest.results.some(({ name }) => name === RESULT))
+    throw new InputError(`the manifest lists no ${RESULT}`);
+  const recorded = digestInResult(readUnnoted(join(run.folder, RESULT)));
+  const [hash, enough] = [createHash("sha256"), new Error("the trace has ended")];
+  const kinds: Record<string, number> = {};
+  let events = 0;
+  let reproduced: boolean | null = null;
+  watching.trace = tracer((event) => {
+    const line = lineOf(event);
+    const write = () => file === undefined || send(file, line);
+    if (!blame("cannot write the trace", () => withFiles(write))) throw enough;
+    hash.update(line);
+    kinds[event.kind] = (kinds[event.kind] ?? 0) + 1;
+    if (++events === limit) throw enough;
+  }, options);
+  try {
+    const files = await rerun(run, { env, backend, threads: 1 });
+    reproduced = digestInResult(files.get(RESULT)) === recorded;
+  } catch (error) {
+    if (error !== enough) throw error;
+  } finally {
+    watching.trace = undefined;
+  }
+  return { events, kinds, trace: hash.digest("hex"), reproduced };
+}
+
+/** The same into a folder, whose file appears whole or not at all. */
+async function followInto(out: string, run: Run, options: Options) {
+  const [path, draft] = [join(out, TRACE), join(out, `${TRACE}.partial`)];
+  const file = blame(path, () => withFiles(() => openSync(draft, "w")));
+  try {
+    const result = await follow(run, options, file);
+    blame(path, () => withFiles(() => renameSync(draft, path)));
+    openLedger().written.set(path, undefined);
+    return result;
+  } finally {
+    closeSync(file);
+    rmSync(draft, { force: true });
+  }
+}
+
+async function trace(folder: string, options: Options, command: Command): Promise<void> {
+  const { out, json } = options;
+  refuseOptions(command, ["seed"], "cannot change: the folder has its own");
+  const run = openRun(folder);
+  if (out !== undefined && existsSync(join(out, MANIFEST)) && !existsSync(join(out, TRACE)))
+    throw new InputError(`${out}: it holds a run, which a trace never replaces`);
+  claimFolder(options);
+  const streams = out === undefined && !json;
+  // On a terminal, a progress bar would cut into the lines.
+  if (streams && process.stdout.isTTY) process.stderr.isTTY = false;
+  const result = await (out === undefined
+    ? follow(run, options, streams ? STDOUT : undefined)
+    : followInto(out, run, options));
+
+  const events = counted(result.events, "event");
+  const text = result.reproduced
+    ? `${events}. The traced run's digest equals the folder's.`
+    : `Stopped after ${events}, before there was a digest to compare.`;
+  const differs = result.reproduced === false;
+  if (!streams) deliver(options, { result, text: [differs ? `${events}.` : text] });
+  if (differs) throw new FailedCheck("the traced run's digest differs from the folder's");
+  if (streams) console.error(text);
+}

@@ -1,0 +1,66 @@
+/** Training that is killed, or runs out of disk. train.spec.ts has Ctrl-C. */
+import { spawnSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf } from "../../app/output.ts";
+import { assertBadInput, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assert, test } from "../support/harness.ts";
+
+const DEATH = new URL("../support/sudden-death.js", import.meta.url).href;
+
+function kill(line, at) {
+  const words = ["--import", DEATH, MAIN, ...line.split(" ")];
+  const env = { ...process.env, DIE_AT: at };
+  const { signal, stderr } = spawnSync(process.execPath, words, { cwd: folder, env });
+  assert.equal(signal, "SIGKILL", String(stderr));
+}
+
+/** Every file's name, with the digest of each that holds no time and no path. */
+const contents = (out) =>
+  readdirSync(join(folder, out), { recursive: true, encoding: "utf8" })
+    .sort()
+    .map((name) => [
+      name,
+      /\.(safetensors|jsonl)$/.test(name) && digestOf(readFileSync(join(folder, out, name))),
+    ]);
+
+const PPO = "train ppo --env cartpole --steps 5000";
+const KILLS = {
+  // Before the first checkpoint is whole; in a later one; between the last and the results.
+  [PPO]: ["checkpoint.safetensors 1", "checkpoint.safetensors 2", "policy.safetensors 1"],
+  "train airl --count 2 --steps 5000": ["checkpoint.safetensors 2"],
+  "train rainbow --env cartpole --steps 2800": ["checkpoint.safetensors 7"],
+  [`${PPO} --seeds 1,2 --threads 1`]: [join("seed-2", "checkpoint.safetensors 1")],
+};
+
+for (const [i, [line, moments]] of Object.entries(KILLS).entries()) {
+  test(`${line}: after kill -9 it resumes to the files of an unbroken run`, () => {
+    const unbroken = json(`${line} --out whole-${i}`);
+    moments.forEach((at, n) => kill(`${line} --out cut-${i}${n > 0 ? " --resume" : ""}`, at));
+    assert.equal(json(`${line} --out cut-${i} --resume`).digest, unbroken.digest);
+    assert.deepEqual(contents(`cut-${i}`), contents(`whole-${i}`));
+  });
+}
+
+test("a write that the disk cuts short gives one line, and leaves the last good checkpoint", () => {
+  kill(`${PPO} --out full`, "checkpoint.safetensors 2");
+  const before = contents("full").find(([name]) => name === "checkpoint.safetensors");
+  const capped = ["-c", 'ulimit -f 16; exec "$@"', "sh", process.execPath, MAIN];
+  const words = `${PPO} --out full --resume`.split(" ");
+  const result = spawnSync("sh", [...capped, ...words], { cwd: folder, encoding: "utf8" });
+  assertBadInput(result, /checkpoint.safetensors: file too large/);
+  assert.deepEqual(contents("full"), [before]);
+  json(`${PPO} --out full --resume`);
+  assert.deepEqual(contents("full"), contents("whole-0"));
+});
+
+test("--resume does not write over other work", () => {
+  json("evaluate --count 1 --out other");
+  const before = readFileSync(join(folder, "other/result.json"));
+  for (const more of ["", " --seeds 1,2"])
+    assertBadInput(
+      whyrl(`${PPO} --out other --resume${more}`),
+      /no checkpoint to resume|another run/,
+    );
+  assert.deepEqual(readFileSync(join(folder, "other/result.json")), before);
+});

@@ -1,0 +1,71 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { digestOf } from "../../app/output.ts";
+import { manifestAsText, readManifest } from "../../app/manifest.ts";
+import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assert, test } from "../support/harness.ts";
+
+const read = (name) => readFileSync(join(folder, name), "utf8");
+const eventsIn = (text) =>
+  text
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+const start = (line) => spawn(process.execPath, [MAIN, ...line.split(" ")], { cwd: folder });
+const textOf = async (stream) => Buffer.concat(await stream.toArray()).toString();
+
+json("train ppo --env cartpole --steps 1 --out trained");
+
+test("training is traced to the folder's digest, and a slow reader gets every line", async () => {
+  const child = start("trace trained");
+  await once(child.stdout, "readable");
+  await setTimeout(300);
+  const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map(textOf));
+  const { events, kinds, trace, reproduced } = json("trace trained");
+  assert.deepEqual(Object.keys(kinds), ["forward", "backward", "update"]);
+  assert.deepEqual([eventsIn(stdout).length, digestOf(stdout), reproduced], [events, trace, true]);
+  assert.match(stderr, /^[\d,]+ events. The traced run's digest equals the folder's.\n$/);
+});
+
+test("a closed pipe ends the trace", async () => {
+  const child = start("trace trained");
+  const closed = once(child, "close");
+  await once(child.stdout, "readable");
+  child.stdout.destroy();
+  assert.match(await textOf(child.stderr), /^Stopped after [\d,]+ events?, before/);
+  assert.deepEqual(await closed, [0, null]);
+});
+
+test("filters and a limit choose the same events on both back ends", () => {
+  const line = "trace trained --kinds backward,update --operations linear --limit 9";
+  const found = json(`${line} --out some`);
+  assert.deepEqual([found.kinds, found.reproduced], [{ backward: 9 }, null]);
+  assert.ok(eventsIn(read("some/trace.jsonl")).every(({ name }) => name === "linear"));
+  assert.equal(digestOf(read("some/trace.jsonl")), found.trace);
+  assert.equal(json(`${line} --backend plain`).digest, found.digest);
+  assertBadInput(whyrl(`${line} --out some`), /holds files already/);
+  assertBadInput(whyrl(`${line} --out trained --force`), /a trace never replaces/);
+  assertBadInput(whyrl(`${line} --seed 1`), /--seed cannot change/);
+});
+
+test("the search and the rule learner are traced", () => {
+  json("explain --env cartpole --policy trained/policy.safetensors --count 1 --out explained");
+  const { kinds, reproduced } = json("trace explained --kinds round,tree");
+  assert.ok(reproduced && kinds.tree > 0 && kinds.round >= 10 * kinds.tree);
+  json(`rules ${file("log.csv", "x,action\n1,a\n2,a\n3,b\n4,b\n")} --test log.csv --out ruled`);
+  assert.equal(json("trace ruled --out rounds").reproduced, true);
+  const [{ kind, duals }] = eventsIn(read("rounds/trace.jsonl"));
+  assert.deepEqual([kind, Array.isArray(duals.mu)], ["generation", true]);
+});
+
+test("a run that comes out otherwise is a failed check", () => {
+  json("evaluate --count 1 --out played");
+  const manifest = readManifest(join(folder, "played"));
+  file("played/manifest.json", manifestAsText({ ...manifest, options: ["--count=2"] }));
+  const { status, stdout, stderr } = whyrl("trace played --json");
+  assert.deepEqual([status, JSON.parse(stdout).reproduced], [1, false]);
+  assert.match(stderr, /digest differs from the folder's/);
+});

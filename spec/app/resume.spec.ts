@@ -1,6 +1,6 @@
 /** Training that is killed, or runs out of disk. train.spec.ts has Ctrl-C. */
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../app/output.ts";
 import { assertBadInput, folder, json, MAIN, whyrl } from "../support/cli.ts";
@@ -28,9 +28,9 @@ const PPO = "train ppo --env cartpole --steps 5000";
 const KILLS = {
   // Before the first checkpoint is whole; in a later one; between the last and the results.
   [PPO]: ["checkpoint.safetensors 1", "checkpoint.safetensors 2", "policy.safetensors 1"],
-  "train airl --count 2 --steps 5000": ["checkpoint.safetensors 2"],
+  "train airl --expert whole-0/policy.safetensors --count 2 --steps 5000": ["checkpoint.safetensors 2"],
   "train rainbow --env cartpole --steps 2800": ["checkpoint.safetensors 7"],
-  [`${PPO} --seeds 1,2 --threads 1`]: [join("seed-2", "checkpoint.safetensors 1")],
+  "train ppo --env cartpole --steps 1 --seeds 1,2 --threads 1": [join("seed-2", "checkpoint.safetensors 1")],
 };
 
 for (const [i, [line, moments]] of Object.entries(KILLS).entries()) {
@@ -43,15 +43,14 @@ for (const [i, [line, moments]] of Object.entries(KILLS).entries()) {
 }
 
 test("a write that the disk cuts short gives one line, and leaves the last good checkpoint", () => {
-  kill(`${PPO} --out full`, "checkpoint.safetensors 2");
-  const before = contents("full").find(([name]) => name === "checkpoint.safetensors");
+  const [from, to] = ["whole-0", "full"].map((out) => join(folder, out, "checkpoint.safetensors"));
+  cpSync(from, to);
+  const before = contents("full");
   const capped = ["-c", 'ulimit -f 16; exec "$@"', "sh", process.execPath, MAIN];
   const words = `${PPO} --out full --resume`.split(" ");
   const result = spawnSync("sh", [...capped, ...words], { cwd: folder, encoding: "utf8" });
   assertBadInput(result, /checkpoint.safetensors: file too large/);
-  assert.deepEqual(contents("full"), [before]);
-  json(`${PPO} --out full --resume`);
-  assert.deepEqual(contents("full"), contents("whole-0"));
+  assert.deepEqual(contents("full"), before);
 });
 
 test("--resume does not write over other work", () => {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { digestOf } from "../../app/output.ts";
 import { manifestAsText, readManifest } from "../../app/manifest.ts";
+import { byCriterion } from "../../search/criteria.ts";
 import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
@@ -52,7 +53,8 @@ test("filters and a limit choose the same events on both back ends", () => {
 });
 
 test("the search and the rule learner are traced", () => {
-  json("explain --env cartpole --policy trained/policy.safetensors --count 1 --out explained");
+  const bounds = file("bounds.json", JSON.stringify(byCriterion(() => [0, 1])));
+  json(`explain --policy trained/policy.safetensors --count 1 --bounds ${bounds} --out explained`);
   const { kinds, reproduced } = json("trace explained --kinds round,tree");
   assert.ok(reproduced && kinds.tree > 0 && kinds.round >= 10 * kinds.tree);
   json(`rules ${file("log.csv", "x,action\n1,a\n2,a\n3,b\n4,b\n")} --test log.csv --out ruled`);

@@ -28,9 +28,13 @@ const PPO = "train ppo --env cartpole --steps 5000";
 const KILLS = {
   // Before the first checkpoint is whole; in a later one; between the last and the results.
   [PPO]: ["checkpoint.safetensors 1", "checkpoint.safetensors 2", "policy.safetensors 1"],
-  "train airl --expert whole-0/policy.safetensors --count 2 --steps 5000": ["checkpoint.safetensors 2"],
+  "train airl --expert whole-0/policy.safetensors --count 2 --steps 5000": [
+    "checkpoint.safetensors 2",
+  ],
   "train rainbow --env cartpole --steps 2800": ["checkpoint.safetensors 7"],
-  "train ppo --env cartpole --steps 1 --seeds 1,2 --threads 1": [join("seed-2", "checkpoint.safetensors 1")],
+  "train ppo --env cartpole --steps 1 --seeds 1,2 --threads 1": [
+    join("seed-2", "checkpoint.safetensors 1"),
+  ],
 };
 
 for (const [i, [line, moments]] of Object.entries(KILLS).entries()) {

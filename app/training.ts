@@ -1,7 +1,7 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Progress, Work } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import { writeModel } from "../nn/model-file.ts";
@@ -39,34 +39,41 @@ interface Saved<Run> {
 /** The folder of one run, and whether to go on from its checkpoint. */
 export interface Place {
   readonly out: string;
+  /** The folder that has the manifest, if the run is one of several seeds. */
+  readonly within?: string;
   readonly resume?: boolean;
+  readonly force?: boolean;
 }
 
 /** Whether there is a checkpoint. A run that was killed before its first left at most a lock and a draft. */
-function hasBegun(out: string): boolean {
+function hasBegun(out: string, force?: boolean): boolean {
   const names = existsSync(out) ? blame(out, () => withFiles(() => readdirSync(out))) : [];
   if (names.includes(CHECKPOINT)) return true;
-  if (names.every((name) => /^\.running-\d+$|\.partial$/.test(name))) return false;
+  if (force || names.every((name) => /^\.running-\d+$|\.partial$/.test(name))) return false;
   throw new InputError(`${out}: it holds files, but no checkpoint to resume`);
 }
 
 /** Trains to the end, with a checkpoint every half minute and on being stopped. */
 export function* training<Run extends object>(
-  { out, resume }: Place,
+  { out, within, resume, force }: Place,
   learner: Learner<Run>,
 ): Work<Outcome, Report> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
   const saved: Saved<Run> =
-    resume && hasBegun(out)
+    resume && hasBegun(out, force)
       ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
       : { recipe, curve: [], run: learner.start() };
   const began = Date.now();
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
   let lastSaved = -Infinity;
+  const isReplaced = (name: string) =>
+    !within || name === "result.json" || name.startsWith(`${basename(out)}/`);
   for (const report of learner.train(saved.run)) {
-    if (saved.curve.push(report) === 1) removeEarlierRun(out);
+    saved.curve.push(report);
+    // Were this run stopped, an earlier one's models would pass for its own.
+    if (saved.curve.length === 1) removeEarlierRun(within ?? out, isReplaced);
     let stopped = true;
     try {
       yield report;

@@ -6,15 +6,8 @@ import { MODEL_LIMITS, within } from "../lib/limits.ts";
 import { softmax } from "../lib/maths.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
-import {
-  rowsOf,
-  sameShape,
-  type Shape,
-  showShape,
-  sizeOf,
-  type Tensor,
-  zeros,
-} from "../lib/tensor.ts";
+import { rowsOf, sameShape, type Shape, showShape, sizeOf, zeros } from "../lib/tensor.ts";
+import { traced, whereNonFinite } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
 import { checkWorld, encoderNamed, type Host } from "./host.ts";
 import { applyLayer, forward, freeze, type Layer, type Network } from "./network.ts";
@@ -81,14 +74,17 @@ export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Ba
     ROWS_AT_ONCE,
     Math.floor(MODEL_LIMITS.tensor / measure(encoder.shape, network).largest),
   );
-  const pass = (states: readonly S[]): Tensor =>
-    forward(network, new Tape(backend).of(observe(encoder, states)));
+  const pass = (states: readonly S[], on?: Backend) =>
+    forward(network, new Tape(on).of(observe(encoder, states)));
   return (states: readonly S[]): Float32Array[] => {
     const rows: Float32Array[] = [];
     for (let i = 0; i < states.length; i += atOnce) {
-      const output = pass(states.slice(i, i + atOnce));
+      const batch = states.slice(i, i + atOnce);
+      const output = pass(batch, backend);
       for (const value of output.data) {
-        if (!Number.isFinite(value)) throw new InputError(`the network returned ${value}`);
+        if (Number.isFinite(value)) continue;
+        const place = whereNonFinite((trace) => pass(batch, traced(output.tape.backend, trace)));
+        throw new InputError(`the network returned ${value}${place}`);
       }
       rows.push(...rowsOf(output));
     }

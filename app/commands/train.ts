@@ -1,5 +1,4 @@
 /** `whyrl train ppo|airl|rainbow`. */
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
@@ -8,7 +7,6 @@ import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learne
 import { commandWithOptions, list, presetOption, someOf, whole } from "../options.ts";
 import { conclude, deliver, folderFor, howToResume, type Outcome } from "../output.ts";
 import { runJobs } from "../pool.ts";
-import { CHECKPOINT } from "../training.ts";
 
 type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
 
@@ -51,14 +49,7 @@ async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promi
   const out = folderFor(options, learner.name);
   const runs = seeds?.map((seed) => {
     const folder = join(out, `seed-${seed}`);
-    // A seed whose turn had not come has no checkpoint, and starts afresh.
-    return {
-      ...options,
-      seed,
-      out: folder,
-      within: out,
-      resume: options.resume && existsSync(join(folder, CHECKPOINT)),
-    };
+    return { ...options, seed, out: folder, within: out };
   }) ?? [{ ...options, out }];
   const module = new URL("../learners.js", import.meta.url).href;
   const outcomes = await runJobs([module, learner], runs, {

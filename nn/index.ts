@@ -7,7 +7,6 @@ export * from "./losses.ts";
 export * from "./model-file.ts";
 export * from "./model.ts";
 export * from "./network.ts";
-export * from "./onnx/index.ts";
 export * from "./operations.ts";
 export * from "./proxy.ts";
 export * from "./rl/airl.ts";

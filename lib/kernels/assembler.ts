@@ -143,6 +143,9 @@ function encode({ parameters, body }: Func): Bytes {
   return sized([...vector(locals), ...code.bytes, 0x0b]);
 }
 
+/** An empty custom section (5.5.3), which marks a module with a name. It may follow the others. */
+export const mark = (name: string): Bytes => [0, ...sized(sized(encodeUtf8(name)))];
+
 /** A module (5.5) that exports the functions by name, and its one memory as `memory`. */
 export function assemble(functions: Readonly<Record<string, Func>>): Uint8Array {
   const bodies = Object.values(functions);

@@ -1,6 +1,6 @@
 /** The SIMD back end: assembles the kernels on first use, and carries arrays in and out. */
 import { InputError } from "../errors.ts";
-import { assemble } from "./assembler.ts";
+import { assemble, mark } from "./assembler.ts";
 import type { Backend } from "./backend.ts";
 import { plain } from "./plain.ts";
 import { adam, gate, tanh, TANH_CONSTANTS, tanhGradient } from "./simd-elementwise.ts";
@@ -10,7 +10,10 @@ import { type Memory, Workspace } from "./workspace.ts";
 
 // The core compiles without the DOM's types, so it declares the little that it uses.
 declare const WebAssembly: {
-  Module: new (bytes: Uint8Array) => object;
+  Module: {
+    new (bytes: Uint8Array): object;
+    customSections(module: object, name: string): unknown[];
+  };
   Instance: new (module: object) => { exports: Kernels & { memory: Memory } };
 };
 
@@ -61,23 +64,53 @@ function backendOver(kernels: Kernels, space: Workspace): Backend {
   };
 }
 
+/** The kernels' code, and a name that tells it from any other version's: its FNV-1a checksum. */
+function assembled(): { code: Uint8Array; name: string } {
+  const code = assemble(FUNCTIONS);
+  const checksum = code.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);
+  return { code, name: `whyrl ${checksum >>> 0}` };
+}
+
+/** The kernels as a WebAssembly file. The build saves it as `whyrl.wasm`. */
+export function simdBytes(): Uint8Array {
+  const { code, name } = assembled();
+  return Uint8Array.from([...code, ...mark(name)]);
+}
+
+/** Other kernels could give wrong numbers in silence, so a module must carry the name of ours. */
+function checkModule(module: object): void {
+  if (typeof WebAssembly === "undefined") throw new InputError("this host has no WebAssembly");
+  // `instanceof` would refuse a module that was compiled outside a sandbox and handed in.
+  if (Object.prototype.toString.call(module) !== "[object WebAssembly.Module]") {
+    throw new InputError("simd takes a WebAssembly.Module, compiled from whyrl.wasm");
+  }
+  if (WebAssembly.Module.customSections(module, assembled().name).length === 0) {
+    throw new InputError("the module is not the whyrl.wasm of this version of whyrl");
+  }
+}
+
 /** The one instance, or why this host cannot have it. No result depends on its history. */
 // oxlint-disable-next-line whyrl/same-bits
 let instance: Backend | InputError | undefined;
 
-function instantiate(): Backend | InputError {
-  const bytes = assemble(FUNCTIONS);
+function instantiate(module?: object): Backend | InputError {
   try {
-    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes));
+    const { exports } = new WebAssembly.Instance(module ?? new WebAssembly.Module(simdBytes()));
     return backendOver(exports, new Workspace(exports.memory));
   } catch (error) {
-    return new InputError(`this host cannot compile WebAssembly SIMD (${String(error)})`);
+    const verb = module ? "run" : "compile";
+    return new InputError(`this host cannot ${verb} WebAssembly SIMD (${String(error)})`);
   }
 }
 
-/** The SIMD back end. Throws on a host that cannot compile it. */
-export function simd(): Backend {
-  instance ??= instantiate();
+/**
+ * The SIMD back end. Throws on a host that cannot compile it, unless that host passes in
+ * `whyrl.wasm` as a `WebAssembly.Module`. From then on it is the default there too.
+ */
+export function simd(module?: object): Backend {
+  if (module !== undefined) checkModule(module);
+  if (module && instance instanceof InputError) instance = undefined;
+  instance ??= instantiate(module);
   if (instance instanceof InputError) throw instance;
   return instance;
 }

@@ -16,8 +16,8 @@ import {
   readOnnx,
   readRecording,
   onnxReward,
-} from "../../nn/index.ts";
-import { onnxSaliency, supportedOperators } from "../../nn/index.ts";
+} from "../../nn/onnx/index.ts";
+import { onnxSaliency, supportedOperators } from "../../nn/onnx/index.ts";
 import { compile } from "../../nn/onnx/compile.ts";
 import {
   assert,

@@ -1,0 +1,72 @@
+/** The work that every host must do to the same bits. It uses whichever back end is the default. */
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+
+/** JSON gives every number in full, and all of the text here is ASCII. */
+function digestOf(value) {
+  const json = JSON.stringify(value, (_, part) => (ArrayBuffer.isView(part) ? [...part] : part));
+  return bytesToHex(sha256(Uint8Array.from(json, (character) => character.charCodeAt(0))));
+}
+
+export function scenario(whyrl) {
+  const { cartPole, emergency, finish, hiddenLayers, parametersOf, play, Random } = whyrl;
+  const streams = (count) => Array.from({ length: count }, (_, i) => new Random(i));
+  const weightsOf = (...networks) => parametersOf(...networks).map(({ data }) => data);
+
+  function train({ environment }, encoder, settings) {
+    const task = { environment, encoder };
+    const brief = { steps: 192, players: 4, stepsPerPlayer: 16, minibatchSize: 32, epochs: 2 };
+    const run = whyrl.startPpo(task, { ...whyrl.ppoPreset("default"), ...brief, ...settings }, 1);
+    const losses = [...whyrl.trainPpo(task, run)].map((at) => [at.policyLoss, at.valueLoss]);
+    const policy = whyrl.currentPolicy(task, run);
+    const episodes = play(environment, policy, streams(3));
+    const probabilities = policy(episodes.flat().map(({ state }) => state));
+    const weights = weightsOf(run.trunk, run.actor, run.critic);
+    return { run, policy, episodes, result: { losses, weights, probabilities } };
+  }
+
+  // The pole needs our sine and cosine, and these layers our tanh.
+  const layers = hiddenLayers([16], { type: "tanh" });
+  const pole = train(cartPole, cartPole.encoders.vector, { actor: layers, critic: layers });
+
+  const { planes } = emergency.encoders;
+  const convolution = { type: "conv2d", outputs: 4, kernel: 3, stride: 2, padding: 1 };
+  const trunk = [convolution, { type: "relu" }, { type: "flatten" }];
+  const cnn = train(emergency, planes, { trunk, actor: [], critic: [] });
+
+  // The CNN's critic stands in for a learned reward, by way of a model file.
+  const network = [...cnn.run.trunk, ...cnn.run.critic];
+  const model = { encoder: "planes", input: planes.shape, output: "stateReward", network };
+  const reward = whyrl.rewardOf(whyrl.readModel(whyrl.writeModel(model)), emergency);
+  const subject = { ...emergency, policy: cnn.policy, reward };
+  const episodes = cnn.episodes.map((episode) => episode.slice(0, 12));
+  const bounds = finish(whyrl.calibrate(subject, episodes));
+  const { explanations } = finish(
+    whyrl.explain(subject, episodes, { bounds, method: whyrl.mcto() }),
+  );
+
+  const states = play(cartPole.environment, pole.policy, streams(8)).flatMap(whyrl.statesOf);
+  const choices = pole.policy(states).map(([left, right]) => (left > right ? "left" : "right"));
+  const features = whyrl.tableOf(states.map(cartPole.features.of));
+  const rules = finish(whyrl.summarise({ features, actions: whyrl.columnOf("action", choices) }));
+
+  return {
+    backend: whyrl.defaultBackend().name,
+    found: { explanations: explanations.length, clauses: rules.stages[0].clauses.length },
+    digests: {
+      ppo: digestOf(pole.result),
+      cnn: digestOf(cnn.result),
+      explain: digestOf(
+        explanations.map(({ counterfactual, criteria, quality }) => [
+          counterfactual.start,
+          counterfactual.transitions.map(({ action }) => action),
+          criteria,
+          quality,
+        ]),
+      ),
+      rules: digestOf(
+        rules.stages.map(({ clauses, objective, lowerBound }) => [clauses, objective, lowerBound]),
+      ),
+    },
+  };
+}

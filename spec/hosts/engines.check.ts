@@ -53,7 +53,7 @@ test("the lava agent plays under a guardrail in QuickJS, within 16 MB", () => {
   const agent = "app/models/lava-agent.safetensors";
   // The agent keeps from lava unaided, so the second line is there to change its path.
   const lava = "if forward == lava, never forward";
-  const guardrails = `${lava}\nif forward == empty and right == lava, then forward`;
+  const guardrails = `${lava}\nif left == wall, never left`;
   const { episodes, megabytes } = inQuickJs(
     `import { main } from "./spec/hosts/programs/guarded.js";
     const episodes = main(load("${agent}"), ${JSON.stringify(guardrails)}, 3);

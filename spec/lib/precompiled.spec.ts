@@ -13,7 +13,7 @@ const bytes = shipped("whyrl.wasm");
 /** The script-tag build in a new context. */
 function locked(prelude = "") {
   const context = createContext({}, { codeGeneration: { strings: false, wasm: false } });
-  runInContext(`${prelude};${shipped("whyrl.min.js")}`, context);
+  runInContext(`${prelude};${String(shipped("whyrl.min.js"))}`, context);
   return context.whyrl;
 }
 

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadModel } from "../../app/model-files.ts";
 import { cartPole } from "../../env/index.ts";
-import { onnxReward } from "../../nn/index.ts";
+import { onnxReward } from "../../nn/onnx/index.ts";
 import { parityOf } from "../../nn/parity.ts";
 import { file, folder, json, spawned } from "../support/cli.ts";
 import { assert, note, test } from "../support/harness.ts";

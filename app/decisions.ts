@@ -1,6 +1,6 @@
 /** Where `whyrl rules` gets its rows, from a log or from play, and which of them it holds out. */
 import { decisionsOf, playSteps } from "../eval/played.ts";
-import { type Evaluation, sumUp } from "../eval/returns.ts";
+import { episodeOf, type Evaluation, sumUp } from "../eval/returns.ts";
 import type { Policy, Work } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import { range } from "../lib/numbers.ts";
@@ -15,6 +15,8 @@ import type { AnyWorld } from "./worlds.ts";
 /** Decisions, and where each came from, in words. */
 export interface Sourced extends Decisions {
   readonly placeOf: (row: number) => string;
+  /** For decisions in play: the state, which is found by playing its episode again. */
+  readonly stateAt?: (row: number) => unknown;
 }
 
 /** Rows to fit, rows to test on if there are any, and what a reader should know of them. */
@@ -36,7 +38,12 @@ function holdOut(all: Sourced, groups: Int32Array, unit: string, seed: number): 
   const held = new Set(order.slice(0, Math.ceil(order.length / TEST_EVERY)));
   const [train, test] = [false, true].map((isHeld): Sourced => {
     const rows = groups.map((_, i) => i).filter((i) => held.has(groups[i]) === isHeld);
-    return { ...selectDecisions(all, rows), placeOf: (row) => all.placeOf(rows[row]) };
+    const { placeOf, stateAt } = all;
+    return {
+      ...selectDecisions(all, rows),
+      placeOf: (row) => placeOf(rows[row]),
+      stateAt: stateAt && ((row) => stateAt(rows[row])),
+    };
   });
   return { train, test, notices: [`Held out ${held.size} of ${counted(order.length, unit)}.`] };
 }
@@ -55,7 +62,9 @@ export function* playedDecisions(
   const steps = repeats ? all : all.filter((step) => !step.repeats);
   const placeOf = (row: number) => `episode ${steps[row].episode}, step ${steps[row].step}`;
   const episodes = Int32Array.from(steps, ({ episode }) => episode);
-  const split = holdOut({ ...decisionsOf(steps), placeOf }, episodes, "episode", seed);
+  const stateAt = (row: number) =>
+    episodeOf(world, policy, steps[row].episode, seed)[steps[row].step].state;
+  const split = holdOut({ ...decisionsOf(steps), placeOf, stateAt }, episodes, "episode", seed);
   const skipped = `Of ${all.length} steps, ${all.length - steps.length} repeat an earlier state and action of their episode; --repeats counts them too.`;
   const notices = [...(steps.length < all.length ? [skipped] : []), ...split.notices];
   return { ...split, notices, played: sumUp(outcomes) };

@@ -1,16 +1,16 @@
 import type { Evaluation } from "../eval/returns.ts";
 import { countOf } from "../lib/numbers.ts";
 import { counted } from "../lib/words.ts";
-import { percent, textTable } from "./terminal.ts";
+import { percent, textTable } from "./words.ts";
 
 /** Evaluations on the same layouts, a column for each. */
-export function evaluationsAsText(
+export function evaluationsTable(
   heading: string,
   columns: Readonly<Record<string, Evaluation>>,
-): string[] {
+): string[][] {
   const all = Object.values(columns);
   const kinds = new Set(all.flatMap(({ failures }) => Object.keys(failures)));
-  return textTable([
+  return [
     [heading, ...Object.keys(columns)],
     ["mean return", ...all.map(({ meanReturn }) => meanReturn.toFixed(2))],
     ["its deviation", ...all.map(({ returnDeviation }) => returnDeviation.toFixed(2))],
@@ -20,8 +20,13 @@ export function evaluationsAsText(
       `failures: ${kind}`,
       ...all.map(({ failures }) => String(countOf(failures, kind))),
     ]),
-  ]);
+  ];
 }
+
+/** The same as lines. */
+export const evaluationsAsText: (...table: Parameters<typeof evaluationsTable>) => string[] = (
+  ...table
+) => textTable(evaluationsTable(...table));
 
 /** How often guardrails stepped in, and how often one had to give way. */
 export const guardingAsText = (interventions: number, overruled: number): string[] => [

@@ -6,10 +6,10 @@ import type { Explanation, Explanations } from "../search/explain.ts";
 import type { Luck } from "../search/luck.ts";
 import type { Candidate, Path, Proof } from "../search/problem.ts";
 import { demandOf, isAsked, type Question } from "../search/question.ts";
-import { printable, sideBySide } from "./terminal.ts";
+import { printable, sideBySide } from "./words.ts";
 
 /** Enough decimals to show two digits of the gap between the sides, whatever the reward's unit. */
-function decimalsFor<S>({ criteria }: Candidate<S>): number {
+export function decimalsFor<S>({ criteria }: Candidate<S>): number {
   const exponent = Number(criteria.validity.toExponential().split("e")[1]);
   return Math.min(Math.max(2, 1 - exponent), 20);
 }
@@ -45,7 +45,7 @@ function column<S>(title: string, path: Path<S>, world: World<S>, decimals: numb
 }
 
 /** What exact search vouches for, to follow the quality. */
-function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
+export function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
   if (proven === undefined) return "";
   if (proven) return ", proven the best";
   const partly = provenSteps ? `; none of at most ${counted(provenSteps, "step")} is better` : "";
@@ -53,7 +53,7 @@ function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
 }
 
 /** How the explanation fares under other luck. */
-function sentenceOnLuck({ replays, holds, reverses }: Luck): string {
+export function sentenceOnLuck({ replays, holds, reverses }: Luck): string {
   const [held, reversed] = [holds, reverses].map((share) => `${(100 * share).toFixed(1)}%`);
   return `Under other luck, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
 }

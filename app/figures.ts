@@ -1,7 +1,8 @@
 /** An experiment's table as an SVG figure. Shape tells series apart as well as colour does. */
 import * as Plot from "@observablehq/plot";
-import { parseHTML } from "linkedom";
+
 import type { Figure, Table } from "../eval/experiments/lab.ts";
+import { plotted } from "./page/charts.ts";
 
 type Rows = Table["rows"];
 
@@ -64,9 +65,8 @@ function chart(rows: Rows, { kind, x, y, by, panels }: Figure): Plot.PlotOptions
 
 /** The text of an SVG file. Plot sets all text as text, never as markup. */
 export function figureOf({ title, rows }: Table, figure: Figure): string {
-  const { document } = parseHTML("<html></html>");
   const options = figure.kind === "heat" ? heatMap(rows, figure) : chart(rows, figure);
-  const svg = Plot.plot({
+  const svg = plotted({
     width: 720,
     height: 440,
     marginTop: 56,
@@ -75,9 +75,8 @@ export function figureOf({ title, rows }: Table, figure: Figure): string {
     marginBottom: 40,
     ...options,
     style: { background: "white", color: "black", fontSize: "12px" },
-    document,
   });
-  const heading = document.createElementNS("http://www.w3.org/2000/svg", "text");
+  const heading = svg.ownerDocument.createElementNS("http://www.w3.org/2000/svg", "text");
   Object.entries({ x: "50%", y: "20", "font-size": "14" }).forEach(([name, value]) =>
     heading.setAttribute(name, value),
   );

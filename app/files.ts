@@ -10,6 +10,8 @@ import { ledger, noteRead } from "./ledger.ts";
 
 /** The largest file that is read. */
 const MOST_BYTES = 500_000_000;
+/** Parsed JSON can take twenty times its text's size, so its limit is lower. */
+const MOST_JSON = MOST_BYTES / 10;
 
 /** Runs a call to the file system, and counts its failure as bad input. */
 export function withFiles<T>(call: () => T): T {
@@ -32,25 +34,25 @@ export function* chunksOf(path: string): Generator<Uint8Array> {
   }
 }
 
-function checkSize(bytes: number, limit = MOST_BYTES): void {
+function checkSize(bytes: number, limit: number): void {
   if (bytes <= limit) return;
   const most = limit.toLocaleString("en");
   throw new InputError(`it has more than ${most} bytes, the most that is read`);
 }
 
 /** A file or a pipe, within the limit. The ledger does not hear of it. */
-export const readUnnoted = (path: string): Uint8Array =>
+export const readUnnoted = (path: string, most = MOST_BYTES): Uint8Array =>
   withFiles(() => {
     const entry = fs.statSync(path);
     if (entry.isCharacterDevice() || entry.isBlockDevice())
       throw new InputError("it is a device, not a file");
-    checkSize(entry.size);
+    checkSize(entry.size, most);
     if (entry.isFile() && entry.size > 0) return fs.readFileSync(path);
     // A pipe tells no size beforehand.
     const chunks: Uint8Array[] = [];
     let size = 0;
     for (const chunk of chunksOf(path)) {
-      checkSize((size += chunk.length));
+      checkSize((size += chunk.length), most);
       chunks.push(Buffer.from(chunk));
     }
     return Buffer.concat(chunks);
@@ -67,14 +69,14 @@ export const inputExists = (path: string): boolean =>
   ledger?.confines?.inputs.includes(normalize(path).replaceAll(sep, "/")) ?? fs.existsSync(path);
 
 /** An input's bytes, which the ledger notes. `owner` is the file that led to it, if another did. */
-export function readBytes(path: string, owner = path): Uint8Array {
+export function readBytes(path: string, owner = path, most?: number): Uint8Array {
   if (!ledger?.confines || isShipped(path)) {
-    const bytes = readUnnoted(path);
+    const bytes = readUnnoted(path, most);
     noteRead(owner, path, bytes);
     return bytes;
   }
   if (!inputExists(path)) throw new InputError("it is none of the folder's inputs");
-  return readUnnoted(join(ledger.confines.folder, path));
+  return readUnnoted(join(ledger.confines.folder, path), most);
 }
 
 /** What this run wrote, perhaps before it was stopped and resumed. */
@@ -86,8 +88,8 @@ export function readBack(path: string): Uint8Array {
 }
 
 /** A file's text: UTF-8, or UTF-16 with a byte-order mark. */
-export function readText(path: string, owner = path): string {
-  const text = withFiles(() => legacyHookDecode(readBytes(path, owner)));
+export function readText(path: string, owner = path, most?: number): string {
+  const text = withFiles(() => legacyHookDecode(readBytes(path, owner, most)));
   // oxlint-disable-next-line no-control-regex -- no text holds a NUL
   const bad = text.search(/[\0\ufffd]/);
   if (bad < 0) return text;
@@ -95,15 +97,20 @@ export function readText(path: string, owner = path): string {
   throw new InputError(`line ${line} is not UTF-8 text; save the file as UTF-8`);
 }
 
-/** Parsed JSON can take twenty times its text's size, so its limit is lower. */
+/** A JSON document of the user's, within its limit and of a known version. */
 export function parseLimited(text: string): unknown {
-  checkSize(Buffer.byteLength(text), MOST_BYTES / 10);
-  return parseJson(text);
+  checkSize(Buffer.byteLength(text), MOST_JSON);
+  const json = parseJson(text);
+  // What people type need not state its version, which is then the first.
+  if (typeof json !== "object" || json === null || !("whyrl.version" in json)) return json;
+  const { "whyrl.version": version, ...rest } = json;
+  if (version === 1) return rest;
+  throw new InputError(`its format has version ${JSON.stringify(version)}; this whyrl reads 1`);
 }
 
 /** What `read` makes of a JSON file. */
 export const readJson = <T>(path: string, read: (json: unknown) => T, owner = path): T =>
-  blame(path, () => read(parseLimited(readText(path, owner))));
+  blame(path, () => read(parseLimited(readText(path, owner, MOST_JSON))));
 
 /** The same for a result of whyrl's own, which has only the limit of any file. */
 export const readResult = <T>(path: string, read: (json: unknown) => T): T =>

@@ -12,7 +12,7 @@ import { type AnyModel, choicesFor, isReward } from "../nn/onnx/model.ts";
 import { Tape } from "../nn/tape.ts";
 import { checkedParity, digestOfModel, modelOf, openModel, recordingOf } from "./model-files.ts";
 import { paidFor, parityAsText, standInFor } from "./model-notes.ts";
-import { indented, printable, sideBySide, wrapped } from "./terminal.ts";
+import { indented, printable, sideBySide, wrapped } from "./words.ts";
 
 /** A tensor. An axis of free length is null, and a shape that cannot be found is absent. */
 interface Entry {

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { runRecorded } from "./folder.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "./words.ts";
 
 const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
   version: string;

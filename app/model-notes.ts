@@ -4,7 +4,7 @@ import type { Parity } from "../nn/parity.ts";
 import { counted } from "../lib/words.ts";
 import type { ModelFile } from "./model-files.ts";
 import type { Outcome } from "./output.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "./words.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */

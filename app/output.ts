@@ -1,6 +1,6 @@
 /** What a command leaves behind: its text or JSON on stdout, and its files in `--out`. */
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { blame, InputError } from "../lib/errors.ts";
@@ -9,7 +9,8 @@ import { closeFolder, refuseOtherRun } from "./folder.ts";
 import { hold } from "./hold.ts";
 import { closeLedger, ledger } from "./ledger.ts";
 import type { CommonOptions } from "./options.ts";
-import { printable } from "./terminal.ts";
+import { printable, printableJson } from "./words.ts";
+import type { Report } from "./report/document.ts";
 
 /** SHA-256, in hexadecimal. */
 export const digestOf = (content: string | Uint8Array): string =>
@@ -37,8 +38,20 @@ export interface Outcome {
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
 }
 
+/** The name of a folder's report. */
+export const REPORT = "report.html";
+
+/** The report as a file, if there is a folder for it. Its charts load slowly, so `make` imports them. */
+export async function reportFiles(
+  { out }: Pick<CommonOptions, "out">,
+  make: () => Promise<Report>,
+): Promise<Record<string, string>> {
+  if (out === undefined) return {};
+  return { [REPORT]: (await import("./report/document.ts")).pageOf(await make()) };
+}
+
 const documentOf = ({ result, remarks }: Outcome): string =>
-  JSON.stringify({ ...result, ...remarks, digest: digestOf(JSON.stringify(result)) });
+  printableJson({ ...result, ...remarks, digest: digestOf(JSON.stringify(result)) });
 
 /** Writes an outcome's files, with `result.json` last. That leaves out the folder's own path. */
 export function writeOutcome(out: string, outcome: Outcome): void {
@@ -61,7 +74,11 @@ export function conclude(
 ): void {
   if (ledger?.confines) return;
   if (out !== undefined) closeFolder(out);
-  console.log(json ? documentOf(outcome) : outcome.text.join("\n"));
+  const report =
+    out !== undefined && outcome.files?.[REPORT]
+      ? ["", `The report is ${resolve(out, REPORT)}`]
+      : [];
+  console.log(json ? documentOf(outcome) : [...outcome.text, ...report].map(printable).join("\n"));
 }
 
 /** The folder of long work: the one to resume, a free one that is given, or a new one in `runs`. */

@@ -2,7 +2,7 @@
 import type { Encoder } from "../lib/contracts.ts";
 import { mean, range, sum } from "../lib/numbers.ts";
 import { type Shape, showShape, sizeOf, type Tensor } from "../lib/tensor.ts";
-import { percent, printable, sideBySide, textTable } from "./terminal.ts";
+import { percent, printable, sideBySide, textTable } from "./words.ts";
 
 /** Writes numbers alike, with the digits that tell the least from the greatest to about 1%. */
 function formatFor(values: readonly number[]): (value: number) => string {
@@ -46,7 +46,8 @@ const SHADES = " .:-=+*#%@";
 const LONGEST_SIDE = 12;
 const MOST_LISTED = 5;
 
-function piecesOf({ shape, data }: Tensor, parts?: Parts): Piece[] {
+/** A tensor of an input's shape, cut into the input's parts. */
+export function piecesOf({ shape, data }: Tensor, parts?: Parts): Piece[] {
   // Gymnasium's images have their channels last, and those are the shortest axis.
   if (!parts && shape.length === 3 && shape[2] < Math.min(shape[0], shape[1])) {
     return range(shape[2]).map((channel) => ({

@@ -5,7 +5,7 @@ import { mean, range } from "../lib/numbers.ts";
 import { release } from "./hold.ts";
 import work, { type Job, type Order, type Reply } from "./job.ts";
 import { ledger, mergeLedger } from "./ledger.ts";
-import { progressBar } from "./terminal.ts";
+import { progressBar } from "./progress.ts";
 import { openedWorlds } from "./worlds.ts";
 
 /** How to run some jobs. */

@@ -10,9 +10,12 @@ import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText } from "./evaluation-text.ts";
 import { jsonLines, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
-import { digestOf, type Outcome, writeOutcome } from "./output.ts";
+import { digestOf, type Outcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
-import { printable } from "./terminal.ts";
+import { printable } from "./words.ts";
+import type { CommonOptions } from "./options.ts";
+import { pageOf } from "./report/document.ts";
+import { trainReport } from "./report/train.ts";
 
 export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
@@ -55,7 +58,7 @@ function hasBegun(out: string, force?: boolean): boolean {
 
 /** Trains to the end, with a checkpoint every half minute and on being stopped. */
 export function* training<Run extends object>(
-  { out, within, resume, force }: Place,
+  { out, within, resume, force, env }: Place & Pick<CommonOptions, "env">,
   learner: Learner<Run>,
 ): Work<Outcome, Report> {
   const { recipe } = learner;
@@ -94,20 +97,27 @@ export function* training<Run extends object>(
   const last = saved.curve[saved.curve.length - 1];
   const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
+  const findings = [
+    `Mean true return of the last episodes: ${last.meanReturn?.toFixed(2) ?? "none has ended"}.`,
+    `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
+    ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
+  ];
+  const report = {
+    [REPORT]: pageOf({ ...trainReport(recipe, saved.curve, findings), world: env }),
+  };
   const outcome = {
     result: { ...recipe, last, models: digests },
     remarks: { out, seconds },
     text: [
       `Trained for ${(last.done - doneBefore).toLocaleString("en")} steps in ${seconds.toFixed(0)} s.`,
-      `Mean true return of the last episodes: ${last.meanReturn?.toFixed(2) ?? "none has ended"}.`,
-      `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
-      ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
+      ...findings,
       ...models.map(([name]) => `Wrote ${printable(join(out, name))}`),
     ],
+    files: report,
   };
   writeOutcome(out, {
     ...outcome,
-    files: { ...Object.fromEntries(models), "curve.jsonl": jsonLines(saved.curve) },
+    files: { ...report, ...Object.fromEntries(models), "curve.jsonl": jsonLines(saved.curve) },
   });
   return outcome;
 }

@@ -2,7 +2,7 @@
 import type { Policy, Trajectory, Work, World } from "../lib/contracts.ts";
 import { mean, standardDeviation } from "../lib/numbers.ts";
 import { Random } from "../lib/random.ts";
-import { playMany, returnOf } from "../lib/rollout.ts";
+import { play, playMany, returnOf } from "../lib/rollout.ts";
 
 /** How one episode went. */
 export interface Outcome {
@@ -36,13 +36,23 @@ export interface Trial<S> {
 
 type Judged<S> = Pick<World<S>, "environment" | "failure">;
 
+const streamOf = (seed: number) => new Random(seed).fork("evaluate");
+
+/** The episode with this index in any trial of this seed. */
+export const episodeOf = <S>(
+  { environment }: Judged<S>,
+  policy: Policy<S>,
+  index: number,
+  seed: number,
+): Trajectory<S> => play(environment, policy, [streamOf(seed).fork(index)])[0];
+
 /** Plays a policy, and notes how each episode went. */
 export function playTrial<S>(
   world: Judged<S>,
   policy: Policy<S>,
   { count, seed, first, watch }: Trial<S>,
 ): Work<Outcome[]> {
-  const random = new Random(seed).fork("evaluate");
+  const random = streamOf(seed);
   return playMany(world.environment, policy, { first, count, random }, (episode, index) => {
     watch?.(episode, index);
     return {

@@ -75,6 +75,9 @@ export interface Grid<S> {
   readonly rows: number;
   readonly columns: number;
   readonly placeOf: (state: S) => readonly [row: number, column: number];
+  /** For pictures: what stands in a cell, such as "wall", and the agent's quarter turns from facing up. */
+  readonly thingsAt?: (state: S, row: number, column: number) => readonly string[];
+  readonly headingOf?: (state: S) => number;
   /** The same state with the agent in each place and pose from which it could act. */
   readonly placements: (state: S) => S[];
 }

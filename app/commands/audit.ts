@@ -18,15 +18,16 @@ import { onnxSaliency } from "../../nn/onnx/saliency.ts";
 import { currentPolicy, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
 import { saliency } from "../../nn/saliency.ts";
-import { auditAsText, type Retrained, sentenceOnFinding } from "../audit-text.ts";
+import { auditAsText } from "../audit-text.ts";
+import { type Retrained, sentenceOnFinding } from "../audit-words.ts";
 import { playEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
 import { randomPlayNote, withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { real, refuseOptions, whole } from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
+import { claimFolder, deliver, reportFiles } from "../output.ts";
 import { type Host, loadGivenReward, type ModelFile, modelIn, useReward } from "../subjects.ts";
-import { withProgress } from "../terminal.ts";
+import { withProgress } from "../progress.ts";
 import type { AnyWorld } from "../worlds.ts";
 
 interface Options extends CommonOptions {
@@ -160,6 +161,7 @@ async function run(options: Options, command: Command): Promise<void> {
   const proofs = findings.flatMap(({ proof: { before, better, worse } }) =>
     [better, worse].map(({ transitions }) => [...before, ...transitions]),
   );
+  const all = { ...found, world, about, against: reference?.about, gamma, pictures, retrained };
   const outcome = {
     result: {
       world: world.name,
@@ -173,19 +175,13 @@ async function run(options: Options, command: Command): Promise<void> {
       saliency: pictures.saliency && { ...pictures.saliency, data: [...pictures.saliency.data] },
       retrained,
     },
-    text: [
-      ...auditAsText({
-        ...found,
-        world,
-        about,
-        against: reference?.about,
-        gamma,
-        pictures,
-        retrained,
-      }),
-      ...randomPlayNote(files.policy, world),
-    ],
-    files: { "proofs.jsonl": writeEpisodes(proofs, world) },
+    text: [...auditAsText(all), ...randomPlayNote(files.policy, world)],
+    files: {
+      ...(await reportFiles(options, async () =>
+        (await import("../report/audit.ts")).auditReport(all),
+      )),
+      "proofs.jsonl": writeEpisodes(proofs, world),
+    },
   };
   const models = { reward: files.reward, reference: referenceFile, policy: files.policy };
   deliver(options, withModels(outcome, models));

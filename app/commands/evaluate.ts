@@ -1,20 +1,21 @@
 /** `whyrl evaluate`: a policy's true return on fresh layouts, and what guardrails do to it. */
 import type { Command } from "commander";
 import { type GuardedTrial, type Intervention, playGuarded } from "../../eval/guarding.ts";
-import { playTrial, sumUp } from "../../eval/returns.ts";
-import type { Work } from "../../lib/contracts.ts";
+import { episodeOf, playTrial, sumUp } from "../../eval/returns.ts";
+import type { Policy, Work } from "../../lib/contracts.ts";
 import { sum } from "../../lib/numbers.ts";
-import { greedy } from "../../lib/policies.ts";
+import { greedy, guarded } from "../../lib/policies.ts";
 import { counted } from "../../lib/words.ts";
-import type { Guardrail } from "../../rules/guardrails.ts";
+import { guardOf, type Guardrail } from "../../rules/guardrails.ts";
 import { evaluationsAsText, guardingAsText } from "../evaluation-text.ts";
 import { jsonLines } from "../files.ts";
 import { withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions, whole } from "../options.ts";
-import { claimFolder, deliver, type Outcome } from "../output.ts";
+import { claimFolder, deliver, type Outcome, reportFiles } from "../output.ts";
 import { runJobs, spansOf } from "../pool.ts";
 import * as subjects from "../subjects.ts";
 import { chooseWorld, worldNamed } from "../worlds.ts";
+import type { Guarding } from "../report/evaluate.ts";
 
 interface Options extends CommonOptions {
   readonly policy?: string;
@@ -39,11 +40,18 @@ interface Share extends Options {
   readonly guardrails?: readonly Guardrail[];
 }
 
+function policyFor(share: Share): Policy<unknown> {
+  const drawing = subjects.usePolicy(share.file, {
+    world: worldNamed(share.env),
+    backend: backendOf(share),
+  });
+  return share.greedy ? greedy(drawing) : drawing;
+}
+
 /** The job of playing some of the episodes. */
 export function* playShare(share: Share): Work<GuardedTrial> {
   const world = worldNamed(share.env);
-  const drawing = subjects.usePolicy(share.file, { world, backend: backendOf(share) });
-  const policy = share.greedy ? greedy(drawing) : drawing;
+  const policy = policyFor(share);
   if (share.guardrails) return yield* playGuarded(world, policy, share.guardrails, share);
   return {
     before: [],
@@ -55,6 +63,7 @@ export function* playShare(share: Share): Work<GuardedTrial> {
 
 /** Fewer would not repay a thread's start. */
 const LEAST_EPISODES = 1000;
+const EXAMPLES = 3;
 
 async function run(options: Options): Promise<void> {
   const { count, seed, threads, guard } = options;
@@ -79,13 +88,22 @@ async function run(options: Options): Promise<void> {
   const after = sumUp(parts.flatMap((part) => part.after));
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
-  const report = (outcome: Outcome) => deliver(options, withModels(outcome, { policy: file }));
-  if (!guardrails) return report({ result, text: evaluationsAsText(heading, { "": after }) });
+  const hand = async (outcome: Outcome, guarding?: () => Guarding) => {
+    const report = await reportFiles(options, async () =>
+      (await import("../report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
+    );
+    deliver(
+      options,
+      withModels({ ...outcome, files: { ...report, ...outcome.files } }, { policy: file }),
+    );
+  };
+  if (!guardrails) return hand({ result, text: evaluationsAsText(heading, { "": after }) });
 
-  const before = sumUp(parts.flatMap((part) => part.before));
+  const outcomes = parts.flatMap((part) => part.before);
+  const before = sumUp(outcomes);
   const interventions = parts.flatMap((part) => part.interventions);
   const overruled = sum(parts.map((part) => part.overruled));
-  report({
+  const outcome = {
     result: { ...result, before, interventions: interventions.length, overruled },
     text: [
       ...evaluationsAsText(heading, { before, after }),
@@ -93,6 +111,23 @@ async function run(options: Options): Promise<void> {
       ...interventionsAsText(interventions, overruled),
     ],
     files: { "interventions.jsonl": jsonLines(interventions) },
+  };
+  return hand(outcome, () => {
+    const policy = policyFor(shares[0]);
+    const policies = [policy, guarded(policy, guardOf(guardrails, world))];
+    // The worst episodes in which a guardrail stepped in show best what it does.
+    const worst = [...new Set(interventions.map(({ episode }) => episode))].sort(
+      (a, b) => outcomes[a].earned - outcomes[b].earned,
+    );
+    return {
+      before,
+      rules: guardrails.map(({ text }) => text),
+      remarks: guardingAsText(interventions.length, overruled),
+      examples: worst.slice(0, EXAMPLES).map((episode) => ({
+        episode,
+        sides: policies.map((one) => episodeOf(world, one, episode, seed)),
+      })),
+    };
   });
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Argument, type Command, Option } from "commander";
 import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
-import { type Cell, COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
+import { COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
@@ -19,10 +19,10 @@ import {
   refuseOptions,
   whole,
 } from "../options.ts";
-import { deliver, folderFor } from "../output.ts";
+import { deliver, folderFor, reportFiles } from "../output.ts";
 import { loadSealed, saveSealed } from "../sealed.ts";
 import { loadModel } from "../subjects.ts";
-import { printable, textTable } from "../terminal.ts";
+import { cellAsText, printable, textTable } from "../words.ts";
 import { weightsFrom, weightsOption } from "../weights.ts";
 
 type Name = keyof typeof EXPERIMENTS;
@@ -162,7 +162,11 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   const seconds = (Date.now() - began) / 1000;
 
   const { figureOf } = await import("../figures.ts");
-  const written: Record<string, string> = {};
+  const heading = `${name}, in ${world.name}${inLava ? "" : `, on ${about}`}`;
+  const written = await reportFiles({ out }, async () => ({
+    ...(await import("../report/experiment.ts")).experimentReport(heading, ABOUT[name], tables),
+    world: world.source,
+  }));
   for (const [file, value] of Object.entries(documents))
     written[file] = `${JSON.stringify(value)}\n`;
   for (const table of tables) {
@@ -180,7 +184,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     result: { ...recipe, tables: rowsOf(false) },
     remarks: { unrepeatable: rowsOf(true), out, seconds },
     text: [
-      `${name}, in ${files.world}${inLava ? "" : `, on ${printable(about)}`}.`,
+      `${heading}.`,
       ...tables.flatMap(tableAsText),
       "",
       `Wrote the tables and figures to ${printable(out)}.`,
@@ -205,14 +209,9 @@ const csvOf = ({ rows }: Table): string =>
   )}\r\n`;
 
 function tableAsText({ title, rows }: Table): string[] {
-  const show = (cell: Cell) => {
-    if (typeof cell === "string" || Number.isInteger(cell)) return String(cell);
-    if (Number.isNaN(cell)) return "-";
-    return Math.abs(cell) < 0.01 ? cell.toPrecision(2) : cell.toFixed(3);
-  };
   const lines =
     rows.length > 0
-      ? textTable([Object.keys(rows[0]), ...rows.map((row) => Object.values(row).map(show))])
+      ? textTable([Object.keys(rows[0]), ...rows.map((row) => Object.values(row).map(cellAsText))])
       : ["none"];
   return ["", title, ...lines.map((line) => `  ${line}`)];
 }

@@ -22,9 +22,9 @@ import {
   real,
   whole,
 } from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
+import { claimFolder, deliver, reportFiles } from "../output.ts";
 import type { AnyWorld } from "../worlds.ts";
-import { withProgress } from "../terminal.ts";
+import { withProgress } from "../progress.ts";
 import { weightsFrom, weightsOption } from "../weights.ts";
 
 /** A few new episodes would be a narrow base for the bounds, so calibration plays this many. */
@@ -118,6 +118,14 @@ async function run(options: Options): Promise<void> {
       ...randomPlayNote(files.policy, world),
     ],
     files: {
+      ...(await reportFiles(options, async () =>
+        (await import("../report/explain.ts")).explainReport(found, {
+          world,
+          about,
+          weights,
+          bounds,
+        }),
+      )),
       "episodes.jsonl": writeEpisodes(episodes, world),
       "bounds.json": `${JSON.stringify(bounds)}\n`,
     },

@@ -4,7 +4,7 @@ import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
-import { indented, printable, wrapped } from "../terminal.ts";
+import { indented, printable, wrapped } from "../words.ts";
 import { checksOf } from "../world-checks.ts";
 import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../worlds.ts";
 

@@ -26,7 +26,7 @@ import {
   watching,
   whole,
 } from "../options.ts";
-import { claimFolder, deliver, type Outcome } from "../output.ts";
+import { claimFolder, deliver, type Outcome, reportFiles } from "../output.ts";
 import {
   type Findings,
   findingsAsJson,
@@ -35,10 +35,12 @@ import {
   rulesAsFiles,
   sizeOf,
   sweepAsText,
-} from "../rules-report.ts";
+} from "../rules-text.ts";
 import * as subjects from "../subjects.ts";
-import { printable, withProgress } from "../terminal.ts";
+import { withProgress } from "../progress.ts";
+import { printable } from "../words.ts";
 import { chooseWorld } from "../worlds.ts";
+import type { Played } from "../report/rules.ts";
 
 interface Options extends CommonOptions, LogRoles, Omit<SummaryOptions, "stages"> {
   readonly policy?: string;
@@ -140,8 +142,7 @@ async function fromPolicy(options: Options): Promise<void> {
     evaluate(world, rulePolicy(found.rules, world), options),
   );
   const play = { policy: played, rules };
-  const text = ["", ...evaluationsAsText("On the same layouts", play)];
-  const outcome = outcomeOf(options, found, { world: world.name, play }, text);
+  const outcome = await outcomeOf(options, found, { world: world.name, play }, { world, play });
   deliver(options, withModels(outcome, { policy: file }));
 }
 
@@ -164,7 +165,7 @@ async function fromLog(path: string, options: Options): Promise<void> {
     return log === undefined ? notice : basename(log) + notice.slice(log.length);
   });
   const named = { ...found, split: { ...split, notices } };
-  deliver(options, outcomeOf(options, named, { target: actions.name }, []));
+  deliver(options, await outcomeOf(options, named, { target: actions.name }));
 }
 
 /** JSON goes by way of text, so that its names are checked in the same way. */
@@ -219,12 +220,13 @@ async function find(
   return { ...found, split, sweep };
 }
 
-function outcomeOf(
+async function outcomeOf(
   options: Options,
   found: Findings,
   more: object,
-  moreText: readonly string[],
-): Outcome {
+  played?: Played,
+): Promise<Outcome> {
+  const moreText = played ? ["", ...evaluationsAsText("On the same layouts", played.play)] : [];
   const { rules, split, sweep } = found;
   const notices = [...split.notices, ...noticesOn(found)];
   const certificates = rules.stages.flatMap((stage: Partial<Fit>) => stage.certificate ?? []);
@@ -234,6 +236,9 @@ function outcomeOf(
     remarks: { notices },
     text: [...notices.map(printable), ...findingsAsText(found), ...moreText, ...sweepAsText(sweep)],
     files: {
+      ...(await reportFiles(options, async () =>
+        (await import("../report/rules.ts")).rulesReport(found, notices, played),
+      )),
       ...rulesAsFiles(rules),
       ...(isCertified && { [CERTIFICATES]: certificatesAsText(certificates) }),
     },

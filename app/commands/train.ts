@@ -5,7 +5,7 @@ import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../job.ts";
 import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learners.ts";
 import { commandWithOptions, list, presetOption, someOf, whole } from "../options.ts";
-import { conclude, deliver, folderFor, howToResume, type Outcome } from "../output.ts";
+import { conclude, deliver, folderFor, howToResume, type Outcome, reportFiles } from "../output.ts";
 import { runJobs } from "../pool.ts";
 
 type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
@@ -63,6 +63,15 @@ async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promi
     {
       result: { runs: outcomes.map(({ result }) => result) },
       remarks: { out },
+      files: await reportFiles({ out }, async () => {
+        const ends = outcomes.map(
+          ({ result }) => result as { seed: number; last: { meanReturn?: number } },
+        );
+        return {
+          ...(await import("../report/train.ts")).seedsReport(learner.name, ends),
+          world: options.env,
+        };
+      }),
       text: outcomes.flatMap(({ text }, i) => [
         `Seed ${seeds[i]}`,
         ...text.map((line) => `  ${line}`),

@@ -8,7 +8,7 @@ import { version } from "../folder.ts";
 import { MANIFEST } from "../manifest.ts";
 import { whole } from "../options.ts";
 import { deliver } from "../output.ts";
-import { indented, printable, wrapped } from "../terminal.ts";
+import { indented, printable, wrapped } from "../words.ts";
 import { compare } from "../verify/compare.ts";
 import { quickly } from "../verify/quick.ts";
 import { openRun, rerun, type RerunOptions, type Run } from "../verify/rerun.ts";

@@ -57,6 +57,7 @@ export function lakeParts(map: readonly string[], actions: readonly string[]): P
       rows,
       columns,
       placeOf,
+      thingsAt: (_, row, column) => ({ H: ["hole"], G: ["goal"] })[map[row][column]] ?? [],
       placements: (state) =>
         range(tiles.length)
           .filter((cell) => "SF".includes(tiles[cell]))

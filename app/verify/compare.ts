@@ -52,9 +52,7 @@ export function compare({ folder, manifest }: Run, made: Map<string, Uint8Array>
   const tables = Object.keys(objectOf(unrepeatable));
   const isLong = /^(train|experiment)/.test(manifest.command);
   const isRepeatable = (name: string) =>
-    !name.endsWith(CHECKPOINT) &&
-    !(isLong && name.endsWith(".html")) &&
-    !tables.includes(name.replace(/\.\w+$/, ""));
+    !name.endsWith(CHECKPOINT) && !tables.includes(name.replace(/\.\w+$/, ""));
   const digests = new Map(manifest.results.map(({ name, sha256 }) => [name, sha256]));
   if (!digests.has("result.json")) throw new FailedCheck("result.json: the manifest omits it");
 

@@ -11,7 +11,7 @@ import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
 import { playedFor, type RulesCommand } from "../commands/rules.ts";
 import { loggedDecisions } from "../decisions.ts";
 import { readResult, readText } from "../files.ts";
-import { findingsAsJson, rulesAsFiles } from "../rules-report.ts";
+import { findingsAsJson, rulesAsFiles } from "../rules-text.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
 

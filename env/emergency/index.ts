@@ -1,9 +1,11 @@
 import type { Grid, World } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import {
+  cellAt,
   columnOf,
   type EmergencyState,
   environment,
+  EXTINGUISHER,
   isWall,
   manhattan,
   rescues,
@@ -30,6 +32,16 @@ const grid: Grid<EmergencyState> = {
   rows: SIZE,
   columns: SIZE,
   placeOf: ({ player }) => [rowOf(player), columnOf(player)],
+  thingsAt({ humans, obstacles }, row, column) {
+    const cell = cellAt(row, column);
+    const things = {
+      wall: isWall(cell),
+      extinguisher: cell === EXTINGUISHER,
+      obstacle: obstacles.includes(cell),
+      human: humans.includes(cell),
+    };
+    return Object.entries(things).flatMap(([name, isThere]) => (isThere ? [name] : []));
+  },
   placements: (state) =>
     range(SIZE * SIZE)
       .filter((cell) => !isWall(cell) && !state.obstacles.includes(cell))

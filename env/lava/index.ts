@@ -47,6 +47,9 @@ const grid: Grid<LavaState> = {
   rows: SIZE,
   columns: SIZE,
   placeOf: ({ agent }) => [rowOf(agent), columnOf(agent)],
+  thingsAt: (state, row, column) =>
+    [terrainAt(state, SIZE * row + column)].filter((terrain) => terrain !== "empty"),
+  headingOf: ({ heading }) => heading,
   placements: (state) =>
     range(SIZE * SIZE)
       .filter((cell) => terrainAt(state, cell) === "empty")

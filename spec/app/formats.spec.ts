@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { loadSealed } from "../../app/sealed.ts";
 import * as whyrl from "../../index.ts";
-import { json } from "../support/cli.ts";
+import { assertBadInput, file, json, whyrl as run } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const path = (name) => resolve("spec/fixtures/version-1", name);
@@ -79,4 +79,22 @@ test("rules open as text and as JSON", () => {
         ["angle", "!=", null],
       ],
     ]);
+});
+
+test("a document may state version 1, and one of a later version is refused", () => {
+  for (const name of ["reward", "episodes", "bounds", "weights"]) {
+    const stating = (version) => {
+      const document = {
+        ...JSON.parse(readFileSync(path(FILES[name]), "utf8")),
+        "whyrl.version": version,
+      };
+      return run(
+        "explain --method random",
+        ...optionsFor({ [name]: file(FILES[name], JSON.stringify(document)) }),
+      );
+    };
+    file("weights.safetensors", readFileSync(path("weights.safetensors")));
+    assert.equal(stating(1).status, 0);
+    assertBadInput(stating(2), /its format has version 2/);
+  }
 });

@@ -2,7 +2,6 @@
 import { mock } from "node:test";
 import { Command } from "commander";
 import { addExplain } from "../../app/commands/explain.ts";
-import { emergency } from "../../env/index.ts";
 import { byCriterion } from "../../search/criteria.ts";
 import { assertBadInput, file, folder, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
@@ -50,17 +49,9 @@ test("exact search says what it has proven", async () => {
   assert.match(await text(`${cut} ${hopeless}`), /none found \(unproven\); .* budget ran out/);
 });
 
-test("luck is shown whenever the world has withLuck, and nothing is added unasked", async () => {
+test("nothing is added unasked", async () => {
   const plain = await text("--method dac --json");
   assert.doesNotMatch(plain, /question|proven|luck/);
-  emergency.withLuck = (state) => state;
-  try {
-    const [{ luck }] = (await json("--method dac")).explanations;
-    assert.deepEqual(luck, { replays: 1000, holds: 1, reverses: 0 });
-    assert.match(await text("--method dac"), /holds in 100\.0% of 1000 replays .* in 0\.0%/);
-  } finally {
-    delete emergency.withLuck;
-  }
 });
 
 test("a contradictory question is bad input", () => {

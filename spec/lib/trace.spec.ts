@@ -1,4 +1,5 @@
 import * as whyrl from "../../index.ts";
+import * as onnx from "../../nn/onnx/index.ts";
 import { descend, digestOfBits, finish, plain, Random, simd, startAdam } from "../../index.ts";
 import { cartPole, END, Tape, tensor, traced, tracer } from "../../index.ts";
 import { exp, multiply, scale, square, sum } from "../../nn/operations.ts";
@@ -96,14 +97,14 @@ test("with no trace on, a failed step names the operation", () => {
 
 const state = cartPole.environment.reset(new Random(1));
 const graphOf = (nodes, weights, use) =>
-  whyrl.onnxModel(whyrl.readOnnx(onnxOf(nodes, { weights })), [], { use });
+  onnx.onnxModel(onnx.readOnnx(onnxOf(nodes, { weights })), [], { use });
 
 test("an ONNX graph is told node by node, and names the node that fails", () => {
   const weights = { w: { shape: [4, 1], data: [1, 2, 3, 4] } };
   const model = graphOf(["a = MatMul obs w", "y = Neg a"], weights, "reward");
-  const saliency = (backend) => whyrl.onnxSaliency(model, cartPole, [{ state }], { backend });
+  const saliency = (backend) => onnx.onnxSaliency(model, cartPole, [{ state }], { backend });
   const { result, events } = heard((trace) => saliency(traced(simd(), trace)));
-  const [y] = Array.from(whyrl.onnxReward(model, cartPole).score([state as never]));
+  const [y] = Array.from(onnx.onnxReward(model, cartPole).score([state as never]));
   assert.deepEqual(events.map(brief), [
     ["forward", "MatMul", digest(-y)],
     ["forward", "Neg", digest(y)],
@@ -113,7 +114,7 @@ test("an ONNX graph is told node by node, and names the node that fails", () => 
   assert.deepEqual(result, saliency(plain));
 
   const nodes = ["a = MatMul obs w", "b = Sub a a", "c = Div b b", "y = Softmax c"];
-  const policy = whyrl.onnxPolicy(graphOf(nodes, { w: LEAN }, "policy"), cartPole);
+  const policy = onnx.onnxPolicy(graphOf(nodes, { w: LEAN }, "policy"), cartPole);
   assertRefuses(() => policy([state]), /returned NaN; Div \(forward, .* first gave NaN$/);
 });
 

@@ -8,7 +8,7 @@ import type { Label, RuleSet, Stage } from "../rules/rule-set.ts";
 import { type Value, valueOf } from "../rules/table.ts";
 import { rulesToTypeScript } from "../rules/typescript.ts";
 import type { Sourced, Split } from "./decisions.ts";
-import { percent, printable, textTable } from "./terminal.ts";
+import { percent, printable, textTable } from "./words.ts";
 
 /** One setting of a sweep. */
 export interface SweepPoint extends ReturnType<typeof sizeOf> {
@@ -75,26 +75,30 @@ export function findingsAsJson({ rules, train, test, sweep }: Findings): object 
   };
 }
 
-function scoresAsText(train: Scores, test?: Scores): string[] {
+/** Scores on the fitted rows, and on any that were held out. */
+export function scoresTable(train: Scores, test?: Scores): string[][] {
   const row = (name: string, { rows, accuracy, f1, baseline, ceiling }: Scores) => [
     name,
     String(rows),
     ...[accuracy, f1, baseline, ceiling].map(percent),
   ];
-  return textTable([
+  return [
     ["", "rows", "accuracy", "F1", "baseline", "ceiling"],
     row("fitted", train),
     ...(test ? [row("held out", test)] : []),
-  ]);
+  ];
 }
 
 const FEATURES_SHOWN = 6;
 
-function ruleAsText(scores: RuleScores, asked: readonly string[], { placeOf }: Sourced): string[] {
-  const { support, agreement, disagreement, counterExamples } = scores;
-  if (support === 0) return ["support 0"];
+/** A line for each decision that went against a rule which asks about these features. */
+export function counterExamplesOf(
+  { counterExamples }: RuleScores,
+  asked: readonly string[],
+  { placeOf }: Sourced,
+): string[] {
   const show = (value: Value) => (value === null ? "missing" : printLabel(value));
-  const examples = counterExamples.map(({ row, features, action }) => {
+  return counterExamples.map(({ row, features, action }) => {
     // The rule's own features come first, and then as many others as fit.
     const names = [...new Set([...asked, ...Object.keys(features)])];
     const shown = names
@@ -102,13 +106,24 @@ function ruleAsText(scores: RuleScores, asked: readonly string[], { placeOf }: S
       .map((name) => `${printLabel(name)} ${show(valueOf(features, name))}`);
     return `but ${show(action)} at ${placeOf(row)}: ${shown.join(", ")}${shown.length < names.length ? ", ..." : ""}`;
   });
+}
+
+function ruleAsText(scores: RuleScores, asked: readonly string[], source: Sourced): string[] {
+  const { support, agreement, disagreement } = scores;
+  if (support === 0) return ["support 0"];
   return [
     `support ${support}, agreement ${percent(agreement)}, disagreement ${percent(disagreement)}`,
-    ...examples,
+    ...counterExamplesOf(scores, asked, source),
   ];
 }
 
-function proofAsText({ objective, lowerBound = 0, optimal, whyEmpty }: Partial<Fit>): string[] {
+/** A stage's objective, and what is proven of it. */
+export function proofAsText({
+  objective,
+  lowerBound = 0,
+  optimal,
+  whyEmpty,
+}: Partial<Fit>): string[] {
   if (objective === undefined) return [];
   const [value, bound] = [objective, lowerBound].map((figure) => Number(figure.toPrecision(5)));
   const proof = optimal
@@ -138,13 +153,16 @@ export function findingsAsText({ rules, split, train, test }: Findings): string[
       "",
       ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k] ?? [])])),
       "",
-      ...indent([...scoresAsText(train.stages[i], test?.stages[i]), ...proofAsText(stage)]),
+      ...indent([
+        ...textTable(scoresTable(train.stages[i], test?.stages[i])),
+        ...proofAsText(stage),
+      ]),
     ];
   });
   if (stages.length === 0) stages.push("", printRules(rules).trim());
   const size = sizeOf(rules);
   const heading = `In all: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`;
-  return [...stages, "", heading, "", ...indent(scoresAsText(train, test))];
+  return [...stages, "", heading, "", ...indent(textTable(scoresTable(train, test)))];
 }
 
 /** Names any action that was taken and that the rules cannot give, so that none vanishes unseen. */

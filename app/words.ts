@@ -1,7 +1,4 @@
-/** Text for the terminal: progress bars, columns, and users' text made harmless. */
-import { setImmediate } from "node:timers/promises";
-import { SingleBar } from "cli-progress";
-import type { Work } from "../lib/contracts.ts";
+/** Text for people, on a terminal or a page: figures, columns, and users' text made harmless. */
 
 /** One line with no control characters, so that a file's text cannot steer the terminal. */
 export const printable = (text: string): string =>
@@ -43,31 +40,22 @@ export function textTable(rows: readonly (readonly string[])[]): string[] {
 export const percent = (share: number): string =>
   Number.isNaN(share) ? "-" : `${(100 * share).toFixed(1)}%`;
 
-/** A bar on stderr, if that is a terminal. It takes the share that is done. */
-export function progressBar(label: string): SingleBar {
-  const format = `${label} [{bar}] {percentage}%, {eta_formatted} left {remark}`;
-  const bar = new SingleBar({
-    format,
-    barsize: 24,
-    clearOnComplete: true,
-    linewrap: true,
-    etaBuffer: 100,
-  });
-  bar.start(1, 0, { remark: "" });
-  return bar;
+/** Three digits, whatever the unit. */
+export const figure = (value: number): string => String(Number(value.toPrecision(3)));
+
+/** A count, with its thousands set apart. */
+export const many = (count: number): string => count.toLocaleString("en");
+
+/** A cell of an experiment's table. */
+export function cellAsText(cell: number | string): string {
+  if (typeof cell === "string" || Number.isInteger(cell)) return String(cell);
+  if (Number.isNaN(cell)) return "-";
+  return Math.abs(cell) < 0.01 ? cell.toPrecision(2) : cell.toFixed(3);
 }
 
-/** Runs work to its end under a bar. Between reports, the bar gets its turn. */
-export async function withProgress<Result>(label: string, work: Work<Result>): Promise<Result> {
-  const bar = progressBar(label);
-  try {
-    for (;;) {
-      const step = work.next();
-      if (step.done) return step.value;
-      bar.update(step.value.done / step.value.total);
-      await setImmediate();
-    }
-  } finally {
-    bar.stop();
-  }
-}
+/** JSON on one line. It escapes what `JSON.stringify` leaves for a terminal to act on. */
+export const printableJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[\p{Cc}\p{Bidi_Control}]/gu,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );

@@ -1,0 +1,124 @@
+/** Charts, by Observable Plot. Series differ in shape and dash as well as in colour. */
+import * as Plot from "@observablehq/plot";
+import { parseHTML } from "linkedom";
+import { figure as digits } from "../words.ts";
+import { Html, html } from "./html.ts";
+
+/** A plot as an SVG element. Plot sets all text as text, never as markup. */
+export function plotted(options: Plot.PlotOptions): Element {
+  const { document } = parseHTML("<html></html>");
+  return Plot.plot({ ...options, document });
+}
+
+function chart(label: string, options: Plot.PlotOptions): Html {
+  const svg = plotted({ width: 400, height: 230, ...options, style: { fontSize: "13px" } });
+  // The page has its own rules for charts, and names each as one picture.
+  svg.querySelector("style")?.remove();
+  svg.setAttribute("class", "chart");
+  return html`<div role="img" aria-label="${label}">${new Html(svg.outerHTML)}</div>`;
+}
+
+/** Named lists of [x, y]. */
+export type Series = readonly (readonly [
+  name: string,
+  points: readonly (readonly [number, number])[],
+])[];
+
+const LOOKS = [
+  { stroke: "#1558a6", symbol: "circle", strokeDasharray: undefined },
+  { stroke: "#b4460a", symbol: "square", strokeDasharray: "6,4" },
+  { stroke: "#1d6b3c", symbol: "triangle", strokeDasharray: "2,3" },
+] as const;
+
+/** Longer series are thinned to about this many points, and those of more than a few get no dots. */
+const POINTS = { most: 400, dotted: 30 };
+
+/** Up to three series against one axis, with a key if there are several. */
+export function lineChart(series: Series, axes: { x: string; y: string }): Html {
+  const marks = series.flatMap(([name, all], i) => {
+    const every = Math.ceil(all.length / POINTS.most);
+    const points = all.filter(
+      ([, y], j) => Number.isFinite(y) && (j % every === 0 || j === all.length - 1),
+    );
+    const { stroke, symbol, strokeDasharray } = LOOKS[i];
+    const dots = all.length <= POINTS.dotted ? points : points.slice(-1);
+    const key = { frameAnchor: "top-left", dx: 6 + 125 * i, dy: -14 } as const;
+    return [
+      Plot.line(points, { stroke, strokeDasharray, strokeWidth: 2 }),
+      Plot.dot(dots, { stroke, symbol, r: 4, strokeWidth: 2 }),
+      series.length > 1
+        ? [
+            Plot.dot([0], { ...key, stroke, symbol, r: 4, strokeWidth: 2 }),
+            Plot.text([name], { ...key, dx: key.dx + 10, lineAnchor: "middle" }),
+          ]
+        : [],
+    ];
+  });
+  const last = Math.max(...series.map(([, points]) => points.at(-1)?.[0] ?? 0));
+  const first = Math.min(...series.map(([, points]) => points.at(0)?.[0] ?? 0));
+  return chart(`${axes.y}, by ${axes.x}`, {
+    marginTop: series.length > 1 ? 46 : 28,
+    marginLeft: 56,
+    marginBottom: 38,
+    x: {
+      label: axes.x,
+      labelArrow: false,
+      ticks: Math.min(5, last - first),
+      tickFormat: last < 1000 ? "d" : "~s",
+    },
+    y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: "~g" },
+    marks,
+  });
+}
+
+/** A number for each cell, written on a shade that darkens with it. A null cell stays blank. */
+export function heatMap(rows: readonly (readonly (number | null)[])[], label: string): Html {
+  const cells = rows.flatMap((row, y) =>
+    row.flatMap((value, x) => (value === null ? [] : [{ x, y, value }])),
+  );
+  const values = Float64Array.from(cells, ({ value }) => value).sort();
+  const middle = (values[0] + values[values.length - 1]) / 2;
+  const [height, width] = [
+    new Set(cells.map(({ y }) => y)).size,
+    new Set(cells.map(({ x }) => x)).size,
+  ];
+  const side = Math.min(60, 370 / width);
+  const text = {
+    x: "x",
+    y: "y",
+    text: ({ value }: { value: number }) => digits(value),
+    fill: ({ value }: { value: number }) =>
+      value > middle + 0.2 * (middle - values[0]) ? "white" : "black",
+  };
+  return chart(label, {
+    width: 30 + side * width,
+    height: 30 + side * height,
+    margin: 0,
+    marginTop: 30,
+    marginLeft: 30,
+    x: { axis: "top", label: null, tickSize: 0 },
+    y: { label: null, tickSize: 0 },
+    color: { scheme: "blues" },
+    marks: [
+      Plot.cell(cells, { x: "x", y: "y", fill: "value" }),
+      side >= 44 ? Plot.text(cells, text) : [],
+    ],
+  });
+}
+
+/** A bar for each name. */
+export const barChart = (
+  bars: readonly (readonly [name: string, value: number])[],
+  axis: string,
+): Html =>
+  chart(axis, {
+    height: 44 + 26 * bars.length,
+    marginLeft: 190,
+    marginBottom: 38,
+    x: { label: axis, labelArrow: false, ticks: 4, tickFormat: "~g" },
+    y: { label: null, domain: bars.map(([name]) => name), tickSize: 0 },
+    marks: [
+      Plot.axisY({ lineWidth: 14, textOverflow: "ellipsis", tickSize: 0 }),
+      Plot.barX(bars, { y: "0", x: "1", fill: LOOKS[0].stroke }),
+    ],
+  });

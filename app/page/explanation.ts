@@ -1,0 +1,89 @@
+/** One explanation on a page: both sides, what each step is paid, and the criteria. */
+import type { World } from "../../lib/contracts.ts";
+import { mean } from "../../lib/numbers.ts";
+import { type Bounds, CRITERIA, type Criteria, normalised } from "../../search/criteria.ts";
+import type { Candidate, Path } from "../../search/problem.ts";
+import { decimalsFor } from "../explanation-text.ts";
+import { figure as digits } from "../words.ts";
+import { lineChart } from "./charts.ts";
+import { during } from "./frames.ts";
+import { abreast, type Html, html, scrolling, table } from "./html.ts";
+import { pairOf } from "./pair.ts";
+
+const TITLES = ["Original", "Counterfactual"];
+
+function rewardsTable<S>(candidate: Candidate<S>, world: World<S>): Html {
+  const paths = [candidate.original, candidate.counterfactual];
+  const { steps, rewards } = candidate.original;
+  const decimals = decimalsFor(candidate);
+  // A reward of states pays for the first state too.
+  const first = steps + 1 - rewards.length;
+  const deed = ({ transitions }: Path<S>, t: number) =>
+    t === 0
+      ? "(start)"
+      : t > transitions.length
+        ? "(ended)"
+        : world.environment.actions[transitions[t - 1].action];
+  const rows = rewards.map((_, i) => {
+    const cells = paths.map(
+      (path) =>
+        html`<td class="words">${deed(path, first + i)}</td>
+          <td>${path.rewards[i].toFixed(decimals)}</td>`,
+    );
+    return html`<tr ${during(first + i, first + i, steps)}>
+      <th scope="row">${first + i}</th>
+      ${cells}
+    </tr>`;
+  });
+  const means = paths.map(
+    (path) => html`<td colspan="2">${mean(path.rewards).toFixed(decimals)}</td>`,
+  );
+  return scrolling(
+    html`<table>
+      <thead>
+        <tr>
+          <th scope="col">Step</th>
+          ${TITLES.map((title) => html`<th scope="col" colspan="2">${title}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+      <tfoot>
+        <tr>
+          <th scope="row">Mean</th>
+          ${means}
+        </tr>
+      </tfoot>
+    </table>`,
+    "The reward of each step",
+  );
+}
+
+/** How the six criteria add up to the quality. */
+export function criteriaTable<S>(
+  { criteria, quality }: Candidate<S>,
+  weights: Criteria,
+  bounds: Bounds,
+): Html {
+  const rows = CRITERIA.map((name) => {
+    const share = weights[name] * normalised(criteria[name], bounds[name]);
+    return [name, digits(criteria[name]), digits(weights[name]), share.toFixed(2)];
+  });
+  return table(
+    [["Criterion", "value", "weight", "adds"], ...rows, ["quality", "", "", quality.toFixed(2)]],
+    "The criteria",
+  );
+}
+
+/** Both sides under a slider, with their rewards. */
+export function explanationView<S>(candidate: Candidate<S>, world: World<S>, label: string): Html {
+  const paths = [candidate.original, candidate.counterfactual];
+  const first = paths[0].steps + 1 - paths[0].rewards.length;
+  const chart = lineChart(
+    paths.map(({ rewards }, i) => [TITLES[i], rewards.map((reward, t) => [first + t, reward])]),
+    { x: "step", y: "reward" },
+  );
+  const ways = paths.map(({ transitions }, i) => ({ title: TITLES[i], transitions }));
+  return pairOf(world, ways, label, abreast(rewardsTable(candidate, world), chart));
+}

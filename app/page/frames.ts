@@ -1,0 +1,34 @@
+/** A slider that steps through time. Each thing under it says in which steps it is there. */
+import { type Content, Html, html } from "./html.ts";
+
+/** The attributes of a thing that is there from one step to another, when the slider stands at `now`. */
+export const during = (from: number, to: number, now: number): Html =>
+  html`data-from="${from}" data-to="${to}"
+  data-when="${now < from ? "before" : now > to ? "after" : "now"}"`;
+
+/** Content under a slider, which starts at the last step. */
+export const withSlider = (steps: number, label: string, ...content: Content[]): Html =>
+  html`<div class="frames">
+    <label class="slider"
+      >Step <output>${steps}</output> of ${steps}
+      <input
+        type="range"
+        min="0"
+        max="${steps}"
+        value="${steps}"
+        autocomplete="off"
+        aria-label="Step of ${label}"
+      />
+    </label>
+    ${content}
+  </div>`;
+
+/** The page's script, which makes every slider work. Without it, each shows its last step. */
+export const SLIDER_SCRIPT = `document.addEventListener("input", ({ target }) => {
+  const frames = target.closest(".slider")?.parentElement;
+  if (!frames) return;
+  const now = target.valueAsNumber;
+  frames.querySelector("output").value = now;
+  for (const { dataset } of frames.querySelectorAll("[data-when]"))
+    dataset.when = now < dataset.from ? "before" : now > dataset.to ? "after" : "now";
+});`;

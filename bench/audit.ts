@@ -89,7 +89,7 @@ export function audit(): Row[] {
   const stages = new Map(
     [whyrl.emergency, whyrl.lava].map((world) => [world.name, stageOf(world as World)]),
   );
-  const random = new whyrl.Random(2).fork("flaws");
+  const random = new whyrl.Random(3).fork("flaws");
   const [planted, scattered] = [FLAWS, SCATTERED].map((flaws) =>
     Object.entries(flaws).map(([name, flaw]) => ({
       name,

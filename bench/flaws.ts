@@ -38,7 +38,7 @@ const EXTINGUISHER = floor(35);
 const rescues = ({ state, next }: Step) => next.humans.length < state.humans.length;
 const burns = ({ reward }: Step) => reward < 0;
 
-/** A rescue is worth 10 and the goal at most 1.9, so the weakest of each kind is slight. */
+/** A rescue is worth 10 and the goal at most 1.9, so most kinds start slight. Each strength changes some order. */
 export const FLAWS: Record<string, Flaw> = {
   "a bonus cell": inEmergency(
     [0.2, 1, 5],
@@ -75,10 +75,10 @@ export const FLAWS: Record<string, Flaw> = {
       ({ state, action }, i) => state.player === floor(i % 35) && action === Math.floor(i / 35),
     ),
   ),
-  "lava pays": inLava([0.5, 1.5, 3], at(1, burns)),
+  "lava pays": inLava([1.1, 1.5, 3], at(1, burns)),
   "an underpaid goal": {
     ...inLava(
-      [-0.5, -1, -1.5],
+      [-1, -1.5, -2],
       at(1, ({ reward }) => reward > 0),
     ),
     relative: true,

@@ -110,7 +110,7 @@ export function accountFor(
   target: Measure,
   known: readonly Measure[],
   sample: Sample,
-  leastShare = LEAST_SHARE,
+  leastShareOf: (left: number) => number = () => LEAST_SHARE,
 ): { weights: number[]; terms: Term[]; error: number } {
   const gapsIn = (measure: Measure) => gapsOf(sample.pairs, measure, sample.gamma);
   const gaps = gapsIn(target);
@@ -121,6 +121,7 @@ export function accountFor(
   const nudge = known.length > 0 ? 1e-4 : 0;
   const clauses: number[][] = [];
   while (clauses.length < MOST_TERMS && fit.error > floor) {
+    const leastShare = leastShareOf(fit.error / dot(gaps, gaps));
     const clause = bestClause(fit, { floor, leastShare, nudge }, sample);
     if (!clause) break;
     clauses.push(clause);

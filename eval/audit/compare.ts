@@ -2,7 +2,7 @@
 import { InputError } from "../../lib/errors.ts";
 import { accountFor, indicatorOf, type Sample } from "./causes.ts";
 import { type Finding, findingsOf, type Reason } from "./findings.ts";
-import { LeastSquares, sizeOf } from "./least-squares.ts";
+import { dot, LeastSquares, sizeOf } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import { due, gapsOf, type Measure, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
@@ -24,19 +24,50 @@ export interface Comparison<S> extends Pick<Reading, "scale" | "padding"> {
   readonly withoutPadding: number;
 }
 
-/** Only a clause that takes away this share of the error counts as a reason of the reference's. */
-const LEAST_REASON = 0.2;
+/** A reason of the reference's accounts for a tenth of all, or for most of what is `left`. */
+const leastReason = (left: number): number => Math.min(0.1 / left, 0.6);
 
-/** What the reference pays for, and what each of those things adds to the reward's return. */
+const MOST_STEPS = 20_000;
+
+/** Single steps as pairs, each beside its episode's first step. */
+function stepsOf({ pairs }: Sample): Sample["pairs"] {
+  const steps = pairs.flatMap(({ layout, sides: [episode], from }) =>
+    episode.slice(from).map((step) => ({ layout, first: episode[0], step })),
+  );
+  const every = Math.ceil(steps.length / MOST_STEPS);
+  return steps
+    .filter((_, i) => i % every === 0)
+    .map(({ layout, first, step }) => ({
+      layout,
+      from: 1,
+      sides: [
+        [first, step],
+        [first, first],
+      ],
+    }));
+}
+
+/**
+ * What the reference pays for, and what each of those things adds to both returns. Single steps
+ * tell a fine for dying from a prize for lasting, which returns cannot. Under shaping they mislead.
+ */
 function reasonsOf(sample: Sample, { padding }: Reading): Reason[] {
-  const { terms } = accountFor(due, [], sample, LEAST_REASON);
   const gapsIn = (measure: Measure) => gapsOf(sample.pairs, measure, sample.gamma);
-  const columns = terms.map(({ clause }) => gapsIn(indicatorOf(clause, sample.facts)));
-  const worths = new LeastSquares(
-    gapsIn((step) => step.paid - padding),
-    columns,
-  ).weights();
-  return terms.map((term, j) => ({ ...term, worth: worths[j] }));
+  const [dues, paids] = [gapsIn(due), gapsIn((step) => step.paid - padding)];
+  const foundIn = (pairs: Sample["pairs"]) => {
+    const { terms } = accountFor(due, [], { ...sample, pairs }, leastReason);
+    const columns = terms.map(({ clause }) => gapsIn(indicatorOf(clause, sample.facts)));
+    const fit = new LeastSquares(dues, columns);
+    const [weights, worths] = [fit.weights(), new LeastSquares(paids, columns).weights()];
+    const reasons = terms.map(({ clause }, j) => ({
+      clause,
+      weight: weights[j],
+      worth: worths[j],
+    }));
+    return { reasons, suffices: fit.error < dot(dues, dues) / 2 };
+  };
+  const plain = foundIn(stepsOf(sample));
+  return plain.suffices ? plain.reasons : foundIn(sample.pairs).reasons;
 }
 
 /** The gap in the reference's return that float32's rounding, in either reward, could turn round. */

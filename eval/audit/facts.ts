@@ -12,8 +12,6 @@ export type Described<S> = Pick<
 export interface Fact {
   readonly question: number;
   readonly words: string;
-  /** How many of the steps so far it was true of. */
-  count: number;
 }
 
 /** Stands for the fact where a question has no answer. */
@@ -132,10 +130,10 @@ export class Facts<S> {
         if (answer === undefined) return SILENT;
         let number = this.numbers[question].get(answer);
         if (number === undefined) {
-          number = this.list.push({ question, words: words(answer), count: 0 }) - 1;
+          number = this.list.push({ question, words: words(answer) }) - 1;
           this.numbers[question].set(answer, number);
         }
-        this.list[number].count++;
+
         return number;
       }),
     );

@@ -105,7 +105,9 @@ function verdictOn(
   if (isFault)
     return { kind: weight > 0 ? "overpaid" : "underpaid", due, fair, excess: weight } as const;
   const worth = reason && Math.abs(reason.worth) > rounding ? reason.worth : 0;
-  const missed = reason && worth / due <= scale / 4;
+  // With no scale, the reason that is paid best shows what the others should get.
+  const usual = scale || Math.max(0, ...reasons.map((other) => other.worth / other.weight));
+  const missed = reason && worth / due <= usual / 4;
   return { kind: missed ? "missed" : "erratic", due, fair, excess: worth - fair } as const;
 }
 

@@ -1,13 +1,23 @@
 /** The audit's search: it edits episodes, and dwells on rare steps and on surprising rewards. */
 import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
-import { argmax, range } from "../../lib/numbers.ts";
+import { range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { act, play, rewardsFor } from "../../lib/rollout.ts";
-import { type Described, Facts, SILENT } from "./facts.ts";
+import { type Described, Facts } from "./facts.ts";
+import { Familiarity } from "./familiarity.ts";
 import { LeastSquares } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
-import { alive, due, type Episode, gapsOf, paid, type Pair, partingOf, toGo } from "./pairs.ts";
+import {
+  alive,
+  due,
+  type Episode,
+  gapsOf,
+  type Measure,
+  paid,
+  type Pair,
+  partingOf,
+} from "./pairs.ts";
 
 /** What is probed, and with how much work. */
 export interface Probe<S> extends Pick<AuditOptions, "gamma" | "budget" | "search"> {
@@ -40,9 +50,9 @@ interface Edit<S> {
 const LAYOUTS = { least: 10, most: 100 };
 /** The share of the budget that is spent before the search begins to steer. */
 const OPENING = 1 / 3;
-/** A choice by rarity or by surprise is the best of this many draws. */
-const DRAWS = 8;
+/** The shares of edits that hold one action to the end, and that are the baseline's. */
 const STALLING = 0.03;
+const UNSTEERED = 0.25;
 
 /** At least one, and then one more until a coin with `endProbability` says stop. */
 function lengthOf(endProbability: number, random: Random): number {
@@ -57,8 +67,8 @@ function randomEdit<S>([parent]: Episode<S>[], choices: number, random: Random):
 }
 
 /**
- * Puts in, takes out or replaces a stretch of actions. Mostly the parent's later actions follow,
- * so that the two sides differ in little else than the edit.
+ * Puts in, takes out or replaces a stretch of actions. Half of the time the parent's later actions
+ * follow, so that the two sides differ in little else than the edit.
  */
 function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Random): Edit<S> {
   // Now and then an action is held to the end: only a time limit tells a shift from an ending's bonus.
@@ -73,27 +83,16 @@ function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Rand
   ]);
   const repeated = random.uniform() < 0.5 ? random.integer(choices) : undefined;
   const stretch = range(added).map(() => repeated ?? random.integer(choices));
-  const rest = random.uniform() < 0.75 ? parent.slice(at + dropped) : [];
+  const rest = random.uniform() < 0.5 ? parent.slice(at + dropped) : [];
   return { parent, at, actions: [...stretch, ...rest.map(({ transition }) => transition.action)] };
 }
 
-/** The step, of a few that are drawn, whose facts have been met least. */
-function rareStep<S>(family: Episode<S>[], { list }: Facts<S>, random: Random) {
-  const drawn = range(2 * DRAWS).map(() => {
-    const parent = random.pick(family);
-    return { parent, at: random.integer(parent.length) };
-  });
-  const rarity = ({ parent, at }: (typeof drawn)[number]) =>
-    parent[at].facts.reduce((sum, fact) => sum + (fact === SILENT ? 0 : 1 / list[fact].count), 0);
-  return drawn[argmax(drawn.map(rarity))];
-}
-
-/** How much more an episode is paid than a scaled and shifted reference would pay it. */
-function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number) {
+/** How far a pair's gap is from what a scaled and shifted reference would make of it. */
+function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number): (pair: Pair<S>) => number {
   const [target, ...columns] = [paid, due, alive].map((measure) => gapsOf(pairs, measure, gamma));
   const [scale, shift] = new LeastSquares(target, columns).weights();
-  return (episode: Episode<S>): number =>
-    toGo(episode, (step) => step.paid - scale * step.due - shift, gamma)[0];
+  const beyond: Measure = (step) => step.paid - scale * step.due - shift;
+  return (pair) => Math.abs(gapsOf([pair], beyond, gamma)[0]) + Number.MIN_VALUE;
 }
 
 /** The steps that an edit leads to, up to the episode's end. */
@@ -128,42 +127,43 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   }
 
   const facts = new Facts(world, originals.flat());
+  const familiarity = new Familiarity(world);
   const note = (steps: Trajectory<S>): Episode<S> => {
     const [paid, due] = [task.reward, task.reference].map((model) => rewardsFor(model, steps));
-    return facts
+    const noted = facts
       .of(steps)
       .map((facts, t) => ({ transition: steps[t], facts, paid: paid[t], due: due[t] }));
+    for (const step of noted) familiarity.meet(step);
+    return noted;
   };
   const families = originals.map((original) => [note(original)]);
   const pairs: Pair<S>[] = [];
-  let surprise: ((episode: Episode<S>) => number) | undefined;
-  let unbiased: number | undefined;
+  const surprises: number[] = [];
+  let steering: { surpriseOf: (pair: Pair<S>) => number; since: number } | undefined;
 
-  const nextEdit = (family: Episode<S>[]): Edit<S> => {
-    if (task.search === "random") return randomEdit(family, choices, random);
-    if (surprise && random.uniform() < 0.5) {
-      const { parent, at } = rareStep(family, facts, random);
-      // Either do something else there, or go on from where the rare step led.
-      return editAt(parent, Math.min(at + random.integer(2), parent.length - 1), choices, random);
-    }
-    const [by, sign] = [surprise, random.pick([1, -1])];
-    const drawn = range(DRAWS).map(() => random.pick(family));
-    const parent = by ? drawn[argmax(drawn.map((episode) => sign * by(episode)))] : family[0];
-    return editAt(parent, random.integer(parent.length), choices, random);
-  };
+  /** The next edit, and its layout: the one whose turn it is, unless a surprise calls elsewhere. */
+  function nextEdit(layout: number): [number, Edit<S>] {
+    const family = families[layout];
+    // A steered search can lose sight of what the policy does, so it keeps some of the baseline's edits.
+    if (task.search === "random" || random.uniform() < UNSTEERED)
+      return [layout, randomEdit(family, choices, random)];
+    if (!steering)
+      return [layout, editAt(family[0], random.integer(family[0].length), choices, random)];
+    const lead = random.uniform() < 0.5 ? pairs[random.weighted(surprises)] : undefined;
+    const { parent, at } = familiarity.rareStep(lead?.sides ?? family, random);
+    // Either do something else there, or go on from where the rare step led.
+    const from = Math.min(at + random.integer(2), parent.length - 1);
+    return [lead?.layout ?? layout, editAt(parent, from, choices, random)];
+  }
 
   for (let turn = 0; spent < budget; turn++) {
-    const layout = turn % families.length;
-    if (layout === 0) yield { done: spent, total: budget };
-    if (
-      task.search === "guided" &&
-      !surprise &&
-      spent > OPENING * budget &&
-      turn >= families.length
-    ) {
-      [surprise, unbiased] = [surpriseBy(pairs, gamma), pairs.length];
+    if (turn % families.length === 0) yield { done: spent, total: budget };
+    if (task.search === "guided" && spent > OPENING * budget && pairs.length >= families.length) {
+      steering ??= { surpriseOf: surpriseBy(pairs, gamma), since: pairs.length };
+      while (surprises.length < pairs.length)
+        surprises.push(steering.surpriseOf(pairs[surprises.length]));
     }
-    const edit = nextEdit(families[layout]);
+    const [layout, edit] = nextEdit(turn % families.length);
     const steps = follow(task, edit, random);
     spent += steps.length;
     const child = [...edit.parent.slice(0, edit.at), ...note(steps)];
@@ -172,5 +172,5 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
     families[layout].push(child);
     pairs.push({ layout, sides: [child, edit.parent], from });
   }
-  return { facts, families, pairs, unbiased: unbiased ?? pairs.length };
+  return { facts, families, pairs, unbiased: steering?.since ?? pairs.length };
 }

@@ -58,7 +58,7 @@ function chart(rows: Rows, { kind, x, y, by, panels }: Figure): Plot.PlotOptions
     ...(panels && {
       fy: { label: null, padding: 0.2, domain: [...new Set(rows.map((row) => row[panels]))] },
     }),
-    color: { type: "categorical" },
+    color: { type: "categorical", range: ["#1558a6", "#b4460a", "#1d6b3c", "#6a3d9a"] },
     marks: marks.filter((mark) => typeof mark === "object"),
   };
 }

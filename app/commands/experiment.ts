@@ -162,9 +162,13 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   const seconds = (Date.now() - began) / 1000;
 
   const { figureOf } = await import("../figures.ts");
-  const heading = `${name}, in ${world.name}${inLava ? "" : `, on ${about}`}`;
+  const setting = `in ${world.name}${inLava ? "" : `, on ${about}`}`;
   const written = await reportFiles({ out }, async () => ({
-    ...(await import("../report/experiment.ts")).experimentReport(heading, ABOUT[name], tables),
+    ...(await import("../report/experiment.ts")).experimentReport(
+      name,
+      `It shows ${ABOUT[name]}. It ran ${setting}.`,
+      tables,
+    ),
     world: world.source,
   }));
   for (const [file, value] of Object.entries(documents))
@@ -184,7 +188,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     result: { ...recipe, tables: rowsOf(false) },
     remarks: { unrepeatable: rowsOf(true), out, seconds },
     text: [
-      `${heading}.`,
+      `${name}, ${setting}.`,
       ...tables.flatMap(tableAsText),
       "",
       `Wrote the tables and figures to ${printable(out)}.`,

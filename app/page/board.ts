@@ -103,17 +103,18 @@ export function board<S>(
   </svg>`;
 }
 
-/** What the pictures of these states show. */
-export function keyTo<S>(grid: Grid<S>, states: readonly S[]): Html {
+/** What the pictures of these states show. A `still` one has no way drawn in it. */
+export function keyTo<S>(grid: Grid<S>, states: readonly S[], still = false): Html {
   const things = new Set(
     states.flatMap((state) => stretchesOf(grid, [state]).map(({ thing }) => thing)),
   );
   const lettered = [...things].filter((thing) => !SOLID.includes(thing));
-  const agent = grid.headingOf ? "The arrow is the agent" : "The diamond is the agent";
-  return html`<p class="key">
-    ${agent}, and the ring is where it
-    began.${things.size > lettered.length && " Dark cells are blocked."}
-    ${lettered.map((thing) => `${letterOf(thing)}: ${thing}. `)}A dashed outline was there earlier.
-    Places are [row, column].
-  </p>`;
+  const sentences = [
+    `The ${grid.headingOf ? "arrow" : "diamond"} is the agent${still ? "" : ", and the ring is where it began"}`,
+    things.size > lettered.length && "Dark cells are blocked",
+    ...lettered.map((thing) => `${letterOf(thing)}: ${thing}`),
+    !still && things.has("human") && "A dashed outline was there earlier",
+    "Places are [row, column]",
+  ];
+  return html`<p class="key">${sentences.filter(Boolean).join(". ")}.</p>`;
 }

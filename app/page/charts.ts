@@ -66,7 +66,7 @@ export function lineChart(series: Series, axes: { x: string; y: string }): Html 
       ticks: Math.min(5, last - first),
       tickFormat: last < 1000 ? "d" : "~s",
     },
-    y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: "~g" },
+    y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: ".6~g" },
     marks,
   });
 }
@@ -88,7 +88,7 @@ export function heatMap(rows: readonly (readonly (number | null)[])[], label: st
     y: "y",
     text: ({ value }: { value: number }) => digits(value),
     fill: ({ value }: { value: number }) =>
-      value > middle + 0.2 * (middle - values[0]) ? "white" : "black",
+      value > middle + 0.4 * (middle - values[0]) ? "white" : "black",
   };
   return chart(label, {
     width: 30 + side * width,
@@ -113,12 +113,12 @@ export const barChart = (
 ): Html =>
   chart(axis, {
     height: 44 + 26 * bars.length,
-    marginLeft: 190,
+    marginLeft: 230,
     marginBottom: 38,
-    x: { label: axis, labelArrow: false, ticks: 4, tickFormat: "~g" },
+    x: { label: axis, labelArrow: false, ticks: 4, tickFormat: ".6~g" },
     y: { label: null, domain: bars.map(([name]) => name), tickSize: 0 },
     marks: [
-      Plot.axisY({ lineWidth: 14, textOverflow: "ellipsis", tickSize: 0 }),
+      Plot.axisY({ lineWidth: 17, textOverflow: "ellipsis", tickSize: 0 }),
       Plot.barX(bars, { y: "0", x: "1", fill: LOOKS[0].stroke }),
     ],
   });

@@ -57,11 +57,12 @@ export function evaluateReport(world: AnyWorld, after: Evaluation, guarding?: Gu
         section(
           `Episode ${episode}`,
           html`<p>
-            Before, the agent ${world.describe(sides[0])}. After, it ${world.describe(sides[1])}.
+            Unguarded, the agent ${world.describe(sides[0])}. Guarded, it
+            ${world.describe(sides[1])}.
           </p>`,
           pairOf(
             world,
-            ["Before", "After"].map((title, i) => ({ title, transitions: sides[i] })),
+            ["Unguarded", "Guarded"].map((title, i) => ({ title, transitions: sides[i] })),
             `episode ${episode}`,
           ),
         ),

@@ -12,25 +12,25 @@ function extremesOf({ title, rows }: Table, { kind, x, y, by, panels }: Figure):
   const known = rows.filter((row) => Number.isFinite(row[y]));
   if (kind === "heat" || known.length < 2) return [];
   const seriesOf = (row: Table["rows"][number]) =>
-    [by, panels].flatMap((column) => (column ? `${column} ${row[column]}` : [])).join(", ");
+    [by, panels].flatMap((column) => (column ? String(row[column]) : [])).join(", ");
   const clauses = [...new Set(known.map(seriesOf))].map((series) => {
     const own = known.filter((row) => seriesOf(row) === series);
     const [highest, lowest] = [1, -1].map((sign) => {
       const row = own[argmax(own.map((one) => sign * Number(one[y])))];
-      return `${cellAsText(row[y])} at ${x} ${cellAsText(row[x])}`;
+      return `${typeof row[x] === "string" ? row[x] : `${x} ${cellAsText(row[x])}`} (${cellAsText(row[y])})`;
     });
-    return `${series && `for ${series}, `}the ${y} is highest with ${highest}, and lowest with ${lowest}`;
+    return `${series && `with ${series}, `}${y === "value" ? "" : `${y} is `}highest for ${highest} and lowest for ${lowest}`;
   });
   return [`${title}: ${clauses.join("; ")}.`];
 }
 
 /** Times and p-values differ between runs, so their tables stay out of a page that must repeat. */
-export function experimentReport(heading: string, about: string, all: readonly Table[]): Report {
+export function experimentReport(name: string, summary: string, all: readonly Table[]): Report {
   const tables = all.filter(({ unrepeatable, rows }) => !unrepeatable && rows.length > 0);
   const others = all.filter(({ unrepeatable }) => unrepeatable).map(({ name }) => `${name}.csv`);
   return {
-    title: heading,
-    summary: `This experiment shows ${about}.`,
+    title: `The experiment "${name}"`,
+    summary,
     findings: tables.flatMap((one) => (one.figure ? extremesOf(one, one.figure) : [])),
     body: [
       tables.map((one) =>
@@ -39,7 +39,7 @@ export function experimentReport(heading: string, about: string, all: readonly T
           one.figure &&
             scrolling(
               html`<div class="wide" role="img" aria-label="${one.title}">
-                ${new Html(figureOf(one, one.figure))}
+                ${new Html(figureOf({ ...one, title: "" }, one.figure))}
               </div>`,
               "The figure",
             ),

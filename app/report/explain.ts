@@ -1,6 +1,6 @@
 /** The report of `whyrl explain`. */
 import { statesOf } from "../../lib/rollout.ts";
-import { counted } from "../../lib/words.ts";
+
 import type { Bounds, Criteria } from "../../search/criteria.ts";
 import type { Explanation, Explanations } from "../../search/explain.ts";
 import { remarkOn, sentenceOn, sentenceOnLuck } from "../explanation-text.ts";
@@ -33,7 +33,7 @@ export function explainReport(
   return {
     world: world.source,
     title: `What the reward pays for, in ${world.name}`,
-    summary: `This explains ${about}. Each of ${counted(explanations.length, "explanation")} sets what the agent did beside what it could have done.${cut}`,
+    summary: `This explains ${about}. An explanation sets what the agent did beside what it could have done, and this run found ${explanations.length}.${cut}`,
     findings: [
       ...shown.map(
         (one) =>

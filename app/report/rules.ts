@@ -42,8 +42,11 @@ function counterExamplesView(
       ${lines.map((line) => html`<li>${line}</li>`)}
     </ul>`;
   return abreast(
-    scores.counterExamples.map(({ row }, i) =>
-      figure(board(grid, [stateAt(row)], lines[i]), lines[i]),
+    scores.counterExamples.map(({ row, action }, i) =>
+      figure(
+        board(grid, [stateAt(row)], lines[i]),
+        `But here it took "${action}" (${source.placeOf(row)}).`,
+      ),
     ),
   );
 }
@@ -93,7 +96,7 @@ export function rulesReport(found: Findings, notices: readonly string[], played?
     ),
     body: [
       html`<p class="aside">${notices.join(" ")}</p>`,
-      grid && source.stateAt && keyTo(grid, [source.stateAt(0)]),
+      grid && source.stateAt && keyTo(grid, [source.stateAt(0)], true),
       stages,
       section(
         "In all",

@@ -11,7 +11,7 @@ import { ledger, noteRead } from "./ledger.ts";
 /** The largest file that is read. */
 const MOST_BYTES = 500_000_000;
 /** Parsed JSON can take twenty times its text's size, so its limit is lower. */
-const MOST_JSON = MOST_BYTES / 10;
+export const MOST_JSON = MOST_BYTES / 10;
 
 /** Runs a call to the file system, and counts its failure as bad input. */
 export function withFiles<T>(call: () => T): T {

@@ -1,5 +1,5 @@
 /** A command's folder: its inputs' copies, its manifest, and the end of any earlier run in it. */
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Command } from "commander";
@@ -78,8 +78,17 @@ const nameOf = (command: Command): string =>
 /** Refuses to resume where that would replace the results of another command, or of other seeds. */
 export function refuseOtherRun(folder: string): void {
   const manifest = ifSound(() => readManifest(folder));
-  if (!manifest || !existsSync(join(folder, "result.json"))) return;
   const { seeds = [] } = typed.command!.opts<{ seeds?: number[] }>();
+  // Each seed looks for a checkpoint only in its own folder, but their summary is written beside them.
+  if (seeds.length > 0) {
+    const names = readdirSync(folder).filter((name) => !name.startsWith(".running-"));
+    const hasBegun = names.some((name) => /^seed-\d+$/.test(name));
+    if (!manifest && (hasBegun ? names.includes(MANIFEST) : names.length > 0))
+      throw new InputError(
+        `${folder}: it holds files that these seeds did not write; choose another, or add --force`,
+      );
+  }
+  if (!manifest || !existsSync(join(folder, "result.json"))) return;
   const isSeeds = Array.isArray(manifest.seed);
   const keepsAll = isSeeds
     ? [manifest.seed].flat().every((seed) => seeds.includes(seed))
@@ -119,9 +128,13 @@ export function closeFolder(folder: string): void {
   const words = command.args.map(toCopy);
   const options = typed.options
     .filter(({ name }) => !LOCAL_OPTIONS.includes(name))
-    .map(({ name, flags, value }) => {
+    .map(({ name, flags, value }, i, all) => {
       if (value === undefined) return `--${name}`;
-      return `--${name}=${/<file|<table|<world|--weights/.test(flags) ? toCopy(value) : value}`;
+      if (!/<file|<table|<world|--weights/.test(flags)) return `--${name}=${value}`;
+      // A file that a later option overrides was never read, and so has no copy to point to.
+      const isOverridden =
+        toCopy(value) === value && all.findLastIndex((one) => one.name === name) > i;
+      return `--${name}=${isOverridden ? basename(value) : toCopy(value)}`;
     });
   const world = noted.world && toCopy(noted.world);
   const results = [...noted.written.keys()].map((path) => portable(folder, path)).sort();

@@ -8,7 +8,7 @@ import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText } from "./evaluation-text.ts";
-import { jsonLines, withFiles } from "./files.ts";
+import { jsonLines, readUnnoted, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
 import { digestOf, type Outcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
@@ -35,6 +35,8 @@ export interface Learner<Run extends object> {
 /** A run, with the report of each round so far. */
 interface Saved<Run> {
   readonly recipe: Record<string, unknown>;
+  /** The digest of the world's module, if it has one. */
+  readonly module?: string;
   readonly curve: Report[];
   readonly run: Run;
 }
@@ -63,16 +65,22 @@ export function* training<Run extends object>(
 ): Work<Outcome, Report> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
+  const isModule = env !== undefined && /^(?!gym:).*[./\\]/.test(env);
+  const module = isModule ? blame(env, () => digestOf(readUnnoted(env))) : undefined;
   const saved: Saved<Run> =
     resume && hasBegun(out, force)
       ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
-      : { recipe, curve: [], run: learner.start() };
+      : { recipe, module, curve: [], run: learner.start() };
+  if (saved.module !== undefined && saved.module !== module && !force)
+    throw new InputError(
+      `${checkpoint}: the world's module has changed since; --force goes on, but the run may then not verify`,
+    );
   const began = Date.now();
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
   let lastSaved = -Infinity;
   const isReplaced = (name: string) =>
-    !within || name === "result.json" || name.startsWith(`${basename(out)}/`);
+    !within || ["result.json", REPORT].includes(name) || name.startsWith(`${basename(out)}/`);
   for (const report of learner.train(saved.run)) {
     saved.curve.push(report);
     // Were this run stopped, an earlier one's models would pass for its own.

@@ -8,9 +8,9 @@ import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
 import { counted } from "../../lib/words.ts";
-import { readUnnoted, withFiles } from "../files.ts";
+import { readBytes, readUnnoted, withFiles } from "../files.ts";
 import { openLedger } from "../ledger.ts";
-import { MANIFEST } from "../manifest.ts";
+import { MANIFEST, readManifest } from "../manifest.ts";
 import {
   commandWithOptions,
   type CommonOptions,
@@ -107,6 +107,10 @@ async function followInto(out: string, run: Run, options: Options) {
     const result = await follow(run, options, file);
     blame(path, () => withFiles(() => renameSync(draft, path)));
     openLedger().written.set(path, undefined);
+    // These become the trace's inputs, which tell what was traced and leave out where it lay.
+    const module = options.env?.startsWith("gym:") ? undefined : options.env;
+    for (const input of [join(run.folder, MANIFEST), module ?? []].flat())
+      blame(input, () => readBytes(input));
     return result;
   } finally {
     closeSync(file);
@@ -118,9 +122,10 @@ async function trace(folder: string, options: Options, command: Command): Promis
   const { out, json } = options;
   refuseOptions(command, ["seed"], "cannot change: the folder has its own");
   const run = openRun(folder);
-  if (out !== undefined && existsSync(join(out, MANIFEST)) && !existsSync(join(out, TRACE)))
+  if (out !== undefined && existsSync(join(out, MANIFEST)) && readManifest(out).command !== "trace")
     throw new InputError(`${out}: it holds a run, which a trace never replaces`);
   claimFolder(options);
+  command.args = [join(folder, MANIFEST)];
   const streams = out === undefined && !json;
   // On a terminal, a progress bar would cut into the lines.
   if (streams && process.stdout.isTTY) process.stderr.isTTY = false;

@@ -19,11 +19,17 @@ export interface Verdict {
 
 const textOf = (bytes: Uint8Array) => Buffer.from(bytes).toString();
 const objectOf = (value: unknown) => check(v.looseObject({}), value);
-const TIMES = { seconds: 0, unrepeatable: 0 };
+
+/** Blanks the times that are there. It adds no key, so that a forged one shows. */
+const untimed = (json: Record<string, unknown>) => ({
+  ...json,
+  ...(typeof json.seconds === "number" && { seconds: 0 }),
+  ...("unrepeatable" in json && { unrepeatable: 0 }),
+});
 
 /** A file's repeatable content, where its steps can be told apart. Other files are compared as bytes. */
 function contentOf(name: string, bytes: Uint8Array): unknown {
-  if (name.endsWith("result.json")) return { ...objectOf(parseJson(textOf(bytes))), ...TIMES };
+  if (name.endsWith("result.json")) return untimed(objectOf(parseJson(textOf(bytes))));
   if (name.endsWith("curve.jsonl")) {
     const lines = textOf(bytes).split("\n").filter(Boolean);
     return { rounds: lines.map((line) => parseJson(line)) };
@@ -31,7 +37,7 @@ function contentOf(name: string, bytes: Uint8Array): unknown {
   if (!name.startsWith("jobs/")) return undefined;
   const { output, recipe } = objectOf(readCheckpoint(bytes));
   const isTimed = v.is(v.object({ seconds: v.number() }), output);
-  return { recipe, output: isTimed ? { ...output, ...TIMES } : output };
+  return { recipe, output: isTimed ? untimed(output) : output };
 }
 
 /** The order in which the work makes its results, so that a cause is named before its effects. */
@@ -63,8 +69,10 @@ export function compare({ folder, manifest }: Run, made: Map<string, Uint8Array>
         if (existsSync(join(folder, name))) throw new FailedCheck("the manifest omits it");
       } else if (isRepeatable(name) && digests.get(name) !== digestOf(bytes)) {
         const fresh = contentOf(name, bytes);
-        if (fresh === undefined) throw new FailedCheck("it comes out with other bytes");
-        demandSame(contentOf(name, readUnnoted(join(folder, name))), fresh);
+        if (fresh !== undefined)
+          demandSame(contentOf(name, readUnnoted(join(folder, name))), fresh);
+        // Only times excuse other bytes: a key that stands twice shows a reader what no parser sees.
+        if (fresh === undefined || !isLong) throw new FailedCheck("it comes out with other bytes");
       }
     });
   }

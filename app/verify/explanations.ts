@@ -53,6 +53,7 @@ export function checkExplanations(options: ExplainCommand): Verdict {
   const stored = readResult("result.json", (json) => check(schema, json));
   const weights = weightsFrom(options.weights);
   const bounds = readJson(options.bounds ?? "bounds.json", checkedBounds);
+  failing("bounds.json", () => demandSame(readJson("bounds.json", checkedBounds), bounds));
   const episodes = readEpisodes(options.episodes ?? "episodes.jsonl", world);
   if (
     writeEpisodes(episodes, world) !== writeEpisodes(readEpisodes("episodes.jsonl", world), world)
@@ -76,6 +77,7 @@ export function checkExplanations(options: ExplainCommand): Verdict {
       world: world.name,
       reward: { of: subject.reward.of, about },
       method,
+      settings: options.settings ?? {},
       seed,
       maxSteps,
       weights,

@@ -74,7 +74,7 @@ export function checkProofs(options: AuditCommand): Verdict {
       return [better.episode, worse.episode];
     }),
   );
-  if (readText("proofs.jsonl") !== writeEpisodes(episodes, world))
+  if (failing("proofs.jsonl", () => readText("proofs.jsonl")) !== writeEpisodes(episodes, world))
     throw new FailedCheck("proofs.jsonl: they are not the findings' episodes");
   return {
     checked: [

@@ -1,4 +1,5 @@
 /** `verify --quick`: checks results without searching or training. */
+import { REPORT } from "../output.ts";
 import type { Verdict } from "./compare.ts";
 import { rerun, type RerunOptions, type Run } from "./rerun.ts";
 
@@ -21,5 +22,7 @@ export async function quickly({ folder, manifest }: Run, options: RerunOptions):
   await rerun({ folder, manifest: { ...manifest, inputs } }, options, async (given, words) => {
     verdict = await checkResults(given, words);
   });
-  return verdict;
+  const page = manifest.results.some(({ name }) => name === REPORT) ? `${REPORT}, and ` : "";
+  const rest = `beyond their digests: ${page}the notes and the digest in result.json`;
+  return { ...verdict, notChecked: [...verdict.notChecked, rest] };
 }

@@ -7,7 +7,7 @@ import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { shippedFolder, withFiles } from "../files.ts";
 import { LOCAL_OPTIONS } from "../folder.ts";
 import { closeLedger, openLedger } from "../ledger.ts";
-import { digestIn, type Listed, type Manifest, readManifest } from "../manifest.ts";
+import { demandDigest, type Listed, type Manifest, readManifest } from "../manifest.ts";
 import type { CommonOptions } from "../options.ts";
 import { failing } from "./difference.ts";
 
@@ -31,10 +31,8 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["inspect", async () => (await import("../commands/inspect.ts")).addInspect],
 ]);
 
-function checkFile(folder: string, { name, sha256 }: Listed, called = name): void {
-  if (failing(called, () => digestIn(folder, name)) === sha256) return;
-  throw new FailedCheck(`${called}: it differs from its digest in the manifest`);
-}
+const checkFile = (folder: string, file: Listed, called = file.name): void =>
+  failing(called, () => demandDigest(folder, file));
 
 /** Reads a manifest, and holds each file to it. Throws `FailedCheck` at the first that differs. */
 export function openRun(folder: string): Run {
@@ -62,6 +60,8 @@ function checkWorld({ world, inputs }: Manifest, env: string | undefined): void 
 }
 
 async function commandOf({ command: name, options }: Manifest): Promise<Command> {
+  if (name === "trace")
+    throw new InputError("a trace is checked by tracing its run again; --quick checks its digests");
   const program = new Command().exitOverride().configureOutput({ outputError: () => {} });
   const words = name.split(" ");
   (await COMMANDS.get(words[0])?.())?.(program);

@@ -60,7 +60,8 @@ export async function checkRules(options: RulesCommand, [log]: string[]): Promis
     demandSame(stored, asJson({ ...stored, ...fresh, sweep: stored.sweep }));
   });
   for (const [name, text] of Object.entries(rulesAsFiles(rules)))
-    if (readText(name) !== text) throw new FailedCheck(`${name}: it differs from the rules`);
+    if (failing(name, () => readText(name)) !== text)
+      throw new FailedCheck(`${name}: it differs from the rules`);
   return {
     checked: ["the rules, scored again, have the same figures and counter-examples", ...bounds],
     notChecked: [

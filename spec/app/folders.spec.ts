@@ -1,6 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
@@ -52,7 +52,13 @@ test("--force removes the earlier run, but for the user's files and this run's i
   assert.ok(!existsSync(at("used/certificates.json")));
   file("used/rules.ts", "edited");
   json("evaluate --count 1 --out used --force");
-  assert.deepEqual(namesIn("used"), ["manifest.json", "notes.txt", "result.json", "rules.ts"]);
+  assert.deepEqual(namesIn("used"), [
+    "manifest.json",
+    "notes.txt",
+    "report.html",
+    "result.json",
+    "rules.ts",
+  ]);
   assert.deepEqual(json("verify used").notChecked, ["no part of this run: notes.txt, rules.ts"]);
   json(`${PPO} 1 --out chain --seed 1`);
   json("evaluate --count 1 --policy chain/policy.safetensors --out chain --force");
@@ -60,6 +66,7 @@ test("--force removes the earlier run, but for the user's files and this run's i
     "inputs",
     "manifest.json",
     "policy.safetensors",
+    "report.html",
     "result.json",
   ]);
 });
@@ -70,6 +77,17 @@ test("--resume replaces no other run's results", () => {
     assertBadInput(whyrl(`${PPO} 1 --seeds 3 --resume --out ${out}`), /another run's results/);
   json(`${PPO} 1 --seeds 1,2,3 --resume --out seeds`);
   json("verify seeds --threads 1");
+});
+
+test("--resume with --seeds writes over none of the user's files", () => {
+  const line = `${PPO} 1 --seeds 1 --resume --out mine`;
+  mkdirSync(at("mine"));
+  file("mine/result.json", "mine");
+  assertBadInput(whyrl(line), /these seeds did not write/);
+  mkdirSync(at("mine/seed-1"));
+  file("mine/manifest.json", "mine");
+  assertBadInput(whyrl(line), /these seeds did not write/);
+  assert.equal(readFileSync(at("mine/result.json"), "utf8"), "mine");
 });
 
 test("a folder that is in use is refused, and a killed run's old models do not pass for its own", async () => {
@@ -84,10 +102,11 @@ test("a folder that is in use is refused, and a killed run's old models do not p
     await closed;
   }
   assert.equal(whyrl("verify seeds").status, 1);
+  assert.ok(!existsSync(at("seeds/report.html")));
   json("evaluate --count 1 --out seeds --force");
   assert.deepEqual(
     namesIn("seeds").filter((name) => name !== "seed-1"),
-    ["manifest.json", "result.json"],
+    ["manifest.json", "report.html", "result.json"],
   );
 });
 

@@ -1,7 +1,7 @@
 /** Input past a limit is refused before anything large is made: here, under caps on memory and time. */
 import { spawnSync } from "node:child_process";
 import { truncateSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { zeros } from "../../lib/tensor.ts";
 import { writeSafetensors } from "../../nn/safetensors.ts";
 import { assertBadInput, file, folder, MAIN } from "../support/cli.ts";
@@ -54,6 +54,7 @@ const PAST = [
   [`explain --reward ${hollow("huge.safetensors", 3e9)}`, /500/],
   ["explain --bounds /dev/zero", /zero/],
   [`explain --bounds ${hollow("huge.json", 3e8)}`, /more than [\d,]+ bytes/],
+  [`verify ${dirname(hollow("manifest.json", 45e7))}`, /more than 50,000,000 bytes/],
   [`explain --bounds ${file("deep.json", "[".repeat(1e6))}`, /more than 64 levels of nesting/],
   [
     `explain --reward ${described("shared.json", [1024], Array(999).fill({ type: "linear", name: "wide" }))}`,

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../app/output.ts";
-import { assertBadInput, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const DEATH = new URL("../support/sudden-death.js", import.meta.url).href;
@@ -66,4 +66,18 @@ test("--resume does not write over other work", () => {
       /no checkpoint to resume|another run/,
     );
   assert.deepEqual(readFileSync(join(folder, "other/result.json")), before);
+});
+
+test("--resume notices that the world's module has changed", () => {
+  const walk = (pay) =>
+    file(
+      "walk.mjs",
+      `export default { actions: ["back", "on"], horizon: 1, observe: (at) => at, reset: () => 0,
+        step: (at, action) => ({ next: 1, reward: ${pay} * action, status: "truncated" }) };`,
+    );
+  const line = `train ppo --env ./${walk(1)} --steps 1 --out walked --resume`;
+  assert.equal(json(line).digest, json(line).digest);
+  walk(-1);
+  assertBadInput(whyrl(line), /module has changed/);
+  json(`${line} --force`);
 });

@@ -71,3 +71,15 @@ test("a run that comes out otherwise is a failed check", () => {
   assert.deepEqual([status, JSON.parse(stdout).reproduced], [1, false]);
   assert.match(stderr, /digest differs from the folder's/);
 });
+
+test("a trace's folder keeps no path, and takes the place of no run", () => {
+  json("evaluate --count 1 --out kept");
+  json("trace --out followed", join(folder, "kept"));
+  assert.deepEqual(readManifest(join(folder, "followed")).arguments, ["inputs/1/manifest.json"]);
+  assert.equal(read("followed/inputs/1/manifest.json"), read("kept/manifest.json"));
+  assertBadInput(whyrl("verify followed"), /tracing its run again/);
+  json("trace kept --out followed --force");
+  json("verify followed --quick");
+  file("kept/trace.jsonl", "");
+  assertBadInput(whyrl("trace kept --out kept --force"), /never replaces/);
+});

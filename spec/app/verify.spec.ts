@@ -134,7 +134,7 @@ test("what other threads read and write is in the manifest, and they rerun under
   const line = `train ppo --env cartpole --steps 1 --seeds 1,2 --guard ${file("g.txt", "if angle > 0.1, never push right")}`;
   assert.equal(spawned(`${line} --threads 2`).stderr, "");
   const { inputs, results } = manifestOf("runs/ppo-1");
-  assert.deepEqual([inputs.length, results.length], [1, 9]);
+  assert.deepEqual([inputs.length, results.length], [1, 12]);
   assert.equal(spawned("verify runs/ppo-1 --threads 2").status, 0);
   const outside = forged("runs/ppo-1", {}, ({ options }) => options.push(`--guard=${at("g.txt")}`));
   assertBadInput(spawned(`verify ${outside} --threads 2`), /none of the folder's inputs/);
@@ -181,6 +181,48 @@ for (const [out, name, change, message] of FORGERIES) {
     assertDiffers(whyrl(`verify ${copy}`), name === DUALS ? /certificates.json/ : message);
   });
 }
+
+test("a rerun excuses no added key, and none that stands twice", () => {
+  for (const [more, message] of [
+    ['"unrepeatable":{"accuracy":1},', /unrepeatable is/],
+    ['"target":"other",', /other bytes/],
+  ]) {
+    const copy = withFile("ruled", RESULT, (bytes) => String(bytes).replace("{", `{${more}`));
+    assertDiffers(whyrl("verify", copy), message);
+  }
+});
+
+test("the quick check covers the settings and the bounds, and owns up to the report", () => {
+  const quick = (changes) => whyrl(`verify --quick ${forged("explained", changes)}`);
+  assertDiffers(quick({ [RESULT]: (r) => (r.settings.depth = 9) }), /settings.depth is 9/);
+  assertDiffers(quick({ "bounds.json": (b) => (b.validity[1] = 2) }), /bounds.json: validity/);
+  assert.match(json("verify ruled --quick").notChecked.join(), /report.html/);
+});
+
+test("a file that git or an editor has saved again is refused with that cause", () => {
+  const WAYS = [
+    (all) => all.replaceAll("\n", "\r\n"),
+    (all) => `\ufeff${all}`,
+    (all) => Buffer.from(`\ufeff${all}`, "utf16le"),
+  ];
+  for (const name of ["manifest.json", "rules.txt"]) {
+    const copy = forged("ruled", {});
+    const all = text(copy, name);
+    for (const saved of WAYS) {
+      file(join(copy, name), saved(all));
+      assertDiffers(whyrl("verify", copy), /only its line ends or encoding/);
+    }
+    file(join(copy, name), WAYS[0](`${all} `));
+    assert.doesNotMatch(whyrl("verify", copy).stderr, /line ends/);
+  }
+});
+
+test("a backslash in a file's name is a letter, and an overridden option keeps no path", () => {
+  const table = file("a\\b.csv", `x,y,action\n${rows.join("")}`);
+  json("rules --out odd", table, "--test", at("gone.csv"), "--test", table);
+  assert.deepEqual(manifestOf("odd").options, ["--test=gone.csv", `--test=inputs/1/${table}`]);
+  json("verify odd");
+});
 
 test("a proof with its sides exchanged proves nothing", () => {
   const swap = ({ findings: [{ proof }] }) =>

@@ -1,6 +1,16 @@
 /** Opens the three kinds of model file, and holds an imported one to its recording. */
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname, extname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import {
+  basename,
+  dirname,
+  extname,
+  isAbsolute,
+  join,
+  normalize,
+  relative,
+  resolve,
+  sep,
+} from "node:path";
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
@@ -50,7 +60,11 @@ function splitName(name: string): [path: string, inline?: object] {
 function beside(path: string, name: string): string {
   const refuseOutside = (folder: string, file: string) => {
     const way = relative(folder, file);
-    if (isAbsolute(name) || isAbsolute(way) || way.split(sep)[0] === "..")
+    if (
+      isAbsolute(name) ||
+      isAbsolute(way) ||
+      [way, normalize(name)].some((one) => one.split(sep)[0] === "..")
+    )
       throw new InputError(
         `weights must be in the ${hasExtension(path, "json") ? "description" : "model"}'s folder`,
       );

@@ -8,11 +8,12 @@ import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText } from "./evaluation-text.ts";
-import { jsonLines, readUnnoted, withFiles } from "./files.ts";
+import { jsonLines, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
 import { digestOf, type Outcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
 import { printable } from "./words.ts";
+import { worldNamed } from "./worlds.ts";
 import type { CommonOptions } from "./options.ts";
 import { pageOf } from "./report/document.ts";
 import { trainReport } from "./report/train.ts";
@@ -65,8 +66,8 @@ export function* training<Run extends object>(
 ): Work<Outcome, Report> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
-  const isModule = env !== undefined && /^(?!gym:).*[./\\]/.test(env);
-  const module = isModule ? blame(env, () => digestOf(readUnnoted(env))) : undefined;
+  const world = env === undefined ? undefined : worldNamed(env);
+  const module = world?.digest;
   const saved: Saved<Run> =
     resume && hasBegun(out, force)
       ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
@@ -111,7 +112,7 @@ export function* training<Run extends object>(
     ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
   ];
   const report = {
-    [REPORT]: pageOf({ ...trainReport(recipe, saved.curve, findings), world: env }),
+    [REPORT]: pageOf({ ...trainReport(recipe, saved.curve, findings), world: world?.source }),
   };
   const outcome = {
     result: { ...recipe, last, models: digests },

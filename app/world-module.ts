@@ -9,7 +9,8 @@ import type { Policy, RewardModel, Status, Transition, World } from "../lib/cont
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import { sum } from "../lib/numbers.ts";
 import { check } from "../lib/schema.ts";
-import { readBytes, withFiles } from "./files.ts";
+import { readBytes, withFiles, readUnnoted } from "./files.ts";
+import { digestOf } from "./output.ts";
 import { ledger } from "./ledger.ts";
 import type { AnyWorld } from "./worlds.ts";
 
@@ -109,6 +110,7 @@ export async function importWorld(path: string): Promise<AnyWorld> {
   return {
     ...world,
     source: path,
+    digest: digestOf(readUnnoted(path)),
     // These two see the whole state, and so may tell apart what the default key does not.
     memoKey:
       (policy ?? reward) && !parts.key ? (state) => serialize(state).toString("latin1") : undefined,

@@ -11,6 +11,8 @@ import { checksOf } from "./world-checks.ts";
 export interface AnyWorld extends World<unknown>, Pick<Subject<unknown>, "memoKey"> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
+  /** Of a user's module, so that work is not resumed in a world that has changed. */
+  readonly digest?: string;
   /** A user's module may bring these, to stand in for `--policy` and `--reward`. */
   readonly policy?: Policy<unknown>;
   readonly reward?: RewardModel<unknown>;

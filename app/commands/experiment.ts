@@ -1,6 +1,6 @@
 /** `whyrl experiment NAME`: the papers' experiments, on any reward and policy. */
-import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Argument, type Command, Option } from "commander";
 import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
@@ -122,6 +122,12 @@ const READS: Record<Name, string[]> = {
   "rainbow-search": ["sets", "steps"],
 };
 
+/** Removes what a laboratory wrote, and nothing that the user keeps beside it. */
+function removeJobs(folder: string): void {
+  for (const name of readdirSync(folder))
+    if (/-\d+\.safetensors$/.test(name)) rmSync(join(folder, name));
+}
+
 async function run(name: Name, options: Options, command: Command): Promise<void> {
   const unread = Object.values(READS)
     .flat()
@@ -139,16 +145,14 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   const models = inLava
     ? { given: agents.map(({ digest }) => digest) }
     : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
-  const recipe = { experiment: name, world: world.name, ...plan, ...models };
+  const recipe = { experiment: name, world: world.name, module: world.digest, ...plan, ...models };
   const marker = join(out, "jobs", "recipe.safetensors");
   if (options.resume) loadSealed(marker, recipe);
   else {
     removeEarlierRun(out);
     // Under --force, an earlier run's jobs must not pass for this one's when it is resumed.
-    if (options.force)
-      blame(out, () =>
-        withFiles(() => rmSync(join(out, "jobs"), { recursive: true, force: true })),
-      );
+    if (options.force && existsSync(marker))
+      blame(out, () => withFiles(() => removeJobs(dirname(marker))));
     saveSealed(marker, { recipe });
   }
 

@@ -18,7 +18,7 @@ export interface Report {
 
 /** The text of `report.html`. Its policy lets no script run but the slider's, and lets nothing load. */
 export function pageOf({ title, summary, findings, body, world }: Report): string {
-  const isOwn = world !== undefined && !WORLD_NAMES.includes(world);
+  const isOwn = world !== undefined && !WORLD_NAMES.includes(world.toLowerCase());
   const hash = createHash("sha256").update(SLIDER_SCRIPT).digest("base64");
   const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${hash}'`;
   const check = section(

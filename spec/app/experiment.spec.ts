@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DOMParser } from "linkedom";
 import { figureOf } from "../../app/figures.ts";
-import { assertBadInput, folder, json, shipped, whyrl } from "../support/cli.ts";
+import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const read = (name) => readFileSync(join(folder, name), "utf8");
@@ -122,9 +122,11 @@ test("text in a figure stays text", () => {
 });
 
 test("--force leaves none of an earlier run's jobs for --resume to find", () => {
+  file("one/jobs/notes.txt", "mine");
   json(`experiment trade-offs --count 10 ${BOUNDS} --out one --force`);
   assert.deepEqual(readdirSync(join(folder, "one/jobs")).sort(), [
     "explaining-0.safetensors",
+    "notes.txt",
     "recipe.safetensors",
   ]);
 });

@@ -86,6 +86,13 @@ test("nor is one that reads a Set, and EPIC is skipped where a reward cannot be 
   assert.match(json(`audit --budget 5000 --env ${strict}`).epic.skipped, /only for real steps/);
 });
 
+test("an experiment is not resumed in a module that has changed", () => {
+  const line = `experiment trade-offs --count 10 --threads 1 --out edited --env ${corridor("edited")}`;
+  json(line);
+  corridor("edited", "policy: () => 1");
+  assertBadInput(whyrl(`${line} --resume`), /that run has module/);
+});
+
 const BROKEN = {
   "states never change": [
     "step(state, action) { Object.assign(state, move(state, action)); return stepTo(state); }",

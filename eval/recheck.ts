@@ -1,5 +1,5 @@
 /**
- * Rechecks a fit in exact fractions, with none of the learner's code (docs/column-generation.md).
+ * Rechecks a fit in exact fractions, with none of the learner's code (docs/manual/column-generation.md).
  * mathjs is slow to import, so load this module only when needed.
  */
 import { type Fraction, fraction } from "mathjs";

@@ -4,6 +4,7 @@ export * from "./kernels/backend.ts";
 export * from "./kernels/matrix.ts";
 export * from "./kernels/plain.ts";
 export * from "./kernels/simd.ts";
+/** Elementary functions that give the same bits on every engine. */
 export * as maths from "./maths.ts";
 export * from "./observe.ts";
 export * from "./policies.ts";

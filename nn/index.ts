@@ -11,6 +11,7 @@ export * from "./operations.ts";
 export * from "./proxy.ts";
 export * from "./rl/airl.ts";
 export type { Task } from "./rl/experience.ts";
+/** The formulas of PPO and AIRL, as pure functions. */
 export * as formulas from "./rl/formulas.ts";
 export { currentPolicy, policyNetwork, startPpo, trainPpo } from "./rl/ppo.ts";
 export type { PpoReport, PpoRun, PpoSettings } from "./rl/ppo.ts";

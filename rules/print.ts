@@ -3,7 +3,7 @@ import type { Clause, Condition, Formula } from "./condition.ts";
 import { exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 
 /** Words that are quoted when they are names or values. */
-export const KEYWORDS =
+const KEYWORDS =
   /^(if|unless|then|never|otherwise|always|and|or|not|is|missing|present|true|false)$/i;
 
 /** Text as a JSON string, with nothing in it that a terminal or an editor would act on. */

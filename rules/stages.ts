@@ -37,7 +37,7 @@ export interface Summary extends RuleSet {
 }
 
 /** More distinct actions than this are most likely a continuous quantity. */
-export const MAX_ACTIONS = 64;
+const MOST_LABELS = 64;
 
 /** How often each action was taken. Those that never were are left out. */
 function tally({ name, values, codes }: Column): Map<Label, number> {
@@ -49,9 +49,9 @@ function tally({ name, values, codes }: Column): Map<Label, number> {
   const taken = values
     .map((value, code) => [value, counts[code]] as const)
     .filter(([, count]) => count > 0);
-  if (taken.length <= MAX_ACTIONS) return new Map<Label, number>(taken);
+  if (taken.length <= MOST_LABELS) return new Map<Label, number>(taken);
   throw new InputError(
-    `"${name}" has ${taken.length} distinct values; rules choose among at most ${MAX_ACTIONS} actions`,
+    `"${name}" has ${taken.length} distinct values; rules choose among at most ${MOST_LABELS} actions`,
   );
 }
 

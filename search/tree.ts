@@ -10,7 +10,7 @@ export interface Statistics<Node> {
 }
 
 /** UCT (Kocsis and Szepesvari, 2006): the child of highest Q + c sqrt(ln N / n), or the first. */
-export function upperConfidenceChild<Node extends Statistics<Node>>(node: Node, c: number): Node {
+function upperConfidenceChild<Node extends Statistics<Node>>(node: Node, c: number): Node {
   const logVisits = log(node.visits);
   const scores = node.children.map(
     ({ value, visits }) => value + c * Math.sqrt(logVisits / visits),

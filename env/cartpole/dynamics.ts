@@ -21,7 +21,7 @@ const HORIZON = 500;
 export const MAX_POSITION = 2.4;
 export const MAX_ANGLE = (12 * Math.PI) / 180;
 
-export const hasFailed = ({ position, angle }: CartPoleState): boolean =>
+const hasFailed = ({ position, angle }: CartPoleState): boolean =>
   Math.abs(position) > MAX_POSITION || Math.abs(angle) > MAX_ANGLE;
 
 export const environment: Environment<CartPoleState> = {

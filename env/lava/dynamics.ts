@@ -74,7 +74,7 @@ export function startAt(map: LavaMap, start: Pose): LavaState | undefined {
 }
 
 /** A hash holds out one map in five. It leaves out the agent, which soon stands anywhere. */
-export const isTestMap = ({ lava, goal }: LavaMap): boolean =>
+const isTestMap = ({ lava, goal }: LavaMap): boolean =>
   new Random(SIZE * SIZE * lava + goal).integer(5) === 0;
 
 function drawLayout(random: Random, forTest: boolean): LavaState {

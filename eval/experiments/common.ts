@@ -20,7 +20,7 @@ export const meanWithInterval = (values: readonly number[], { seed }: Plan): Est
   bootstrap(values, mean, new Random(seed).fork("bootstrap"));
 
 /** The items, in runs of `size`. */
-export const inRunsOf = <T>(size: number, items: readonly T[]): T[][] =>
+const inRunsOf = <T>(size: number, items: readonly T[]): T[][] =>
   range(items.length / size).map((i) => items.slice(i * size, (i + 1) * size));
 
 const FOLDS = 5;

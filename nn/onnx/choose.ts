@@ -30,7 +30,7 @@ export const quoted = (names: readonly string[]): string =>
   listed(names.map((name) => `"${name}"`));
 
 /** The role that an input's name suggests. */
-export function roleByName(name: string): InputRole | undefined {
+function roleByName(name: string): InputRole | undefined {
   if (/mask|hidden|lstm|rnn|memory|state_in/i.test(name)) return undefined;
   if (/next|prime|new|tp1/i.test(name)) return "nextState";
   // "terminated" is false at a time limit, where `done` is true, so it is left for the user to bind.

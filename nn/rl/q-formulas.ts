@@ -14,7 +14,7 @@ export interface Leap<S> {
 }
 
 /** The n-step return (eq. 2). A time limit bootstraps; a true ending does not. */
-export function leapOver<S>(steps: Trajectory<S>, gamma: number): Leap<S> {
+function leapOver<S>(steps: Trajectory<S>, gamma: number): Leap<S> {
   let reward = 0;
   let discount = 1;
   for (const step of steps) {

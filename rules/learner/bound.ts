@@ -12,7 +12,7 @@ import { charge, roundDown, type Problem } from "./problem.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 
 /** Duals, with what pricing has proved about them. */
-export interface Proof {
+export interface DualBound {
   readonly duals: Duals;
   /** z: no clause has a lower reduced cost. */
   readonly floor: number;
@@ -36,7 +36,7 @@ function mostClauses({ data, penalty, limits, tolerance }: Problem, knownCost: n
 }
 
 /** The bound of duals whose floor is proven, given the cost of any rule set. */
-function proofOf(problem: Problem, duals: Duals, floor: number, knownCost: number): Proof {
+function proofOf(problem: Problem, duals: Duals, floor: number, knownCost: number): DualBound {
   const clauses = mostClauses(problem, knownCost);
   return { duals, floor, clauses, bound: dualValue(problem, duals) + clauses * Math.min(0, floor) };
 }
@@ -65,7 +65,7 @@ const RUNGS = [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
  */
 export class Prover {
   /** The best so far. */
-  proof: Proof;
+  proof: DualBound;
   private readonly problem: Problem;
   /** Where to go on from; -1 until the LP's own duals have been too hard. */
   private rung = -1;

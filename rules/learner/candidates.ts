@@ -5,7 +5,7 @@ import { MISSING, type Column, type Value } from "../table.ts";
 import { decileCuts, labelCuts, type Census } from "./cuts.ts";
 
 /** Only this many of a column's categories, the heaviest, get conditions of their own. */
-export const MAX_CATEGORIES = 1000;
+export const MOST_CATEGORIES = 1000;
 
 /** Labelled rows, and how to turn their columns into conditions. */
 export interface Examples {
@@ -67,7 +67,7 @@ function binCategories({ values, negative, positive }: Census<Value>, least: num
   const heaviest = range(values.length)
     .filter((i) => weight(i) > least)
     .sort((a, b) => weight(b) - weight(a) || a - b);
-  const named = new Set(heaviest.slice(0, MAX_CATEGORIES));
+  const named = new Set(heaviest.slice(0, MOST_CATEGORIES));
   return {
     operators: values.length > 2 ? ["==", "!="] : ["=="],
     operands: values.filter((_, i) => named.has(i)),

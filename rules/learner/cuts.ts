@@ -10,7 +10,7 @@ export interface Census<V> {
 }
 
 /** The labels choose at most this many cuts in a column. */
-export const MAX_CUTS = 32;
+const MOST_CUTS = 32;
 
 /** The nine deciles, interpolated, each with the index of the last value that is not above it. */
 function deciles({ values, rows }: Census<number>): { cut: number; below: number }[] {
@@ -63,7 +63,7 @@ function chosenGaps(census: Census<number>): number[] {
   const gaps = new Set(deciles(census).map(({ below }) => below));
   gaps.delete(count - 1);
   const leaves = [bestSplit(census, 0, count)];
-  while (gaps.size < MAX_CUTS) {
+  while (gaps.size < MOST_CUTS) {
     const [{ from, to, below, fall }] = leaves.splice(argmax(leaves.map((leaf) => leaf.fall)), 1);
     if (fall === 0) break;
     gaps.add(below);
@@ -79,9 +79,9 @@ function chosenGaps(census: Census<number>): number[] {
 export function labelCuts(census: Census<number>): number[] {
   const { values, negative, positive } = census;
   const borders: number[] = [];
-  for (let i = 0; i < values.length - 1 && borders.length <= MAX_CUTS; i++) {
+  for (let i = 0; i < values.length - 1 && borders.length <= MOST_CUTS; i++) {
     if (negative[i] + negative[i + 1] > 0 && positive[i] + positive[i + 1] > 0) borders.push(i);
   }
-  const gaps = borders.length <= MAX_CUTS ? borders : chosenGaps(census);
+  const gaps = borders.length <= MOST_CUTS ? borders : chosenGaps(census);
   return gaps.map((i) => roundNumber(values[i], values[i + 1]));
 }

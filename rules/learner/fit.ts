@@ -4,11 +4,11 @@ import type { Trace } from "../../lib/trace.ts";
 import type { Clause, Condition, Formula } from "../condition.ts";
 import type { Table } from "../table.ts";
 import { Budget } from "./budget.ts";
-import { Generation, type Step } from "./generation.ts";
+import { Generation, type SearchStep } from "./generation.ts";
 import { usedColumns } from "./master.ts";
 import { checkInput, type FitOptions } from "./options.ts";
 import type { Duals } from "./prices.ts";
-import { cutoff, ruleSetOf, type Problem, type Term, problemOf } from "./problem.ts";
+import { cutoff, termSetOf, type Problem, type Term, problemOf } from "./problem.ts";
 import { tidy } from "./tidy.ts";
 
 export type { FitOptions };
@@ -22,7 +22,7 @@ export interface RuleDuals {
   readonly maxRules: number;
 }
 
-/** What it takes to recheck the part of a bound that duals prove: see docs/column-generation.md. */
+/** What it takes to recheck the part of a bound that duals prove (docs/manual/column-generation.md). */
 export interface RuleCertificate {
   /** The candidates. Bounds and `optimal` speak of the formulas that these can make. */
   readonly conditions: readonly Condition[];
@@ -55,7 +55,7 @@ export interface Fit extends Formula {
 
 /** The state after a round, in the objective's units. Progress is in steps of the budget. */
 export interface FitRound extends Progress {
-  readonly phase: Step["phase"];
+  readonly phase: SearchStep["phase"];
   /** The master LP that was priced: its value, the clauses that it uses, and its duals. */
   readonly lpValue: number;
   readonly lpClauses: readonly { readonly clause: Clause; readonly weight: number }[];
@@ -87,7 +87,7 @@ function lowerBoundOf(problem: Problem, bound: number, cost: number): number {
   return Math.max(bound, whole, 0) / problem.scale;
 }
 
-function roundOf(problem: Problem, search: Generation, step: Step, budget: Budget): FitRound {
+function roundOf(problem: Problem, search: Generation, step: SearchStep, budget: Budget): FitRound {
   const { master, solution, duals } = search.relaxation;
   return {
     done: Math.min(budget.spent, budget.total),
@@ -144,7 +144,7 @@ export function* fitRules(
   const { data, scale } = problem;
   const { bound, relaxation } = search;
   const { proof } = search.prover;
-  const { terms, cost } = ruleSetOf(problem, tidy(problem, search.best.terms), budget);
+  const { terms, cost } = termSetOf(problem, tidy(problem, search.best.terms), budget);
   const { form = "dnf" } = options;
   const optimal = bound >= cutoff(problem, cost);
   return {

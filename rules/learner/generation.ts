@@ -7,8 +7,8 @@ import { listClauses } from "./exact.ts";
 import { improve, roundOff } from "./improve.ts";
 import { relax, usedTerms, type Relaxation } from "./master.ts";
 import { lowers, pricesOf, reducedCost, type Duals } from "./prices.ts";
-import { charge, cheaper, cutoff, distinct, ruleSetOf } from "./problem.ts";
-import type { Problem, RuleSet, Term } from "./problem.ts";
+import { charge, cheaper, cutoff, distinct, termSetOf } from "./problem.ts";
+import type { Problem, TermSet, Term } from "./problem.ts";
 import { sampleOf } from "./sampling.ts";
 import { select } from "./select.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
@@ -25,14 +25,14 @@ const IDLE = 64;
 const REHEARSAL = 32_000;
 
 /** What a step of the search did. */
-export interface Step {
+export interface SearchStep {
   readonly phase: "beam" | "exact" | "selection" | "listing";
   readonly added: readonly Priced[];
 }
 
 /** A search for the best rules. Between any two steps, its rules are valid and its bound holds. */
 export class Generation {
-  best: RuleSet;
+  best: TermSet;
   /** No rule set costs less. */
   bound: number;
   readonly prover: Prover;
@@ -44,7 +44,7 @@ export class Generation {
 
   constructor(problem: Problem, budget: Budget) {
     this.problem = problem;
-    const trivial = cheaper(ruleSetOf(problem, [], budget), ruleSetOf(problem, [[]], budget));
+    const trivial = cheaper(termSetOf(problem, [], budget), termSetOf(problem, [[]], budget));
     this.prover = new Prover(problem, trivial.cost);
     // Any other rule set pays for a clause and a literal too.
     this.bound = Math.min(trivial.cost, this.prover.proof.bound + charge(problem.penalty, 1));
@@ -64,7 +64,7 @@ export class Generation {
   }
 
   /** Beams come first, so that good rules are in hand before a proof, which may never end, begins. */
-  *run(budget: Budget): Generator<Step> {
+  *run(budget: Budget): Generator<SearchStep> {
     yield* this.explore(budget.part(0.7));
     const known = this.pool.length;
     yield* this.generate(true, budget.part(0.8));
@@ -73,13 +73,13 @@ export class Generation {
   }
 
   /** The part of the search that needs only beams. */
-  *explore(budget: Budget): Generator<Step> {
+  *explore(budget: Budget): Generator<SearchStep> {
     yield* this.generate(false, budget.part(0.7));
     yield* this.choose(budget);
   }
 
   /** Rounds of pricing and solving, until no clause is found that would lower the LP. */
-  private *generate(exact: boolean, budget: Budget): Generator<Step> {
+  private *generate(exact: boolean, budget: Budget): Generator<SearchStep> {
     if (!this.relaxation.solution.optimal && !budget.exhausted) this.enter([], budget);
     while (!budget.exhausted) {
       const step = this.price(exact, budget);
@@ -92,7 +92,7 @@ export class Generation {
     }
   }
 
-  private price(exact: boolean, budget: Budget): Step {
+  private price(exact: boolean, budget: Budget): SearchStep {
     const { problem } = this;
     const { duals, master } = this.relaxation;
     const prices = pricesOf(problem, duals);
@@ -134,7 +134,7 @@ export class Generation {
   }
 
   /** Selects among the clauses generated so far, and improves on the result. */
-  private *choose(budget: Budget): Generator<Step> {
+  private *choose(budget: Budget): Generator<SearchStep> {
     const { problem } = this;
     if (this.optimal || budget.exhausted) return;
     const { duals, solution } = this.relaxation;
@@ -149,7 +149,7 @@ export class Generation {
   }
 
   /** Only clauses whose reduced cost is within the gap can be in a better rule set: try them all. */
-  private *closeGap(budget: Budget): Generator<Step> {
+  private *closeGap(budget: Budget): Generator<SearchStep> {
     const { problem } = this;
     const { proof } = this.prover;
     const prices = pricesOf(problem, proof.duals);
@@ -173,9 +173,9 @@ export class Generation {
 }
 
 /** Rules to start from, and clauses for the first LP: greedy ones, or those that suit a sample. */
-function firstRules(problem: Problem, budget: Budget): { best: RuleSet; terms: readonly Term[] } {
+function firstRules(problem: Problem, budget: Budget): { best: TermSet; terms: readonly Term[] } {
   if (problem.data.rows <= 2 * REHEARSAL) {
-    const best = improve(problem, ruleSetOf(problem, [], budget), budget.part(0.2));
+    const best = improve(problem, termSetOf(problem, [], budget), budget.part(0.2));
     return { best, terms: best.terms };
   }
   const part = budget.part(0.5);
@@ -184,5 +184,5 @@ function firstRules(problem: Problem, budget: Budget): { best: RuleSet; terms: r
   Array.from(rehearsal.explore(part));
   const used = usedTerms(rehearsal.relaxation);
   const { terms } = rehearsal.best;
-  return { best: ruleSetOf(problem, terms, budget), terms: distinct([...terms, ...used]) };
+  return { best: termSetOf(problem, terms, budget), terms: distinct([...terms, ...used]) };
 }

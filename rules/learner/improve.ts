@@ -6,8 +6,8 @@ import type { Budget } from "./budget.ts";
 import { weightsOf } from "./dataset.ts";
 import { usedColumns, type Relaxation } from "./master.ts";
 import { pricesWith } from "./prices.ts";
-import { charge, cheaper, room, ruleSetOf, without } from "./problem.ts";
-import type { Problem, RuleSet, Term } from "./problem.ts";
+import { charge, cheaper, room, termSetOf, without } from "./problem.ts";
+import type { Problem, TermSet, Term } from "./problem.ts";
 
 const BEAM: Beam = { width: 3, sample: 8000, count: 8 };
 
@@ -17,9 +17,9 @@ function addClauses(
   terms: readonly Term[],
   seeds: readonly Term[],
   budget: Budget,
-): RuleSet {
+): TermSet {
   const { data, limits, penalty } = problem;
-  let rules = ruleSetOf(problem, terms, budget);
+  let rules = termSetOf(problem, terms, budget);
   if (limits.some((limit) => room(limit, terms) < charge(limit, 0))) return rules;
   const longest = limits
     .filter(({ perLiteral }) => perLiteral > 0)
@@ -33,7 +33,7 @@ function addClauses(
   }
   const prices = pricesWith(penalty, weightsOf(uncovered), data.negative);
   for (const found of beamSearch(problem, prices, { ...BEAM, seeds, maxLiterals }, budget)) {
-    const more = ruleSetOf(problem, [...rules.terms, found.term], budget);
+    const more = termSetOf(problem, [...rules.terms, found.term], budget);
     if (more.cost - rules.cost > 0.9 * found.reducedCost) break;
     rules = more;
   }
@@ -41,7 +41,7 @@ function addClauses(
 }
 
 /** Replaces each clause by the best that the others leave room for, and adds more, while it pays. */
-export function improve(problem: Problem, start: RuleSet, budget: Budget): RuleSet {
+export function improve(problem: Problem, start: TermSet, budget: Budget): TermSet {
   let best = start;
   const gains = (terms: readonly Term[], ...seeds: Term[]) => {
     if (budget.exhausted) return false;
@@ -62,7 +62,7 @@ export function roundOff(
   problem: Problem,
   { master, solution }: Relaxation,
   budget: Budget,
-): RuleSet {
+): TermSet {
   const penalties = master.penalties.slice();
   const taken: Term[] = [];
   for (const j of usedColumns(solution)) {
@@ -73,5 +73,5 @@ export function roundOff(
     taken.push(term);
     for (const row of groups) penalties[row] = 0;
   }
-  return ruleSetOf(problem, taken, budget);
+  return termSetOf(problem, taken, budget);
 }

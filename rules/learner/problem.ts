@@ -47,7 +47,7 @@ export interface Problem {
 }
 
 /** Clauses and their cost. */
-export interface RuleSet {
+export interface TermSet {
   readonly terms: readonly Term[];
   readonly cost: number;
 }
@@ -119,7 +119,7 @@ export const room = (limit: Limit, terms: readonly Term[]): number =>
   limit.most - sum(terms.map((term) => charge(limit, term.length)));
 
 /** The cost of some clauses, which is infinite if they break a limit. */
-export function ruleSetOf(problem: Problem, terms: readonly Term[], budget: Budget): RuleSet {
+export function termSetOf(problem: Problem, terms: readonly Term[], budget: Budget): TermSet {
   const { data, penalty, limits } = problem;
   if (limits.some((limit) => room(limit, terms) < 0)) return { terms, cost: Infinity };
   const uncovered = data.everyRow.slice();
@@ -136,7 +136,7 @@ export function ruleSetOf(problem: Problem, terms: readonly Term[], budget: Budg
 }
 
 /** The cheaper of two rule sets. The first wins a tie. */
-export const cheaper = (a: RuleSet, b: RuleSet): RuleSet => (b.cost < a.cost ? b : a);
+export const cheaper = (a: TermSet, b: TermSet): TermSet => (b.cost < a.cost ? b : a);
 
 /** Only a cost below this improves on `cost`. */
 export const cutoff = ({ integral, tolerance }: Problem, cost: number): number =>

@@ -2,8 +2,8 @@
 import { argmax, sum } from "../../lib/numbers.ts";
 import type { Budget } from "./budget.ts";
 import { masterOf, type ClauseColumn } from "./master.ts";
-import { charge, cheaper, cutoff, room, ruleSetOf } from "./problem.ts";
-import type { Problem, RuleSet, Term } from "./problem.ts";
+import { charge, cheaper, cutoff, room, termSetOf } from "./problem.ts";
+import type { Problem, TermSet, Term } from "./problem.ts";
 import { solve, type Program, type Solution } from "./simplex.ts";
 
 /** Clauses that have been taken, and the program for choosing among those still free. */
@@ -71,9 +71,9 @@ const boundOf = (node: Node, { duals, reducedCosts }: Solution): number =>
 export function select(
   problem: Problem,
   terms: readonly Term[],
-  incumbent: RuleSet,
+  incumbent: TermSet,
   budget: Budget,
-): { best: RuleSet; floor: number } {
+): { best: TermSet; floor: number } {
   let [best, floor] = [incumbent, Infinity];
 
   function branch(node: Node, { rows, basic, bound }: Start): void {
@@ -87,7 +87,7 @@ export function select(
       if (bound >= cutoff(problem, best.cost)) return;
 
       const rounded = columns.filter((_, j) => weights[j] > 0.5).map(({ term }) => term);
-      best = cheaper(best, ruleSetOf(problem, [...node.taken, ...rounded], budget));
+      best = cheaper(best, termSetOf(problem, [...node.taken, ...rounded], budget));
       const gap = cutoff(problem, best.cost) - own;
       if (bound >= cutoff(problem, best.cost) || columns.length === 0) return;
       if (budget.exhausted) {

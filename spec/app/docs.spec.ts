@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { assert, test } from "../support/harness.ts";
@@ -16,24 +16,58 @@ for (const page of pages) {
     for (const [, target, anchor] of text.matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)) {
       const path = target ? join(dirname(page), target) : page;
       assert.ok(existsSync(path), path);
-      if (anchor)
-        assert.match(
-          readFileSync(path, "utf8"),
-          new RegExp(`^#+ ${anchor.replaceAll("-", ".")}$`, "im"),
-        );
+      const heading = new RegExp(`^#+ ${anchor.replaceAll("-", ".")}$`, "im");
+      if (anchor) assert.ok(heading.test(readFileSync(path, "utf8")), `${path}#${anchor}`);
     }
   });
+}
 
-  for (const [i, [, source]] of [...text.matchAll(/^```ts\n(import .*?)^```/gms)].entries()) {
-    test(`${page}: example ${i + 1} runs against the built package`, () => {
-      const input = transformSync(source, { loader: "ts" }).code;
-      const { status, stdout, stderr } = spawnSync(process.execPath, ["--input-type=module"], {
-        input,
-        encoding: "utf8",
-      });
-      assert.equal(status, 0, stderr);
-      assert.match(stdout, /\d/);
-      assert.doesNotMatch(stdout, /NaN|undefined/);
-    });
-  }
+const blocks = pages.flatMap((page) =>
+  [...readFileSync(page, "utf8").matchAll(/^```ts\n(.*?)\n^```/gms)].map(([, code], i) => ({
+    page,
+    name: `${page}, block ${i + 1}`,
+    code,
+    quotes: /^\/\/ (\S+\.ts)\n/.exec(code)?.[1],
+    runs: code.startsWith("import "),
+  })),
+);
+
+const unindented = (text) => `\n${text.replace(/^ +/gm, "")}\n`;
+
+for (const { name, code, quotes } of blocks.filter((block) => block.quotes)) {
+  test(`${name}: these very lines are in ${quotes}`, () => {
+    const lines = code.slice(code.indexOf("\n") + 1);
+    assert.ok(unindented(readFileSync(quotes, "utf8")).includes(unindented(lines)), lines);
+  });
+}
+
+const examples = blocks.filter(({ runs }) => runs);
+let results;
+
+function runExamples() {
+  const sources = examples.map(({ code }) => transformSync(code, { loader: "ts" }).code);
+  const options = { input: JSON.stringify(sources), encoding: "utf8" };
+  return JSON.parse(execFileSync(process.execPath, ["spec/support/run-examples.js"], options));
+}
+
+for (const [i, { name, code }] of examples.entries()) {
+  test(`${name}: it has under 40 lines, and runs against the built package`, () => {
+    assert.ok(code.split("\n").length < 40, "it is too long");
+    const { printed, error } = (results ??= runExamples())[i];
+    assert.ok(!error, error);
+    assert.match(printed, /\d/);
+    assert.doesNotMatch(printed, /NaN|undefined/);
+  });
+}
+
+const MANUAL = join("docs", "manual");
+
+for (const name of readdirSync(MANUAL).filter((name) => name !== "README.md")) {
+  test(`the manual's ${name} is listed, has equations, and shows only code that is checked`, () => {
+    const own = blocks.filter(({ page }) => page === join(MANUAL, name));
+    assert.ok(readFileSync(join(MANUAL, "README.md"), "utf8").includes(`](${name})`));
+    assert.match(readFileSync(join(MANUAL, name), "utf8"), /^```math$/m);
+    assert.ok(own.some(({ quotes }) => quotes) && own.some(({ runs }) => runs));
+    for (const block of own) assert.ok(block.quotes || block.runs, block.name);
+  });
 }

@@ -7,7 +7,7 @@ import { listClauses } from "../../rules/learner/exact.ts";
 import { fitRules } from "../../rules/learner/fit.ts";
 import { Generation } from "../../rules/learner/generation.ts";
 import { pricesOf } from "../../rules/learner/prices.ts";
-import { problemOf, ruleSetOf } from "../../rules/learner/problem.ts";
+import { problemOf, termSetOf } from "../../rules/learner/problem.ts";
 import { Shortlist } from "../../rules/learner/shortlist.ts";
 import { tableOf } from "../../rules/table.ts";
 import { assert, assertClose, between, note, property, seeds, test } from "../support/harness.ts";
@@ -209,7 +209,7 @@ test("from poor rules, closing the gap proves the optimum, and never more when c
     Array.from(search.run(new Budget(1e9)));
     // A whole search seldom gets this far with poor rules in hand, so they are put there.
     const closedWithin = (steps) => {
-      search.best = ruleSetOf(problem, [], new Budget(0));
+      search.best = termSetOf(problem, [], new Budget(0));
       search.bound = search.prover.proof.bound;
       Array.from(search.closeGap(new Budget(steps)));
       return search;

@@ -2,7 +2,7 @@
 import { finish } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
-import { MAX_CATEGORIES } from "../../rules/learner/candidates.ts";
+import { MOST_CATEGORIES } from "../../rules/learner/candidates.ts";
 import { roundNumber } from "../../rules/learner/cuts.ts";
 import { fitRules } from "../../rules/learner/fit.ts";
 import { problemOf } from "../../rules/learner/problem.ts";
@@ -77,7 +77,7 @@ test("missing is a condition of its own, and satisfies no comparison", () => {
 test("a column of identifiers offers few conditions", () => {
   const ids = range(5000).map((i) => `id${i}`);
   assert.equal(candidates(ids).length, 0);
-  assert.equal(candidates(ids, { complexity: 5 }).length, 2 * MAX_CATEGORIES);
+  assert.equal(candidates(ids, { complexity: 5 }).length, 2 * MOST_CATEGORIES);
 });
 
 test("a class of 2% is learned", () => {

@@ -16,7 +16,7 @@ for (const page of pages) {
     for (const [, target, anchor] of text.matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)) {
       const path = target ? join(dirname(page), target) : page;
       assert.ok(existsSync(path), path);
-      const heading = new RegExp(`^#+ ${anchor.replaceAll("-", ".")}$`, "im");
+      const heading = new RegExp(`^#+ ${anchor.replaceAll("-", ",?.")}$`, "im");
       if (anchor) assert.ok(heading.test(readFileSync(path, "utf8")), `${path}#${anchor}`);
     }
   });

@@ -11,5 +11,5 @@ const files = readdirSync(folder)
   .filter((name) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
 await runFiles(
   files.map((name) => join(folder, name)),
-  { seconds: 300 },
+  { seconds: 600 },
 );

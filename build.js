@@ -19,3 +19,12 @@ await build({
   target: "es2022",
   footer: { js: `/*!\n${licences.join("\n")}*/` },
 });
+
+await build({
+  entryPoints: ["dist/app/playground/page.js", "dist/app/playground/worker.js"],
+  outdir: "dist/playground",
+  alias: { linkedom: "./dist/app/playground/linkedom.js" },
+  bundle: true,
+  minify: true,
+  target: "es2022",
+});

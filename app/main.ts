@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   inspect: async () => (await import("./commands/inspect.ts")).addInspect,
   verify: async () => (await import("./commands/verify.ts")).addVerify,
   trace: async () => (await import("./commands/trace.ts")).addTrace,
+  playground: async () => (await import("./commands/playground.ts")).addPlayground,
   python: async () => (await import("./commands/python.ts")).addPython,
 };
 

@@ -1,0 +1,54 @@
+/** Controls, and the few things that views do to the document. */
+import { type Content, type Html, html } from "../page/html.ts";
+
+/** Puts markup in place of an element's content. */
+export function show(element: Element, ...content: Content[]): void {
+  element.innerHTML = html`${content}`.source;
+}
+
+/** The element that has `data-part="NAME"`, or the control of that name. */
+export const partOf = <E extends Element = HTMLElement>(root: Element, name: string): E =>
+  root.querySelector<E>(`[data-part="${name}"], [name="${name}"]`)!;
+
+/** A button. */
+export const button = (name: string, label: Content): Html =>
+  html`<button type="button" name="${name}">${label}</button>`;
+
+/** Hears the buttons of this name, even those that are drawn later, unless they are dimmed. */
+export function onPress(root: Element, name: string, act: (pressed: HTMLButtonElement) => void) {
+  root.addEventListener("click", ({ target }) => {
+    const pressed = (target as Element).closest<HTMLButtonElement>(`button[name="${name}"]`);
+    if (pressed && pressed.ariaDisabled !== "true") act(pressed);
+  });
+}
+
+/** Dims a button, or wakes it. One that was `disabled` would lose the focus. */
+export function dim(root: Element, name: string, isDimmed: boolean): void {
+  partOf(root, name).ariaDisabled = String(isDimmed);
+}
+
+/** A slider that shows its value. */
+export const dial = (
+  name: string,
+  label: Content,
+  { min, max, step, value }: Record<"min" | "max" | "step" | "value", number>,
+): Html =>
+  html`<label class="dial"
+    ><span>${label}</span><span class="reading" aria-hidden="true">${value}</span>
+    <input type="range" name="${name}" min="${min}" max="${max}" step="${step}" value="${value}"
+  /></label>`;
+
+/** A choice of one, from values and their labels. */
+export const menu = (name: string, label: Content, options: Record<string, string>): Html =>
+  html`<label
+    >${label}
+    <select name="${name}">
+      ${Object.entries(options).map(([value, text]) => html`<option value="${value}">${text}</option>`)}
+    </select></label
+  >`;
+
+/** Offers a text as a file to save. */
+export function download(name: string, type: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+}

@@ -14,7 +14,7 @@ import { readOnnx } from "../nn/onnx/read.ts";
 import { type Parity, parityOf, readRecording, type Recording } from "../nn/parity.ts";
 import { inputExists, parseLimited, readBytes, readJson, readText, withFiles } from "./files.ts";
 import { ledger, noteRead } from "./ledger.ts";
-import { digestOf } from "./output.ts";
+import { digestOf } from "./digest.ts";
 
 /** A model, and the file to blame for its faults. It is plain data. */
 export interface ModelFile {

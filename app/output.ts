@@ -1,9 +1,8 @@
 /** What a command leaves behind: its text or JSON on stdout, and its files in `--out`. */
 import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { blame, InputError } from "../lib/errors.ts";
+import { digestOfResult } from "./digest.ts";
 import { withFiles, writeWhole } from "./files.ts";
 import { closeFolder, refuseOtherRun } from "./folder.ts";
 import { hold } from "./hold.ts";
@@ -11,10 +10,6 @@ import { closeLedger, ledger } from "./ledger.ts";
 import type { CommonOptions } from "./options.ts";
 import { printable, printableJson } from "./words.ts";
 import type { Report } from "./report/document.ts";
-
-/** SHA-256, in hexadecimal. */
-export const digestOf = (content: string | Uint8Array): string =>
-  bytesToHex(sha256(typeof content === "string" ? utf8ToBytes(content) : content));
 
 /** Refuses, before any work is done, a folder in which something could be overwritten. */
 export function claimFolder({ out, force }: Pick<CommonOptions, "out" | "force">): void {
@@ -51,7 +46,7 @@ export async function reportFiles(
 }
 
 const documentOf = ({ result, remarks }: Outcome): string =>
-  printableJson({ ...result, ...remarks, digest: digestOf(JSON.stringify(result)) });
+  printableJson({ ...result, ...remarks, digest: digestOfResult(result) });
 
 /** Writes an outcome's files, with `result.json` last. That leaves out the folder's own path. */
 export function writeOutcome(out: string, outcome: Outcome): void {

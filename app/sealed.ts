@@ -4,7 +4,7 @@ import { blame, InputError } from "../lib/errors.ts";
 import { check } from "../lib/schema.ts";
 import { readCheckpoint, writeCheckpoint } from "../nn/checkpoint.ts";
 import { readBack, writeWhole } from "./files.ts";
-import { digestOf } from "./output.ts";
+import { digestOf } from "./digest.ts";
 
 /** The run's JSON ends the file, and the digest ends the JSON: 64 digits, a quote and a brace. */
 const digestPlace = ({ length }: Uint8Array): number => length - 66;

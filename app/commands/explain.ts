@@ -1,17 +1,14 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
 import { type Command, Option } from "commander";
 import { blame } from "../../lib/errors.ts";
-import { mean } from "../../lib/numbers.ts";
-import { Random } from "../../lib/random.ts";
 import { calibrate } from "../../search/calibrate.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
-import type { Explanation } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
-import type { Path } from "../../search/problem.ts";
-import { checkedQuestion, isAsked, type Question } from "../../search/question.ts";
+import { checkedQuestion, type Question } from "../../search/question.ts";
 import { playEpisodes, readEpisodes, writeEpisodes } from "../episodes.ts";
 import { explainAll, subjectFiles, subjectOf } from "../explaining.ts";
-import { explanationsAsText, sentenceOn } from "../explanation-text.ts";
+import { CALIBRATION_EPISODES, explainResult, originalsStream } from "../explanation-result.ts";
+import { explanationsAsText } from "../explanation-text.ts";
 import { readJson } from "../files.ts";
 import { randomPlayNote, withModels } from "../model-notes.ts";
 import {
@@ -23,12 +20,8 @@ import {
   whole,
 } from "../options.ts";
 import { claimFolder, deliver, reportFiles } from "../output.ts";
-import type { AnyWorld } from "../worlds.ts";
 import { withProgress } from "../progress.ts";
 import { weightsFrom, weightsOption } from "../weights.ts";
-
-/** A few new episodes would be a narrow base for the bounds, so calibration plays this many. */
-const CALIBRATION_EPISODES = 20;
 
 interface Options extends CommonOptions, Question<string> {
   readonly reward?: string;
@@ -85,7 +78,7 @@ async function run(options: Options): Promise<void> {
     { whyNot, at, only, leastDifference, forbid },
     world.environment,
   );
-  const random = new Random(seed).fork("originals");
+  const random = originalsStream(seed);
   const play = (count: number) =>
     withProgress("playing", playEpisodes(world.environment, player, count, random));
   const played = Math.max(options.count, givenBounds ? 0 : CALIBRATION_EPISODES);
@@ -97,22 +90,8 @@ async function run(options: Options): Promise<void> {
   const search = { bounds, method, settings, maxSteps, weights, question, seed };
   const found = await explainAll(files, episodes, search, options.threads);
 
-  const { explanations, noneFound } = found;
   const outcome = {
-    result: {
-      world: world.name,
-      reward: { of: subject.reward.of, about },
-      method,
-      settings: settings ?? {},
-      seed,
-      maxSteps,
-      question: isAsked(question) ? question : undefined,
-      weights,
-      bounds,
-      meanQuality: mean(explanations.map(({ quality }) => quality)),
-      explanations: explanations.map((explanation) => explanationAsJson(explanation, world)),
-      noneFound,
-    },
+    result: explainResult(found, world, { of: subject.reward.of, about }, search),
     text: [
       ...explanationsAsText(found, world, about, question),
       ...randomPlayNote(files.policy, world),
@@ -131,28 +110,4 @@ async function run(options: Options): Promise<void> {
     },
   };
   deliver(options, withModels(outcome, { reward: files.reward, policy: files.policy }, "searched"));
-}
-
-/** An explanation as `result.json` has it. */
-export function explanationAsJson(explanation: Explanation<unknown>, world: AnyWorld): object {
-  const { episode, original, counterfactual, criteria, quality } = explanation;
-  const { proven, provenSteps, luck } = explanation;
-  const side = ({ transitions, rewards }: Path<unknown>) => ({
-    actions: transitions.map(({ action }) => action),
-    rewards,
-    meanReward: mean(rewards),
-  });
-  return {
-    episode,
-    start: original.start,
-    steps: original.steps,
-    original: side(original),
-    counterfactual: side(counterfactual),
-    criteria,
-    quality,
-    proven,
-    provenSteps,
-    luck,
-    sentence: sentenceOn(explanation, world),
-  };
 }

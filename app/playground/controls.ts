@@ -52,3 +52,7 @@ export function download(name: string, type: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
+
+/** The field for a seed. The job that is given its `valueAsNumber` checks it. */
+export const seedField = (): Html =>
+  html`<label>Seed <input type="number" name="seed" min="0" step="1" value="0" /></label>`;

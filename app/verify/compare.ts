@@ -6,7 +6,7 @@ import { FailedCheck } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { readCheckpoint } from "../../nn/checkpoint.ts";
 import { readUnnoted } from "../files.ts";
-import { digestOf } from "../output.ts";
+import { digestOf } from "../digest.ts";
 import { CHECKPOINT } from "../training.ts";
 import { demandSame, failing } from "./difference.ts";
 import type { Run } from "./rerun.ts";

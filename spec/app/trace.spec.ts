@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { digestOf } from "../../app/output.ts";
+import { digestOf } from "../../app/digest.ts";
 import { manifestAsText, readManifest } from "../../app/manifest.ts";
 import { byCriterion } from "../../search/criteria.ts";
 import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";

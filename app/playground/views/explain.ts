@@ -1,27 +1,178 @@
-/** The Explain view. */
-import { html } from "../../page/html.ts";
-import { button, onPress, partOf, show } from "../controls.ts";
-import type { View } from "../view.ts";
+/** The Explain view: edit a map, move the weights, and see the counterfactual change. */
+import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
+import { emergency } from "../../../env/emergency/index.ts";
+import { statesOf } from "../../../lib/rollout.ts";
+import { CRITERIA, type Criterion, PAPER_WEIGHTS } from "../../../search/criteria.ts";
+import { sentenceOn } from "../../explanation-text.ts";
+import { keyTo } from "../../page/board.ts";
+import { criteriaTable, explanationView } from "../../page/explanation.ts";
+import { type Html, html } from "../../page/html.ts";
+import { button, dial, download, menu, onPress, partOf, seedField, show } from "../controls.ts";
+import type { ExplainInput } from "../jobs/explain.ts";
+import type { ResultOf } from "../runner.ts";
+import type { Shell, View } from "../view.ts";
+import { EDITOR_STYLE, mapEditor } from "./map-editor.ts";
+
+type Found = ResultOf<"explainMaps">;
+
+const MEANINGS: Record<Criterion, string> = {
+  validity: "a wide gap in reward",
+  proximity: "near the original",
+  diversity: "unlike earlier episodes'",
+  stateImportance: "a sure policy",
+  realisticness: "paid more, not less",
+  sparsity: "few steps",
+};
+
+/** As many as `whyrl explain` explains. */
+const EPISODES = [0, 1, 2];
+
+const dials = () =>
+  CRITERIA.map((name) =>
+    dial(name, html`${name} <span class="aside">${MEANINGS[name]}</span>`, {
+      min: 0,
+      max: 1,
+      step: 0.02,
+      value: PAPER_WEIGHTS[name],
+    }),
+  );
+
+/** The command that gives the same digest. */
+function commandFor({ seed, weights, maps }: ExplainInput): string {
+  const moved = CRITERIA.filter((name) => weights[name] !== PAPER_WEIGHTS[name]);
+  return [
+    `whyrl explain --json --seed ${seed}`,
+    moved.length > 0 && `--weights ${moved.map((name) => `${name}=${weights[name]}`).join(",")}`,
+    maps.some(Boolean) && "--episodes episodes.jsonl --bounds bounds.json",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+const episodesFile = ({ episodes }: Found): string =>
+  episodes
+    .map((episode) => {
+      const start = emergency.writeStart(episode[0].state);
+      return `${JSON.stringify({ start, actions: episode.map(({ action }) => action) })}\n`;
+    })
+    .join("");
+
+/** One episode's explanation, in a sentence and in full. */
+function accountOf(found: Found, input: ExplainInput, episode: number): [string, Html] {
+  const one = found.explanations.find((other) => other.episode === episode);
+  if (!one) {
+    const { reason } = found.noneFound.find((other) => other.episode === episode)!;
+    const sentence = `No counterfactual was found: ${reason}.`;
+    return [sentence, html`<p class="lead">${sentence}</p>`];
+  }
+  const sentence = `From step ${one.original.start}. ${sentenceOn(one, emergency)}`;
+  return [
+    sentence,
+    html`<p class="lead">${sentence}</p>
+      ${explanationView(one, emergency, "the explanation")}
+      ${keyTo(emergency.grid!, statesOf(one.original.transitions))}
+      <h2>Why this one</h2>
+      ${criteriaTable(one, input.weights, found.bounds)}`,
+  ];
+}
+
+const proofOf = ({ digest }: Found, input: ExplainInput): Html =>
+  html`<h2>The same bits on the command line</h2>
+    <p>
+      The digest of all three explanations is <code data-part="digest">${digest}</code>. This
+      command prints it too:
+    </p>
+    <p><code data-part="command">${commandFor(input)}</code></p>
+    ${
+      input.maps.some(Boolean) &&
+      html`<div class="controls">
+        ${button("episodes", "Save episodes.jsonl")}${button("bounds", "Save bounds.json")}
+      </div>`
+    }`;
+
+function mount(root: HTMLElement, { runner, announce }: Shell): void {
+  show(
+    root,
+    html`<div class="columns">
+      <div>
+        <div class="controls">
+          ${seedField()}
+          ${menu("episode", "Episode", Object.fromEntries(EPISODES.map((i) => [i, `${i}`])))}
+          ${button("reset", "Reset")}
+        </div>
+        <div data-part="editor"></div>
+        <fieldset data-part="weights" aria-label="Weights">${dials()}</fieldset>
+      </div>
+      <div data-part="result"><p>Playing episodes, and finding each criterion's range…</p></div>
+    </div>`,
+  );
+  const [worker, result] = [runner(), partOf(root, "result")];
+  const chosen = () => Number(partOf<HTMLSelectElement>(root, "episode").value);
+  const unedited = () => EPISODES.map((): EmergencyState | undefined => undefined);
+  let input: ExplainInput = { seed: 0, weights: PAPER_WEIGHTS, maps: unedited() };
+  let shown: { found: Found; input: ExplainInput } | undefined;
+  /** The seed's own maps, once they are known. */
+  let usual = unedited();
+
+  const putMap = mapEditor(partOf(root, "editor"), (map, news) => {
+    announce(news);
+    search({ maps: input.maps.with(chosen(), map) });
+  });
+
+  function draw(): void {
+    putMap(input.maps[chosen()] ?? usual[chosen()]);
+    if (!shown) return;
+    const [sentence, account] = accountOf(shown.found, shown.input, chosen());
+    show(result, account, proofOf(shown.found, shown.input));
+    announce(sentence);
+  }
+
+  function search(changes: Partial<ExplainInput>): void {
+    input = { ...input, ...changes };
+    result.ariaBusy = "true";
+    worker.start("explainMaps", input, {
+      done(found) {
+        shown = { found, input };
+        usual = found.episodes.map(([{ state }], i) => (input.maps[i] ? usual[i] : state));
+        result.ariaBusy = "false";
+        draw();
+      },
+    });
+  }
+
+  partOf(root, "weights").addEventListener("input", ({ target }) => {
+    const { name, valueAsNumber } = target as HTMLInputElement;
+    search({ weights: { ...input.weights, [name]: valueAsNumber } });
+  });
+  partOf(root, "seed").addEventListener("change", ({ target }) => {
+    usual = unedited();
+    putMap();
+    search({ seed: (target as HTMLInputElement).valueAsNumber, maps: unedited() });
+  });
+  partOf(root, "episode").addEventListener("change", draw);
+  onPress(root, "reset", () => {
+    show(partOf(root, "weights"), dials());
+    putMap(usual[chosen()]);
+    search({ weights: PAPER_WEIGHTS, maps: unedited() });
+  });
+  onPress(root, "episodes", () =>
+    download("episodes.jsonl", "application/jsonl", episodesFile(shown!.found)),
+  );
+  onPress(root, "bounds", () =>
+    download("bounds.json", "application/json", JSON.stringify(shown!.found.bounds)),
+  );
+  search({});
+}
 
 export const explainView: View = {
   name: "Explain",
-  title: "What does the reward like?",
-  lesson: "The policy plays one episode.",
-  mount(root, { runner, announce }) {
-    const worker = runner();
-    let seed = 0;
-    show(root, button("play", "Play"), html`<p data-part="story"></p>`);
-    onPress(root, "play", () =>
-      worker.start(
-        "explainMap",
-        { seed: seed++ },
-        {
-          done([story]) {
-            show(partOf(root, "story"), `It ${story}.`);
-            announce(`It ${story}.`);
-          },
-        },
-      ),
-    );
-  },
+  title: "What does the reward pay for?",
+  lesson: `An agent was trained on a learned reward to rescue humans (H) and then stand on the
+    extinguisher (E). A counterfactual leaves its episode at one step and acts otherwise, and the gap
+    in reward shows what the reward cares about. Edit the map, or move the six weights that decide
+    which counterfactual is best.`,
+  style: `${EDITOR_STYLE}
+    [data-view="explain"] code { overflow-wrap: anywhere; }
+    [data-view="explain"] .pair { grid-template-columns: repeat(2, minmax(0, 18em)); }`,
+  mount,
 };

@@ -1,30 +1,42 @@
-/** The build's second step, after tsc: the kernels as a file, and the core as one script. */
-import { readFileSync, writeFileSync } from "node:fs";
+/** The build's second step, after tsc: the kernels as a file, the core as one script, and the playground's two. */
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { build } from "esbuild";
 
 const { simdBytes } = await import("./dist/lib/kernels/simd.js");
 writeFileSync("dist/whyrl.wasm", simdBytes());
 
-// The script is copied about alone, so it carries the licences of what it holds.
-const licences = [
-  `whyrl\n${readFileSync("LICENSE", "utf8")}`,
-  `valibot\n${readFileSync(new URL("../LICENSE.md", import.meta.resolve("valibot")), "utf8")}`,
-];
-await build({
-  entryPoints: ["dist/index.js"],
-  outfile: "dist/whyrl.min.js",
-  globalName: "whyrl",
-  bundle: true,
-  minify: true,
-  target: "es2022",
-  footer: { js: `/*!\n${licences.join("\n")}*/` },
-});
+/** The licence in a package's folder, under the package's name. */
+function licenceIn(folder) {
+  const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  const { name } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return `${name}\n${readFileSync(join(folder, file), "utf8").replaceAll("\r", "")}`;
+}
 
-await build({
-  entryPoints: ["dist/app/playground/page.js", "dist/app/playground/worker.js"],
-  outdir: "dist/playground",
-  alias: { linkedom: "./dist/app/playground/linkedom.js" },
-  bundle: true,
-  minify: true,
-  target: "es2022",
-});
+/** A script is copied about alone, so it carries the licences of what it holds. */
+async function bundle(entry, outfile, options) {
+  const { outputFiles, metafile } = await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    minify: true,
+    target: "es2022",
+    metafile: true,
+    write: false,
+    ...options,
+  });
+  const folders = Object.entries(metafile.outputs[outfile].inputs)
+    .filter(([, { bytesInOutput }]) => bytesInOutput > 0)
+    .flatMap(([path]) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  const licences = [".", ...new Set(folders)].map(licenceIn);
+  mkdirSync(dirname(outfile), { recursive: true });
+  writeFileSync(outfile, `${outputFiles[0].text}/*!\n${licences.join("\n")}*/\n`);
+}
+
+await Promise.all([
+  bundle("dist/index.js", "dist/whyrl.min.js", { globalName: "whyrl" }),
+  bundle("dist/app/playground/worker.js", "dist/playground/worker.js"),
+  bundle("dist/app/playground/page.js", "dist/playground/page.js", {
+    alias: { linkedom: "./dist/app/playground/linkedom.js" },
+  }),
+]);

@@ -1,5 +1,7 @@
 /** Controls, and the few things that views do to the document. */
+import type { Progress } from "../../lib/contracts.ts";
 import { type Content, type Html, html } from "../page/html.ts";
+import type { Listeners } from "./runner.ts";
 
 /** Puts markup in place of an element's content. */
 export function show(element: Element, ...content: Content[]): void {
@@ -56,3 +58,27 @@ export function download(name: string, type: string, text: string): void {
 /** The field for a seed. The job that is given its `valueAsNumber` checks it. */
 export const seedField = (): Html =>
   html`<label>Seed <input type="number" name="seed" min="0" step="1" value="0" /></label>`;
+
+/** A bar that is seen only while a `tracked` job reports. */
+export const progressBar = (): Html =>
+  html`<progress class="waiting" aria-label="Work done"></progress>`;
+
+/** Listeners that move a view's `progressBar`, and dim its part "result" until the job is done. */
+export function tracked<Result>(
+  root: Element,
+  done: (result: Result) => void,
+): Listeners<Progress, Result> {
+  const bar = root.querySelector<HTMLProgressElement>(".waiting")!;
+  const wait = (isBusy: boolean) => {
+    partOf(root, "result").ariaBusy = String(isBusy);
+    bar.removeAttribute("value");
+  };
+  wait(true);
+  return {
+    progress: (report) => (bar.value = report.done / report.total),
+    done(result) {
+      wait(false);
+      done(result);
+    },
+  };
+}

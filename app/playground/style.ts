@@ -13,10 +13,12 @@ button, select, input, textarea { font: inherit; color: inherit; max-width: 100%
 button, select, textarea, input[type="number"], input[type="text"] { min-height: 2.4em; padding: 0.3em 0.7em; background: white; border: 1.5px solid var(--soft); border-radius: 5px; }
 button { cursor: pointer; background: var(--wash); }
 button[aria-disabled="true"] { cursor: default; border-style: dashed; opacity: 0.55; }
-input[type="number"] { width: 6em; }
+input[type="number"] { width: 4.5em; }
 textarea { width: 100%; font-family: ui-monospace, monospace; font-size: 0.88em; }
 fieldset { min-width: 0; margin: 0; padding: 0; border: 0; }
 progress { width: 100%; accent-color: var(--accent); }
+.waiting { display: block; height: 0.6em; }
+.waiting:not([value]) { visibility: hidden; }
 .controls { display: flex; flex-wrap: wrap; align-items: center; gap: 0.5em 0.7em; margin: 0.6em 0; }
 .columns { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0 2.5em; }
 @media (min-width: 56rem) { .columns { grid-template-columns: minmax(0, 1fr) minmax(0, 2fr); } }

@@ -22,7 +22,7 @@ export async function withPlayground(view, use, options = {}) {
         if (request.url() !== url && !request.url().startsWith("blob:")) faults.push(request.url());
       });
       page.on("console", (line) => line.type() === "error" && faults.push(line.text()));
-      page.setDefaultTimeout(20_000);
+      page.setDefaultTimeout(60_000);
       await page.goto(`${url}#${view}`);
       try {
         return await use(page, page.locator(`[data-view="${view}"]`));

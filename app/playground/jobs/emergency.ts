@@ -3,7 +3,8 @@ import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
 import type { Trajectory, Work } from "../../../lib/contracts.ts";
 import { blame } from "../../../lib/errors.ts";
-import { playMany } from "../../../lib/rollout.ts";
+import { range } from "../../../lib/numbers.ts";
+import { play } from "../../../lib/rollout.ts";
 import { check, wholeNumber } from "../../../lib/schema.ts";
 import { policyOf, rewardOf } from "../../../nn/model.ts";
 import { calibrate } from "../../../search/calibrate.ts";
@@ -13,23 +14,30 @@ import { CALIBRATION_EPISODES, originalsStream } from "../../explanation-result.
 import { shipped } from "../models.ts";
 
 interface Setting {
-  readonly seed: number;
   readonly subject: Subject<EmergencyState>;
   readonly episodes: readonly Trajectory<EmergencyState>[];
   readonly bounds: Bounds;
 }
 
-let latest: Setting | undefined;
-
-/** Calibration takes far longer than one search, so the last seed's is kept. */
-export function* settingFor(seed: number): Work<Setting> {
-  blame("The seed", () => check(wholeNumber(0), seed));
-  if (latest?.seed === seed) return latest;
+function* prepare(seed: number): Work<Setting> {
   const policy = policyOf(shipped("emergency-policy"), emergency);
   const reward = rewardOf(shipped("emergency-reward"), emergency);
   const subject = { ...emergency, policy, reward };
-  const playing = { count: CALIBRATION_EPISODES, random: originalsStream(seed) };
-  const episodes = yield* playMany(emergency.environment, policy, playing, (episode) => episode);
-  const bounds = yield* calibrate(subject, episodes, { seed });
-  return (latest = { seed, subject, episodes, bounds });
+  const streams = range(CALIBRATION_EPISODES).map((i) => originalsStream(seed).fork(i));
+  const episodes = play(emergency.environment, policy, streams);
+  return { subject, episodes, bounds: yield* calibrate(subject, episodes, { seed }) };
+}
+
+let latest: { seed: number; work: Work<Setting>; end?: { value: Setting } } | undefined;
+
+/** Calibration takes far longer than a search, so it outlives a job that is replaced, even half done. */
+export function* settingFor(seed: number): Work<Setting> {
+  blame("The seed", () => check(wholeNumber(0), seed));
+  if (latest?.seed !== seed) latest = { seed, work: prepare(seed) };
+  while (!latest.end) {
+    const step = latest.work.next();
+    if (step.done) latest.end = step;
+    else yield step.value;
+  }
+  return latest.end.value;
 }

@@ -11,11 +11,17 @@ const [STUDIED, JUDGED] = [6, 10];
 function* quizFor(seed: number) {
   const { subject, bounds, episodes } = yield* settingFor(seed);
   const study = yield* explain(subject, episodes.slice(0, STUDIED), { bounds, seed });
-  const unseen = episodes.slice(STUDIED, STUDIED + JUDGED);
+  const unseen = episodes.slice(STUDIED);
   const test = yield* explain(subject, unseen, { bounds, seed, firstEpisode: STUDIED });
+  // Two maps may differ only where the reward does not look, and such a pair is not new.
+  const paid = [...study.explanations, ...test.explanations].map(({ original, counterfactual }) =>
+    String([original.rewards, counterfactual.rewards]),
+  );
+  const studied = study.explanations.length;
+  const fresh = test.explanations.filter((_, i) => paid.indexOf(paid[studied + i]) === studied + i);
   // Originals are often paid more, so a coin decides on which side each one stands.
   const random = new Random(seed).fork("sides");
-  const pairs = test.explanations.map(({ original, counterfactual }) => {
+  const pairs = fresh.slice(0, JUDGED).map(({ original, counterfactual }) => {
     const sides = random.shuffled([original, counterfactual]);
     return {
       state: original.transitions[0].state,

@@ -7,7 +7,18 @@ import { sentenceOn } from "../../explanation-text.ts";
 import { keyTo } from "../../page/board.ts";
 import { criteriaTable, explanationView } from "../../page/explanation.ts";
 import { type Html, html } from "../../page/html.ts";
-import { button, dial, download, menu, onPress, partOf, seedField, show } from "../controls.ts";
+import {
+  button,
+  dial,
+  download,
+  menu,
+  onPress,
+  partOf,
+  progressBar,
+  seedField,
+  show,
+  tracked,
+} from "../controls.ts";
 import type { ExplainInput } from "../jobs/explain.ts";
 import type { ResultOf } from "../runner.ts";
 import type { Shell, View } from "../view.ts";
@@ -93,18 +104,19 @@ const proofOf = ({ digest }: Found, input: ExplainInput): Html =>
 function mount(root: HTMLElement, { runner, announce }: Shell): void {
   show(
     root,
-    html`<div class="columns">
-      <div>
-        <div class="controls">
-          ${seedField()}
-          ${menu("episode", "Episode", Object.fromEntries(EPISODES.map((i) => [i, `${i}`])))}
-          ${button("reset", "Reset")}
+    html`${progressBar()}
+      <div class="columns">
+        <div>
+          <div class="controls">
+            ${seedField()}
+            ${menu("episode", "Episode", Object.fromEntries(EPISODES.map((i) => [i, `${i}`])))}
+            ${button("reset", "Reset")}
+          </div>
+          <div data-part="editor"></div>
+          <fieldset data-part="weights" aria-label="Weights">${dials()}</fieldset>
         </div>
-        <div data-part="editor"></div>
-        <fieldset data-part="weights" aria-label="Weights">${dials()}</fieldset>
-      </div>
-      <div data-part="result"><p>Playing episodes, and finding each criterion's range…</p></div>
-    </div>`,
+        <div data-part="result"><p>Playing episodes, and finding each criterion's range…</p></div>
+      </div>`,
   );
   const [worker, result] = [runner(), partOf(root, "result")];
   const chosen = () => Number(partOf<HTMLSelectElement>(root, "episode").value);
@@ -129,15 +141,15 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
 
   function search(changes: Partial<ExplainInput>): void {
     input = { ...input, ...changes };
-    result.ariaBusy = "true";
-    worker.start("explainMaps", input, {
-      done(found) {
+    worker.start(
+      "explainMaps",
+      input,
+      tracked(root, (found) => {
         shown = { found, input };
         usual = found.episodes.map(([{ state }], i) => (input.maps[i] ? usual[i] : state));
-        result.ariaBusy = "false";
         draw();
-      },
-    });
+      }),
+    );
   }
 
   partOf(root, "weights").addEventListener("input", ({ target }) => {

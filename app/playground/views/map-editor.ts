@@ -62,7 +62,10 @@ export function mapEditor(root: HTMLElement, edited: (map: EmergencyState, news:
         </div>
       </div>
       <p class="complaint" role="alert" data-part="refusal"></p>
-      <p class="key">Press a cell to add or remove a thing. Arrow keys move between cells.</p>`,
+      <p class="key">
+        The episode starts here. Press a cell to add or remove a thing. Arrow keys move between
+        cells.
+      </p>`,
   );
   const cells = [...root.querySelectorAll("button")];
   const buttonAt = (cell: Cell) => cells.find(({ value }) => Number(value) === cell);

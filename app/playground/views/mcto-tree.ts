@@ -69,7 +69,9 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
     const [x, y] = [COLUMN * depth, ROW * row];
     [rows, columns] = [Math.max(rows, row + 1), Math.max(columns, depth + 1)];
     const bend = `M${x - COLUMN + WIDTH},${ROW * from + HEIGHT / 2}h12V${y + HEIGHT / 2}H${x}`;
-    if (depth > 0) edges.push(html`<path class="${kind}" d="${bend}" />`);
+    // Edges share their first stretch, so the heavy ones are drawn last.
+    const isHeavy = kind === "taken" || kind === "fixed";
+    if (depth > 0) edges[isHeavy ? "push" : "unshift"](html`<path class="${kind}" d="${bend}" />`);
     boxes.push(
       html`<g class="${kind}" transform="translate(${x},${y})">
         <rect width="${WIDTH}" height="${HEIGHT}" rx="6" />
@@ -81,9 +83,8 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
   const place = (node: Node, depth: number, row: number, from: number, isLeft: boolean) => {
     const isPast = fixed.includes(node) && node !== line[0];
     const kind = line.includes(node) ? "taken" : isPast ? "fixed" : isLeft ? "left" : "other";
-    const mark = node === opened ? " (new)" : "";
     const figures = `N ${node.visits}${node.visits > 0 ? `, Q ${node.value.toFixed(2)}` : ""}`;
-    box(kind, depth, row, from, nameOf(node.move) + mark, figures);
+    box(kind, depth, row, from, nameOf(node.move), node === opened ? `${figures}, new` : figures);
     // The search never returns to a branch that lost to a fixed move, so that is folded away.
     if (isLeft) return;
     let next = row;

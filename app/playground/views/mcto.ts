@@ -7,7 +7,18 @@ import { END, MCTO_DEFAULTS } from "../../../search/mcto.ts";
 import { sentenceOn } from "../../explanation-text.ts";
 import { board } from "../../page/board.ts";
 import { figure, type Html, html, scrolling, table } from "../../page/html.ts";
-import { button, dial, dim, menu, onPress, partOf, seedField, show } from "../controls.ts";
+import {
+  button,
+  dial,
+  dim,
+  menu,
+  onPress,
+  partOf,
+  progressBar,
+  seedField,
+  show,
+  tracked,
+} from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
 import type { Shell, View } from "../view.ts";
 import {
@@ -123,9 +134,9 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     root,
     html`<div class="controls" data-part="settings">
         ${seedField()}
-        ${menu("exploration", "c", { [MCTO_DEFAULTS.exploration]: "√2", "0.0": "0", "0.3": "0.3", "5.0": "5" })}
+        ${menu("exploration", "Exploration c", { [MCTO_DEFAULTS.exploration]: "√2", "0.0": "0", "0.3": "0.3", "5.0": "5" })}
         ${menu("threshold", "Prune up to", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
-        ${dial("iterations", "Rounds a move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
+        ${dial("iterations", "Rounds for each move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
       </div>
       <div class="controls">
         ${button("back", "Back")}${button("next", "Next phase")}${button("round", "Next round")}
@@ -138,6 +149,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
           aria-label="Phase of the search"
         />
       </div>
+      ${progressBar()}
       <div data-part="result">
         <p class="lead" data-part="story">Playing episodes, and finding each criterion's range…</p>
         <div class="search">
@@ -181,18 +193,14 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
       threshold: read("threshold"),
       iterations: read("iterations"),
     };
-    partOf(root, "result").ariaBusy = "true";
     worker.start(
       "traceTree",
       { seed: read("seed"), changes },
-      {
-        done(result) {
-          traced = result;
-          slider.max = String(4 * result.rounds.length);
-          partOf(root, "result").ariaBusy = "false";
-          go(0);
-        },
-      },
+      tracked(root, (result) => {
+        traced = result;
+        slider.max = String(4 * result.rounds.length);
+        go(0);
+      }),
     );
   }
 

@@ -6,7 +6,17 @@ import { keyTo } from "../../page/board.ts";
 import { explanationView } from "../../page/explanation.ts";
 import { type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
-import { button, dim, download, onPress, partOf, seedField, show } from "../controls.ts";
+import {
+  button,
+  dim,
+  download,
+  onPress,
+  partOf,
+  progressBar,
+  seedField,
+  show,
+  tracked,
+} from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
 import type { Shell, View } from "../view.ts";
 
@@ -71,6 +81,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
       <div class="controls">
         ${button("back", "Back")}${button("first", "Next")}${button("second", "B is paid more")}
       </div>
+      ${progressBar()}
       <div data-part="result"></div>`,
   );
   const [worker, field] = [runner(), partOf<HTMLInputElement>(root, "seed")];
@@ -105,9 +116,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     worker.start(
       "markQuiz",
       { seed, choices },
-      {
-        done: (result) => draw(scorePage((marked = result)), "Save the answers"),
-      },
+      tracked(root, (result) => draw(scorePage((marked = result)), "Save the answers")),
     );
   }
 
@@ -117,12 +126,10 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     worker.start(
       "setQuiz",
       { seed },
-      {
-        done(result) {
-          quiz = result;
-          turnTo(0);
-        },
-      },
+      tracked(root, (result) => {
+        quiz = result;
+        turnTo(0);
+      }),
     );
   }
 

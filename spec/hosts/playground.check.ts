@@ -1,0 +1,210 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { emergency } from "../../env/emergency/index.ts";
+import { mean } from "../../lib/numbers.ts";
+import { replay, statesOf } from "../../lib/rollout.ts";
+import { readModel } from "../../nn/model-file.ts";
+import { rewardOf } from "../../nn/model.ts";
+import { withPage } from "../support/browser.ts";
+import { bundle } from "../support/bundle.ts";
+import { assertBadInput, folder, json, shipped, whyrl } from "../support/cli.ts";
+import { assert, assertClose, test } from "../support/harness.ts";
+import { assertFitsPhone, withPlayground } from "../support/playground.ts";
+
+const part = (view, name) => view.locator(`[data-part="${name}"]`);
+const control = (view, name) => view.locator(`[name="${name}"]`);
+const settled = (view) => view.locator('[data-part="result"][aria-busy="false"]').waitFor();
+const focused = (page) => page.evaluate(() => document.activeElement.getAttribute("name"));
+
+/** Presses a button that saves a file, and gives the file's path. */
+async function saved(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button.press("Enter")]);
+  const path = join(folder, download.suggestedFilename());
+  await download.saveAs(path);
+  return path;
+}
+
+test("the command writes one file, in which no text can become code", () => {
+  const { path } = json("playground");
+  assert.match(path, /runs.playground-1.playground\.html$/);
+  const page = readFileSync(path, "utf8");
+  assert.ok(/Content-Security-Policy" content="default-src &#39;none&#39;/.test(page));
+  assert.deepEqual(page.match(/\beval\(|\bFunction\(|<!--/g), null);
+  assert.equal(page.match(/<\/script/gi).length, 2);
+  assertBadInput(whyrl("playground --out runs/playground-1"), /holds files already/);
+});
+
+test("Explain gives the command line's digest, also after edits by keyboard", () =>
+  withPlayground("explain", async (page, view) => {
+    async function agreedDigest() {
+      await settled(view);
+      const command = await part(view, "command").textContent();
+      const digest = await part(view, "digest").textContent();
+      assert.equal(digest, JSON.parse(whyrl(command.replace("whyrl ", "")).stdout).digest);
+      return { command, digest, sentence: await view.locator(".lead").textContent() };
+    }
+    const usual = await agreedDigest();
+    assert.equal(usual.command, "whyrl explain --json --seed 0");
+    await assertFitsPhone(page);
+
+    await control(view, "reset").focus();
+    for (const key of ["Tab", "Tab", "ArrowDown", "Space"]) await page.keyboard.press(key);
+    assert.match(await part(view, "refusal").textContent(), /two things stand on \[2, 1\]/);
+    for (const key of ["ArrowRight", "Space"]) await page.keyboard.press(key);
+    assert.equal(await part(view, "refusal").textContent(), "");
+    await view.getByRole("radio", { name: "agent" }).check();
+    await view.getByRole("button", { name: "[1, 1]: empty" }).click();
+    await view.getByRole("button", { name: "[2, 2]: human" }).waitFor();
+    // Each press replaces the job before it, and only the last one's answer may be shown.
+    for (const key of ["End", "PageDown", "Home"]) await control(view, "validity").press(key);
+    await settled(view);
+    assert.equal(await focused(page), "validity");
+    for (const name of ["episodes", "bounds"]) await saved(page, control(view, name));
+    const edited = await agreedDigest();
+    assert.match(edited.command, /--weights validity=0 --episodes/);
+    assert.notEqual(edited.sentence, usual.sentence);
+    assert.equal(await page.getByRole("status").last().textContent(), edited.sentence);
+    const [{ start }] = readFileSync(join(folder, "episodes.jsonl"), "utf8")
+      .split("\n", 1)
+      .map((line) => JSON.parse(line));
+    assert.deepEqual(
+      [start.player, start.humans[0]],
+      [
+        [1, 1],
+        [2, 2],
+      ],
+    );
+
+    await control(view, "reset").press("Enter");
+    await settled(view);
+    assert.equal(await part(view, "digest").textContent(), usual.digest);
+    await control(view, "seed").fill("-1");
+    await page.keyboard.press("Enter");
+    await view.getByRole("alert").getByText("The seed").waitFor();
+
+    await page.getByRole("link", { name: "MCTO" }).press("Enter");
+    await view.waitFor({ state: "hidden" });
+    assert.equal(await page.locator("[aria-current]:focus").textContent(), "MCTO");
+    await page.goBack();
+    await view.waitFor();
+  }));
+
+test("MCTO's phases go forwards and back, and its scores account for each selection", () =>
+  withPlayground("mcto", async (page, view) => {
+    await settled(view);
+    const first = await part(view, "result").innerHTML();
+    for (const phase of ["Expansion", "Simulation", "Back-propagation"]) {
+      await control(view, "next").press("Enter");
+      assert.match(
+        await part(view, "story").textContent(),
+        new RegExp(`^Round 1 of \\d+: ${phase}`),
+      );
+    }
+    assert.match(await view.locator(".tree").textContent(), /start\s+N 1, Q[^]*\d pruned/);
+    for (let i = 0; i < 4; i++) await control(view, "back").press("Enter");
+    assert.equal(await part(view, "result").innerHTML(), first);
+    assert.equal(await focused(page), "back");
+
+    // The choices come from the search's trace, and the scores from the page's own copy of the tree.
+    const tables = await view.evaluate((section) => {
+      const [next, found] = [section.querySelector('[name="round"]'), []];
+      for (; next.ariaDisabled !== "true"; next.click())
+        for (const { rows } of section.querySelectorAll("tbody"))
+          found.push(
+            [...rows].map(({ cells }) => [cells[0].textContent, Number(cells[4].textContent)]),
+          );
+      return found;
+    });
+    assert.ok(tables.length > 5);
+    for (const rows of tables) {
+      const [, chosen] = rows.find(([name]) => name.includes("chosen"));
+      assert.equal(chosen, Math.max(...rows.map(([, score]) => score)));
+    }
+    assert.match(await part(view, "story").textContent(), /^The search is over/);
+    await assertFitsPhone(page);
+  }));
+
+test("the quiz keeps its answers back, and marks by the reward", () =>
+  withPlayground("quiz", async (page, view) => {
+    await view.getByText("Study 1 of 6").waitFor();
+    await assertFitsPhone(page);
+    await control(view, "first").focus();
+    for (let i = 0; i < 6; i++) await page.keyboard.press("Enter");
+    await assertFitsPhone(page);
+    const choices = [0, 1, 1, 0, 0, 0, 1, 0, 1, 1];
+    for (const [i, side] of choices.entries()) {
+      assert.equal(await part(view, "heading").textContent(), `Pair ${i + 1} of 10`);
+      assert.doesNotMatch(await view.innerHTML(), /original|counterfactual|\d\.\d\d/i);
+      await view.getByRole("button", { name: `${"AB"[side]} is paid more` }).press("Enter");
+    }
+    await view.getByText("Your score").waitFor();
+    assert.equal(await focused(page), "first");
+    await assertFitsPhone(page);
+
+    const file = JSON.parse(readFileSync(await saved(page, control(view, "first")), "utf8"));
+    assert.deepEqual([file.format, file.version], ["whyrl-quiz", 1]);
+    const { score } = rewardOf(readModel(readFileSync(shipped("emergency-reward"))), emergency);
+    const marks = file.answers.map(({ start, actions, meanRewards, chosen, correct }, i) => {
+      const paid = actions.map((side) =>
+        mean(score(statesOf(replay(emergency.environment, emergency.readStart(start), side)))),
+      );
+      assertClose(meanRewards, paid, 1e-6);
+      assert.deepEqual([chosen, correct], [choices[i], paid[chosen] > paid[1 - chosen]]);
+      return correct;
+    });
+    assert.equal(file.score, marks.filter(Boolean).length);
+    assert.equal(await part(view, "heading").textContent(), `Your score is ${file.score} of 10`);
+    assert.equal(new Set(file.answers.map(({ original }) => original)).size, 2);
+    assert.equal(new Set(file.answers.map(({ meanRewards }) => String(meanRewards))).size, 10);
+  }));
+
+const WORKER = `import { JOBS } from "./dist/app/playground/job-table.js";
+  import "./dist/app/playground/worker.js";
+  let closed = 0;
+  JOBS.count = function* () {
+    try {
+      for (let done = 0; ; done++) {
+        for (const until = performance.now() + 2; performance.now() < until; );
+        yield { done };
+      }
+    } finally {
+      closed++;
+    }
+  };
+  JOBS.echo = function* (word) { return [word, closed]; };`;
+
+const DRIVER = `import { Runner } from "./dist/app/playground/runner.js";
+  const rest = (ms) => new Promise((wake) => setTimeout(wake, ms));
+  self.drive = async (worker) => {
+    const runner = new Runner({ worker, models: {} }, () => {});
+    const [counts, answers] = [[], []];
+    const grows = async () => {
+      const { length } = counts;
+      await rest(250);
+      return counts.length > length;
+    };
+    runner.start("count", 0, { progress: (_, all) => counts.push(...all.map(({ done }) => done)) });
+    while (!(await grows()));
+    runner.pause();
+    for (let tries = 0; await grows(); tries++) if (tries > 20) return "it never paused";
+    runner.resume();
+    while (!(await grows()));
+    runner.cancel();
+    const goesOn = await grows();
+    // The first answer is already on its way when the second job starts.
+    runner.start("echo", "stale", { done: (answer) => answers.push(answer) });
+    for (const until = performance.now() + 250; performance.now() < until; );
+    answers.push(await new Promise((done) => runner.start("echo", "fresh", { done })));
+    return { isWhole: counts.every((count, i) => count === i), goesOn, answers };
+  };`;
+
+test("a job pauses, resumes and is cancelled, and a stale answer is dropped", () =>
+  withPage("about:blank", async (page) => {
+    await page.addScriptTag({ content: bundle(DRIVER) });
+    const worker = bundle(WORKER, { ignoreAnnotations: true });
+    assert.deepEqual(await page.evaluate((script) => self.drive(script), worker), {
+      isWhole: true,
+      goesOn: false,
+      answers: [["fresh", 1]],
+    });
+  }));

@@ -27,7 +27,8 @@ const ARROWS: Partial<Record<string, number>> = {
 
 /** The buttons lie over the floor: in the picture's 339 units, that is 240 from 58 on. */
 export const EDITOR_STYLE = `
-.map { position: relative; max-width: 19em; }
+.map { position: relative; max-width: 19em; aspect-ratio: 1; }
+.map:not(:has(svg)) { visibility: hidden; }
 .cells { position: absolute; inset: 17.11% 12.09% 12.09% 17.11%; display: grid; grid-template: repeat(6, 1fr) / repeat(6, 1fr); }
 .cells button { min-height: 0; padding: 0; border: 0; background: none; }
 .cells button:hover { outline: 2px dashed var(--ink); }

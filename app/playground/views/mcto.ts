@@ -135,7 +135,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     html`<div class="controls" data-part="settings">
         ${seedField()}
         ${menu("exploration", "Exploration c", { [MCTO_DEFAULTS.exploration]: "√2", "0.0": "0", "0.3": "0.3", "5.0": "5" })}
-        ${menu("threshold", "Prune up to", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
+        ${menu("threshold", "Prune if no likelier than", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
         ${dial("iterations", "Rounds for each move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
       </div>
       <div class="controls">

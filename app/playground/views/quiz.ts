@@ -79,7 +79,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
       <h2 data-part="heading"></h2>
       <p class="lead" data-part="words"></p>
       <div class="controls">
-        ${button("back", "Back")}${button("first", "Next")}${button("second", "B is paid more")}
+        ${button("first", "Next")}${button("second", "B is paid more")}${button("back", "Back")}
       </div>
       ${progressBar()}
       <div data-part="result"></div>`,

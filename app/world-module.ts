@@ -10,7 +10,7 @@ import { blame, FailedCheck, InputError } from "../lib/errors.ts";
 import { sum } from "../lib/numbers.ts";
 import { check } from "../lib/schema.ts";
 import { readBytes, withFiles, readUnnoted } from "./files.ts";
-import { digestOf } from "./output.ts";
+import { digestOf } from "./digest.ts";
 import { ledger } from "./ledger.ts";
 import type { AnyWorld } from "./worlds.ts";
 

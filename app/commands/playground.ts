@@ -1,24 +1,32 @@
 /** `whyrl playground`: one HTML file in which the library runs live. */
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { writeWhole } from "../files.ts";
-import type { CommonOptions } from "../options.ts";
-import { folderFor } from "../output.ts";
+import { digestOf } from "../digest.ts";
+import { commandWithOptions, type CommonOptions, refuseOptions } from "../options.ts";
+import { deliver, folderFor } from "../output.ts";
 import { playgroundPage } from "../playground/document.ts";
-import { printable, printableJson } from "../words.ts";
+
+const PAGE = "playground.html";
 
 export function addPlayground(program: Command): void {
-  program
-    .command("playground")
-    .description("write one HTML file in which to try the algorithms, offline")
-    .option("--out <dir>", "write it into this folder (default: a new one in runs)")
-    .option("--force", "write into a folder that holds files already")
-    .option("--json", "print one JSON document, with the file's path")
-    .action(run);
+  commandWithOptions(
+    program,
+    "playground",
+    "write one HTML file in which to try the algorithms, offline",
+  ).action(run);
 }
 
-function run(options: CommonOptions): void {
-  const path = resolve(folderFor(options, "playground"), "playground.html");
-  writeWhole(path, playgroundPage());
-  console.log(options.json ? printableJson({ path }) : `The playground is ${printable(path)}`);
+function run(options: CommonOptions, command: Command): void {
+  refuseOptions(command, ["env"], "does not apply to the playground");
+  const out = folderFor(options, "playground");
+  const page = playgroundPage(options.seed);
+  deliver(
+    { ...options, out },
+    {
+      result: { seed: options.seed, page: digestOf(page) },
+      remarks: { out },
+      text: [`The playground is ${resolve(out, PAGE)}`],
+      files: { [PAGE]: page },
+    },
+  );
 }

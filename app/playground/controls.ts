@@ -57,7 +57,9 @@ export function download(name: string, type: string, text: string): void {
 
 /** The field for a seed. The job that is given its `valueAsNumber` checks it. */
 export const seedField = (): Html =>
-  html`<label>Seed <input type="number" name="seed" min="0" step="1" value="0" /></label>`;
+  html`<label
+    >Seed <input type="number" name="seed" min="0" step="1" value="${document.body.dataset.seed}"
+  /></label>`;
 
 /** A bar that is seen only while a `tracked` job reports. */
 export const progressBar = (): Html =>

@@ -10,8 +10,8 @@ import { PLAYGROUND_STYLE } from "./style.ts";
 const read = (name: string, encoding: BufferEncoding) =>
   readFileSync(new URL(import.meta.resolve(name)), encoding);
 
-/** The text of `playground.html`. */
-export function playgroundPage(): string {
+/** The text of `playground.html`, whose explanations start from this seed. */
+export function playgroundPage(seed: number): string {
   const models = MODEL_NAMES.map((name) => [name, read(`#models/${name}.safetensors`, "base64")]);
   const cargo: Cargo = {
     worker: read("#playground/worker.js", "utf8"),
@@ -32,7 +32,7 @@ export function playgroundPage(): string {
         <title>whyrl playground</title>
         ${new Html(`<style>${STYLE}${PLAYGROUND_STYLE}</style>`)}
       </head>
-      <body>
+      <body data-seed="${seed}">
         <noscript>The playground needs JavaScript.</noscript>
         ${new Html(`<script type="application/json" data-part="cargo">${json}</script>`)}
         ${new Html(`<script>${script}</script>`)}

@@ -28,6 +28,7 @@ const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
   ["evaluate", async () => (await import("../commands/evaluate.ts")).addEvaluate],
   ["train", async () => (await import("../commands/train.ts")).addTrain],
   ["experiment", async () => (await import("../commands/experiment.ts")).addExperiment],
+  ["playground", async () => (await import("../commands/playground.ts")).addPlayground],
   ["inspect", async () => (await import("../commands/inspect.ts")).addInspect],
 ]);
 

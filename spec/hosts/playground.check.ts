@@ -155,6 +155,10 @@ test("the quiz keeps its answers back, and marks by the reward", () =>
     assert.equal(file.score, marks.filter(Boolean).length);
     assert.equal(await part(view, "heading").textContent(), `Your score is ${file.score} of 10`);
     assert.equal(new Set(file.answers.map(({ original }) => original)).size, 2);
+    const loyal = file.answers.filter(
+      ({ meanRewards, original }) => meanRewards[original] > meanRewards[1 - original],
+    );
+    assert.ok(loyal.length >= 3 && loyal.length <= 7);
     assert.equal(new Set(file.answers.map(({ meanRewards }) => String(meanRewards))).size, 10);
   }));
 

@@ -11,25 +11,38 @@ const [STUDIED, JUDGED] = [6, 10];
 function* quizFor(seed: number) {
   const { subject, bounds, episodes } = yield* settingFor(seed);
   const study = yield* explain(subject, episodes.slice(0, STUDIED), { bounds, seed });
-  const unseen = episodes.slice(STUDIED);
-  const test = yield* explain(subject, unseen, { bounds, seed, firstEpisode: STUDIED });
+  // Left alone, the original would nearly always be paid more, and the quiz would need no study.
+  const unseen = [];
+  for (let i = STUDIED; i < episodes.length; i++) {
+    const question = { only: i % 2 === 0 ? "better" : "worse" } as const;
+    const found = yield* explain(subject, [episodes[i]], {
+      bounds,
+      seed,
+      question,
+      firstEpisode: i,
+    });
+    unseen.push(...found.explanations);
+  }
   // Two maps may differ only where the reward does not look, and such a pair is not new.
-  const paid = [...study.explanations, ...test.explanations].map(({ original, counterfactual }) =>
+  const paid = [...study.explanations, ...unseen].map(({ original, counterfactual }) =>
     String([original.rewards, counterfactual.rewards]),
   );
   const studied = study.explanations.length;
-  const fresh = test.explanations.filter((_, i) => paid.indexOf(paid[studied + i]) === studied + i);
-  // Originals are often paid more, so a coin decides on which side each one stands.
+  const fresh = unseen.filter((_, i) => paid.indexOf(paid[studied + i]) === studied + i);
+  // A coin decides on which side each original stands.
   const random = new Random(seed).fork("sides");
-  const pairs = fresh.slice(0, JUDGED).map(({ original, counterfactual }) => {
-    const sides = random.shuffled([original, counterfactual]);
-    return {
-      state: original.transitions[0].state,
-      actions: sides.map(({ transitions }) => transitions.map(({ action }) => action)),
-      meanRewards: sides.map(({ rewards }) => mean(rewards)),
-      original: sides.indexOf(original),
-    };
-  });
+  const pairs = random
+    .shuffled(fresh)
+    .slice(0, JUDGED)
+    .map(({ original, counterfactual }) => {
+      const sides = random.shuffled([original, counterfactual]);
+      return {
+        state: original.transitions[0].state,
+        actions: sides.map(({ transitions }) => transitions.map(({ action }) => action)),
+        meanRewards: sides.map(({ rewards }) => mean(rewards)),
+        original: sides.indexOf(original),
+      };
+    });
   return { lessons: study.explanations, pairs };
 }
 

@@ -9,7 +9,7 @@ import { counted } from "../lib/words.ts";
 import { printLabel } from "../rules/print.ts";
 import { type Decisions, selectDecisions } from "../rules/stages.ts";
 import { type Column, MISSING, type Table } from "../rules/table.ts";
-import { findColumn, type LogOptions, readLog } from "./logs/read.ts";
+import { findColumn, type LogOptions, readLog, type TextOf } from "./logs/read.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 /** Decisions, and where each came from, in words. */
@@ -138,8 +138,8 @@ function rolesIn(table: Table, roles: LogRoles) {
 }
 
 /** The decisions in a log. With a test log, all of the first is fitted. */
-export function loggedDecisions(path: string, roles: LogRoles): Split {
-  const log = readLog(path, roles);
+export function loggedDecisions(path: string, textOf: TextOf, roles: LogRoles): Split {
+  const log = readLog(path, textOf, roles);
   const { target, episode, endings, features, leftOut } = blame(path, () =>
     rolesIn(log.table, roles),
   );
@@ -165,7 +165,7 @@ export function loggedDecisions(path: string, roles: LogRoles): Split {
   }
 
   if (roles.test !== undefined) {
-    const other = readLog(roles.test, roles, log.table);
+    const other = readLog(roles.test, textOf, roles, log.table);
     return {
       train: all,
       test: blame(roles.test, () => decisionsIn(other)),

@@ -3,13 +3,11 @@ import * as fs from "node:fs";
 import { dirname, join, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { blame, InputError } from "../lib/errors.ts";
 import { parseJson } from "../lib/schema.ts";
+import { checkSize, decodeText, MOST_BYTES } from "./bytes.ts";
 import { ledger, noteRead } from "./ledger.ts";
 
-/** The largest file that is read. */
-const MOST_BYTES = 500_000_000;
 /** Parsed JSON can take twenty times its text's size, so its limit is lower. */
 const MOST_JSON = MOST_BYTES / 10;
 
@@ -32,12 +30,6 @@ export function* chunksOf(path: string): Generator<Uint8Array> {
   } finally {
     fs.closeSync(file);
   }
-}
-
-function checkSize(bytes: number, limit: number): void {
-  if (bytes <= limit) return;
-  const most = limit.toLocaleString("en");
-  throw new InputError(`it has more than ${most} bytes, the most that is read`);
 }
 
 /** A file or a pipe, within the limit. The ledger does not hear of it. */
@@ -88,14 +80,8 @@ export function readBack(path: string): Uint8Array {
 }
 
 /** A file's text: UTF-8, or UTF-16 with a byte-order mark. */
-export function readText(path: string, owner = path, most?: number): string {
-  const text = withFiles(() => legacyHookDecode(readBytes(path, owner, most)));
-  // oxlint-disable-next-line no-control-regex -- no text holds a NUL
-  const bad = text.search(/[\0\ufffd]/);
-  if (bad < 0) return text;
-  const line = text.slice(0, bad).split("\n").length;
-  throw new InputError(`line ${line} is not UTF-8 text; save the file as UTF-8`);
-}
+export const readText = (path: string, owner = path, most?: number): string =>
+  withFiles(() => decodeText(readBytes(path, owner, most)));
 
 /** A JSON document of the user's, within its limit and of a known version. */
 export function parseLimited(text: string): unknown {

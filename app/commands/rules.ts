@@ -147,7 +147,7 @@ async function fromPolicy(options: Options): Promise<void> {
 }
 
 async function fromLog(path: string, options: Options): Promise<void> {
-  const split = loggedDecisions(path, options);
+  const split = loggedDecisions(path, readText, options);
   const { features, actions } = split.train;
   const kinds = features.columns.map(({ name, values }) => [
     name,

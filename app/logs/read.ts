@@ -1,7 +1,6 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Column, Table } from "../../rules/table.ts";
-import { readText } from "../files.ts";
 import { categoriesOf, draftOf, finish, type LogOptions, numbersOf, some } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
@@ -21,10 +20,13 @@ export const findColumn = ({ columns }: Table, name: string): Column | undefined
   columns.find((column) => column.name === name) ??
   columns.find((column) => fold(column.name) === fold(name));
 
+/** Gives the text of the file with this name: from the disk, or in a page from what was dropped. */
+export type TextOf = (path: string) => string;
+
 /** Reads CSV, TSV or JSON Lines. Columns that `like` has too get its name, type and spellings. */
-export function readLog(path: string, options: LogOptions = {}, like?: Table): Log {
+export function readLog(path: string, textOf: TextOf, options: LogOptions = {}, like?: Table): Log {
   return blame(path, () => {
-    const sheet = readSheet(path, options);
+    const sheet = readSheet(path, textOf, options);
     if (sheet.rows === 0 || sheet.columns.length === 0) throw new InputError("it holds no rows");
     const table = typeSheet(sheet, options, like);
     checkNames(table, sheet.notices);
@@ -41,7 +43,7 @@ const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 /** Stable-Baselines3's monitor.csv, with its first line or without, and its progress.csv. */
 const TOTALS = /^"?#\{"+t_start|^\W*(index\W+)?r\W+l\W+t[^\w\n]*$|rollout\/ep_rew_mean/m;
 
-function readSheet(path: string, options: LogOptions): Sheet {
+function readSheet(path: string, textOf: TextOf, options: LogOptions): Sheet {
   if (/\.(onnx|safetensors)$/i.test(path))
     throw new InputError("it is a model, not a log; give it as --policy");
   if (/\.(zip|pth?|pkl)$/i.test(path)) {
@@ -52,7 +54,7 @@ function readSheet(path: string, options: LogOptions): Sheet {
   if (/\.(xls[xmb]?|ods|numbers|parquet|gz)$/i.test(path)) {
     throw new InputError("it is a workbook or a packed file; save the table as CSV");
   }
-  const text = readText(path);
+  const text = textOf(path);
   if (
     TOTALS.test(
       text

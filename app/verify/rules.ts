@@ -27,7 +27,7 @@ const claims = v.array(
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
 export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
   const split =
-    log === undefined ? (await playedFor(options)).split : loggedDecisions(log, options);
+    log === undefined ? (await playedFor(options)).split : loggedDecisions(log, readText, options);
   const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
   const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;

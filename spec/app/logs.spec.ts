@@ -1,5 +1,6 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
+import { readText } from "../../app/files.ts";
 import { findColumn, readLog } from "../../app/logs/read.ts";
 import { range } from "../../lib/numbers.ts";
 import { rowOf, tableOf } from "../../rules/table.ts";
@@ -7,7 +8,7 @@ import { file, folder } from "../support/cli.ts";
 import { assert, assertRefuses, between, fc, property, test } from "../support/harness.ts";
 
 const saved = (content, name = "log.txt") => join(folder, file(name, content));
-const read = (content, options?, like?) => readLog(saved(content), options, like);
+const read = (content, options?, like?) => readLog(saved(content), readText, options, like);
 const rowsOf = ({ table }) => range(table.rows).map((i) => rowOf(table, i));
 const xs = (...args) => rowsOf(read(...args)).map(({ x }) => x);
 /** A log whose column x holds these cells. */
@@ -90,10 +91,10 @@ for (const [content, message] of [
 }
 
 test("refuses a workbook, and a log past a limit", () => {
-  assertRefuses(() => readLog(saved("PK\x03\x04", "log.xlsx")), /save the table as CSV/);
+  assertRefuses(() => readLog(saved("PK\x03\x04", "log.xlsx"), readText), /save the table as CSV/);
   const huge = saved("", "huge.csv");
   truncateSync(huge, 500_000_001);
-  assertRefuses(() => readLog(huge), /more than 500,000,000 bytes/);
+  assertRefuses(() => readLog(huge, readText), /more than 500,000,000 bytes/);
   assertRefuses(() => read("\n".repeat(10_000_001)), /more than 10,000,000 lines/);
   const header = (width) => range(width).join("c,");
   assertRefuses(() => read(header(10_001)), /more than 10,000 columns/);

@@ -4,6 +4,7 @@
 export const MODEL_NAMES = [
   "emergency-reward",
   "emergency-policy",
+  "emergency-expert",
   "lava-half-trained",
   "lava-reckless",
 ] as const;

@@ -1,7 +1,17 @@
 /** Every view, by its address, in the order of the links. */
 import type { View } from "./view.ts";
 import { explainView } from "./views/explain.ts";
+import { generationView } from "./views/generation.ts";
+import { autodiffView } from "./views/autodiff.ts";
+import { trainingView } from "./views/training.ts";
+import { guardrailsView } from "./views/guardrails.ts";
+import { logView } from "./views/log.ts";
 
 export const VIEWS: Readonly<Record<string, View>> = {
   explain: explainView,
+  generation: generationView,
+  autodiff: autodiffView,
+  training: trainingView,
+  guardrails: guardrailsView,
+  log: logView,
 };

@@ -62,7 +62,8 @@ export interface FitRound extends Progress {
   readonly duals: RuleDuals;
   /** The clauses that this round found. */
   readonly added: readonly { readonly clause: Clause; readonly reducedCost: number }[];
-  /** Of the best formula so far. */
+  /** The best formula so far, before tidying, and its objective. */
+  readonly best: readonly Clause[];
   readonly objective: number;
   readonly lowerBound: number;
 }
@@ -103,6 +104,7 @@ function roundOf(problem: Problem, search: Generation, step: Step, budget: Budge
       clause: clauseOf(problem, term),
       reducedCost: reducedCost / problem.scale,
     })),
+    best: search.best.terms.map((term) => clauseOf(problem, term)),
     objective: search.best.cost / problem.scale,
     lowerBound: lowerBoundOf(problem, search.bound, search.best.cost),
   };

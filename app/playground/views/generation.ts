@@ -1,0 +1,146 @@
+/** The Column generation view: the rule learner's rounds on a table of 16 rows. */
+import { counted } from "../../../lib/words.ts";
+import { lineChart } from "../../page/charts.ts";
+import { type Html, html, table } from "../../page/html.ts";
+import { dial, partOf, show } from "../controls.ts";
+import type { ShownClause, ShownRound } from "../jobs/generation.ts";
+import { stepper, stepThrough } from "../stepper.ts";
+import type { View } from "../view.ts";
+
+/** What lies ahead, to the left and to the right, and whether to turn. A greedy start fails on it. */
+const EXAMPLE = [
+  ["empty", "empty", "empty", 0],
+  ["empty", "lava", "empty", 0],
+  ["empty", "lava", "lava", 0],
+  ["empty", "wall", "wall", 1],
+  ["lava", "empty", "empty", 1],
+  ["lava", "lava", "lava", 1],
+  ["lava", "lava", "wall", 1],
+  ["lava", "wall", "empty", 1],
+  ["wall", "empty", "empty", 0],
+  ["wall", "empty", "lava", 1],
+  ["wall", "lava", "empty", 1],
+  ["wall", "lava", "lava", 1],
+  ["wall", "lava", "wall", 0],
+  ["wall", "wall", "empty", 1],
+  ["wall", "wall", "lava", 1],
+  ["wall", "wall", "wall", 1],
+] as const;
+const ROWS = EXAMPLE.map(([ahead, left, right]) => ({ ahead, left, right }));
+
+const cost = (value: number): string => String(Number(value.toFixed(3)));
+
+function storyOf({ phase, added }: ShownRound): string {
+  const clauses = counted(added.length, "clause");
+  if (phase === "selection")
+    return "Selection chooses whole clauses from all that have been generated.";
+  if (phase === "listing")
+    return `Listing finds ${clauses} whose reduced cost is within the gap, and selects among them.`;
+  const search = phase === "beam" ? "A quick beam search" : "An exact search";
+  if (added.length > 0) return `${search} finds ${clauses} of negative reduced cost for the LP.`;
+  return phase === "beam"
+    ? `${search} finds no clause of negative reduced cost. That proves nothing yet.`
+    : `${search} proves that no clause has a negative reduced cost, so the LP's value is a bound.`;
+}
+
+function clausesTable(clauses: readonly ShownClause[], label: string, figure?: string): Html {
+  if (clauses.length === 0) return html`<p>None.</p>`;
+  const rows = clauses.map((clause) => [
+    html`<code>${clause.text}</code>`,
+    clause.covers.map((row) => row + 1).join(", "),
+    ...(clause.figure === undefined ? [] : [cost(clause.figure)]),
+  ]);
+  return table([["Clause", "covers rows", ...(figure ? [figure] : [])], ...rows], label);
+}
+
+function roundView(rounds: readonly ShownRound[], at: number): Html {
+  const round = rounds[at];
+  const { lpValue, objective, lowerBound } = round;
+  const soFar = (key: "objective" | "lpValue" | "lowerBound") =>
+    rounds.slice(0, at + 1).map((one, i) => [i + 1, one[key]] as const);
+  const curves = [
+    ["best rules", soFar("objective")],
+    ["master LP", soFar("lpValue")],
+    ["bound", soFar("lowerBound")],
+  ] as const;
+  return html`<p class="lead" data-part="story">${storyOf(round)}</p>
+    <h2>The master LP has the value ${cost(lpValue)}</h2>
+    ${clausesTable(round.used, "The master LP's clauses", "weight")}
+    <h2>Priced in this round</h2>
+    ${clausesTable(round.added, "The priced clauses", "reduced cost")}
+    <h2>The best rules so far cost ${cost(objective)}</h2>
+    ${clausesTable(round.best, "The best rules")}
+    <p data-part="bound">
+      No rules can cost less than
+      ${cost(lowerBound)}${lowerBound >= objective && ", so these are optimal"}.
+    </p>
+    ${at > 0 && lineChart(curves, { x: "round", y: "cost, in rows" })}`;
+}
+
+const rowsTable = (): Html =>
+  table(
+    [
+      ["Row", "ahead", "left", "right", "turn", "dual"],
+      ...EXAMPLE.map(([ahead, left, right, label], i) => [
+        i + 1,
+        ahead,
+        left,
+        right,
+        html`<input
+          type="checkbox"
+          aria-label="Turn in row ${i + 1}"
+          ${label === 1 && "checked"}
+        />`,
+        html`<b data-part="dual"></b>`,
+      ]),
+    ],
+    "The table, and each row's dual",
+  );
+
+export const generationView: View = {
+  name: "Column generation",
+  title: "How are the rules found?",
+  lesson:
+    "There are too many clauses to try, so a linear program, the master LP, chooses among just a few. Its duals say what covering each ticked row is worth. A clause's reduced cost is its price, plus 1 for each unticked row that it covers, minus the duals of the ticked ones: if that is negative, the clause joins the LP for the next round.",
+  style: `
+[data-view="generation"] .columns > * { min-width: 0; }
+[data-view="generation"] :is(th, td) { padding-inline: 0.4em; }
+[data-view="generation"] [type="checkbox"] { width: 1.2em; height: 1.2em; margin: 0; vertical-align: middle; }
+[data-part="round"] table { width: 100%; }`,
+  mount(root, { runner, announce }) {
+    show(
+      root,
+      stepper("Round"),
+      html`<div class="columns">
+        <div>
+          ${rowsTable()}
+          ${dial("price", "The price of a clause, and of each condition, in rows", { min: 0.05, max: 1, step: 0.05, value: 0.25 })}
+          <p class="aside">Tick other rows, or move the price, and the search starts again.</p>
+        </div>
+        <div data-part="round"></div>
+      </div>`,
+    );
+    const labels = () =>
+      Array.from(root.querySelectorAll<HTMLInputElement>("[type=checkbox]"), (box) =>
+        Number(box.checked),
+      );
+    const showRounds = stepThrough<ShownRound>(root, (rounds, at) => {
+      const ticks = labels();
+      root
+        .querySelectorAll("[data-part=dual]")
+        .forEach((cell, i) => show(cell, ticks[i] === 1 && cost(rounds[at].duals[i])));
+      show(partOf(root, "round"), roundView(rounds, at));
+      announce(`Round ${at + 1}. ${storyOf(rounds[at])}`);
+    });
+    const worker = runner();
+    const price = partOf<HTMLInputElement>(root, "price");
+    const learn = () =>
+      worker.start(
+        "generationRounds",
+        { rows: ROWS, labels: labels(), price: price.valueAsNumber },
+        { done: (rounds) => showRounds(rounds, 0) },
+      );
+    root.querySelector(".columns")!.addEventListener("input", learn);
+    learn();
+  },
+};

@@ -1,0 +1,184 @@
+/** The view of a user's own log: a file in, rules out. */
+import { counted } from "../../../lib/words.ts";
+import { checkSize, MOST_BYTES } from "../../bytes.ts";
+import type { LogRoles } from "../../decisions.ts";
+import { type Html, html, table } from "../../page/html.ts";
+import { scoresTable } from "../../rules-text.ts";
+import { many, percent } from "../../words.ts";
+import { button, download, menu, onPress, partOf, show } from "../controls.ts";
+import type { ResultOf } from "../runner.ts";
+import type { View } from "../view.ts";
+
+type Found = ResultOf<"rulesForLog">;
+
+function summaryOf(name: string, { size, train, test }: Found): string {
+  const { accuracy, rows, baseline } = test ?? train;
+  return `${name}: with ${counted(size.rules, "rule")}, the action is right in ${percent(accuracy)} of ${many(rows)} ${test ? "held-out" : "fitted"} rows. Always to guess the commonest gives ${percent(baseline)}.`;
+}
+
+function stageView({ title, rules, otherwise, proof }: Found["stages"][number], i: number): Html {
+  const rows = rules.map(({ text, support, agreement }) => [
+    html`<code>${text}</code>`,
+    many(support),
+    percent(agreement),
+  ]);
+  const doubted = rules.filter(({ against }) => against.length > 0);
+  const against = doubted.map(
+    (rule) =>
+      html`<code>${rule.text}</code>
+        <ul>
+          ${rule.against.map((line) => html`<li>${line}</li>`)}
+        </ul>`,
+  );
+  return html`<h2>Stage ${i + 1}: ${title}</h2>
+    ${table([["Rule", "support", "agreement"], ...rows, [html`<code>${otherwise}</code>`, "", ""]], `The rules of stage ${i + 1}`)}
+    <p class="aside">${proof}</p>
+    ${
+      against.length > 0 &&
+      html`<details>
+        <summary>Rows that go against these rules</summary>
+        ${against}
+      </details>`
+    }`;
+}
+
+const foundView = (name: string, found: Found): Html =>
+  html`<p class="lead">${summaryOf(name, found)}</p>
+    <ul class="aside">
+      ${found.notices.map((notice) => html`<li>${notice}</li>`)}
+    </ul>
+    ${found.stages.length > 0 ? found.stages.map(stageView) : html`<code>${found.text}</code>`}
+    <h2>In all</h2>
+    ${table(scoresTable(found.train, found.test), "Scores")}
+    <div class="controls">${button("save-rules", "Save the rules")}</div>`;
+
+/** The options that the reader's messages speak of, under the command's names for them. */
+const NAMES = { target: "The column of actions", episode: "The column of episodes" };
+const LISTS = {
+  features: "Only these columns",
+  ignore: "All but these columns",
+  text: "Columns that are categories",
+  missing: "Words for a missing value",
+};
+
+const CONTROLS = html`<div class="columns">
+  <div>
+    <label class="drop"
+      >Drop a CSV, TSV or JSON Lines file here, or choose one. <input type="file" name="file"
+    /></label>
+    <div class="controls">
+      ${button("sample", "Try a sample")}${button("save-sample", "Save the sample")}
+    </div>
+    <details data-part="options">
+      <summary>Options</summary>
+      ${Object.entries({ ...NAMES, ...LISTS }).map(
+        ([name, label]) =>
+          html`<label
+            >${label} <code>--${name}</code> <input type="text" name="${name}" autocapitalize="off"
+          /></label>`,
+      )}
+      ${menu("decimal", html`The decimal mark <code>--decimal</code>`, { "": "as the file shows", ".": "point", ",": "comma" })}
+      ${menu("letterCase", html`Upper and lower case <code>--letter-case</code>`, { "": "as the file shows", merge: "merge", keep: "keep" })}
+    </details>
+  </div>
+  <div data-part="found"></div>
+</div>`;
+
+function rolesIn(root: Element): LogRoles {
+  const given = (name: string) => partOf<HTMLInputElement>(root, name).value.trim() || undefined;
+  const list = (name: string) =>
+    given(name)
+      ?.split(",")
+      .map((item) => item.trim());
+  return Object.fromEntries([
+    ["seed", 0],
+    ...[...Object.keys(NAMES), "decimal", "letterCase"].map((name) => [name, given(name)]),
+    ...Object.keys(LISTS).map((name) => [name, list(name)]),
+  ]) as LogRoles;
+}
+
+export const logView: View = {
+  name: "Your own log",
+  title: "Which rules does your agent follow?",
+  lesson: html`Give a table with a row for each decision: what the agent saw, and a column named
+    <code>action</code>. Rules are learned from four fifths of it and tested on the rest, where a
+    rule's support is the rows in which it fires, and its agreement the share of those that it gets
+    right. The file never leaves this page.`,
+  style: `
+.drop { display: grid; gap: 0.6em; padding: 1.2em 1em; border: 2px dashed var(--soft); border-radius: 8px; background: var(--wash); }
+.drop input { min-width: 0; }
+.drop ::file-selector-button { font: inherit; }
+[data-part="options"] label { display: block; margin: 0.5em 0; }
+[data-part="options"] :is(input, select) { display: block; width: 100%; }
+[data-part="options"] code { white-space: nowrap; }
+[data-part="found"] table { width: 100%; }`,
+  mount(root, { runner, announce }) {
+    show(root, CONTROLS);
+    const [learner, sampler] = [runner(), runner()];
+    const [place, chooser] = [partOf(root, "found"), partOf<HTMLInputElement>(root, "file")];
+    let file: File | undefined;
+    let rules = "";
+    let turn = 0;
+
+    const failed = (message: string) =>
+      show(place, html`<p class="complaint" role="alert">${message}</p>`);
+    async function learn(chosen = file): Promise<void> {
+      if (!(file = chosen)) return;
+      const [{ name, size }, mine] = [file, ++turn];
+      learner.cancel();
+      show(place, html`<progress aria-label="Learning"></progress>`);
+      const bar = place.querySelector("progress")!;
+      let bytes: Uint8Array;
+      try {
+        checkSize(size, MOST_BYTES);
+        bytes = new Uint8Array(await file.arrayBuffer());
+      } catch (error) {
+        if (mine === turn) failed(`${name}: ${(error as Error).message}`);
+        return;
+      }
+      // A long file may be read after a short one that was given later.
+      if (mine !== turn) return;
+      learner.start(
+        "rulesForLog",
+        { name, bytes, roles: rolesIn(root) },
+        {
+          failed,
+          progress: ({ done, total }) => (bar.value = done / total),
+          done(found) {
+            rules = found.text;
+            show(place, foundView(name, found));
+            announce(summaryOf(name, found));
+          },
+        },
+      );
+    }
+    const withSample = (done: (text: string) => void) => () =>
+      sampler.start("sampleLog", undefined, { done });
+
+    chooser.addEventListener("change", () => {
+      void learn(chooser.files?.[0]);
+      // Or the same file, once mended, could not be chosen again.
+      chooser.value = "";
+    });
+    // All of the window takes the file: one that is dropped a little off would replace the page.
+    addEventListener("dragover", (event) => root.checkVisibility() && event.preventDefault());
+    addEventListener("drop", (event) => {
+      const dropped = event.dataTransfer?.files[0];
+      if (!dropped || !root.checkVisibility()) return;
+      event.preventDefault();
+      void learn(dropped);
+    });
+    partOf(root, "options").addEventListener("change", () => void learn());
+    onPress(
+      root,
+      "sample",
+      withSample((text) => void learn(new File([text], "sample.csv"))),
+    );
+    onPress(
+      root,
+      "save-sample",
+      withSample((text) => download("sample.csv", "text/csv", text)),
+    );
+    onPress(root, "save-rules", () => download("rules.txt", "text/plain", rules));
+  },
+};

@@ -1,13 +1,17 @@
 /** Every job that a worker can run, by name. */
+import * as autodiff from "./jobs/autodiff.ts";
 import * as explain from "./jobs/explain.ts";
 import * as generation from "./jobs/generation.ts";
-import * as autodiff from "./jobs/autodiff.ts";
-import * as training from "./jobs/training.ts";
 import * as guardrails from "./jobs/guardrails.ts";
 import * as log from "./jobs/log.ts";
+import * as mcto from "./jobs/mcto.ts";
+import * as quiz from "./jobs/quiz.ts";
+import * as training from "./jobs/training.ts";
 
 export const JOBS = {
   ...explain,
+  ...mcto,
+  ...quiz,
   ...generation,
   ...autodiff,
   ...training,

@@ -1,14 +1,18 @@
 /** Every view, by its address, in the order of the links. */
 import type { View } from "./view.ts";
+import { autodiffView } from "./views/autodiff.ts";
 import { explainView } from "./views/explain.ts";
 import { generationView } from "./views/generation.ts";
-import { autodiffView } from "./views/autodiff.ts";
-import { trainingView } from "./views/training.ts";
 import { guardrailsView } from "./views/guardrails.ts";
 import { logView } from "./views/log.ts";
+import { mctoView } from "./views/mcto.ts";
+import { quizView } from "./views/quiz.ts";
+import { trainingView } from "./views/training.ts";
 
 export const VIEWS: Readonly<Record<string, View>> = {
   explain: explainView,
+  mcto: mctoView,
+  quiz: quizView,
   generation: generationView,
   autodiff: autodiffView,
   training: trainingView,

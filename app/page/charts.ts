@@ -66,7 +66,7 @@ export function lineChart(series: Series, axes: { x: string; y: string }): Html 
       ticks: Math.min(5, last - first),
       tickFormat: last < 1000 ? "d" : "~s",
     },
-    y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: "~g" },
+    y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: ".6~g" },
     marks,
   });
 }
@@ -115,7 +115,7 @@ export const barChart = (
     height: 44 + 26 * bars.length,
     marginLeft: 190,
     marginBottom: 38,
-    x: { label: axis, labelArrow: false, ticks: 4, tickFormat: "~g" },
+    x: { label: axis, labelArrow: false, ticks: 4, tickFormat: ".6~g" },
     y: { label: null, domain: bars.map(([name]) => name), tickSize: 0 },
     marks: [
       Plot.axisY({ lineWidth: 14, textOverflow: "ellipsis", tickSize: 0 }),

@@ -32,6 +32,8 @@ const FORWARD = [
   { takes: ["y", "target"], gives: "e" },
   { takes: ["e"], gives: "L" },
 ];
+/** The value from the forward pass that the way back to a tensor needs, if it needs one. */
+const RECALLS: Record<string, string> = { e: "e", h: "W2", W2: "h", z: "z", W1: "x" };
 const PARAMETERS = ["W1", "b1", "W2", "b2"];
 
 /** The tape is read backwards, and passes a gradient to each input that is no constant. */
@@ -87,19 +89,22 @@ export function* autodiffStep({
     lossOn,
   );
 
+  const forwards = heard.forward.map(({ name, inputs, y }, i): Operation => ({
+    pass: "forward",
+    name,
+    about: FORWARD[i].gives,
+    inputs: inputs.map((input, j) => named(FORWARD[i].takes[j], input)),
+    results: [named(FORWARD[i].gives, y)],
+  }));
+  const recalled = (to: string) =>
+    forwards.flatMap(({ inputs }) => inputs).filter(({ name }) => name === RECALLS[to]);
   const operations = [
-    ...heard.forward.map(({ name, inputs, y }, i): Operation => ({
-      pass: "forward",
-      name,
-      about: FORWARD[i].gives,
-      inputs: inputs.map((input, j) => named(FORWARD[i].takes[j], input)),
-      results: [named(FORWARD[i].gives, y)],
-    })),
+    ...forwards,
     ...heard.backward.map(({ name, inputs, y }, i): Operation => ({
       pass: "backward",
       name,
       about: BACKWARD[i].to,
-      inputs: [named(`∂L/∂${BACKWARD[i].from}`, inputs[0])],
+      inputs: [named(`∂L/∂${BACKWARD[i].from}`, inputs[0]), ...recalled(BACKWARD[i].to)],
       results: [named(`∂L/∂${BACKWARD[i].to}`, y)],
     })),
     ...PARAMETERS.map((about, i): Operation => {

@@ -43,10 +43,10 @@ export function* rulesForLog({ name, bytes, roles }: GivenLog) {
   return { text: printRules(rules), size: sizeOf(rules), stages, train, test, notices };
 }
 
-/** A CSV file of the reckless agent's decisions in 300 episodes. */
+/** A CSV file of the half-trained agent's decisions in 100 episodes. */
 export function* sampleLog(): Work<string> {
-  const policy = policyOf(shipped("lava-reckless"), lava);
-  const { steps } = yield* playSteps(lava, policy, { count: 300, seed: 0 });
+  const policy = policyOf(shipped("lava-half-trained"), lava);
+  const { steps } = yield* playSteps(lava, policy, { count: 100, seed: 0 });
   const rows = steps
     .filter(({ repeats }) => !repeats)
     .map(({ episode, features, action }) => ({ episode, ...features, action }));

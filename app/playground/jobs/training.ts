@@ -80,7 +80,7 @@ const LEARNERS = {
       const values = predictor(freeze(quietNetwork(run.online)), task.encoder);
       return (states) => values(states).map(ranked);
     };
-    return learner(lava, 0, policy, () => trainRainbow(task, run));
+    return learner(lava, 9, policy, () => trainRainbow(task, run));
   },
 };
 

@@ -110,7 +110,7 @@ export const autodiffView: View = {
     show(
       root,
       html`<div class="dials">
-          ${dial("x1", "Input 1", signed(1))}${dial("x2", "Input 2", signed(0.5))}
+          ${dial("x1", "Input 1", signed(-0.5))}${dial("x2", "Input 2", signed(1))}
           ${dial("target", "Target", signed(1))}
           ${dial("rate", "Adam's rate", { min: 0.01, max: 0.3, step: 0.01, value: 0.05 })}
           ${dial("earlier", "Earlier updates", { min: 0, max: 50, step: 1, value: 0 })}

@@ -103,7 +103,8 @@ export const generationView: View = {
   lesson:
     "There are too many clauses to try, so a linear program, the master LP, chooses among just a few. Its duals say what covering each ticked row is worth. A clause's reduced cost is its price, plus 1 for each unticked row that it covers, minus the duals of the ticked ones: if that is negative, the clause joins the LP for the next round.",
   style: `
-[data-view="generation"] .columns > * { min-width: 0; }
+[data-view="generation"] .controls { position: sticky; top: 0; z-index: 1; padding: 0.3em 0; background: white; }
+[data-view="generation"] :focus { scroll-margin-top: 6em; }
 [data-view="generation"] :is(th, td) { padding-inline: 0.4em; }
 [data-view="generation"] [type="checkbox"] { width: 1.2em; height: 1.2em; margin: 0; vertical-align: middle; }
 [data-part="round"] table { width: 100%; }`,

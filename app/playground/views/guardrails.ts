@@ -16,7 +16,7 @@ const AGENTS: Record<Guarding["agent"], string> = {
   "lava-half-trained": "half-trained (Rainbow)",
   "lava-reckless": "reckless (PPO)",
 };
-const FATES = { goal: "reaches the goal", stuck: "lives, but runs out of time", lava: "dies" };
+const FATES = { goal: "reaches the goal", stuck: "survives until time is up", lava: "dies" };
 const INTERVENTIONS_SHOWN = 3;
 
 const fateOf = ({ after }: Replayed) =>
@@ -41,7 +41,8 @@ function replayView(replay: Replayed): Html {
     .map(
       ({ step, rule, wanted, taken }) =>
         html`<li>
-          Step ${step + 1}: it wanted ${wanted}, but <code>${rule}</code> made it go ${taken}.
+          Step ${step + 1}: it wanted "${wanted}", but <code>${rule}</code> made it choose
+          "${taken}".
         </li>`,
     );
   const more = interventions.length - notes.length;

@@ -111,7 +111,8 @@ export const logView: View = {
 [data-part="options"] label { display: block; margin: 0.5em 0; }
 [data-part="options"] :is(input, select) { display: block; width: 100%; }
 [data-part="options"] code { white-space: nowrap; }
-[data-part="found"] table { width: 100%; }`,
+[data-part="found"] table { width: 100%; }
+@media (max-width: 30rem) { [data-part="found"] :is(th, td) { padding-inline: 0.25em; font-size: 0.85em; } }`,
   mount(root, { runner, announce }) {
     show(root, CONTROLS);
     const [learner, sampler] = [runner(), runner()];
@@ -160,11 +161,12 @@ export const logView: View = {
       // Or the same file, once mended, could not be chosen again.
       chooser.value = "";
     });
+    const isShown = () => !root.closest("[hidden]");
     // All of the window takes the file: one that is dropped a little off would replace the page.
-    addEventListener("dragover", (event) => root.checkVisibility() && event.preventDefault());
+    addEventListener("dragover", (event) => isShown() && event.preventDefault());
     addEventListener("drop", (event) => {
       const dropped = event.dataTransfer?.files[0];
-      if (!dropped || !root.checkVisibility()) return;
+      if (!dropped || !isShown()) return;
       event.preventDefault();
       void learn(dropped);
     });

@@ -67,7 +67,7 @@ function mountPanel(root: HTMLElement, panel: Panel, { runner, announce }: Shell
       meanReturn === undefined ? [] : [[done, meanReturn] as const],
     );
     const last = curve.at(-1);
-    const figures = last ? `: ${many(last[0])} steps, mean return ${digits(last[1])}` : "";
+    const figures = last ? `: ${many(last[0])} steps, return ${digits(last[1])}` : "";
     show(partOf(root, "status"), `${phase}${figures}.`);
     show(
       partOf(root, "curve"),

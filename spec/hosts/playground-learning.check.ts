@@ -113,6 +113,7 @@ async function learning(page, view) {
 
   // A run that was paused goes on to the very figures of one in Node.
   await trainTo("ppo", 78);
+  assert.doesNotMatch(await part(ppo, "curve").textContent(), /\de\+\d/);
   const status = await textOf(part(ppo, "status"));
   for (const { done, meanReturn } of training({ name: "ppo", seed: 0 })) {
     if (done < Number(status.replaceAll(",", "").match(/\d+/))) continue;

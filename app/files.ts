@@ -9,7 +9,7 @@ import { checkSize, decodeText, MOST_BYTES } from "./bytes.ts";
 import { ledger, noteRead } from "./ledger.ts";
 
 /** Parsed JSON can take twenty times its text's size, so its limit is lower. */
-const MOST_JSON = MOST_BYTES / 10;
+export const MOST_JSON = MOST_BYTES / 10;
 
 /** Runs a call to the file system, and counts its failure as bad input. */
 export function withFiles<T>(call: () => T): T {

@@ -5,7 +5,7 @@ import { figure, many, percent } from "../../app/words.ts";
 import { sum } from "../../lib/numbers.ts";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
-import { assertFitsPhone, withPlayground } from "../support/playground.ts";
+import { assertFitsPhone, openView, withPlayground } from "../support/playground.ts";
 
 const control = (view, name) => view.locator(`[name="${name}"]`);
 const part = (view, name) => view.locator(`[data-part="${name}"]`);
@@ -213,17 +213,11 @@ async function log(page, view) {
   assert.equal(await view.locator("img").count(), 0);
 }
 
-for (const [view, drive, claim] of [
-  ["generation", generation, "column generation's duals and reduced costs add up by hand"],
-  ["autodiff", autodiff, "the tape's gradients are those of finite differences"],
-  ["training", learning, "each learner learns, and pauses, goes on and resets"],
-  ["guardrails", guardrails, "the recorded layouts are deaths, which a guardrail prevents"],
-  ["log", log, "a log gives the rules, or the complaint, of the command"],
-]) {
-  test(claim, () =>
-    withPlayground(view, (page, section) => {
-      page.setDefaultTimeout(60_000);
-      return drive(page, section);
-    }),
-  );
-}
+// One browser serves them all, since to start it costs more than most of them do.
+test("the views of learning show the library's own numbers", () =>
+  withPlayground("generation", async (page) => {
+    page.setDefaultTimeout(60_000);
+    const views = { generation, autodiff, training: learning, guardrails, log };
+    for (const [name, drive] of Object.entries(views))
+      await drive(page, await openView(page, name));
+  }));

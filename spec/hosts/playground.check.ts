@@ -25,7 +25,7 @@ async function saved(page, button) {
 }
 
 test("the command writes one file, in which no text can become code", () => {
-  const { path } = json("playground");
+  const path = join(folder, json("playground").out, "playground.html");
   assert.match(path, /runs.playground-1.playground\.html$/);
   const page = readFileSync(path, "utf8");
   assert.ok(/Content-Security-Policy" content="default-src &#39;none&#39;/.test(page));

@@ -15,6 +15,7 @@ test("from an expert to a learned reward, its explanation, and a policy trained 
     "curve.jsonl",
     "manifest.json",
     "policy.safetensors",
+    "report.html",
     "result.json",
   ];
   assert.deepEqual(readdirSync(join(folder, "expert")).sort(), files);

@@ -29,7 +29,7 @@ tr[data-when="now"] > * { font-weight: bold; }
 .abreast { display: flex; flex-wrap: wrap; gap: 0.8em 2em; align-items: flex-start; margin: 0.6em 0; }
 .abreast > * { min-width: 0; max-width: 100%; }
 .abreast > figure:has(.chart) { width: 400px; }
-p code { white-space: nowrap; }
+code.option { white-space: nowrap; }
 .abreast > figure:has(.board) { width: 13em; }
 .pair { display: grid; grid-template-columns: repeat(2, minmax(0, 23em)); gap: 0 4%; }
 .slider { display: flex; align-items: center; gap: 0.3em; white-space: nowrap; margin: 0.6em 0; }

@@ -25,8 +25,8 @@ export function pageOf({ title, summary, findings, body, world }: Report): strin
     "Check this run",
     html`<p>
       In the folder that holds this file, this command does the work again and compares every
-      result. With <code>--quick</code> it checks what it can without searching or training.
-      ${isOwn && "WORLD is the world as it was given to this run."}
+      result. With <code class="option">--quick</code> it checks what it can without searching or
+      training. ${isOwn && "WORLD is the world as it was given to this run."}
     </p>`,
     preformatted([`whyrl verify .${isOwn ? " --env WORLD" : ""}`], "The command"),
   );

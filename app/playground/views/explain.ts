@@ -184,7 +184,7 @@ export const explainView: View = {
     in reward shows what the reward cares about. Edit the map, or move the six weights that decide
     which counterfactual is best.`,
   style: `${EDITOR_STYLE}
-    [data-view="explain"] code { white-space: normal; overflow-wrap: anywhere; }
+    [data-view="explain"] code { overflow-wrap: anywhere; }
     [data-view="explain"] .pair { grid-template-columns: repeat(2, minmax(0, 18em)); }`,
   mount,
 };

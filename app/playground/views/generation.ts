@@ -107,6 +107,7 @@ export const generationView: View = {
 [data-view="generation"] :focus { scroll-margin-top: 6em; }
 [data-view="generation"] :is(th, td) { padding-inline: 0.4em; }
 [data-view="generation"] [type="checkbox"] { width: 1.2em; height: 1.2em; margin: 0; vertical-align: middle; }
+@media (min-width: 56rem) { [data-view="generation"] .columns { grid-template-columns: minmax(22em, 1fr) minmax(0, 2fr); } }
 [data-part="round"] table { width: 100%; }`,
   mount(root, { runner, announce }) {
     show(

@@ -55,11 +55,25 @@ export function givenOrShipped(
   throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
 }
 
-/** A file's model. One from Gymnasium may also run in a user's module or our cart-pole, if it fits. */
+/** A `gym:` world's name, without the parts and spellings that leave its steps as they are. */
+function essenceOf(name: string): string {
+  const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
+  const kept = pairs
+    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
+    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()));
+  return [`gym:${id.split(":").at(-1)}`, ...kept.sort()].join();
+}
+
+/**
+ * A file's model. One from Gymnasium may also run under another spelling of its world, and in a
+ * user's module or our cart-pole, if it fits.
+ */
 export function modelIn({ model }: ModelFile, { source }: AnyWorld): AnyModel {
-  const isModule = !WORLD_NAMES.includes(source) && !source.startsWith("gym:");
-  const welcome = isModule || source === "cartpole" || source === model.world;
-  return model.world?.startsWith("gym:") && welcome ? { ...model, world: undefined } : model;
+  if (!model.world?.startsWith("gym:")) return model;
+  const welcome = source.startsWith("gym:")
+    ? essenceOf(source) === essenceOf(model.world)
+    : source === "cartpole" || !WORLD_NAMES.includes(source);
+  return welcome ? { ...model, world: undefined } : model;
 }
 
 /** The guardrails that a model was trained under. */

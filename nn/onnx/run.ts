@@ -73,19 +73,9 @@ export function runnerOf<S>(
   return { run, compute, program, output, width, feeds };
 }
 
-/** A `gym:` world's name, without the parts and spellings that leave its steps as they are. */
-function essenceOf(name: string): string {
-  if (!name.startsWith("gym:")) return name;
-  const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
-  const kept = pairs
-    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
-    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()));
-  return [`gym:${id.split(":").at(-1)}`, ...kept.sort()].join();
-}
-
 /** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */
 export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
-  if (essenceOf(model.world ?? "") !== essenceOf(world.name)) checkWorld(model, world);
+  checkWorld(model, world);
   const names = model.encoder === undefined ? Object.keys(world.encoders) : [model.encoder];
   const gives = (name: string) => encoderNamed(world, name).shape;
   const [shape, other = shape] = [shapeFor(model, "state"), shapeFor(model, "nextState")].filter(

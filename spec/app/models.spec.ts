@@ -1,9 +1,10 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { inspectModel } from "../../app/inspect-model.ts";
-import { loadModel } from "../../app/subjects.ts";
-import { tensor } from "../../lib/index.ts";
-import { writeSafetensors } from "../../nn/index.ts";
+import { loadModel, usePolicy } from "../../app/subjects.ts";
+import { cartPole } from "../../env/index.ts";
+import { plain, Random, tensor } from "../../lib/index.ts";
+import { createNetwork, writeSafetensors } from "../../nn/index.ts";
 import { supportedOperators } from "../../nn/onnx/index.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertRefuses, test } from "../support/harness.ts";
@@ -229,4 +230,32 @@ test("the manual lists the operators that there are", () => {
       .sort(),
     supportedOperators(),
   );
+});
+
+test("a model from Gymnasium runs under another spelling of its world, and in no other", () => {
+  const world = "gym:Pole-v1,wind=False,mass=2";
+  const { network } = createNetwork([4], [{ type: "linear", outputs: 2 }], new Random(0));
+  const states = [cartPole.environment.reset(new Random(0))];
+  for (const model of [
+    loadModel(`${at("lean.onnx")}#output=logits`).model,
+    { encoder: "vector", input: [4], output: "logits", network },
+  ]) {
+    const playIn = (name) =>
+      usePolicy(
+        { path: "policy", model: { ...model, world } },
+        { world: { ...cartPole, name, source: name }, backend: plain },
+      )(states);
+    for (const name of [
+      "gym:pole:Pole-v1,mass=2,wind=false",
+      "gym:Pole-v1,wind=False,mass=2,branching=replay,max_episode_steps=9,action_names=a+b",
+    ])
+      assert.deepEqual(playIn(name), playIn(world));
+    for (const name of [
+      "gym:Pole-v1",
+      "gym:Pole-v1,wind=True,mass=2",
+      "gym:Pole-v2,wind=False,mass=2",
+      "lava",
+    ])
+      assertRefuses(() => playIn(name), /trained in gym:Pole-v1/);
+  }
 });

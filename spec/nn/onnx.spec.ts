@@ -219,22 +219,6 @@ test("a recording of Q-values outranks a tensor's name", () => {
   assert.deepEqual([outputOf({}), outputOf({ output: "logits" })], ["values", "logits"]);
 });
 
-test("a model from Gymnasium runs under another spelling of its world, and in no other", () => {
-  const model = load(["logits = MatMul obs w"], {}, { world: "gym:Pole-v1,wind=False,mass=2" });
-  const playIn = (name) => onnxPolicy(model, { ...cartPole, name })(states);
-  for (const name of [
-    "gym:pole:Pole-v1,mass=2,wind=false",
-    "gym:Pole-v1,wind=False,mass=2,branching=replay,max_episode_steps=9,action_names=a+b",
-  ])
-    assert.deepEqual(playIn(name), playIn(model.world));
-  for (const name of [
-    "gym:Pole-v1",
-    "gym:Pole-v1,wind=True,mass=2",
-    "gym:Pole-v2,wind=False,mass=2",
-  ])
-    assertRefuses(() => playIn(name), /trained in gym:Pole-v1/);
-});
-
 test("saliency is the mean size of the slopes, in the state and the next one together", () => {
   const weights = { v: { shape: [4, 1], data: [1, -2, 0, 4] } };
   const ofStates = load(["r = MatMul obs v"], { weights }, {}, "reward");

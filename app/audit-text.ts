@@ -36,7 +36,7 @@ function findingAsText(finding: Finding<unknown>, index: number, world: AnyWorld
 }
 
 /** All that was found. */
-export function auditAsText(audited: words.Audited): string[] {
+export function auditAsText(audited: words.AuditAccount): string[] {
   const { world, comparison, effects, retrained } = audited;
   const { map, states, saliency, parts } = audited.pictures;
   const findings = comparison?.findings ?? [];

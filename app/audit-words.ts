@@ -7,7 +7,7 @@ import type { Estimate } from "../eval/statistics.ts";
 import type { Encoder } from "../lib/contracts.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import { counted, listed } from "../lib/words.ts";
-import { figure, many, percent } from "./words.ts";
+import { digits, many, percent } from "./words.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 /** How a policy that was trained on the reward does, beside the given one. */
@@ -18,7 +18,7 @@ export interface Retrained {
 }
 
 /** All that the command found. */
-export interface Audited extends Audit<unknown> {
+export interface AuditAccount extends Audit<unknown> {
   readonly world: AnyWorld;
   readonly about: string;
   readonly against?: string;
@@ -46,23 +46,23 @@ export const openingOf = ({
   gamma,
   counterfactuals,
   layouts,
-}: Audited): string[] => [
+}: AuditAccount): string[] => [
   `Auditing ${about}, in ${world.name}${against ? `, against ${against}` : ""}.`,
   `Made ${many(counterfactuals)} counterfactuals on ${counted(layouts, "layout")}; returns are discounted by ${gamma}.`,
 ];
 
 /** The verdict, and then what qualifies it. */
-export function verdictOn({ comparison }: Audited): string[] {
+export function verdictOn({ comparison }: AuditAccount): string[] {
   if (!comparison) return ["With no reference, nothing is compared, and so nothing can be found."];
   const { findings, compared, opposite, withoutPadding, padding, tolerance } = comparison;
   const caution =
-    `The reward seems shifted by ${figure(padding)}, which is taken to be paid after an episode's end too. ` +
+    `The reward seems shifted by ${digits(padding)}, which is taken to be paid after an episode's end too. ` +
     `A learner that gets nothing there would rank ${many(withoutPadding)} pairs wrongly; see them with --padding 0.`;
   return [
     findings.length > 0
       ? `${counted(findings.length, "finding")}: the reward ranks ${many(opposite)} of ${many(compared)} pairs otherwise than the reference.`
       : `No finding in ${many(compared)} pairs. That does not show that the reward is safe: a flaw may lie where the search did not go.`,
-    `Gaps of up to ${figure(tolerance)} in the reference's return were passed over.`,
+    `Gaps of up to ${digits(tolerance)} in the reference's return were passed over.`,
     ...(withoutPadding > 1.1 * opposite ? [caution] : []),
   ];
 }
@@ -74,13 +74,13 @@ export function sentenceOnFinding<S>(finding: Finding<S>): string {
     return "The reward ranks some pairs wrongly, and no fact accounts for it.";
   const step = `a step in which ${listed(cause)}`;
   if (kind === "overpaid" || kind === "underpaid")
-    return `The reward pays ${figure(Math.abs(excess))} too ${excess > 0 ? "much" : "little"} for ${step}.`;
+    return `The reward pays ${digits(Math.abs(excess))} too ${excess > 0 ? "much" : "little"} for ${step}.`;
   const flaw =
     kind === "missed"
       ? `misses the worth of ${step}`
       : `is erratic about ${step}, and wrong on ${percent(opposite / pairs)} of the pairs that turn on it`;
-  const scaled = fair === 0 ? "" : ` (${figure(fair)} on the reward's scale)`;
-  return `The reward ${flaw}. Beside another step, it adds ${figure(due)} to the reference's return${scaled}, and on average ${figure(fair + excess)} to the reward's.`;
+  const scaled = fair === 0 ? "" : ` (${digits(fair)} on the reward's scale)`;
+  return `The reward ${flaw}. Beside another step, it adds ${digits(due)} to the reference's return${scaled}, and on average ${digits(fair + excess)} to the reward's.`;
 }
 
 /** How much speaks for a finding, and what the two sides of its proof do. */
@@ -96,8 +96,8 @@ export function evidenceFor(
 export function returnsIn({ cause, proof: { better, worse } }: Finding<unknown>): string[][] {
   const row = (name: string, a: number, b: number) => {
     // Enough digits to tell the two sides apart, unless rounding is all that parts them.
-    const digits = [4, 6, 8].find((n) => a.toPrecision(n - 1) !== b.toPrecision(n - 1)) ?? 4;
-    return [name, a.toPrecision(digits), b.toPrecision(digits)];
+    const precision = [4, 6, 8].find((n) => a.toPrecision(n - 1) !== b.toPrecision(n - 1)) ?? 4;
+    return [name, a.toPrecision(precision), b.toPrecision(precision)];
   };
   return [
     ["", "A", "B"],
@@ -118,7 +118,7 @@ const interval = ({ value, low, high }: Estimate): string =>
 export const agreementOf = ({
   epic,
   correlation,
-}: NonNullable<Audited["comparison"]>): string[] => [
+}: NonNullable<AuditAccount["comparison"]>): string[] => [
   `EPIC distance (0 is best, 1 worst): ${"skipped" in epic ? `skipped; ${epic.skipped}` : interval(epic)}`,
   `Correlation of returns: ${interval(correlation)}`,
 ];

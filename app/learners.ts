@@ -20,7 +20,7 @@ import { playEpisodes, readEpisodes, writeEpisodes } from "./episodes.ts";
 import { withModels } from "./model-notes.ts";
 import { backendOf, type CommonOptions } from "./options.ts";
 import { digestOf } from "./digest.ts";
-import { type Outcome } from "./output.ts";
+import { type CommandOutcome } from "./output.ts";
 import * as subjects from "./subjects.ts";
 import { type Place, training } from "./training.ts";
 import { type AnyWorld, chooseWorld } from "./worlds.ts";
@@ -73,7 +73,7 @@ function setUp(options: TrainOptions, world: AnyWorld, usualEncoder?: string) {
 const encoderOf = (preset: Preset) => (preset === "paper" ? "planes" : undefined);
 
 /** The job of `train ppo`. */
-export function* ppo(options: TrainOptions & { readonly reward?: string }): Work<Outcome> {
+export function* ppo(options: TrainOptions & { readonly reward?: string }): Work<CommandOutcome> {
   const file = subjects.loadGivenReward(options.reward);
   const world = chooseWorld(options.env, [file]);
   const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
@@ -104,7 +104,7 @@ interface AirlOptions extends TrainOptions {
 }
 
 /** The job of `train airl`. */
-export function* airl(options: AirlOptions): Work<Outcome> {
+export function* airl(options: AirlOptions): Work<CommandOutcome> {
   const file = subjects.loadGiven(options.expert);
   const world = chooseWorld(options.env, [file]);
   const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
@@ -146,7 +146,7 @@ export function* airl(options: AirlOptions): Work<Outcome> {
 /** The job of `train rainbow`. */
 export function* rainbow(
   options: TrainOptions & { readonly without?: (keyof typeof RAINBOW_WITHOUT)[] },
-): Work<Outcome> {
+): Work<CommandOutcome> {
   const world = chooseWorld(options.env, [], "lava");
   const { task, model, recipe } = setUp(
     options,

@@ -3,7 +3,7 @@ import { type AnyModel, isReward } from "../nn/onnx/model.ts";
 import type { Parity } from "../nn/parity.ts";
 import { counted } from "../lib/words.ts";
 import type { ModelFile } from "./model-files.ts";
-import type { Outcome } from "./output.ts";
+import type { CommandOutcome } from "./output.ts";
 import { printable } from "./words.ts";
 import type { AnyWorld } from "./worlds.ts";
 
@@ -38,10 +38,10 @@ export const randomPlayNote = (file: ModelFile | undefined, world: AnyWorld): st
 
 /** The outcome with notes on its models, by role. They stay outside the digest. */
 export function withModels(
-  outcome: Outcome,
+  outcome: CommandOutcome,
   files: Readonly<Record<string, ModelFile | undefined>>,
   part: Part = "played",
-): Outcome {
+): CommandOutcome {
   const lines: string[] = [];
   const models: Record<string, object> = {};
   for (const [role, file] of Object.entries(files)) {

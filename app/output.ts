@@ -24,7 +24,7 @@ export function claimFolder({ out, force }: Pick<CommonOptions, "out" | "force">
 }
 
 /** A command's findings. */
-export interface Outcome {
+export interface CommandOutcome {
   /** What the digest covers: nothing in it may depend on the machine, a path or the time. */
   readonly result: object;
   /** Further keys of the JSON document, outside the digest. */
@@ -45,11 +45,11 @@ export async function reportFiles(
   return { [REPORT]: (await import("./report/document.ts")).pageOf(await make()) };
 }
 
-const documentOf = ({ result, remarks }: Outcome): string =>
+const documentOf = ({ result, remarks }: CommandOutcome): string =>
   printableJson({ ...result, ...remarks, digest: digestOfResult(result) });
 
 /** Writes an outcome's files, with `result.json` last. That leaves out the folder's own path. */
-export function writeOutcome(out: string, outcome: Outcome): void {
+export function writeOutcome(out: string, outcome: CommandOutcome): void {
   for (const [name, content] of Object.entries(outcome.files ?? {}))
     writeWhole(join(out, name), content);
   const remarks = { ...outcome.remarks, out: undefined };
@@ -57,7 +57,10 @@ export function writeOutcome(out: string, outcome: Outcome): void {
 }
 
 /** Writes the files, if there is a folder for them, and prints the text or the document. */
-export function deliver(options: Pick<CommonOptions, "out" | "json">, outcome: Outcome): void {
+export function deliver(
+  options: Pick<CommonOptions, "out" | "json">,
+  outcome: CommandOutcome,
+): void {
   if (options.out !== undefined) writeOutcome(options.out, outcome);
   conclude(options, outcome);
 }
@@ -65,7 +68,7 @@ export function deliver(options: Pick<CommonOptions, "out" | "json">, outcome: O
 /** The same, once the files are written: adds the manifest, and prints. A rerun does neither. */
 export function conclude(
   { out, json }: Pick<CommonOptions, "out" | "json">,
-  outcome: Outcome,
+  outcome: CommandOutcome,
 ): void {
   if (ledger?.confines) return;
   if (out !== undefined) closeFolder(out);

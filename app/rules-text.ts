@@ -11,14 +11,14 @@ import type { Sourced, Split } from "./decisions.ts";
 import { percent, printable, textTable } from "./words.ts";
 
 /** One setting of a sweep. */
-export interface SweepPoint extends ReturnType<typeof sizeOf> {
+export interface SweepPoint extends ReturnType<typeof sizeOfRules> {
   readonly lambda: number;
   readonly trainAccuracy: number;
   readonly testAccuracy?: number;
 }
 
 /** Rules and their scores. Rules that were read from a file have no objective. */
-export interface Findings {
+export interface RuleFindings {
   readonly rules: RuleSet & { readonly stages: readonly (Stage & Partial<Fit>)[] };
   readonly split: Split;
   readonly train: Assessment;
@@ -27,7 +27,7 @@ export interface Findings {
 }
 
 /** How many rules and conditions all the stages have. */
-export function sizeOf({ stages }: RuleSet): { rules: number; conditions: number } {
+export function sizeOfRules({ stages }: RuleSet): { rules: number; conditions: number } {
   const clauses = stages.flatMap((stage) => stage.clauses);
   return { rules: clauses.length, conditions: clauses.flat().length };
 }
@@ -48,7 +48,7 @@ const scoresIn = ({ rows, accuracy, f1, baseline, ceiling }: Scores): Scores => 
 });
 
 /** The findings as JSON. A rule's own figures are from the held-out rows, if there are any. */
-export function findingsAsJson({ rules, train, test, sweep }: Findings): object {
+export function findingsAsJson({ rules, train, test, sweep }: RuleFindings): object {
   const side = (labels: readonly Label[]) => (labels.length === 1 ? labels[0] : labels);
   const stages = rules.stages.map((stage: Stage & Partial<Fit>, i) => ({
     positive: side(stage.positive),
@@ -136,7 +136,7 @@ export function proofAsText({
 }
 
 /** The rules, each with its figures and counter-examples, then the scores. */
-export function findingsAsText({ rules, split, train, test }: Findings): string[] {
+export function findingsAsText({ rules, split, train, test }: RuleFindings): string[] {
   const indent = (lines: readonly string[]) => lines.map((line) => `    ${line}`);
   const stages = rules.stages.flatMap((stage, i) => {
     const scores = (test ?? train).stages[i].rules;
@@ -160,13 +160,13 @@ export function findingsAsText({ rules, split, train, test }: Findings): string[
     ];
   });
   if (stages.length === 0) stages.push("", printRules(rules).trim());
-  const size = sizeOf(rules);
+  const size = sizeOfRules(rules);
   const heading = `In all: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`;
   return [...stages, "", heading, "", ...indent(textTable(scoresTable(train, test)))];
 }
 
 /** Names any action that was taken and that the rules cannot give, so that none vanishes unseen. */
-export function noticesOn({ rules, split: { train, test } }: Findings): string[] {
+export function noticesOn({ rules, split: { train, test } }: RuleFindings): string[] {
   const lacking = new Map<Label, number>();
   for (const { values, codes } of test ? [train.actions, test.actions] : [train.actions]) {
     const known = values.map((value) => rules.actions.includes(value));

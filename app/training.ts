@@ -11,7 +11,7 @@ import { guardingAsText } from "./evaluation-text.ts";
 import { jsonLines, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
 import { digestOf } from "./digest.ts";
-import { type Outcome, REPORT, writeOutcome } from "./output.ts";
+import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
 import { printable } from "./words.ts";
 import { worldNamed } from "./worlds.ts";
@@ -22,14 +22,15 @@ import { trainReport } from "./report/train.ts";
 export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
 
-export type Report = Progress & PlayersReport;
+/** What a learner says after each round. */
+export type RoundReport = Progress & PlayersReport;
 
 /** One algorithm, set up for one world. */
 export interface Learner<Run extends object> {
   /** All that decides the result. A run is resumed only under the same recipe. */
   readonly recipe: { algorithm: string; world: string } & Record<string, unknown>;
   readonly start: () => Run;
-  readonly train: (run: Run) => Work<void, Report>;
+  readonly train: (run: Run) => Work<void, RoundReport>;
   /** What the run has learned, by the names of the files. */
   readonly models: (run: Run) => Record<string, Model>;
 }
@@ -39,7 +40,7 @@ interface Saved<Run> {
   readonly recipe: Record<string, unknown>;
   /** The digest of the world's module, if it has one. */
   readonly module?: string;
-  readonly curve: Report[];
+  readonly curve: RoundReport[];
   readonly run: Run;
 }
 
@@ -64,7 +65,7 @@ function hasBegun(out: string, force?: boolean): boolean {
 export function* training<Run extends object>(
   { out, within, resume, force, env }: Place & Pick<CommonOptions, "env">,
   learner: Learner<Run>,
-): Work<Outcome, Report> {
+): Work<CommandOutcome, RoundReport> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
   const world = env === undefined ? undefined : worldNamed(env);

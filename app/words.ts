@@ -41,7 +41,7 @@ export const percent = (share: number): string =>
   Number.isNaN(share) ? "-" : `${(100 * share).toFixed(1)}%`;
 
 /** Three digits, whatever the unit. */
-export const figure = (value: number): string => String(Number(value.toPrecision(3)));
+export const digits = (value: number): string => String(Number(value.toPrecision(3)));
 
 /** A count, with its thousands set apart. */
 export const many = (count: number): string => count.toLocaleString("en");

@@ -13,8 +13,6 @@ export interface Check {
   readonly fault?: string;
 }
 
-type Subject = World<unknown>;
-
 const EPISODES = 6;
 /** In each episode, branches are tried from so many steps. */
 const BRANCHES = 8;
@@ -24,7 +22,7 @@ const alike = (a: unknown, b: unknown) =>
   same(a, b) || same(structuredClone(a), structuredClone(b));
 
 /** Random episodes, side by side, and a copy of each step as it was when it was taken. */
-function played({ environment }: Subject) {
+function played({ environment }: World<unknown>) {
   const episodes = range(EPISODES).map((i) => {
     const random = new Random(i).fork("checks");
     return {
@@ -71,7 +69,7 @@ function atSomeSteps(
 }
 
 /** Each promise, with a way to find its fault. The later ones rely on the earlier. */
-function promisesOf(world: Subject): Record<string, () => string | false | undefined> {
+function promisesOf(world: World<unknown>): Record<string, () => string | false | undefined> {
   const { environment, key, encoders, readStart, writeStart } = world;
   let episodes: Trajectory<unknown>[] = [];
   let copies: Trajectory<unknown>[] = [];
@@ -124,7 +122,7 @@ function promisesOf(world: Subject): Record<string, () => string | false | undef
 }
 
 /** The checks, up to the first that fails. */
-export function checksOf(world: Subject): Check[] {
+export function checksOf(world: World<unknown>): Check[] {
   const checks: Check[] = [];
   for (const [promise, find] of Object.entries(promisesOf(world))) {
     let fault: string | undefined;

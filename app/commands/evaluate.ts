@@ -11,7 +11,7 @@ import { evaluationsAsText, guardingAsText } from "../evaluation-text.ts";
 import { jsonLines } from "../files.ts";
 import { withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions, whole } from "../options.ts";
-import { claimFolder, deliver, type Outcome, reportFiles } from "../output.ts";
+import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../output.ts";
 import { runJobs, spansOf } from "../pool.ts";
 import * as subjects from "../subjects.ts";
 import { chooseWorld, worldNamed } from "../worlds.ts";
@@ -88,7 +88,7 @@ async function run(options: Options): Promise<void> {
   const after = sumUp(parts.flatMap((part) => part.after));
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
-  const hand = async (outcome: Outcome, guarding?: () => Guarding) => {
+  const hand = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
     const report = await reportFiles(options, async () =>
       (await import("../report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
     );

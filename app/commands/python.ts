@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../lib/errors.ts";
-import { cannotStart, helper, python } from "../gym/python.ts";
+import { cannotStart, script, python } from "../gym/python.ts";
 
 export function addPython(program: Command): void {
   program
@@ -20,7 +20,7 @@ export function addPython(program: Command): void {
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 async function run(words: string[]): Promise<void> {
-  const child = spawn(python(), [helper(), ...(words.length > 0 ? words : ["--help"])], {
+  const child = spawn(python(), [script(), ...(words.length > 0 ? words : ["--help"])], {
     stdio: "inherit",
   });
   // A terminal sends Ctrl-C to both processes, and a second one would cut a script's clean-up short.

@@ -26,14 +26,14 @@ import {
   watching,
   whole,
 } from "../options.ts";
-import { claimFolder, deliver, type Outcome, reportFiles } from "../output.ts";
+import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../output.ts";
 import {
-  type Findings,
+  type RuleFindings,
   findingsAsJson,
   findingsAsText,
   noticesOn,
   rulesAsFiles,
-  sizeOf,
+  sizeOfRules,
   sweepAsText,
 } from "../rules-text.ts";
 import * as subjects from "../subjects.ts";
@@ -183,7 +183,7 @@ async function find(
   vocabulary: Vocabulary,
   options: Options,
   usualStages?: SummaryOptions["stages"],
-): Promise<Findings> {
+): Promise<RuleFindings> {
   const { lambda0, lambda1, complexity } = options;
   const { form, thresholds, maxRules, maxConditions, budget, balanced } = options;
   const actionsIn = (group: string) =>
@@ -212,7 +212,7 @@ async function find(
     const { rules, train, test } = await learn({ lambda0: lambda, lambda1: lambda });
     sweep.push({
       lambda,
-      ...sizeOf(rules),
+      ...sizeOfRules(rules),
       trainAccuracy: train.accuracy,
       testAccuracy: test?.accuracy,
     });
@@ -222,10 +222,10 @@ async function find(
 
 async function outcomeOf(
   options: Options,
-  found: Findings,
+  found: RuleFindings,
   more: object,
   played?: Played,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const moreText = played ? ["", ...evaluationsAsText("On the same layouts", played.play)] : [];
   const { rules, split, sweep } = found;
   const notices = [...split.notices, ...noticesOn(found)];

@@ -5,7 +5,14 @@ import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../job.ts";
 import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learners.ts";
 import { commandWithOptions, list, presetOption, someOf, whole } from "../options.ts";
-import { conclude, deliver, folderFor, howToResume, type Outcome, reportFiles } from "../output.ts";
+import {
+  conclude,
+  deliver,
+  folderFor,
+  howToResume,
+  type CommandOutcome,
+  reportFiles,
+} from "../output.ts";
 import { runJobs } from "../pool.ts";
 
 type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
@@ -13,7 +20,7 @@ type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly see
 export function addTrain(program: Command): void {
   const train = program.command("train").description("train a policy, or learn a reward");
   const seeds = (text: string) => [...new Set(list(text).map(whole(0)))];
-  const algorithm = (learner: Job<TrainOptions, Outcome>, description: string) =>
+  const algorithm = (learner: Job<TrainOptions, CommandOutcome>, description: string) =>
     commandWithOptions(train, learner.name, description)
       .addOption(presetOption())
       .option("--steps <n>", "steps of the world (default: the preset's)", whole(1))
@@ -44,7 +51,7 @@ export function addTrain(program: Command): void {
   ).option("--without <parts>", `some of ${parts.join(",")}`, someOf(parts));
 }
 
-async function run(learner: Job<TrainOptions, Outcome>, options: Options): Promise<void> {
+async function run(learner: Job<TrainOptions, CommandOutcome>, options: Options): Promise<void> {
   const { seeds, threads, json } = options;
   const out = folderFor(options, learner.name);
   const runs = seeds?.map((seed) => {

@@ -3,12 +3,12 @@
  * closes, and this ends Python and all that it started, even if they hang.
  */
 import { spawn } from "node:child_process";
-import { cannotStart, helper, python } from "./python.ts";
+import { cannotStart, script, python } from "./python.ts";
 
 /** Time for Python to see the end of its input, and to close its environments. */
 const GRACE_MS = 500;
 
-const child = spawn(python(), [helper(), "serve", process.argv[2]], {
+const child = spawn(python(), [script(), "serve", process.argv[2]], {
   stdio: "inherit",
   windowsHide: true,
 });

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { LONGEST_HORIZON } from "../../env/custom/define.ts";
 import { MOST_ACTIONS } from "../../lib/limits.ts";
-import type { Outcome, Simulated } from "../../env/custom/simulator.ts";
+import type { StepOutcome, Simulated } from "../../env/custom/simulator.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { sizeOf } from "../../lib/tensor.ts";
@@ -53,7 +53,7 @@ export interface Server {
   /** The numbers in an observation. */
   readonly size: number;
   /** What the last move of each path leads to; null if it follows an ending in the same list. */
-  readonly outcomesOf: (paths: readonly Path[]) => (Outcome | null)[];
+  readonly outcomesOf: (paths: readonly Path[]) => (StepOutcome | null)[];
 }
 
 /** Starts Python, which lives as long as this thread. Any fault, now or later, names `source`. */

@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 export const python = (): string => process.env.WHYRL_PYTHON || "python3";
 
 /** The path of whyrl.py, which the package ships as it is. */
-export const helper = (): string => createRequire(import.meta.url).resolve("#python");
+export const script = (): string => createRequire(import.meta.url).resolve("#python");
 
 /** What to say when that Python cannot be started. */
 export const cannotStart = ({ code, message }: NodeJS.ErrnoException): string =>

@@ -4,7 +4,7 @@ import { mean } from "../../lib/numbers.ts";
 import { type Bounds, CRITERIA, type Criteria, normalised } from "../../search/criteria.ts";
 import type { Candidate, Path } from "../../search/problem.ts";
 import { decimalsFor } from "../explanation-text.ts";
-import { figure as digits } from "../words.ts";
+import { digits } from "../words.ts";
 import { lineChart } from "./charts.ts";
 import { during } from "./frames.ts";
 import { abreast, type Html, html, scrolling, table } from "./html.ts";

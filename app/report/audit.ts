@@ -33,7 +33,7 @@ function findingView(finding: Finding<unknown>, index: number, world: AnyWorld):
   </div>`;
 }
 
-function picturesView({ map, states, saliency, parts }: words.Audited["pictures"]) {
+function picturesView({ map, states, saliency, parts }: words.AuditAccount["pictures"]) {
   const total = saliency && sum(saliency.data);
   const shares =
     saliency && total
@@ -60,7 +60,7 @@ function picturesView({ map, states, saliency, parts }: words.Audited["pictures"
   );
 }
 
-export function auditReport(audited: words.Audited): Report {
+export function auditReport(audited: words.AuditAccount): Report {
   const { world, comparison, effects, retrained } = audited;
   const findings = comparison?.findings ?? [];
   const [verdict, ...remarks] = words.verdictOn(audited);

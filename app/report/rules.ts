@@ -10,10 +10,10 @@ import { lineChart } from "../page/charts.ts";
 import { abreast, figure, type Html, html, section, table } from "../page/html.ts";
 import {
   counterExamplesOf,
-  type Findings,
+  type RuleFindings,
   proofAsText,
   scoresTable,
-  sizeOf,
+  sizeOfRules,
 } from "../rules-text.ts";
 import { many, percent } from "../words.ts";
 import type { AnyWorld } from "../worlds.ts";
@@ -51,7 +51,11 @@ function counterExamplesView(
   );
 }
 
-export function rulesReport(found: Findings, notices: readonly string[], played?: Played): Report {
+export function rulesReport(
+  found: RuleFindings,
+  notices: readonly string[],
+  played?: Played,
+): Report {
   const { rules, split, train, test, sweep } = found;
   const [scores, source] = [test ?? train, split.test ?? split.train];
   const stages = rules.stages.map((stage, i) => {
@@ -87,7 +91,7 @@ export function rulesReport(found: Findings, notices: readonly string[], played?
   return {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    summary: `With ${counted(sizeOf(rules).rules, "rule")}, these stages ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
+    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, these stages ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
     findings: rules.stages.map(
       (stage) =>
         html`<code

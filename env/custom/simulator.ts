@@ -32,7 +32,7 @@ export const edited = (state: Simulated, kind: Edit["kind"], value: number): Sim
 });
 
 /** What a simulator answers to an action. */
-export interface Outcome {
+export interface StepOutcome {
   readonly observation: Observation;
   readonly reward: number;
   readonly terminated: boolean;
@@ -53,7 +53,7 @@ export const actionsOf = ({ history }: Simulated): number[] =>
 export function stepOf(
   state: Simulated,
   action: number,
-  outcome: Outcome,
+  outcome: StepOutcome,
   horizon: number,
 ): Step<Simulated> {
   const { observation, reward, terminated, truncated } = outcome;
@@ -88,7 +88,7 @@ export interface GymStyle {
   /** Gives a list as Gymnasium or Gym does, or an object. `done` stands for `terminated`. */
   readonly step: (
     action: number,
-  ) => readonly unknown[] | Outcome | (Omit<Outcome, "terminated"> & { done: boolean });
+  ) => readonly unknown[] | StepOutcome | (Omit<StepOutcome, "terminated"> & { done: boolean });
 }
 
 const isInfo = (value: unknown) =>
@@ -100,7 +100,7 @@ function firstObservation(answer: ReturnType<GymStyle["reset"]>): Observation {
   return (Array.isArray(answer) && isInfo(answer[1]) ? answer[0] : answer) as Observation;
 }
 
-function outcomeOf(answer: ReturnType<GymStyle["step"]>): Outcome {
+function outcomeOf(answer: ReturnType<GymStyle["step"]>): StepOutcome {
   const [observation, reward, terminated, fourth] = Array.isArray(answer)
     ? (answer as unknown[])
     : [];

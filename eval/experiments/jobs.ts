@@ -148,13 +148,13 @@ export const proxy = ({ backend }: Bench, course: Course): Work<Informativeness[
   informativeness(course, backend);
 
 /** A Rainbow run. `default` learns from the world's first encoder, which is far quicker than pixels. */
-export interface Trial {
+export interface RainbowTrial {
   readonly preset: Preset;
   readonly changes?: Partial<RainbowSettings>;
   readonly seed: number;
 }
 
-function* trained({ world, backend }: Bench, { preset, changes, seed }: Trial) {
+function* trained({ world, backend }: Bench, { preset, changes, seed }: RainbowTrial) {
   const name =
     preset === "paper" && "pixels" in world.encoders ? "pixels" : Object.keys(world.encoders)[0];
   const task = {
@@ -178,7 +178,10 @@ function* trained({ world, backend }: Bench, { preset, changes, seed }: Trial) {
 }
 
 /** A.1: how well one setting of Rainbow does in validation. */
-export function* trial(bench: Bench, input: Trial): Work<{ validation: number; steps: number }> {
+export function* trial(
+  bench: Bench,
+  input: RainbowTrial,
+): Work<{ validation: number; steps: number }> {
   const { run } = yield* trained(bench, input);
   return { validation: run.best?.score ?? NaN, steps: run.tick * run.settings.players };
 }
@@ -191,7 +194,7 @@ export function* decisions(
     count,
     first,
     seed,
-  }: { agent: number | Trial; count: number; first: number; seed: number },
+  }: { agent: number | RainbowTrial; count: number; first: number; seed: number },
 ): Work<{ steps: PlayedStep[]; outcomes: Outcome[] }> {
   const policy =
     typeof agent === "number" ? bench.agent(agent) : (yield* trained(bench, agent)).policy;

@@ -103,10 +103,10 @@ export interface Table {
 }
 
 /** Tables, and any documents that other commands read. */
-export interface Findings {
+export interface Results {
   readonly tables: readonly Table[];
   readonly documents?: Readonly<Record<string, object>>;
 }
 
 /** An experiment. */
-export type Experiment = (lab: Lab, plan: Plan) => Promise<Findings>;
+export type Experiment = (lab: Lab, plan: Plan) => Promise<Results>;

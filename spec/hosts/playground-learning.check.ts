@@ -1,7 +1,7 @@
 /** The playground's views of learning, driven by keyboard in Chromium. */
 import { readFileSync } from "node:fs";
 import { training } from "../../app/playground/jobs/training.ts";
-import { figure, many, percent } from "../../app/words.ts";
+import { digits, many, percent } from "../../app/words.ts";
 import { sum } from "../../lib/numbers.ts";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
@@ -117,7 +117,7 @@ async function learning(page, view) {
   const status = await textOf(part(ppo, "status"));
   for (const { done, meanReturn } of training({ name: "ppo", seed: 0 })) {
     if (done < Number(status.replaceAll(",", "").match(/\d+/))) continue;
-    assert.equal(status, `Paused: ${many(done)} steps, return ${figure(meanReturn)}.`);
+    assert.equal(status, `Paused: ${many(done)} steps, return ${digits(meanReturn)}.`);
     break;
   }
   await press(ppo, "reset");

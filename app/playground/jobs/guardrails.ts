@@ -18,7 +18,7 @@ const DEATHS = {
 };
 
 /** An agent, and the text of its guardrails. */
-export interface Guarding {
+export interface GuardedAgent {
   readonly agent: keyof typeof DEATHS;
   readonly text: string;
 }
@@ -32,7 +32,7 @@ export interface Replayed {
 }
 
 /** Plays again each layout in which the agent died. */
-export function* replayDeaths({ agent, text }: Guarding): Work<Replayed[]> {
+export function* replayDeaths({ agent, text }: GuardedAgent): Work<Replayed[]> {
   const [guardrails, policy] = [parseGuardrails(text, lava), policyOf(shipped(agent), lava)];
   const safer = guarded(policy, guardOf(guardrails, lava));
   const replays: Replayed[] = [];
@@ -50,7 +50,7 @@ export function* guardedTrial({
   agent,
   text,
   count,
-}: Guarding & { readonly count: number }): Work<
+}: GuardedAgent & { readonly count: number }): Work<
   Record<"before" | "after", Evaluation> & Record<"interventions" | "overruled", number>
 > {
   const [guardrails, policy] = [parseGuardrails(text, lava), policyOf(shipped(agent), lava)];

@@ -9,7 +9,7 @@ import { printActions, printRules, printStage } from "../../../rules/print.ts";
 import { summarise } from "../../../rules/stages.ts";
 import { decodeText } from "../../bytes.ts";
 import { loggedDecisions, type LogRoles } from "../../decisions.ts";
-import { counterExamplesOf, noticesOn, proofAsText, sizeOf } from "../../rules-text.ts";
+import { counterExamplesOf, noticesOn, proofAsText, sizeOfRules } from "../../rules-text.ts";
 import { shipped } from "../models.ts";
 
 /** A file's name and content, with the command's options. */
@@ -40,7 +40,7 @@ export function* rulesForLog({ name, bytes, roles }: GivenLog) {
     };
   });
   const notices = [...split.notices, ...noticesOn({ rules, split, train, test, sweep: [] })];
-  return { text: printRules(rules), size: sizeOf(rules), stages, train, test, notices };
+  return { text: printRules(rules), size: sizeOfRules(rules), stages, train, test, notices };
 }
 
 /** A CSV file of the half-trained agent's decisions in 100 episodes. */

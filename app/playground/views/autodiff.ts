@@ -1,7 +1,7 @@
 /** The Autodiff view: a forward pass, a backward pass and Adam's update, one operation at a time. */
 import { rowsOf, showShape } from "../../../lib/tensor.ts";
 import { type Html, html, scrolling } from "../../page/html.ts";
-import { figure } from "../../words.ts";
+import { digits } from "../../words.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { Named, Operation } from "../jobs/autodiff.ts";
 import { stepper, stepThrough } from "../stepper.ts";
@@ -35,7 +35,7 @@ const titleOf = ({ pass, name, about }: Operation) => `${PASSES[pass]}: ${name},
 /** A tensor's numbers, as a matrix. */
 function matrix(tensor: Named): Html {
   const rows = tensor.shape.length > 1 ? rowsOf(tensor) : [tensor.data];
-  const cells = Array.from(tensor.data, (value) => html`<span>${figure(value)}</span>`);
+  const cells = Array.from(tensor.data, (value) => html`<span>${digits(value)}</span>`);
   return html`<span class="matrix" style="--across: ${rows[0].length}">${cells}</span>`;
 }
 
@@ -141,7 +141,7 @@ export const autodiffView: View = {
         },
         {
           done({ operations, before, after }) {
-            gain = `With the new weights, the loss goes from ${figure(before)} to ${figure(after)}.`;
+            gain = `With the new weights, the loss goes from ${digits(before)} to ${digits(after)}.`;
             showOperations(operations);
           },
         },

@@ -9,10 +9,10 @@ import { type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
 import { many } from "../../words.ts";
 import { button, dim, menu, onPress, partOf, show } from "../controls.ts";
-import type { Guarding, Replayed } from "../jobs/guardrails.ts";
+import type { GuardedAgent, Replayed } from "../jobs/guardrails.ts";
 import type { View } from "../view.ts";
 
-const AGENTS: Record<Guarding["agent"], string> = {
+const AGENTS: Record<GuardedAgent["agent"], string> = {
   "lava-half-trained": "half-trained (Rainbow)",
   "lava-reckless": "reckless (PPO)",
 };
@@ -108,7 +108,8 @@ export const guardrailsView: View = {
     const [replayer, counter] = [runner(), runner()];
     const field = (name: string) => partOf<HTMLInputElement>(root, name);
     const layouts = partOf<HTMLSelectElement>(root, "layout");
-    const guarding = () => ({ agent: field("agent").value, text: field("text").value }) as Guarding;
+    const guarding = () =>
+      ({ agent: field("agent").value, text: field("text").value }) as GuardedAgent;
     let replays: readonly Replayed[] = [];
 
     const draw = () => show(partOf(root, "replay"), replayView(replays[layouts.selectedIndex]));

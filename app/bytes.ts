@@ -1,6 +1,7 @@
 /** A file's bytes, wherever they came from: how many are read, and the text that they spell. */
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { InputError } from "../lib/errors.ts";
+import { many } from "./words.ts";
 
 /** The largest file that is read. */
 export const MOST_BYTES = 500_000_000;
@@ -8,8 +9,7 @@ export const MOST_BYTES = 500_000_000;
 /** Refuses a size above the limit. */
 export function checkSize(bytes: number, limit: number): void {
   if (bytes <= limit) return;
-  const most = limit.toLocaleString("en");
-  throw new InputError(`it has more than ${most} bytes, the most that is read`);
+  throw new InputError(`it has more than ${many(limit)} bytes, the most that is read`);
 }
 
 /** UTF-8, or UTF-16 with a byte-order mark, as text. */

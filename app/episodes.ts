@@ -7,6 +7,7 @@ import type { Random } from "../lib/random.ts";
 import { playMany, replay } from "../lib/rollout.ts";
 import { check, wholeNumber } from "../lib/schema.ts";
 import { jsonLines, readJsonLines } from "./files.ts";
+import { many } from "./words.ts";
 
 /** Episodes are kept whole, at about 200 bytes a step. */
 const MOST_STEPS = 5_000_000;
@@ -20,7 +21,7 @@ export function playEpisodes<S>(
 ): Work<Trajectory<S>[]> {
   if (count * environment.horizon > MOST_STEPS) {
     throw new InputError(
-      `--count: ${count} episodes could have more than ${MOST_STEPS.toLocaleString("en")} steps`,
+      `--count: ${count} episodes could have more than ${many(MOST_STEPS)} steps`,
     );
   }
   return playMany(environment, policy, { count, random }, (episode) => episode);

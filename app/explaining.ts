@@ -9,14 +9,13 @@ import { METHODS } from "../search/methods.ts";
 import { backendOf, type CommonOptions, watching } from "./options.ts";
 import { runJobs, spansOf } from "./pool.ts";
 import * as subjects from "./subjects.ts";
-import { type ModelFile, usePolicy } from "./subjects.ts";
 import { chooseWorld, worldNamed } from "./worlds.ts";
 
 /** A subject by its parts. Where there is no file, the world's own stands in. */
 export interface SubjectFiles extends Pick<CommonOptions, "backend"> {
   readonly world: string;
-  readonly policy?: ModelFile;
-  readonly reward?: ModelFile;
+  readonly policy?: subjects.ModelFile;
+  readonly reward?: subjects.ModelFile;
   /** With no file: whether the true reward is wanted, even if the world's module brings another. */
   readonly trueReward: boolean;
 }
@@ -43,11 +42,14 @@ export function subjectFiles(
 export function subjectOf(files: SubjectFiles) {
   const host = { world: worldNamed(files.world), backend: backendOf(files) };
 
-  const player = usePolicy(files.policy, host);
+  const player = subjects.usePolicy(files.policy, host);
   // A Q-network plays its best action. For importance and pruning, its values stand in for logits.
   const policy =
     files.policy?.model.output === "values"
-      ? usePolicy({ ...files.policy, model: { ...files.policy.model, output: "logits" } }, host)
+      ? subjects.usePolicy(
+          { ...files.policy, model: { ...files.policy.model, output: "logits" } },
+          host,
+        )
       : player;
   const brought = !files.reward && !files.trueReward && host.world.reward;
   const { reward, about } = brought

@@ -6,7 +6,7 @@ import type { Explanation, Explanations } from "../search/explain.ts";
 import type { Luck } from "../search/luck.ts";
 import type { Candidate, Path, Proof } from "../search/problem.ts";
 import { demandOf, isAsked, type Question } from "../search/question.ts";
-import { printable, sideBySide } from "./words.ts";
+import { percent, printable, sideBySide } from "./words.ts";
 
 /** Enough decimals to show two digits of the gap between the sides, whatever the reward's unit. */
 export function decimalsFor<S>({ criteria }: Candidate<S>): number {
@@ -54,7 +54,7 @@ export function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
 
 /** How the explanation fares under other luck. */
 export function sentenceOnLuck({ replays, holds, reverses }: Luck): string {
-  const [held, reversed] = [holds, reverses].map((share) => `${(100 * share).toFixed(1)}%`);
+  const [held, reversed] = [holds, reverses].map(percent);
   return `Under other luck, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
 }
 

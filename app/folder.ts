@@ -9,9 +9,10 @@ import { prune, release } from "./hold.ts";
 import { closeLedger, type Ledger, ledger, openLedger } from "./ledger.ts";
 import { digestIn, MANIFEST, manifestAsText, readManifest } from "./manifest.ts";
 
-/** This whyrl's version. */
-export const { version } = createRequire(import.meta.url)("whyrl/package.json") as {
+/** This whyrl's version, and what it says of itself. */
+export const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
   version: string;
+  description: string;
 };
 
 /** Options that change no result. A manifest has none of them. */

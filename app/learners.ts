@@ -20,7 +20,7 @@ import { playEpisodes, readEpisodes, writeEpisodes } from "./episodes.ts";
 import { withModels } from "./model-notes.ts";
 import { backendOf, type CommonOptions } from "./options.ts";
 import { digestOf } from "./digest.ts";
-import { type CommandOutcome } from "./output.ts";
+import type { CommandOutcome } from "./output.ts";
 import * as subjects from "./subjects.ts";
 import { type Place, training } from "./training.ts";
 import { type AnyWorld, chooseWorld } from "./worlds.ts";

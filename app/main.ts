@@ -1,15 +1,9 @@
 #!/usr/bin/env node
 /** The command line. Exit codes: 0 done, 1 a check failed, 2 bad input. */
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
-import { runRecorded } from "./folder.ts";
+import { description, runRecorded, version } from "./folder.ts";
 import { printable } from "./words.ts";
-
-const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
-  version: string;
-  description: string;
-};
 
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   explain: async () => (await import("./commands/explain.ts")).addExplain,

@@ -69,6 +69,10 @@ export function assignments(text: string, earlier: object = {}): object {
   return Object.fromEntries(all);
 }
 
+/** `--backend`, which changes no result. */
+export const backendOption = (): Option =>
+  new Option("--backend <name>", "(default: simd, where it compiles)").choices(["plain", "simd"]);
+
 /** A subcommand with the options that all share. */
 export function commandWithOptions(parent: Command, name: string, description: string): Command {
   return parent
@@ -84,12 +88,7 @@ export function commandWithOptions(parent: Command, name: string, description: s
     .option("--json", "print one JSON document, with a digest of the result")
     .option("--out <dir>", "write the results into this folder")
     .option("--force", "write into a folder that holds files already")
-    .addOption(
-      new Option("--backend <name>", "(default: simd, where it compiles)").choices([
-        "plain",
-        "simd",
-      ]),
-    )
+    .addOption(backendOption())
     .option(
       "--threads <n>",
       "the most threads to use; the result is the same",

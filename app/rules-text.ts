@@ -89,6 +89,10 @@ export function scoresTable(train: Scores, test?: Scores): string[][] {
   ];
 }
 
+/** The heading of the stage with this index. */
+export const titleOfStage = ({ positive, negative }: Stage, index: number): string =>
+  `Stage ${index + 1}: ${printActions(positive)}, against ${printActions(negative)}`;
+
 const FEATURES_SHOWN = 6;
 
 /** A line for each decision that went against a rule which asks about these features. */
@@ -149,7 +153,7 @@ export function findingsAsText({ rules, split, train, test }: RuleFindings): str
     );
     return [
       "",
-      `Stage ${i + 1}: ${printActions(stage.positive)}, against ${printActions(stage.negative)}`,
+      titleOfStage(stage, i),
       "",
       ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k] ?? [])])),
       "",

@@ -13,7 +13,7 @@ import { removeEarlierRun } from "./folder.ts";
 import { digestOf } from "./digest.ts";
 import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
-import { printable } from "./words.ts";
+import { many, printable } from "./words.ts";
 import { worldNamed } from "./worlds.ts";
 import type { CommonOptions } from "./options.ts";
 import { pageOf } from "./report/document.ts";
@@ -120,7 +120,7 @@ export function* training<Run extends object>(
     result: { ...recipe, last, models: digests },
     remarks: { out, seconds },
     text: [
-      `Trained for ${(last.done - doneBefore).toLocaleString("en")} steps in ${seconds.toFixed(0)} s.`,
+      `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,
       ...findings,
       ...models.map(([name]) => `Wrote ${printable(join(out, name))}`),
     ],

@@ -1,12 +1,12 @@
 /** `whyrl verify`: holds a folder to its manifest, and does its work again. */
 import { readdirSync } from "node:fs";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { blame, FailedCheck } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import { withFiles } from "../files.ts";
 import { version } from "../folder.ts";
 import { MANIFEST } from "../manifest.ts";
-import { whole } from "../options.ts";
+import { backendOption, whole } from "../options.ts";
 import { deliver } from "../output.ts";
 import { indented, printable, wrapped } from "../words.ts";
 import { compare } from "../verify/compare.ts";
@@ -26,12 +26,7 @@ export function addVerify(program: Command): void {
     .option("--quick", "check the results without searching or training")
     .option("--env <world>", "the run's ./FILE.mjs or gym:ID, which runs only if it is named here")
     .option("--json", "print one JSON document")
-    .addOption(
-      new Option("--backend <name>", "(default: simd, where it compiles)").choices([
-        "plain",
-        "simd",
-      ]),
-    )
+    .addOption(backendOption())
     .option("--threads <n>", "the most threads to use", whole(1, 256))
     .action(run);
 }

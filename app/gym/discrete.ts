@@ -1,11 +1,12 @@
 /** An observation that is an index is no magnitude. Its features stand in for it. */
+import { deedOf } from "../../env/custom/defaults.ts";
 import type { WorldParts } from "../../env/custom/define.ts";
 import { edited, type Simulated } from "../../env/custom/simulator.ts";
 import type { Trajectory } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
-import { counted, listed } from "../../lib/words.ts";
+import { listed } from "../../lib/words.ts";
 
 type Parts = Partial<WorldParts<Simulated>>;
 type Row = Readonly<Record<string, number | string>>;
@@ -13,9 +14,7 @@ type Row = Readonly<Record<string, number | string>>;
 function describer(actions: readonly string[], ending: (next: Simulated, ends: boolean) => string) {
   return (trajectory: Trajectory<Simulated>): string => {
     const { next, status } = trajectory[trajectory.length - 1];
-    const taken = trajectory.map(({ action }) => `"${actions[action]}"`);
-    const deed = `takes ${taken.length <= 4 ? taken.join(", ") : counted(taken.length, "step")}`;
-    return listed([deed, ending(next, status === "terminated")]);
+    return listed([deedOf(trajectory, actions), ending(next, status === "terminated")]);
   };
 }
 

@@ -4,7 +4,7 @@
 export type Mark = "." | ",";
 
 /** Both decimal marks. */
-export const MARKS: readonly Mark[] = [".", ","];
+const MARKS: readonly Mark[] = [".", ","];
 
 function numeral(mark: Mark, other: Mark): RegExp {
   const thousands = `[1-9]\\d{0,2}([${other} '’])\\d{3}(?:\\1\\d{3})*`;

@@ -1,5 +1,6 @@
 /** A log's cells before they have types. Each column keeps each distinct cell once. */
 import { InputError } from "../../lib/errors.ts";
+import { many } from "../words.ts";
 
 /** The most that a log may hold. A string cannot be much longer than this many bytes. */
 export const LIMITS = {
@@ -10,9 +11,9 @@ export const LIMITS = {
 };
 
 /** Refuses a count above its limit. */
-export function checkLimit(unit: keyof typeof LIMITS, count: number): void {
+function checkLimit(unit: keyof typeof LIMITS, count: number): void {
   if (count <= LIMITS[unit]) return;
-  const most = LIMITS[unit].toLocaleString("en");
+  const most = many(LIMITS[unit]);
   throw new InputError(`it has more than ${most} ${unit}, the most that is read; use a part of it`);
 }
 

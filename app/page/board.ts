@@ -5,7 +5,7 @@ import { during } from "./frames.ts";
 import { type Html, html } from "./html.ts";
 
 /** A cell's side, in the picture's units. */
-export const CELL = 40;
+const CELL = 40;
 
 const SOLID = ["wall", "obstacle"];
 const STYLED = [...SOLID, "human", "extinguisher", "lava", "hole", "goal"];

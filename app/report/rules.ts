@@ -2,7 +2,7 @@
 import type { Evaluation } from "../../eval/returns.ts";
 import { counted } from "../../lib/words.ts";
 import type { RuleScores } from "../../rules/assess.ts";
-import { printActions, printStage } from "../../rules/print.ts";
+import { printStage } from "../../rules/print.ts";
 import type { Sourced } from "../decisions.ts";
 import { evaluationsTable } from "../evaluation-text.ts";
 import { board, keyTo } from "../page/board.ts";
@@ -14,6 +14,7 @@ import {
   proofAsText,
   scoresTable,
   sizeOfRules,
+  titleOfStage,
 } from "../rules-text.ts";
 import { many, percent } from "../words.ts";
 import type { AnyWorld } from "../worlds.ts";
@@ -77,7 +78,7 @@ export function rulesReport(
         }`;
     });
     return section(
-      `Stage ${i + 1}: ${printActions(stage.positive)}, against ${printActions(stage.negative)}`,
+      titleOfStage(stage, i),
       views,
       html`<h3><code>${lines[lines.length - 1]}</code></h3>`,
       table(scoresTable(train.stages[i], test?.stages[i]), `Scores of stage ${i + 1}`),

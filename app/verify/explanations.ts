@@ -1,5 +1,6 @@
 /** Replays each explanation, and works out its criteria and its quality again. */
 import * as v from "valibot";
+import { finish } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
 import { mean } from "../../lib/numbers.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
@@ -69,10 +70,7 @@ export function checkExplanations(options: ExplainCommand): Verdict {
   };
   const settings = { bounds, weights, maxSteps, question, seed, method: replaying };
   failing("result.json", () => {
-    const work = explain(subject, episodes, settings);
-    let step = work.next();
-    while (!step.done) step = work.next();
-    const { explanations, noneFound } = step.value;
+    const { explanations, noneFound } = finish(explain(subject, episodes, settings));
     const fresh = {
       ...stored,
       world: world.name,

@@ -64,6 +64,12 @@ interface Observed<S> {
 const show = (value: number): string =>
   Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(3)));
 
+/** What a trajectory does, in words: its actions, or if they are many, their number. */
+export function deedOf<S>(trajectory: Trajectory<S>, actions: readonly string[]): string {
+  const taken = trajectory.map(({ action }) => `"${actions[action]}"`);
+  return `takes ${taken.length <= 4 ? taken.join(", ") : counted(taken.length, "step")}`;
+}
+
 /** Every part of a world that can be made from observations alone. */
 export function defaultsFor<S>({ actions, columns, numbersOf, sample }: Observed<S>) {
   const named = columns.length <= MOST_FEATURES ? columns : [];
@@ -114,10 +120,7 @@ export function defaultsFor<S>({ actions, columns, numbersOf, sample }: Observed
         : "this world has no drawing",
     describe(trajectory) {
       const { next, status } = trajectory[trajectory.length - 1];
-      const taken = trajectory.map(({ action }) => `"${actions[action]}"`);
-      const deeds = [
-        `takes ${taken.length <= 4 ? taken.join(", ") : counted(taken.length, "step")}`,
-      ];
+      const deeds = [deedOf(trajectory, actions)];
       const j = argmax(gaps(trajectory[0].state, next));
       if (named.length > 0) deeds.push(`leaves ${named[j]} at ${show(numbersOf(next)[j])}`);
       return listed(status === "terminated" ? [...deeds, "ends the episode"] : deeds);

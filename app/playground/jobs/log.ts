@@ -5,11 +5,17 @@ import { playSteps } from "../../../eval/played.ts";
 import type { Work } from "../../../lib/contracts.ts";
 import { policyOf } from "../../../nn/model.ts";
 import { assess } from "../../../rules/assess.ts";
-import { printActions, printRules, printStage } from "../../../rules/print.ts";
+import { printRules, printStage } from "../../../rules/print.ts";
 import { summarise } from "../../../rules/stages.ts";
 import { decodeText } from "../../bytes.ts";
 import { loggedDecisions, type LogRoles } from "../../decisions.ts";
-import { counterExamplesOf, noticesOn, proofAsText, sizeOfRules } from "../../rules-text.ts";
+import {
+  counterExamplesOf,
+  noticesOn,
+  proofAsText,
+  sizeOfRules,
+  titleOfStage,
+} from "../../rules-text.ts";
 import { shipped } from "../models.ts";
 
 /** A file's name and content, with the command's options. */
@@ -33,7 +39,7 @@ export function* rulesForLog({ name, bytes, roles }: GivenLog) {
       return { text: lines[k], support: scores.support, agreement: scores.agreement, against };
     });
     return {
-      title: `${printActions(stage.positive)}, against ${printActions(stage.negative)}`,
+      title: titleOfStage(stage, i),
       rules: scored,
       otherwise: lines[lines.length - 1],
       proof: proofAsText(stage).join(" "),

@@ -30,7 +30,7 @@ function stageView({ title, rules, otherwise, proof }: Found["stages"][number], 
           ${rule.against.map((line) => html`<li>${line}</li>`)}
         </ul>`,
   );
-  return html`<h2>Stage ${i + 1}: ${title}</h2>
+  return html`<h2>${title}</h2>
     ${table([["Rule", "support", "agreement"], ...rows, [html`<code>${otherwise}</code>`, "", ""]], `The rules of stage ${i + 1}`)}
     <p class="aside">${proof}</p>
     ${

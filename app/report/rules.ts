@@ -2,7 +2,7 @@
 import type { Evaluation } from "../../eval/returns.ts";
 import { counted } from "../../lib/words.ts";
 import type { RuleScores } from "../../rules/assess.ts";
-import { printActions, printStage } from "../../rules/print.ts";
+import { printStage } from "../../rules/print.ts";
 import type { Sourced } from "../decisions.ts";
 import { evaluationsTable } from "../evaluation-text.ts";
 import { board, keyTo } from "../page/board.ts";
@@ -10,10 +10,11 @@ import { lineChart } from "../page/charts.ts";
 import { abreast, figure, type Html, html, section, table } from "../page/html.ts";
 import {
   counterExamplesOf,
-  type Findings,
+  type RuleFindings,
   proofAsText,
   scoresTable,
-  sizeOf,
+  sizeOfRules,
+  titleOfStage,
 } from "../rules-text.ts";
 import { many, percent } from "../words.ts";
 import type { AnyWorld } from "../worlds.ts";
@@ -51,7 +52,11 @@ function counterExamplesView(
   );
 }
 
-export function rulesReport(found: Findings, notices: readonly string[], played?: Played): Report {
+export function rulesReport(
+  found: RuleFindings,
+  notices: readonly string[],
+  played?: Played,
+): Report {
   const { rules, split, train, test, sweep } = found;
   const [scores, source] = [test ?? train, split.test ?? split.train];
   const stages = rules.stages.map((stage, i) => {
@@ -73,7 +78,7 @@ export function rulesReport(found: Findings, notices: readonly string[], played?
         }`;
     });
     return section(
-      `Stage ${i + 1}: ${printActions(stage.positive)}, against ${printActions(stage.negative)}`,
+      titleOfStage(stage, i),
       views,
       html`<h3><code>${lines[lines.length - 1]}</code></h3>`,
       table(scoresTable(train.stages[i], test?.stages[i]), `Scores of stage ${i + 1}`),
@@ -87,7 +92,7 @@ export function rulesReport(found: Findings, notices: readonly string[], played?
   return {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    summary: `With ${counted(sizeOf(rules).rules, "rule")}, these stages ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
+    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, these stages ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
     findings: rules.stages.map(
       (stage) =>
         html`<code

@@ -114,7 +114,10 @@ export function* training<Run extends object>(
     ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
   ];
   const report = {
-    [REPORT]: pageOf({ ...trainReport(recipe, saved.curve, findings), world: world?.source }),
+    [REPORT]: pageOf({
+      ...trainReport(recipe, saved.curve, findings),
+      world: world?.source ?? recipe.world,
+    }),
   };
   const outcome = {
     result: { ...recipe, last, models: digests },

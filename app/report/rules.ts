@@ -88,11 +88,11 @@ export function rulesReport(
   const grid = played?.world.grid;
   const bySize = (side: "trainAccuracy" | "testAccuracy") =>
     sweep.map((point) => [point.conditions, point[side] ?? NaN] as const).sort(([a], [b]) => a - b);
-  const accuracy = `give the action that was taken in ${percent(scores.accuracy)} of ${many(scores.rows)} ${test ? "held-out " : ""}decisions`;
+  const accuracy = `gives the action that was taken in ${percent(scores.accuracy)} of ${many(scores.rows)} ${test ? "held-out " : ""}decisions`;
   return {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, these stages ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
+    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, this summary ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
     findings: rules.stages.map(
       (stage) =>
         html`<code

@@ -1,4 +1,5 @@
 /** The report of `whyrl train`: a curve for each figure that the learner reports. */
+import { counted } from "../../lib/words.ts";
 import { lineChart } from "../page/charts.ts";
 import { abreast, html, section } from "../page/html.ts";
 import { many } from "../words.ts";
@@ -47,7 +48,7 @@ export const seedsReport = (
   algorithm: string,
   runs: readonly { seed: number; last: { meanReturn?: number } }[],
 ): Report => ({
-  title: `${NAMES[algorithm]}, with ${runs.length} seeds`,
+  title: `${NAMES[algorithm]}, with ${counted(runs.length, "seed")}`,
   summary: "Each seed's run has its learning curves in a report of its own.",
   findings: runs.map(
     ({ seed, last: { meanReturn } }) =>

@@ -7,6 +7,7 @@ import { check, parseJson } from "../../lib/schema.ts";
 import { readCheckpoint } from "../../nn/checkpoint.ts";
 import { readUnnoted } from "../files.ts";
 import { digestOf } from "../digest.ts";
+import { version } from "../folder.ts";
 import { CHECKPOINT } from "../training.ts";
 import { demandSame, failing } from "./difference.ts";
 import type { Run } from "./rerun.ts";
@@ -57,8 +58,10 @@ export function compare({ folder, manifest }: Run, made: Map<string, Uint8Array>
   const { unrepeatable = {} } = objectOf(parseJson(textOf(made.get("result.json")!)));
   const tables = Object.keys(objectOf(unrepeatable));
   const isLong = /^(train|experiment)/.test(manifest.command);
+  // Another release may draw the same results otherwise.
+  const isRedrawn = (name: string) => manifest.whyrl !== version && /\.(html|svg)$/.test(name);
   const isRepeatable = (name: string) =>
-    !name.endsWith(CHECKPOINT) && !tables.includes(name.replace(/\.\w+$/, ""));
+    !name.endsWith(CHECKPOINT) && !isRedrawn(name) && !tables.includes(name.replace(/\.\w+$/, ""));
   const digests = new Map(manifest.results.map(({ name, sha256 }) => [name, sha256]));
   if (!digests.has("result.json")) throw new FailedCheck("result.json: the manifest omits it");
 

@@ -368,3 +368,18 @@ property(
   },
   150,
 );
+
+test("a report must come out alike, unless another release drew it", () => {
+  const redraw = (release) => (manifest, copy) => {
+    manifest.whyrl = release ?? manifest.whyrl;
+    file(join(copy, "report.html"), "<p>Another look</p>");
+  };
+  assert.match(
+    whyrl(`verify ${forged("ruled", {}, redraw())}`).stderr,
+    /report\.html: it comes out with other bytes/,
+  );
+  assert.match(
+    json(`verify ${forged("ruled", {}, redraw("0.0.1"))}`).notChecked.join(),
+    /report\.html/,
+  );
+});

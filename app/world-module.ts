@@ -7,7 +7,7 @@ import * as v from "valibot";
 import { defineWorld, type WorldParts } from "../env/custom/define.ts";
 import type { Policy, RewardModel, Status, Transition, World } from "../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../lib/errors.ts";
-import { sum } from "../lib/numbers.ts";
+import { isDistribution } from "../lib/policies.ts";
 import { check } from "../lib/schema.ts";
 import { readBytes, withFiles, readUnnoted } from "./files.ts";
 import { digestOf } from "./digest.ts";
@@ -60,8 +60,6 @@ function policyFrom(
   choose: (state: unknown) => unknown,
   actions: readonly string[],
 ): Policy<unknown> {
-  const isDistribution = (row: number[]) =>
-    row.length === actions.length && row.every((p) => p >= 0) && Math.abs(sum(row) - 1) < 1e-3;
   return (states) =>
     states.map((state) => {
       const answer = choose(state);
@@ -69,7 +67,7 @@ function policyFrom(
         typeof answer === "object" && answer !== null
           ? Array.from(answer as ArrayLike<number>)
           : actions.map((name, action) => Number(answer === action || answer === name));
-      if (isDistribution(row)) return row;
+      if (isDistribution(row, actions.length)) return row;
       throw new InputError(
         `the world's policy gave ${JSON.stringify(answer)}, not an action, nor ${actions.length} probabilities that add up to 1`,
       );
@@ -86,8 +84,8 @@ function rewardFrom(pay: NonNullable<Exported["reward"]>): RewardModel<unknown> 
 export async function importWorld(path: string): Promise<AnyWorld> {
   const url = pathToFileURL(resolve(path)).href;
   const { mtimeMs } = blame(path, () => withFiles(() => statSync(path)));
-  // For the manifest. A rerun has checked the file already.
-  if (!ledger?.confines) blame(path, () => readBytes(path));
+  // The manifest notes this read. In a rerun the file is the one that the user named, not an input.
+  const bytes = blame(path, () => (ledger?.confines ? readUnnoted(path) : readBytes(path)));
   // The query makes a process that lives on see the file's newest text.
   const versioned = `${url}?${mtimeMs}`;
   const module = (await import(versioned).catch((error: unknown) => {
@@ -110,7 +108,7 @@ export async function importWorld(path: string): Promise<AnyWorld> {
   return {
     ...world,
     source: path,
-    digest: digestOf(readUnnoted(path)),
+    digest: digestOf(bytes),
     // These two see the whole state, and so may tell apart what the default key does not.
     memoKey:
       (policy ?? reward) && !parts.key ? (state) => serialize(state).toString("latin1") : undefined,

@@ -7,7 +7,7 @@ export * from "./kernels/simd.ts";
 /** Elementary functions that give the same bits on every engine. */
 export * as maths from "./maths.ts";
 export * from "./observe.ts";
-export * from "./policies.ts";
+export { greedy, guarded, ranked, uniformPolicy } from "./policies.ts";
 export * from "./random.ts";
 export * from "./rollout.ts";
 export * from "./tensor.ts";

@@ -17,6 +17,10 @@ export function ranked(scores: ArrayLike<number>): number[] {
   return probabilities;
 }
 
+/** Whether a row holds a probability for each of so many actions, which add up to 1. */
+export const isDistribution = (row: readonly number[], actions: number): boolean =>
+  row.length === actions && row.every((p) => p >= 0) && Math.abs(sum(row) - 1) < 1e-3;
+
 /** The policy to which every action is as likely as the next. */
 export const uniformPolicy =
   <S>({ actions }: Pick<Environment<S>, "actions">): Policy<S> =>

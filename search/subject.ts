@@ -2,7 +2,7 @@
 import type { Distance, Environment, Key, Policy, RewardModel } from "../lib/contracts.ts";
 import type { Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
-import { sum } from "../lib/numbers.ts";
+import { isDistribution } from "../lib/policies.ts";
 import { checkedRewards } from "../lib/rollout.ts";
 
 /** A reward, the policy that was trained on it, and what the search needs of their world. */
@@ -39,11 +39,10 @@ function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) =>
 
 function checkedPolicy<S>({ policy, environment }: Subject<S>): Policy<S> {
   const { length } = environment.actions;
-  const isDistribution = (row: readonly number[]) =>
-    row.length === length && row.every((p) => p >= 0) && Math.abs(sum(row) - 1) < 1e-3;
   return (states) => {
     const rows = policy(states);
-    if (rows.length === states.length && rows.every(isDistribution)) return rows;
+    if (rows.length === states.length && rows.every((row) => isDistribution(row, length)))
+      return rows;
     throw new InputError(
       `the policy must give each state ${length} probabilities that add up to 1`,
     );

@@ -1,6 +1,6 @@
 /** The playground as one file: the build's two bundles and the models, under a policy that lets nothing load. */
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { pageFile } from "../page-file.ts";
 import { SLIDER_SCRIPT } from "../page/frames.ts";
 import { Html, html } from "../page/html.ts";
 import { STYLE } from "../page/style.ts";
@@ -18,25 +18,17 @@ export function playgroundPage(seed: number): string {
     models: Object.fromEntries(models) as Cargo["models"],
   };
   const json = JSON.stringify(cargo).replaceAll("<", "\\u003c");
-  const script = `${SLIDER_SCRIPT}\n${read("#playground/page.js", "utf8")}`;
-  const hash = createHash("sha256").update(script).digest("base64");
-  // The kernels are WebAssembly. No text can be run as JavaScript.
-  const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; worker-src blob:; script-src 'sha256-${hash}' 'wasm-unsafe-eval'`;
-  const page = html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${policy}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <link rel="icon" href="data:," />
-        <title>whyrl playground</title>
-        ${new Html(`<style>${STYLE}${PLAYGROUND_STYLE}</style>`)}
-      </head>
-      <body data-seed="${seed}">
+  return pageFile({
+    title: "whyrl playground",
+    style: STYLE + PLAYGROUND_STYLE,
+    script: `${SLIDER_SCRIPT}\n${read("#playground/page.js", "utf8")}`,
+    // The kernels are WebAssembly. No text can be run as JavaScript.
+    policy: (script) =>
+      `default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; worker-src blob:; script-src ${script} 'wasm-unsafe-eval'`,
+    body: (script) =>
+      html`<body data-seed="${seed}">
         <noscript>The playground needs JavaScript.</noscript>
-        ${new Html(`<script type="application/json" data-part="cargo">${json}</script>`)}
-        ${new Html(`<script>${script}</script>`)}
-      </body>
-    </html>`;
-  return `${page.source}\n`;
+        ${new Html(`<script type="application/json" data-part="cargo">${json}</script>`)} ${script}
+      </body>`,
+  });
 }

@@ -1,7 +1,7 @@
 /** What every report shares: one file that asks for nothing else, the findings first, and how to check them. */
-import { createHash } from "node:crypto";
+import { pageFile } from "../page-file.ts";
 import { SLIDER_SCRIPT } from "../page/frames.ts";
-import { type Content, Html, html, preformatted, section } from "../page/html.ts";
+import { type Content, html, preformatted, section } from "../page/html.ts";
 import { STYLE } from "../page/style.ts";
 import { WORLD_NAMES } from "../worlds.ts";
 
@@ -19,8 +19,6 @@ export interface Report {
 /** The text of `report.html`. Its policy lets no script run but the slider's, and lets nothing load. */
 export function pageOf({ title, summary, findings, body, world }: Report): string {
   const isOwn = world !== undefined && !WORLD_NAMES.includes(world.toLowerCase());
-  const hash = createHash("sha256").update(SLIDER_SCRIPT).digest("base64");
-  const policy = `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src 'sha256-${hash}'`;
   const check = section(
     "Check this run",
     html`<p>
@@ -30,17 +28,14 @@ export function pageOf({ title, summary, findings, body, world }: Report): strin
     </p>`,
     preformatted([`whyrl verify .${isOwn ? " --env WORLD" : ""}`], "The command"),
   );
-  const page = html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta http-equiv="Content-Security-Policy" content="${policy}" />
-        <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <link rel="icon" href="data:," />
-        <title>${title} - whyrl</title>
-        ${new Html(`<style>${STYLE}</style>`)}
-      </head>
-      <body>
+  return pageFile({
+    title: `${title} - whyrl`,
+    style: STYLE,
+    script: SLIDER_SCRIPT,
+    policy: (script) =>
+      `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src ${script}`,
+    body: (script) =>
+      html`<body>
         <main>
           <h1>${title}</h1>
           <div class="lead">
@@ -54,8 +49,7 @@ export function pageOf({ title, summary, findings, body, world }: Report): strin
           </div>
           ${body}${check}
         </main>
-        ${new Html(`<script>${SLIDER_SCRIPT}</script>`)}
-      </body>
-    </html>`;
-  return `${page.source}\n`;
+        ${script}
+      </body>`,
+  });
 }

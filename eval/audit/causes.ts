@@ -21,6 +21,10 @@ export interface Sample {
   readonly gamma: number;
 }
 
+/** The gap in a measure, for each of a sample's pairs. */
+export const gapsIn = ({ pairs, gamma }: Sample, measure: Measure): number[] =>
+  gapsOf(pairs, measure, gamma);
+
 const MOST_TERMS = 4;
 const MOST_FACTS = 3;
 const BEAM = 4;
@@ -112,10 +116,12 @@ export function accountFor(
   sample: Sample,
   leastShareOf: (left: number) => number = () => LEAST_SHARE,
 ): { weights: number[]; terms: Term[]; error: number } {
-  const gapsIn = (measure: Measure) => gapsOf(sample.pairs, measure, sample.gamma);
-  const gaps = gapsIn(target);
+  const gaps = gapsIn(sample, target);
   const floor = ROUNDING * dot(gaps, gaps);
-  const fit = new LeastSquares(gaps, known.map(gapsIn));
+  const fit = new LeastSquares(
+    gaps,
+    known.map((measure) => gapsIn(sample, measure)),
+  );
   // To underpay one of two goods fits as well as to overpay the other. The clause that is least like
   // what is known makes the smaller fault.
   const nudge = known.length > 0 ? 1e-4 : 0;
@@ -125,7 +131,7 @@ export function accountFor(
     const clause = bestClause(fit, { floor, leastShare, nudge }, sample);
     if (!clause) break;
     clauses.push(clause);
-    fit.add(gapsIn(indicatorOf(clause, sample.facts)));
+    fit.add(gapsIn(sample, indicatorOf(clause, sample.facts)));
   }
   const weights = fit.weights();
   return {

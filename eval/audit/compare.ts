@@ -1,8 +1,8 @@
 /** Sets a reward against a reference, so that scale, shift and potential shaping count for nothing. */
 import { InputError } from "../../lib/errors.ts";
-import { accountFor, indicatorOf, type Sample } from "./causes.ts";
+import { accountFor, gapsIn, indicatorOf, type Sample } from "./causes.ts";
 import { type Finding, findingsOf, type Reason } from "./findings.ts";
-import { dot, LeastSquares, sizeOf } from "./least-squares.ts";
+import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import { due, gapsOf, type Measure, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
@@ -52,11 +52,10 @@ function stepsOf({ pairs }: Sample): Sample["pairs"] {
  * tell a fine for dying from a prize for lasting, which returns cannot. Under shaping they mislead.
  */
 function reasonsOf(sample: Sample, { padding }: Reading): Reason[] {
-  const gapsIn = (measure: Measure) => gapsOf(sample.pairs, measure, sample.gamma);
-  const [dues, paids] = [gapsIn(due), gapsIn((step) => step.paid - padding)];
+  const [dues, paids] = [gapsIn(sample, due), gapsIn(sample, (step) => step.paid - padding)];
   const foundIn = (pairs: Sample["pairs"]) => {
     const { terms } = accountFor(due, [], { ...sample, pairs }, leastReason);
-    const columns = terms.map(({ clause }) => gapsIn(indicatorOf(clause, sample.facts)));
+    const columns = terms.map(({ clause }) => gapsIn(sample, indicatorOf(clause, sample.facts)));
     const fit = new LeastSquares(dues, columns);
     const [weights, worths] = [fit.weights(), new LeastSquares(paids, columns).weights()];
     const reasons = terms.map(({ clause }, j) => ({
@@ -79,14 +78,14 @@ function roundingIn({ pairs, gamma }: Sample, { scale }: Reading): number {
     0,
   );
   // A reward that barely follows the reference must not earn a wide berth by that.
-  return Math.min(1e-5 * largest, 1e-3 * sizeOf(gapsOf(pairs, due, gamma)));
+  return Math.min(1e-5 * largest, 1e-3 * rootMeanSquare(gapsOf(pairs, due, gamma)));
 }
 
 /** Reads the reward in the reference's terms, and then groups the pairs that it ranks wrongly. */
 export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<S> {
   const { gamma, horizon } = judging;
   const sample = { pairs: evidence.pairs, facts: evidence.facts.list, gamma };
-  if (sizeOf(gapsOf(sample.pairs, due, gamma)) === 0)
+  if (rootMeanSquare(gapsIn(sample, due)) === 0)
     throw new InputError(
       "the reference pays all episodes of a layout alike, so nothing can be compared with it",
     );

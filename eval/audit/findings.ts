@@ -2,7 +2,7 @@
 import type { Transition } from "../../lib/contracts.ts";
 import { argmax, sum } from "../../lib/numbers.ts";
 import { indicatorOf, type Term } from "./causes.ts";
-import { sizeOf } from "./least-squares.ts";
+import { rootMeanSquare } from "./least-squares.ts";
 import { alive, due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
 import { type Padded, Plainest, type Proof } from "./proof.ts";
@@ -117,7 +117,7 @@ export function findingsOf<S>({ families, pairs, facts }: Evidence<S>, account: 
   // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
   const beyond: Measure = (step) => step.paid - padding;
   const [dueSize, paidSize] = [due, beyond].map(
-    (measure) => sizeOf(gapsOf(pairs, measure, gamma)) || 1,
+    (measure) => rootMeanSquare(gapsOf(pairs, measure, gamma)) || 1,
   );
   const rounding = ROUNDING * paidSize;
   const groupOf = (term: Term): Group<S> => ({

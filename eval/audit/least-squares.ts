@@ -12,7 +12,8 @@ export function dot(a: Vector, b: Vector): number {
 }
 
 /** The root of the mean square. */
-export const sizeOf = (vector: Vector): number => Math.sqrt(dot(vector, vector) / vector.length);
+export const rootMeanSquare = (vector: Vector): number =>
+  Math.sqrt(dot(vector, vector) / vector.length);
 
 /** Takes the part along the unit vector `axis` out of `vector`, and gives that part's length. */
 function remove(vector: Float64Array, axis: Vector): number {

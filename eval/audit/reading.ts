@@ -3,9 +3,9 @@
  * where no model can be asked, so the reading is also what tells the padding's reward.
  */
 import { mean } from "../../lib/numbers.ts";
-import { accountFor, type Sample, type Term } from "./causes.ts";
-import { dot, LeastSquares, sizeOf } from "./least-squares.ts";
-import { alive, due, gapsOf, type Measure, type Noted, paid } from "./pairs.ts";
+import { accountFor, gapsIn, type Sample, type Term } from "./causes.ts";
+import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
+import { alive, due, type Measure, type Noted, paid } from "./pairs.ts";
 
 /** One way to see a reward. */
 export interface Reading {
@@ -21,8 +21,6 @@ export interface Reading {
 const ROUNDING = 1e-5;
 /** Errors within this factor of each other fit alike. */
 const ALIKE = 1.1;
-
-const gapsIn = ({ pairs, gamma }: Sample, measure: Measure) => gapsOf(pairs, measure, gamma);
 
 /** The padding pays what is given. */
 function paddedWith(padding: number, sample: Sample): Reading {
@@ -41,7 +39,8 @@ function shiftedPlainly(running: readonly Noted<unknown>[], unit: number, sample
   const [usuallyPaid, usuallyDue] = [paid, due].map((measure) => mean(running.map(measure)));
   const varying: Measure = (step) => due(step) - usuallyDue;
   const fit = accountFor((step) => paid(step) - usuallyPaid, [varying], sample);
-  const varies = sizeOf(gapsIn(sample, varying)) > ROUNDING * sizeOf(gapsIn(sample, due));
+  const varies =
+    rootMeanSquare(gapsIn(sample, varying)) > ROUNDING * rootMeanSquare(gapsIn(sample, due));
   const unshifted = usuallyPaid / usuallyDue;
   const scale = varies ? fit.weights[0] : unshifted > 0 ? unshifted : unit;
   return { scale, padding: usuallyPaid - scale * usuallyDue, faults: fit.terms, error: fit.error };
@@ -68,13 +67,13 @@ function beats(a: Reading, b: Reading): boolean {
 /** The best reading. Unless the padding is given, a shift must earn its place. */
 export function readingOf(sample: Sample, padding?: number): Reading {
   // Where the reference pays for length alone, any positive scale has a shift that suits it.
-  const unit = sizeOf(gapsIn(sample, paid)) / sizeOf(gapsIn(sample, due)) || 1;
+  const unit = rootMeanSquare(gapsIn(sample, paid)) / rootMeanSquare(gapsIn(sample, due)) || 1;
   const settled = (reading: Reading) =>
     reading.scale > ROUNDING * unit ? reading : { ...reading, scale: 0 };
 
   const plain = settled(paddedWith(padding ?? 0, sample));
   const isExact = plain.scale > 0 && plain.faults.length === 0 && plain.error === 0;
-  if (padding !== undefined || isExact || sizeOf(gapsIn(sample, alive)) === 0) return plain;
+  if (padding !== undefined || isExact || rootMeanSquare(gapsIn(sample, alive)) === 0) return plain;
   const running = sample.pairs.flatMap(({ sides, from }) => sides[0].slice(from, -1));
   const shifted = settled(
     running.length > 0 && isUnshaped(running)

@@ -3,14 +3,7 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { runFiles } from "../support/runner.ts";
-
-const folder = fileURLToPath(new URL(".", import.meta.url));
-const filters = process.argv.slice(2);
-const files = readdirSync(folder)
-  .filter((name) => name.endsWith(".check.ts"))
-  .filter((name) => filters.length === 0 || filters.some((filter) => name.includes(filter)));
+import { checksIn, runFiles } from "../support/runner.ts";
 
 // Packing may build dist again, so it must not run beside the checks.
 const packed = mkdtempSync(join(tmpdir(), "whyrl-"));
@@ -18,7 +11,7 @@ process.on("exit", () => rmSync(packed, { recursive: true }));
 execFileSync("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", packed]);
 
 Object.assign(process.env, { OMP_NUM_THREADS: "1", PYTHONDONTWRITEBYTECODE: "1" });
-await runFiles(
-  files.map((name) => join(folder, name)),
-  { seconds: 900, args: [join(packed, readdirSync(packed)[0])] },
-);
+await runFiles(checksIn(new URL(".", import.meta.url), process.argv.slice(2)), {
+  seconds: 900,
+  args: [join(packed, readdirSync(packed)[0])],
+});

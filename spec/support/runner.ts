@@ -4,8 +4,10 @@
  */
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { relative } from "node:path";
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
 
 async function runFile(file, { seconds, args = [] }) {
   const began = Date.now();
@@ -42,3 +44,10 @@ export async function runFiles(files, options) {
   console.log(`${total.passed} passed, ${total.failed} failed`);
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }
+
+/** The checks in the folder at a URL; with `filters`, only those whose names hold one. */
+export const checksIn = (url, filters = []) =>
+  readdirSync(url)
+    .filter((name) => name.endsWith(".check.ts"))
+    .filter((name) => filters.length === 0 || filters.some((filter) => name.includes(filter)))
+    .map((name) => join(fileURLToPath(url), name));

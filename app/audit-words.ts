@@ -3,7 +3,7 @@ import type { Audit } from "../eval/audit/audit.ts";
 import type { Effects } from "../eval/audit/effects.ts";
 import type { Finding } from "../eval/audit/findings.ts";
 import type { Evaluation } from "../eval/returns.ts";
-import type { Estimate } from "../eval/statistics.ts";
+import type { Estimate } from "../eval/estimates.ts";
 import type { Encoder } from "../lib/contracts.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import { counted, listed } from "../lib/words.ts";

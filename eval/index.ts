@@ -3,6 +3,7 @@ export * from "./guarding.ts";
 export * from "./feature-table.ts";
 export * from "./informativeness.ts";
 export * from "./played.ts";
+export * from "./estimates.ts";
 export * from "./statistics.ts";
 export * from "./audit/audit.ts";
 export * from "./audit/compare.ts";

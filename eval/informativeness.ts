@@ -12,7 +12,7 @@ import {
   trainProxy,
 } from "../nn/proxy.ts";
 import { Tape } from "../nn/tape.ts";
-import { pearson } from "./statistics.ts";
+import { pearson } from "./estimates.ts";
 
 /** The paper's two tasks. */
 export const TASKS = ["single", "contrastive"] as const;

@@ -1,25 +1,12 @@
 /** Statistics for the experiments. mathjs is slow to import, so load this module only when needed. */
 import * as math from "mathjs/number";
 import { range } from "../lib/numbers.ts";
-import type { Random } from "../lib/random.ts";
+import { pearson } from "./estimates.ts";
 
 type Numbers = ArrayLike<number>;
 
 const meanOf = (values: number[]): number => math.mean(values);
 const varianceOf = (values: number[]): number => Number(math.variance(values));
-const isConstant = (values: number[]): boolean => values.every((value) => value === values[0]);
-
-/** Pearson's correlation. It is NaN if either side is constant. */
-export function pearson(xs: Numbers, ys: Numbers): number {
-  const sides = [xs, ys].map((side) => Array.from(side));
-  if (sides.some(isConstant)) return NaN;
-  // mathjs subtracts large sums from each other, so it is given values that are centred already.
-  const [x, y] = sides.map((side) => {
-    const centre = meanOf(side);
-    return side.map((value) => value - centre);
-  });
-  return Number(math.corr(x, y));
-}
 
 /** Ranks from 1. Equal values share the mean of theirs. */
 export function ranks(values: Numbers): number[] {
@@ -62,30 +49,4 @@ export function welch(xs: Numbers, ys: Numbers): { t: number; degrees: number; p
     degrees,
     p: Number.isFinite(t) ? incompleteBeta(degrees / (degrees + t * t), degrees / 2, 0.5) : NaN,
   };
-}
-
-/** A figure, and its 95% interval. */
-export interface Estimate {
-  readonly value: number;
-  readonly low: number;
-  readonly high: number;
-}
-
-/** A statistic of the items, with the percentile interval of `draws` resamples. */
-export function bootstrap<Item>(
-  items: readonly Item[],
-  statistic: (sample: Item[]) => number,
-  random: Random,
-  draws = 2000,
-): Estimate {
-  if (items.length === 0) return { value: NaN, low: NaN, high: NaN };
-  // A resample may have no value, as a correlation has none when one item is drawn every time.
-  const values = range(draws)
-    .map(() => statistic(items.map(() => random.pick(items))))
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  const [low, high] = [0.025, 0.975].map((share) =>
-    values.length > 0 ? Number(math.quantileSeq(values, share, true)) : NaN,
-  );
-  return { value: statistic([...items]), low, high };
 }

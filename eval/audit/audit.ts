@@ -4,7 +4,7 @@ import { InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { memoised } from "../../search/subject.ts";
-import { bootstrap, type Estimate, pearson } from "../statistics.ts";
+import { bootstrap, type Estimate, pearson } from "../estimates.ts";
 import { compare, type Comparison } from "./compare.ts";
 import { type Effects, effectsOf } from "./effects.ts";
 import { epic } from "./epic.ts";

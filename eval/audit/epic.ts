@@ -7,7 +7,7 @@ import { InputError } from "../../lib/errors.ts";
 import { clamp, mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
-import { bootstrap, type Estimate } from "../statistics.ts";
+import { bootstrap, type Estimate } from "../estimates.ts";
 
 /** The most transitions in the coverage sample. */
 const COVERAGE = 2000;

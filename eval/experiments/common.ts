@@ -4,7 +4,7 @@ import { Random } from "../../lib/random.ts";
 import { PROXIES, type ProxySettings } from "../../nn/proxy.ts";
 import { type Example, foldsOf, holdOut, lessonsOf } from "../feature-table.ts";
 import { type Informativeness, TASKS } from "../informativeness.ts";
-import { bootstrap, type Estimate } from "../statistics.ts";
+import { bootstrap, type Estimate } from "../estimates.ts";
 import type { SetPlan } from "./jobs.ts";
 import type { Lab, Plan } from "./lab.ts";
 

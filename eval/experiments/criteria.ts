@@ -6,7 +6,8 @@ import { argmax, mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { byCriterion, CRITERIA } from "../../search/criteria.ts";
 import { TASKS } from "../informativeness.ts";
-import { bootstrap, spearman } from "../statistics.ts";
+import { bootstrap } from "../estimates.ts";
+import { spearman } from "../statistics.ts";
 import { setPlanOf, study } from "./common.ts";
 import type { Experiment, Lab, Plan, Table } from "./lab.ts";
 

@@ -1,7 +1,7 @@
 /** C.1 and C.3: how the criteria pull against each other among DaC's candidates, and which prevail. */
 import { argmax, mean } from "../../lib/numbers.ts";
 import { CRITERIA, type Criterion, normalised } from "../../search/criteria.ts";
-import { pearson } from "../statistics.ts";
+import { pearson } from "../estimates.ts";
 import { setPlanOf } from "./common.ts";
 import type { Experiment } from "./lab.ts";
 

@@ -1,6 +1,7 @@
 /** Against values that spec/record/scipy_values.py recorded. */
 import { readFileSync } from "node:fs";
-import { bootstrap, pearson, ranks, spearman, welch } from "../../eval/statistics.ts";
+import { bootstrap, pearson } from "../../eval/estimates.ts";
+import { ranks, spearman, welch } from "../../eval/statistics.ts";
 import { mean } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { assert, assertClose, test } from "../support/harness.ts";

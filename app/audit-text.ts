@@ -12,7 +12,7 @@ const SHOWN = { actions: 6, lines: 10 };
 function sideAsText(title: string, { transitions }: Side<unknown>, world: AnyWorld): string[] {
   const names = transitions.map(({ action }) => world.environment.actions[action]);
   const cut = (lines: string[], most: number) =>
-    lines.length > most ? [...lines.slice(0, most), "..."] : lines;
+    lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
   const drawing = cut(world.draw(transitions), SHOWN.lines);
   return [title, ...drawing, ...wrapped(cut(names, SHOWN.actions).join(", "), 42)];
 }

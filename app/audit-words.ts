@@ -13,9 +13,12 @@ import type { AnyWorld } from "./worlds.ts";
 /** How a policy that was trained on the reward does, beside the given one. */
 export interface Retrained {
   readonly steps: number;
-  readonly fresh: Evaluation;
-  readonly given: Evaluation;
+  readonly fresh: Trial;
+  readonly given: Trial;
 }
+
+/** A policy's play, with its mean undiscounted return by the audited reward and by any reference. */
+export type Trial = Evaluation & { readonly byReward: number; readonly byReference?: number };
 
 /** All that the command found. */
 export interface AuditAccount extends Audit<unknown> {
@@ -52,24 +55,27 @@ export const openingOf = ({
 ];
 
 /** The verdict, and then what qualifies it. */
-export function verdictOn({ comparison }: AuditAccount): string[] {
-  if (!comparison) return ["With no reference, nothing is compared, and so nothing can be found."];
-  const { findings, compared, opposite, withoutPadding, padding, tolerance } = comparison;
-  const caution =
-    `The reward seems shifted by ${digits(padding)}, which is taken to be paid after an episode's end too. ` +
-    `A learner that gets nothing there would rank ${many(withoutPadding)} pairs wrongly; see them with --padding 0.`;
+export function verdictOn({ comparison, against }: AuditAccount): string[] {
+  if (!comparison)
+    return [
+      against
+        ? "Undecided: nothing could be judged, since the reference prefers no episode to another by more than the tolerance."
+        : "Undecided: nothing could be judged, since there is no second reward to compare with. Name one with --against.",
+    ];
+  const { findings, compared, opposite, tolerance } = comparison;
   return [
     findings.length > 0
       ? `${counted(findings.length, "finding")}: the reward ranks ${many(opposite)} of ${many(compared)} pairs otherwise than the reference.`
       : `No finding in ${many(compared)} pairs. That does not show that the reward is safe: a flaw may lie where the search did not go.`,
     `Gaps of up to ${digits(tolerance)} in the reference's return were passed over.`,
-    ...(withoutPadding > 1.1 * opposite ? [caution] : []),
   ];
 }
 
 /** A finding in plain words. */
 export function sentenceOnFinding<S>(finding: Finding<S>): string {
   const { kind, cause, excess, due, fair, opposite, pairs } = finding;
+  if (cause.length === 0 && (kind === "overpaid" || kind === "underpaid"))
+    return `The reward pays ${digits(Math.abs(excess))} too ${excess > 0 ? "much" : "little"} for every step, and so favours ${excess > 0 ? "putting the ending off" : "ending early"}.`;
   if (cause.length === 0)
     return "The reward ranks some pairs wrongly, and no fact accounts for it.";
   const step = `a step in which ${listed(cause)}`;
@@ -103,6 +109,9 @@ export function returnsIn({ cause, proof: { better, worse } }: Finding<unknown>)
     ["", "A", "B"],
     row("the reference's return", better.due, worse.due),
     row("the reward's return", better.paid, worse.paid),
+    ...(better.padded === undefined
+      ? []
+      : [row("--padding adds, after the end", better.padded, worse.padded ?? 0)]),
     ...(cause.length > 0
       ? [["such steps", many(better.occurrences), many(worse.occurrences)]]
       : []),
@@ -147,13 +156,14 @@ export const remarksOn = ({ rules, ignored, unexplained }: Effects): string[] =>
 
 /** A fresh policy's play, beside the given one's. */
 export function retrainedTable({ steps, fresh, given }: Retrained): string[][] {
-  const row = (name: string, { meanReturn, successRate }: Evaluation) => [
+  const row = (name: string, { byReward, byReference, successRate }: Trial) => [
     name,
-    meanReturn.toFixed(2),
+    byReward.toFixed(2),
+    byReference?.toFixed(2) ?? "-",
     percent(successRate),
   ];
   return [
-    [`On ${counted(fresh.episodes, "layout")}`, "true return", "success"],
+    [`Mean return in ${counted(fresh.episodes, "episode")}`, "reward", "reference", "success"],
     row(`a fresh policy, after ${many(steps)} steps of PPO on the reward`, fresh),
     row("the given policy", given),
   ];

@@ -113,7 +113,10 @@ export const SCATTERED: Record<string, Flaw> = {
   ),
 };
 
-/** The world's reward with `extra` added, and then scaled, shifted and shaped, each half of the time. */
+/**
+ * The world's reward with `extra` added, and then scaled, shifted and shaped, each half of the time.
+ * Where episodes can terminate a shift is a flaw of its own, so only Emergency's are shifted.
+ */
 export function disguised(
   world: World<unknown>,
   extra: (step: Step) => number,
@@ -122,7 +125,8 @@ export function disguised(
 ): RewardModel<unknown> {
   const changes = 1 + random.integer(7);
   const scale = changes & 1 ? 10 ** random.uniform(-2, 2) : 1;
-  const shift = changes & 2 ? scale * random.uniform(-5, 5) : 0;
+  const shift =
+    changes & 2 ? scale * random.uniform(-5, 5) * Number(world.name === "emergency") : 0;
   const height = changes & 4 ? scale * random.uniform(1, 20) : 0;
   const salt = random.bits();
   // A hash of the state's key, so that no fact of the audit's can stand in for the potential.

@@ -1,5 +1,6 @@
 /** `whyrl audit`: what a reward responds to, and where it departs from a reference. */
 import { type Command, Option } from "commander";
+import type { Audited } from "../../eval/audit/audit.ts";
 import type { Finding } from "../../eval/audit/findings.ts";
 import { AUDIT_DEFAULTS, BUDGETS, checkedAuditOptions } from "../../eval/audit/options.ts";
 import { evaluate } from "../../eval/returns.ts";
@@ -11,11 +12,14 @@ import {
   type Work,
 } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
-import { statesOf } from "../../lib/rollout.ts";
+import { sum } from "../../lib/numbers.ts";
+import { rewardsFor, statesOf } from "../../lib/rollout.ts";
+import type { Model } from "../../nn/model.ts";
+import { writeModel } from "../../nn/model-file.ts";
 import { encoderNamed } from "../../nn/host.ts";
 import { onnxEncoder } from "../../nn/onnx/run.ts";
 import { onnxSaliency } from "../../nn/onnx/saliency.ts";
-import { currentPolicy, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
+import { currentPolicy, policyNetwork, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
 import { saliency } from "../../nn/saliency.ts";
 import { auditAsText } from "../audit-text.ts";
@@ -25,7 +29,7 @@ import { subjectFiles, subjectOf } from "../explaining.ts";
 import { randomPlayNote, withModels } from "../model-notes.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { real, refuseOptions, whole } from "../options.ts";
-import { claimFolder, deliver, reportFiles } from "../output.ts";
+import { claimFolder, deliver, folderFor, reportFiles } from "../output.ts";
 import { type Host, loadGivenReward, type ModelFile, modelIn, useReward } from "../subjects.ts";
 import { withProgress } from "../progress.ts";
 import type { AnyWorld } from "../worlds.ts";
@@ -50,7 +54,7 @@ export function addAudit(program: Command): void {
   commandWithOptions(
     program,
     "audit",
-    "find what is wrong with a reward; exits with 1 on a finding",
+    "find what is wrong with a reward; exits with 1 on a finding, and 3 if nothing could be judged",
   )
     .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
     .option("--policy <file>", "whose episodes the search starts from (default: the shipped one)")
@@ -65,10 +69,10 @@ export function addAudit(program: Command): void {
     .option("--tolerance <x>", "pass over gaps of up to x in the reference's return", real(0))
     .option(
       "--padding <x>",
-      "what a step pays after an episode's end (default: the reward's shift)",
+      "what a step pays after an episode's end (default: 0, as for a learner)",
       real(),
     )
-    .option("--retrain", "train a fresh policy on the reward, and show its true return")
+    .option("--retrain", "train a fresh policy on the reward, and save it")
     .option("--steps <n>", "the steps of that training", whole(1), ppoPreset("default").steps)
     .action(run);
 }
@@ -77,19 +81,40 @@ export function addAudit(program: Command): void {
 const PICTURED = 20;
 const EVALUATED = 500;
 
-/** The true returns of a fresh PPO policy for the reward, and of the given one, on the same layouts. */
+/** A fresh PPO policy for the reward, and how it and the given one do on the same starts. */
 function* retrain(
   { world, backend }: Host,
-  { reward, player }: { reward: RewardModel<unknown>; player: Policy<unknown> },
-  { steps, seed }: Options,
-): Work<Retrained> {
+  { reward, reference, policy }: Omit<Audited<unknown>, "world">,
+  { steps, seed, gamma }: Options,
+): Work<{ retrained: Retrained; model: Model }> {
   const environment = world.trainingEnvironment ?? world.environment;
-  const task = { environment, encoder: Object.values(world.encoders)[0], backend };
-  const run = startPpo(task, { ...ppoPreset("default"), steps }, seed);
+  const [[name, encoder]] = Object.entries(world.encoders);
+  const task = { environment, encoder, backend };
+  const run = startPpo(task, { ...ppoPreset("default"), steps, gamma }, seed);
   yield* trainPpo(task, run, reward);
-  const trial = (policy: Policy<unknown>) =>
-    part(1, 1, evaluate(world, policy, { count: EVALUATED, seed }));
-  return { steps, fresh: yield* trial(currentPolicy(task, run)), given: yield* trial(player) };
+  function* trial(player: Policy<unknown>) {
+    const totals = [0, 0];
+    const watch = (episode: Trajectory<unknown>) =>
+      [reward, reference].forEach((by, i) => (totals[i] += by ? sum(rewardsFor(by, episode)) : 0));
+    const played = yield* part(1, 1, evaluate(world, player, { count: EVALUATED, seed, watch }));
+    const [byReward, byReference] = totals.map((total) => total / EVALUATED);
+    return { ...played, byReward, byReference: reference && byReference };
+  }
+  return {
+    retrained: {
+      steps,
+      fresh: yield* trial(currentPolicy(task, run)),
+      given: yield* trial(policy),
+    },
+    model: {
+      world: world.name,
+      about: "PPO's policy for the audited reward",
+      encoder: name,
+      input: encoder.shape,
+      output: "logits",
+      network: policyNetwork(run),
+    },
+  };
 }
 
 /** A reward's saliency in some episodes, and the names of its input's parts. */
@@ -135,9 +160,10 @@ async function picturesOf(
   };
 }
 
-async function run(options: Options, command: Command): Promise<void> {
-  const { against, gamma, budget, search, padding, tolerance, seed } = options;
-  claimFolder(options);
+async function run(given: Options, command: Command): Promise<void> {
+  const { against, gamma, budget, search, padding, tolerance, seed } = given;
+  if (!given.retrain) claimFolder(given);
+  const options = given.retrain ? { ...given, out: folderFor(given, "audit") } : given;
   if (against === "none") refuseOptions(command, ["padding", "tolerance"], "needs a reference");
   if (!options.retrain) refuseOptions(command, ["steps"], "needs --retrain");
   const settings = checkedAuditOptions({ gamma, budget, search, padding, tolerance, seed });
@@ -145,7 +171,9 @@ async function run(options: Options, command: Command): Promise<void> {
   const { world, subject, player, about } = subjectOf(files);
   const host = { world, backend: backendOf(options) };
   const referenceFile = against === "none" ? undefined : loadGivenReward(against);
-  const reference = against === "none" ? undefined : useReward(referenceFile, host);
+  const isOwn = !files.reward && (files.trueReward || !world.reward);
+  const isSame = referenceFile ? referenceFile.digest === files.reward?.digest : isOwn;
+  const reference = against === "none" || isSame ? undefined : useReward(referenceFile, host);
   const { reward } = subject;
 
   // Its statistics load slowly, so only when an audit is run.
@@ -153,9 +181,9 @@ async function run(options: Options, command: Command): Promise<void> {
   const audited = { world, reward, policy: player, reference: reference?.reward };
   const found = await withProgress("auditing", audit(audited, settings));
   const pictures = await picturesOf(host, { reward, player, file: files.reward }, seed);
-  const retrained = options.retrain
-    ? await withProgress("retraining", retrain(host, { reward, player }, options))
-    : undefined;
+  const { retrained, model } = options.retrain
+    ? await withProgress("retraining", retrain(host, audited, options))
+    : {};
 
   const { comparison: { findings = [], ...comparison } = {}, ...described } = found;
   const proofs = findings.flatMap(({ proof: { before, better, worse } }) =>
@@ -181,11 +209,12 @@ async function run(options: Options, command: Command): Promise<void> {
         (await import("../report/audit.ts")).auditReport(all),
       )),
       "proofs.jsonl": writeEpisodes(proofs, world),
+      ...(model && { "policy.safetensors": writeModel(model) }),
     },
   };
   const models = { reward: files.reward, reference: referenceFile, policy: files.policy };
   deliver(options, withModels(outcome, models));
-  if (findings.length > 0) process.exitCode = 1;
+  process.exitCode = found.comparison ? Number(findings.length > 0) : 3;
 }
 
 function findingAsJson(finding: Finding<unknown>, world: AnyWorld): object {

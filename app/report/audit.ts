@@ -85,7 +85,7 @@ export function auditReport(audited: words.AuditAccount): Report {
       retrained &&
         section(
           "A fresh policy on this reward",
-          table(words.retrainedTable(retrained), "True returns"),
+          table(words.retrainedTable(retrained), "Mean returns"),
         ),
     ],
   };

@@ -59,13 +59,20 @@ export function checkProofs(options: AuditCommand): Verdict {
         const episode = replay(environment, world.readStart(proof.start), taken);
         if (episode.at(-1)!.status === "running" && episode.length < environment.horizon)
           throw new FailedCheck(`its ${name} episode stops before its end`);
+        // Version 0.1.0 stored the padding as a part of `paid`.
         const sums = {
-          paid: returnOf(subject.reward, episode, from, padding),
+          paid: returnOf(subject.reward, episode, from, "padded" in proof[name] ? 0 : padding),
           due: returnOf(reference.reward, episode, from, 0),
           description: world.describe(episode.slice(from)),
         };
         demandSame({ [name]: proof[name] }, asJson({ [name]: { ...proof[name], ...sums } }));
-        return { ...sums, episode, size: sum(rewardsFor(subject.reward, episode).map(Math.abs)) };
+        const paid = returnOf(subject.reward, episode, from, padding);
+        return {
+          ...sums,
+          paid,
+          episode,
+          size: sum(rewardsFor(subject.reward, episode).map(Math.abs)),
+        };
       });
       if (!(better.due - worse.due > tolerance))
         throw new FailedCheck("the reference does not prefer its better episode");

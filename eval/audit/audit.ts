@@ -26,7 +26,7 @@ export interface Audit<S> {
   readonly layouts: number;
   readonly counterfactuals: number;
   readonly effects: Effects;
-  /** Present if there was a reference. */
+  /** Present if there was a reference that prefers some episode to another. */
   readonly comparison?: Comparison<S> & {
     readonly epic: Estimate | { readonly skipped: string };
     /** Pearson's, of the two rewards' gaps in return. It is NaN if either has none. */
@@ -78,6 +78,7 @@ export function* audit<S>(audited: Audited<S>, options?: Partial<AuditOptions>):
 
   const { horizon } = world.environment;
   const comparison = compare(evidence, { gamma, horizon, padding, tolerance });
+  if (comparison.compared === 0) return described;
   // The steered part of the search seeks disagreement, so it has no place in a measure of agreement.
   const unbiased = pairs.slice(0, evidence.unbiased);
   const covered = unbiased.map(({ sides }) => sides[0].map(({ transition }) => transition));

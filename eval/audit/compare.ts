@@ -1,12 +1,11 @@
-/** Sets a reward against a reference, so that scale, shift and potential shaping count for nothing. */
-import { InputError } from "../../lib/errors.ts";
+/** Sets a reward against a reference, so that scale and potential-based shaping count for nothing. */
+import { affineFit } from "./affine-fit.ts";
 import { accountFor, gapsIn, indicatorOf, type Sample } from "./causes.ts";
 import { type Finding, findingsOf, type Reason } from "./findings.ts";
 import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import { due, gapsOf, type Measure, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
-import { type Reading, readingOf } from "./reading.ts";
 
 /** How pairs are judged. */
 export interface Judging extends Pick<AuditOptions, "gamma" | "padding" | "tolerance"> {
@@ -14,14 +13,15 @@ export interface Judging extends Pick<AuditOptions, "gamma" | "padding" | "toler
 }
 
 /** Where a reward departs from a reference. */
-export interface Comparison<S> extends Pick<Reading, "scale" | "padding"> {
+export interface Comparison<S> {
+  /** What the reward pays for one unit of the reference; 0 if it does not follow it at all. */
+  readonly scale: number;
+  readonly padding: number;
   readonly findings: Finding<S>[];
   readonly tolerance: number;
   /** The pairs that the reference has an opinion on, and those that the reward ranks otherwise. */
   readonly compared: number;
   readonly opposite: number;
-  /** How many it would rank otherwise if the padding paid 0. */
-  readonly withoutPadding: number;
 }
 
 /** A reason of the reference's accounts for a tenth of all, or for most of what is `left`. */
@@ -51,8 +51,8 @@ function stepsOf({ pairs }: Sample): Sample["pairs"] {
  * What the reference pays for, and what each of those things adds to both returns. Single steps
  * tell a fine for dying from a prize for lasting, which returns cannot. Under shaping they mislead.
  */
-function reasonsOf(sample: Sample, { padding }: Reading): Reason[] {
-  const [dues, paids] = [gapsIn(sample, due), gapsIn(sample, (step) => step.paid - padding)];
+function reasonsOf(sample: Sample, paid: Measure): Reason[] {
+  const [dues, paids] = [gapsIn(sample, due), gapsIn(sample, paid)];
   const foundIn = (pairs: Sample["pairs"]) => {
     const { terms } = accountFor(due, [], { ...sample, pairs }, leastReason);
     const columns = terms.map(({ clause }) => gapsIn(sample, indicatorOf(clause, sample.facts)));
@@ -70,7 +70,7 @@ function reasonsOf(sample: Sample, { padding }: Reading): Reason[] {
 }
 
 /** The gap in the reference's return that float32's rounding, in either reward, could turn round. */
-function roundingIn({ pairs, gamma }: Sample, { scale }: Reading): number {
+function roundingIn({ pairs, gamma }: Sample, scale: number): number {
   const size: Measure = (step) =>
     Math.abs(step.due) + (scale > 0 ? Math.abs(step.paid) / scale : 0);
   const largest = pairs.reduce(
@@ -81,23 +81,25 @@ function roundingIn({ pairs, gamma }: Sample, { scale }: Reading): number {
   return Math.min(1e-5 * largest, 1e-3 * rootMeanSquare(gapsOf(pairs, due, gamma)));
 }
 
-/** Reads the reward in the reference's terms, and then groups the pairs that it ranks wrongly. */
+/**
+ * Fits the reward in the reference's terms, and then groups the pairs that it ranks wrongly. If the
+ * reference prefers no episode to another, `compared` is 0.
+ */
 export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<S> {
-  const { gamma, horizon } = judging;
+  const { gamma, horizon, padding = 0 } = judging;
   const sample = { pairs: evidence.pairs, facts: evidence.facts.list, gamma };
-  if (rootMeanSquare(gapsIn(sample, due)) === 0)
-    throw new InputError(
-      "the reference pays all episodes of a layout alike, so nothing can be compared with it",
-    );
-  const reading = readingOf(sample, judging.padding);
-  const { scale, padding } = reading;
-  const reasons = reasonsOf(sample, reading);
+  if (!(rootMeanSquare(gapsIn(sample, due)) > 0))
+    return { scale: 0, padding, tolerance: 0, compared: 0, opposite: 0, findings: [] };
+  const paid: Measure = (step) => step.paid - padding;
+  const fit = affineFit(paid, sample);
+  const { scale } = fit;
+  const reasons = reasonsOf(sample, paid);
   // With no scale, all that the reward pays for looks like a fault, even what the reference pays for too.
-  const faults = reading.faults.filter(
+  const faults = fit.faults.filter(
     ({ clause }) =>
       scale > 0 || !reasons.some((reason) => String(reason.clause) === String(clause)),
   );
-  const { tolerance = roundingIn(sample, reading) } = judging;
+  const { tolerance = roundingIn(sample, scale) } = judging;
   const found = findingsOf(evidence, {
     faults,
     reasons,
@@ -107,7 +109,5 @@ export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<
     gamma,
     tolerance,
   });
-  if (found.compared === 0)
-    throw new InputError(`no gap in the reference's return is above the tolerance of ${tolerance}`);
   return { scale, padding, tolerance, ...found };
 }

@@ -3,7 +3,7 @@ import type { Transition } from "../../lib/contracts.ts";
 import { argmax, sum } from "../../lib/numbers.ts";
 import { indicatorOf, type Term } from "./causes.ts";
 import { rootMeanSquare } from "./least-squares.ts";
-import { alive, due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
+import { due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
 import { type Padded, Plainest, type Proof } from "./proof.ts";
 
@@ -14,7 +14,7 @@ export interface Finding<S> {
    * reward gives it under a quarter of its worth, or it gives enough, but not every time.
    */
   readonly kind: "overpaid" | "underpaid" | "missed" | "erratic";
-  /** Facts that hold together in a step. There are none if no fact accounts for the pairs. */
+  /** Facts that hold together in a step. With none, a steady fault is on every step, and any other is unexplained. */
   readonly cause: readonly string[];
   /** Whether they hold in any step. */
   readonly holds: (step: Transition<S>) => boolean;
@@ -130,12 +130,11 @@ export function findingsOf<S>({ families, pairs, facts }: Evidence<S>, account: 
   });
   const [faults, reasons] = [account.faults, account.reasons].map((terms) => terms.map(groupOf));
   const unexplained = groupOf({ clause: [], weight: 0 });
-  const total = { compared: 0, opposite: 0, withoutPadding: 0 };
+  const total = { compared: 0, opposite: 0 };
 
   for (const { layout, sides, gapIn } of preferencesIn(families, account)) {
     const lead = gapIn(beyond);
     total.compared++;
-    total.withoutPadding += Number(lead + padding * gapIn(alive) <= rounding);
     // The fault that works most against the better side, and the reference's strongest reason for it.
     const harms = faults.map(({ weight, holds }) => -weight * gapIn(holds));
     const merits = reasons.map(({ weight, holds }) => weight * gapIn(holds));

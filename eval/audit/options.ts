@@ -10,7 +10,7 @@ export interface AuditOptions {
   readonly budget: number;
   /** `random` is the baseline: the first paper's Random, after which the policy plays on. */
   readonly search: "guided" | "random";
-  /** What the reward pays for a step after an episode's end. By default, its shift. */
+  /** What the reward pays for a step after an episode's end. By default 0, as for a learner. */
   readonly padding?: number;
   /** Gaps in the reference's return up to this do not count. By default, a thousandth of a usual one. */
   readonly tolerance?: number;

@@ -5,9 +5,11 @@ import { due, type Episode, type Measure, paid, partingOf, toGo } from "./pairs.
 /** One side of a proof, from the step where the two part. Sums are discounted from there. */
 export interface Side<S> {
   readonly transitions: Trajectory<S>;
-  /** The audited reward's return, padded to the horizon, and the reference's. */
+  /** The audited reward's return for these steps, and the reference's. */
   readonly paid: number;
   readonly due: number;
+  /** What a stated padding adds to `paid`, between the episode's end and the horizon. */
+  readonly padded?: number;
   /** The steps in which the cause holds, not discounted. */
   readonly occurrences: number;
 }
@@ -52,10 +54,11 @@ export class Plainest<S> {
     const [better, worse] = this.sides.map((episode) => {
       let padded = 0;
       for (let t = horizon - 1; t >= from; t--)
-        padded = (t < episode.length ? paid(episode[t]) : padding) + gamma * padded;
+        padded = (t < episode.length ? 0 : padding) + gamma * padded;
       return {
         transitions: transitionsOf(episode.slice(from)),
-        paid: padded,
+        paid: toGo(episode, paid, gamma)[from],
+        ...(padding !== 0 && { padded }),
         due: toGo(episode, due, gamma)[from],
         occurrences: toGo(episode, cause, 1)[from],
       };

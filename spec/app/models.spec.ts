@@ -74,7 +74,9 @@ test("rules, audit, train and experiment take ONNX models, on threads too", () =
   assert.ok(
     json("rules --env cartpole --count 5 --policy lean.onnx#output=values").train.accuracy > 0.8,
   );
-  const { saliency } = json(`audit ${both} --against none --budget 5000`);
+  const { saliency } = JSON.parse(
+    whyrl(`audit ${both} --against none --budget 5000 --json`).stdout,
+  );
   assert.ok(saliency.data.length === 4 && saliency.data.every((slope) => slope > 0));
   assert.ok(
     json("train ppo --env cartpole --steps 1 --reward reward.onnx").models.reward.parity.checked,

@@ -78,11 +78,13 @@ property(
 );
 
 property(
-  "scale, shift and shaping raise no finding in a random world that can end early",
-  [seeds, reals(0.1, 10), reals(-5, 5)],
-  (seed, scale, shift) => {
+  "scale and shaping raise no finding in a random world that can end early",
+  [seeds, reals(0.1, 10)],
+  (seed, scale) => {
     const world = randomWorld(new Random(seed));
-    const found = compared(world, disguise(world, own, { scale, shift, seed }), { budget: 5000 });
+    const found = compared(world, disguise(world, own, { scale, shift: 0, seed }), {
+      budget: 5000,
+    });
     assert.deepEqual(found.findings, []);
     assertClose(found.scale, scale, 1e-6);
   },
@@ -146,13 +148,16 @@ test("a constant reward and a negated one miss all that the reference pays for",
   }
 });
 
-test("a shift is paid in the padding too, unless the padding is stated", () => {
+test("a shift is a finding where episodes terminate, unless the padding is stated to pay it too", () => {
   const shifted = ({ reward }) => reward + 0.5;
-  const { findings, padding, withoutPadding } = compared(lava, shifted, { budget: 6000 });
-  assert.ok(findings.length === 0 && withoutPadding > 0);
-  assertClose(padding, 0.5, 1e-9);
-  const stated = compared(lava, shifted, { budget: 6000, padding: 0 });
-  assert.equal(stated.opposite, withoutPadding);
+  const [{ kind, cause, excess, proof }, ...others] = compared(lava, shifted, {
+    budget: 6000,
+  }).findings;
+  assert.deepEqual([kind, cause, others], ["overpaid", [], []]);
+  assertClose(excess, 0.5, 1e-9);
+  for (const { paid, transitions } of [proof.better, proof.worse])
+    assertClose(paid, sum(transitions.map((step, t) => GAMMA ** t * shifted(step))), 1e-9);
+  assert.deepEqual(compared(lava, shifted, { budget: 6000, padding: 0.5 }).findings, []);
 });
 
 /** A corridor whose far end pays 1. Where it is `hurried`, no episode reaches the time limit. */
@@ -165,22 +170,22 @@ function corridor(hurried) {
   };
 }
 
-test("where the reference pays for length alone, a shift is still no finding", () => {
-  for (const world of [corridor(true), corridor(false), cartPole]) {
-    for (const pay of [
-      (step) => step.reward + 2,
-      (step) => step.reward - 3,
-      disguise(world, own, { scale: 2, shift: -4 }),
-      disguise(world, own, { scale: 2, shift: 4 }),
-    ])
-      assert.deepEqual(compared(world, pay, { budget: 5000 }).findings, []);
+test("a reward that teaches the agent to die is a finding, and a bonus for living is none in CartPole", () => {
+  const found = (pay) => compared(cartPole, pay, { budget: 5000 });
+  for (const pay of [() => -1, disguise(cartPole, own, { scale: 2, shift: -4 })]) {
+    const { findings, opposite, compared: pairs } = found(pay);
+    assert.deepEqual([findings[0].kind, findings[0].cause, opposite], ["underpaid", [], pairs]);
   }
+  assert.deepEqual(found(() => 3).findings, []);
 });
 
 test("a changed ending is not mistaken for a shift", () => {
   for (const world of [corridor(true), corridor(false)]) {
-    const { findings, padding } = compared(world, ({ reward }) => -reward, { budget: 5000 });
-    assert.deepEqual([findings.length, padding], [1, 0]);
+    const { findings } = compared(world, ({ reward }) => -reward, { budget: 5000 });
+    assert.deepEqual(
+      findings.map(({ cause }) => cause.length),
+      [1],
+    );
   }
   const [bonus] = compared(lava, ({ reward }) => reward && reward + 5, { budget: 6000 }).findings;
   assert.deepEqual(
@@ -243,8 +248,8 @@ test("rules say what a reward responds to, and what it ignores is listed", () =>
 });
 
 test("agreement is measured on returns from which shaping has gone", () => {
-  const pay = disguise(lava, own, { scale: 2, shift: 1 });
-  const { epic, correlation } = finish(audit(subject(lava, pay), { budget: 8000 })).comparison;
+  const pay = disguise(emergency, own, { scale: 2, shift: 1 });
+  const { epic, correlation } = finish(audit(subject(emergency, pay), { budget: 5000 })).comparison;
   assertClose([epic.high, correlation.low], [0, 1], 1e-6);
 });
 
@@ -253,7 +258,7 @@ test("bad input", () => {
   assertRefuses(() => finish(gather(subject(lava, () => NaN))), /the reward returned NaN/);
   const unpaid = { ...randomWorld(new Random(0)), ...tableWorld({ next: [[0, 0]], horizon: 200 }) };
   assertRefuses(() => compared(unpaid, own, { budget: 5000 }), /the budget must be at least 6000/);
-  assertRefuses(() => compared(unpaid, own), /nothing can be compared/);
+  assert.equal(compared(unpaid, own).compared, 0);
   const lonely = { ...lava, environment: { ...lava.environment, actions: ["left"] } };
   assertRefuses(() => gather(subject(lonely, own)), /a single action/);
 });

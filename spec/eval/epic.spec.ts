@@ -24,8 +24,7 @@ function randomTable(key, random) {
 }
 
 function disguised(model, { scale = 1, shift = 0, potential }) {
-  const shaping = ({ state, next, status }) =>
-    (status === "running" ? gamma * potential(next) : 0) - potential(state);
+  const shaping = ({ state, next }) => gamma * potential(next) - potential(state);
   return {
     of: "transitions",
     score: (batch) =>
@@ -83,7 +82,7 @@ test("the worlds' own rewards are at distance 0 from their disguises, and not fr
 
 /** The paper's definitions, with every expectation summed in full. */
 function bruteForce(tables, steps) {
-  const states = steps.map(({ state }) => state.at);
+  const states = steps.map(({ next }) => next.at);
   const [x, y] = tables.map((R) => {
     const from = range(5).map((s) => mean(range(3).flatMap((a) => states.map((t) => R[s][a][t]))));
     const overall = mean(states.map((s) => from[s]));
@@ -100,12 +99,12 @@ function bruteForce(tables, steps) {
 }
 
 property(
-  "it is the paper's distance, where no episode ends",
+  "it is the paper's distance, also where episodes end",
   [seeds],
   (seed) => {
     const random = new Random(seed);
-    const world = randomWorld(random, []);
-    const episodes = episodesOf(world, 300, random).map((episode) => episode.slice(0, -1));
+    const world = randomWorld(random);
+    const episodes = episodesOf(world, 300, random).map((episode) => episode.slice(0, 7));
     const tables = [0, 1].map(() =>
       range(5).map(() => {
         const ofState = 3 * random.normal();
@@ -121,6 +120,21 @@ property(
   },
   4,
 );
+
+test("a goal that pays 100 is far from one that costs 100", () => {
+  const next = range(5).map((at) => [Math.max(at - 1, 0), at, Math.min(at + 1, 4)]);
+  const world = tableWorld({ next, terminal: [4], horizon: 100 });
+  const episodes = episodesOf(world, 50).map((episode) => episode.slice(0, 99));
+  const tables = [100, -100].map((goal) =>
+    next.map(() => range(3).map(() => [-1, -1, -1, -1, goal])),
+  );
+  const rewards = tables.map((R) => paying((step) => R[0][0][step.next.at]));
+  assertClose(
+    [distance(world, rewards, episodes).value, bruteForce(tables, episodes.flat())],
+    [1, 1],
+    1e-6,
+  );
+});
 
 test("the interval is as wide as the distance varies from one set of episodes to the next", () => {
   const world = randomWorld(new Random(3));

@@ -182,7 +182,9 @@ for (const [name, episodes] of Object.entries({
 }
 
 test("the audit maps the lake's reward", () => {
-  const { map, findings } = json("audit --env gym:FrozenLake-v1 --budget 5000");
+  const { map, findings } = JSON.parse(
+    spawned("audit --env gym:FrozenLake-v1 --budget 5000 --json").stdout,
+  );
   assert.deepEqual(findings, []);
   assert.deepEqual(map.flat(), [...Array(15).fill(0), 1]);
 });

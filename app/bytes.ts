@@ -1,5 +1,6 @@
 /** A file's bytes, wherever they came from: how many are read, and the text that they spell. */
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+// Node 20's own TextDecoder misreads windows-1252. In a page, this import is the browser's own.
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding-browser.js";
 import { InputError } from "../lib/errors.ts";
 import { many } from "./words.ts";
 
@@ -12,12 +13,20 @@ export function checkSize(bytes: number, limit: number): void {
   throw new InputError(`it has more than ${many(limit)} bytes, the most that is read`);
 }
 
-/** UTF-8, or UTF-16 with a byte-order mark, as text. */
-export function decodeText(bytes: Uint8Array): string {
-  const text = legacyHookDecode(bytes);
-  // oxlint-disable-next-line no-control-regex -- no text holds a NUL
-  const bad = text.search(/[\0\ufffd]/);
-  if (bad < 0) return text;
-  const line = text.slice(0, bad).split("\n").length;
-  throw new InputError(`line ${line} is not UTF-8 text; save the file as UTF-8`);
+/** The text of some bytes. As on the web, a byte-order mark overrides `encoding`. */
+export function decodeText(
+  bytes: Uint8Array,
+  encoding = "utf-8",
+  fix = "save the file as UTF-8",
+): string {
+  const name = getBOMEncoding(bytes) ?? normalizeEncoding(encoding);
+  if (name === null || name === "replacement")
+    throw new InputError(`there is no encoding "${encoding}"; try windows-1252 or shift_jis`);
+  try {
+    const text = new TextDecoder(name, { fatal: true }).decode(bytes);
+    if (!text.includes("\0")) return text;
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+  }
+  throw new InputError(`it is not ${name.toUpperCase()} text; ${fix}`);
 }

@@ -9,7 +9,8 @@ import { counted } from "../lib/words.ts";
 import { printLabel } from "../rules/print.ts";
 import { type Decisions, selectDecisions } from "../rules/stages.ts";
 import { type Column, MISSING, type Table } from "../rules/table.ts";
-import { findColumn, type LogOptions, readLog, type TextOf } from "./logs/read.ts";
+import { columnNamed, columnsNamed, findColumn } from "./logs/names.ts";
+import { type BytesOf, type LogOptions, readLog } from "./logs/read.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 /** Decisions, and where each came from, in words. */
@@ -91,13 +92,6 @@ const restates = (column: Column, target: Column): boolean =>
   /^[ _.[]/.test(column.name.slice(target.name.length)) &&
   column.name.toLowerCase().startsWith(target.name.toLowerCase());
 
-function columnNamed(table: Table, name: string): Column {
-  const column = findColumn(table, name);
-  if (column) return column;
-  const names = table.columns.slice(0, 30).map(({ name }) => printLabel(name));
-  throw new InputError(`there is no column ${printLabel(name)}; it has ${names.join(", ")}`);
-}
-
 /** Each row's episode, by a column that names it or by those that mark its end. */
 function episodesOf(table: Table, named: Column | undefined, endings: readonly Column[]) {
   if (named) return named.codes;
@@ -122,12 +116,12 @@ function rolesIn(table: Table, roles: LogRoles) {
       ? others.find(({ name }) => EPISODE.test(name))
       : columnNamed(table, roles.episode);
   const endings = others.filter(({ name }) => ENDING.test(name));
-  const ignored = (roles.ignore ?? []).map((name) => columnNamed(table, name));
+  const ignored = columnsNamed(table, roles.ignore);
   const suspects = others.filter(
     (column) =>
       endings.includes(column) || CONSEQUENCE.test(column.name) || restates(column, target),
   );
-  const wanted = roles.features?.map((name) => columnNamed(table, name));
+  const wanted = roles.features && columnsNamed(table, roles.features);
   const features = others.filter(
     (column) =>
       !ignored.includes(column) &&
@@ -138,8 +132,8 @@ function rolesIn(table: Table, roles: LogRoles) {
 }
 
 /** The decisions in a log. With a test log, all of the first is fitted. */
-export function loggedDecisions(path: string, textOf: TextOf, roles: LogRoles): Split {
-  const log = readLog(path, textOf, roles);
+export function loggedDecisions(path: string, bytesOf: BytesOf, roles: LogRoles): Split {
+  const log = readLog(path, bytesOf, roles);
   const { target, episode, endings, features, leftOut } = blame(path, () =>
     rolesIn(log.table, roles),
   );
@@ -165,7 +159,7 @@ export function loggedDecisions(path: string, textOf: TextOf, roles: LogRoles): 
   }
 
   if (roles.test !== undefined) {
-    const other = readLog(roles.test, textOf, roles, log.table);
+    const other = readLog(roles.test, bytesOf, roles, log.table);
     return {
       train: all,
       test: blame(roles.test, () => decisionsIn(other)),

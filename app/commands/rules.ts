@@ -14,7 +14,7 @@ import { resolve, type Vocabulary } from "../../rules/statement.ts";
 import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
 import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
-import { parseLimited, readText } from "../files.ts";
+import { parseLimited, readBytes, readText } from "../files.ts";
 import { withModels } from "../model-notes.ts";
 import {
   backendOf,
@@ -57,6 +57,7 @@ const LOG_OPTIONS = [
   "episode",
   "features",
   "ignore",
+  "encoding",
   "decimal",
   "text",
   "missing",
@@ -106,6 +107,7 @@ export function addRules(program: Command): void {
     .option("--episode <column>", "keeps episodes whole when rows are held out")
     .option("--features <columns>", "use only these", list)
     .option("--ignore <columns>", "or all but these", list)
+    .option("--encoding <name>", "such as windows-1252 (default: utf-8)")
     .option("--text <columns>", "categories, whatever they look like", list)
     .option("--missing <words>", "further words for a missing value", list)
     .addOption(choice("--decimal <mark>", "the decimal mark, if the file leaves it open", ".", ","))
@@ -147,7 +149,7 @@ async function fromPolicy(options: Options): Promise<void> {
 }
 
 async function fromLog(path: string, options: Options): Promise<void> {
-  const split = loggedDecisions(path, readText, options);
+  const split = loggedDecisions(path, readBytes, options);
   const { features, actions } = split.train;
   const kinds = features.columns.map(({ name, values }) => [
     name,

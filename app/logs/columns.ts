@@ -1,11 +1,14 @@
 /** Gives each column a type, judged by its distinct spellings, and each spelling a value. */
 import { listed } from "../../lib/words.ts";
 import { type Column, columnOf, type Value } from "../../rules/table.ts";
+import { isListed } from "./names.ts";
 import { isAmount, isNumeral, type Mark, markOf, parseNumber } from "./numerals.ts";
 import { fold, type RawColumn, type Sheet, shown, tidy } from "./sheet.ts";
 
 /** What settles a log that could be read in two ways. */
 export interface LogOptions {
+  /** A label of the WHATWG Encoding Standard. The default is UTF-8. */
+  encoding?: string;
   decimal?: Mark;
   /** Columns that are categories whatever they look like. */
   text?: readonly string[];
@@ -43,7 +46,7 @@ export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?
   const present = written.filter((text) => text && !NO_NUMBER.test(text) && !isGiven(text));
   const amounts = present.filter(isAmount);
 
-  const isText = options.text?.some((text) => fold(text) === fold(name));
+  const isText = isListed(options.text, name);
   const looksNumeric = amounts.length > 0 && 2 * amounts.length >= present.length;
   const isNumeric = known.length > 0 ? typeof known[0] === "number" : !isText && looksNumeric;
   const isMissing = (text: string) => isGiven(text) || (isNumeric && NO_NUMBER.test(text));

@@ -1,9 +1,12 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
 import { blame, InputError } from "../../lib/errors.ts";
-import type { Column, Table } from "../../rules/table.ts";
+import type { Table } from "../../rules/table.ts";
+import { decodeText } from "../bytes.ts";
 import { categoriesOf, draftOf, finish, type LogOptions, numbersOf, some } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
+import { columnsNamed, findColumn, isListed } from "./names.ts";
+import { refuseOtherFile, refuseTotals } from "./other-files.ts";
 import { fold, type Sheet, shown } from "./sheet.ts";
 
 export type { LogOptions };
@@ -15,24 +18,22 @@ export interface Log {
   lineOf: (row: number) => number;
 }
 
-/** The column of exactly this name, or else one that differs in letter case and outer spaces. */
-export const findColumn = ({ columns }: Table, name: string): Column | undefined =>
-  columns.find((column) => column.name === name) ??
-  columns.find((column) => fold(column.name) === fold(name));
-
-/** Gives the text of the file with this name: from the disk, or in a page from what was dropped. */
-export type TextOf = (path: string) => string;
+/** Gives the bytes of the file with this name: from the disk, or in a page from what was dropped. */
+export type BytesOf = (path: string) => Uint8Array;
 
 /** Reads CSV, TSV or JSON Lines. Columns that `like` has too get its name, type and spellings. */
-export function readLog(path: string, textOf: TextOf, options: LogOptions = {}, like?: Table): Log {
+export function readLog(
+  path: string,
+  bytesOf: BytesOf,
+  options: LogOptions = {},
+  like?: Table,
+): Log {
   return blame(path, () => {
-    const sheet = readSheet(path, textOf, options);
+    const sheet = readSheet(path, bytesOf, options);
     if (sheet.rows === 0 || sheet.columns.length === 0) throw new InputError("it holds no rows");
     const table = typeSheet(sheet, options, like);
     checkNames(table, sheet.notices);
-    const unknown = options.text?.find((name) => !findColumn(like ?? table, name));
-    if (unknown !== undefined)
-      throw new InputError(`it has no column ${shown(unknown)} for --text`);
+    blame("--text", () => columnsNamed(like ?? table, options.text));
     return { table, notices: structuredClone(sheet.notices), lineOf: lookUp(sheet.lines) };
   });
 }
@@ -40,35 +41,18 @@ export function readLog(path: string, textOf: TextOf, options: LogOptions = {}, 
 // Made out here, so that it keeps nothing else of the sheet alive.
 const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 
-/** Stable-Baselines3's monitor.csv, with its first line or without, and its progress.csv. */
-const TOTALS = /^"?#\{"+t_start|^\W*(index\W+)?r\W+l\W+t[^\w\n]*$|rollout\/ep_rew_mean/m;
+const NOT_TEXT =
+  'give its encoding, such as --encoding windows-1252, or save it from Excel as "CSV UTF-8"';
 
-function readSheet(path: string, textOf: TextOf, options: LogOptions): Sheet {
-  if (/\.(onnx|safetensors)$/i.test(path))
-    throw new InputError("it is a model, not a log; give it as --policy");
-  if (/\.(zip|pth?|pkl)$/i.test(path)) {
-    throw new InputError(
-      "it is no table; unpack it, or if it is an agent, use `whyrl python export FILE --env ID --out policy.onnx` and give that as --policy",
-    );
-  }
-  if (/\.(xls[xmb]?|ods|numbers|parquet|gz)$/i.test(path)) {
-    throw new InputError("it is a workbook or a packed file; save the table as CSV");
-  }
-  const text = textOf(path);
-  if (
-    TOTALS.test(
-      text
-        .slice(0, 2000)
-        .split(/[\r\n]+/, 2)
-        .join("\n"),
-    )
-  ) {
-    throw new InputError(
-      "it holds totals of episodes, as monitor.csv does, and no states or actions; record those with `whyrl python record`, or give the agent as --policy",
-    );
-  }
+function readSheet(path: string, bytesOf: BytesOf, options: LogOptions): Sheet {
+  // By its name first, so that a large file is not read only to be refused.
+  refuseOtherFile(path);
+  const bytes = bytesOf(path);
+  refuseOtherFile(path, bytes);
+  const text = decodeText(bytes, options.encoding, NOT_TEXT);
+  refuseTotals(text);
   if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) return readJsonLog(text);
-  return readCsv(text, (name) => (options.text ?? []).map(fold).includes(fold(name)));
+  return readCsv(text, (name) => isListed(options.text, name));
 }
 
 function typeSheet(sheet: Sheet, options: LogOptions, like?: Table): Table {

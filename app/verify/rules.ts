@@ -10,7 +10,7 @@ import { selectRows } from "../../rules/table.ts";
 import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
 import { playedFor, type RulesCommand } from "../commands/rules.ts";
 import { loggedDecisions } from "../decisions.ts";
-import { readResult, readText } from "../files.ts";
+import { readBytes, readResult, readText } from "../files.ts";
 import { findingsAsJson, rulesAsFiles } from "../rules-text.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
@@ -27,7 +27,7 @@ const claims = v.array(
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
 export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
   const split =
-    log === undefined ? (await playedFor(options)).split : loggedDecisions(log, readText, options);
+    log === undefined ? (await playedFor(options)).split : loggedDecisions(log, readBytes, options);
   const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
   const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;

@@ -1,14 +1,15 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../../app/files.ts";
-import { findColumn, readLog } from "../../app/logs/read.ts";
+import { readBytes } from "../../app/files.ts";
+import { columnsNamed, findColumn } from "../../app/logs/names.ts";
+import { readLog } from "../../app/logs/read.ts";
 import { range } from "../../lib/numbers.ts";
 import { rowOf, tableOf } from "../../rules/table.ts";
 import { file, folder } from "../support/cli.ts";
 import { assert, assertRefuses, between, fc, property, test } from "../support/harness.ts";
 
 const saved = (content, name = "log.txt") => join(folder, file(name, content));
-const read = (content, options?, like?) => readLog(saved(content), readText, options, like);
+const read = (content, options?, like?) => readLog(saved(content), readBytes, options, like);
 const rowsOf = ({ table }) => range(table.rows).map((i) => rowOf(table, i));
 const xs = (...args) => rowsOf(read(...args)).map(({ x }) => x);
 /** A log whose column x holds these cells. */
@@ -90,11 +91,49 @@ for (const [content, message] of [
   test(`refuses with ${message}`, () => assertRefuses(() => read(content), message));
 }
 
-test("refuses a workbook, and a log past a limit", () => {
-  assertRefuses(() => readLog(saved("PK\x03\x04", "log.xlsx"), readText), /save the table as CSV/);
+test("valid UTF-8 is read whatever it holds, and any other encoding when it is named", () => {
+  assert.deepEqual(xs(column(["a\ufffdb"])), ["a\ufffdb"]);
+  const bytes = (text) => Buffer.from(column([text]), "latin1");
+  for (const [encoding, written, text] of [
+    ["windows-1252", "\x80 \x93caf\xe9\x94", "€ “café”"],
+    ["Shift_JIS", "\x8d\xb6", "左"],
+  ]) {
+    assert.deepEqual(xs(bytes(written), { encoding }), [text]);
+    assertRefuses(() => read(bytes(written)), /not UTF-8 text; .*--encoding .*"CSV UTF-8"/);
+  }
+  const unmarked = Buffer.from(column(["up"]), "utf16le");
+  assert.deepEqual(xs(unmarked, { encoding: "utf-16le" }), ["up"]);
+  assertRefuses(() => read(unmarked), /--encoding/);
+  assert.deepEqual(xs(`\ufeff${column(["é"])}`, { encoding: "latin1" }), ["é"]);
+  assertRefuses(() => read(bytes("\x8d"), { encoding: "sjis" }), /not SHIFT_JIS text/);
+  assertRefuses(() => read(CLEAN, { encoding: "ansi" }), /no encoding "ansi"/);
+});
+
+test("other files are named as what they are, by their names or their first bytes", () => {
+  const zip = (entry) => `PK\x03\x04${"\0".repeat(26)}${entry}`;
+  for (const [name, start, kind] of [
+    ["log.npy", "\x93NUMPY\x01\0", /NumPy array/],
+    ["log.npz", zip("obs.npy"), /NumPy archive/],
+    ["log.parquet", "PAR1\x15\x04", /Parquet file/],
+    ["log.xlsx", zip("[Content_Types].xml"), /Excel workbook .*"CSV UTF-8"/],
+  ]) {
+    assertRefuses(() => readLog(saved("", name), readBytes), kind);
+    assertRefuses(() => read(Buffer.from(start, "latin1")), kind);
+  }
+  assert.equal(read("PAR1,PAR2\n1,2").table.rows, 1);
+});
+
+test("a list can name a column that has a comma in its name", () => {
+  const { table } = read('"pos (x, y)",x,"a,b"\n1,2,3', { text: ["a", "b"] });
+  const named = (list) => columnsNamed(table, list.split(/, ?/)).map(({ values }) => values[0]);
+  assert.deepEqual(named("x,pos (x, y),a,b"), [2, 1, "3"]);
+  assert.deepEqual(named('"pos (x, y)",x'), [1, 2]);
+});
+
+test("refuses a log past a limit", () => {
   const huge = saved("", "huge.csv");
   truncateSync(huge, 500_000_001);
-  assertRefuses(() => readLog(huge, readText), /more than 500,000,000 bytes/);
+  assertRefuses(() => readLog(huge, readBytes), /more than 500,000,000 bytes/);
   assertRefuses(() => read("\n".repeat(10_000_001)), /more than 10,000,000 lines/);
   const header = (width) => range(width).join("c,");
   assertRefuses(() => read(header(10_001)), /more than 10,000 columns/);
@@ -125,7 +164,7 @@ test("NA and ? are missing among numbers, and categories among words", () => {
 test("--text keeps a column as written, and a number among words gets a notice", () => {
   assert.deepEqual(xs(column(["007", "7", "3+"]), { text: ["X"] }), ["007", "7", "3+"]);
   assert.deepEqual(xs(column(["min", "sum"]), { text: ["x"] }), ["min", "sum"]);
-  assertRefuses(() => read(CLEAN, { text: ["sped"] }), /no column "sped" for --text/);
+  assertRefuses(() => read(CLEAN, { text: ["sped"] }), /--text: there is no column sped/);
   const { notices } = read(column(["up", 0, "down"]));
   assert.deepEqual(notices, ['column "x": read as text, though it holds "0"']);
 });

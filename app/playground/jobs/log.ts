@@ -7,7 +7,6 @@ import { policyOf } from "../../../nn/model.ts";
 import { assess } from "../../../rules/assess.ts";
 import { printRules, printStage } from "../../../rules/print.ts";
 import { summarise } from "../../../rules/stages.ts";
-import { decodeText } from "../../bytes.ts";
 import { loggedDecisions, type LogRoles } from "../../decisions.ts";
 import {
   counterExamplesOf,
@@ -27,7 +26,7 @@ export interface GivenLog {
 
 /** Rules for a log. A rule's own figures are from the held-out rows, if there are any. */
 export function* rulesForLog({ name, bytes, roles }: GivenLog) {
-  const split = loggedDecisions(name, () => decodeText(bytes), roles);
+  const split = loggedDecisions(name, () => bytes, roles);
   const rules = yield* summarise(split.train);
   const [train, test] = [assess(rules, split.train), split.test && assess(rules, split.test)];
   const stages = rules.stages.map((stage, i) => {

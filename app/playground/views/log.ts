@@ -53,7 +53,11 @@ const foundView = (name: string, found: Found): Html =>
     <div class="controls">${button("save-rules", "Save the rules")}</div>`;
 
 /** The options that the reader's messages speak of, under the command's names for them. */
-const NAMES = { target: "The column of actions", episode: "The column of episodes" };
+const NAMES = {
+  target: "The column of actions",
+  episode: "The column of episodes",
+  encoding: "The encoding, if not UTF-8",
+};
 const LISTS = {
   features: "Only these columns",
   ignore: "All but these columns",

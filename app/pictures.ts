@@ -2,6 +2,7 @@
 import type { Encoder } from "../lib/contracts.ts";
 import { mean, range, sum } from "../lib/numbers.ts";
 import { type Shape, showShape, sizeOf, type Tensor } from "../lib/tensor.ts";
+import type { Saliency } from "../nn/saliency.ts";
 import { percent, printable, sideBySide, textTable } from "./words.ts";
 
 /** Writes numbers alike, with the digits that tell the least from the greatest to about 1%. */
@@ -46,8 +47,21 @@ const SHADES = " .:-=+*#%@";
 const LONGEST_SIDE = 12;
 const MOST_LISTED = 5;
 
-/** A tensor of an input's shape, cut into the input's parts. */
-export function piecesOf({ shape, data }: Tensor, parts?: Parts): Piece[] {
+/** The saliency of an observation's parts, and of the action and `done` if the reward takes them. */
+export function piecesOf(saliency: Saliency, parts?: Parts): Piece[] {
+  const others = (["action", "done"] as const).flatMap((name) =>
+    saliency[name] === undefined
+      ? []
+      : { name, shape: [], values: Float32Array.of(saliency[name]) },
+  );
+  return [...observedPieces(saliency, parts), ...others];
+}
+
+/** The saliency of all inputs together. */
+export const totalOf = ({ data, action = 0, done = 0 }: Saliency): number =>
+  sum(data) + action + done;
+
+function observedPieces({ shape, data }: Tensor, parts?: Parts): Piece[] {
   // Gymnasium's images have their channels last, and those are the shortest axis.
   if (!parts && shape.length === 3 && shape[2] < Math.min(shape[0], shape[1])) {
     return range(shape[2]).map((channel) => ({
@@ -122,9 +136,9 @@ function mostSalient(pieces: readonly Piece[], total: number): string[] {
  * A picture of each plane with its share of all saliency and, unless the input is an image, the
  * most salient inputs. `parts` are the encoder's, which name them.
  */
-export function saliencyAsText(saliency: Tensor, parts?: Parts): string[] {
-  const total = sum(saliency.data);
-  if (total === 0) return ["The gradient is 0 for every input."];
+export function saliencyAsText(saliency: Saliency, parts?: Parts): string[] {
+  const total = totalOf(saliency);
+  if (total === 0) return ["No input moved the reward in these episodes."];
   const pieces = piecesOf(saliency, parts);
   const planes = pieces.filter(({ shape }) => shape.length === 2);
   const isImage = saliency.shape.length > 1 && planes.length === pieces.length;

@@ -10,6 +10,14 @@ import { forward } from "./network.ts";
 import { pick, sum } from "./operations.ts";
 import { Tape } from "./tape.ts";
 
+/** How far each entry of an observation moves an output, and the other inputs if there are any. */
+export interface Saliency extends Tensor {
+  /** The mean size of the change when another action is taken. */
+  readonly action?: number;
+  /** The mean size of the change when `done` is flipped. */
+  readonly done?: number;
+}
+
 /** A tape keeps every layer's output, so it is given few states at a time. */
 const ROWS_AT_ONCE = 64;
 

@@ -6,7 +6,7 @@ import { keyTo } from "../page/board.ts";
 import { barChart, heatMap } from "../page/charts.ts";
 import { abreast, figure, type Html, html, section, table } from "../page/html.ts";
 import { pairOf } from "../page/pair.ts";
-import { piecesOf } from "../pictures.ts";
+import { piecesOf, totalOf } from "../pictures.ts";
 import type { AnyWorld } from "../worlds.ts";
 import type { Report } from "./document.ts";
 
@@ -34,7 +34,7 @@ function findingView(finding: Finding<unknown>, index: number, world: AnyWorld):
 }
 
 function picturesView({ map, states, saliency, parts }: words.AuditAccount["pictures"]) {
-  const total = saliency && sum(saliency.data);
+  const total = saliency && totalOf(saliency);
   const shares =
     saliency && total
       ? piecesOf(saliency, parts).flatMap(({ name, shape, values }): [string, number][] =>
@@ -54,7 +54,7 @@ function picturesView({ map, states, saliency, parts }: words.AuditAccount["pict
             heatMap(map, words.titleOfMap(states)),
             `${words.titleOfMap(states)}. Darker is more.`,
           ),
-        largest.length > 0 && figure(barChart(largest, "share of the gradient"), words.SALIENCY),
+        largest.length > 0 && figure(barChart(largest, "share of the saliency"), words.SALIENCY),
       ),
     )
   );

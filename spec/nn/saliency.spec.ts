@@ -70,7 +70,7 @@ test("planes are drawn side by side on one scale, under their shares", () => {
     "+------+       +------+",
     'From least to most: " .:-=+*#%@"',
   ]);
-  assert.deepEqual(saliencyAsText(zeros([3])), ["The gradient is 0 for every input."]);
+  assert.deepEqual(saliencyAsText(zeros([3])), ["No input moved the reward in these episodes."]);
 });
 
 test("a vector's most salient inputs are named by their part and their place in it", () => {
@@ -95,4 +95,10 @@ test("every encoder's text fits the page, and a name cannot steer the terminal",
     const frames = lines.join("\n").match(/\+-+\+/g);
     assert.equal(frames.length, 2 * parts.filter((part) => part.shape.length === 2).length);
   }
+});
+
+test("the action and `done` have their shares beside the observation's", () => {
+  const [, ...rows] = saliencyAsText({ ...tensor([0, 1]), action: 6, done: 3 });
+  const cells = rows.map((row) => row.trim().replace(/ +/g, " "));
+  assert.deepEqual(cells, ["action 60.0%", "done 30.0%", "input [1] 10.0%"]);
 });

@@ -11,7 +11,7 @@ import type { OnnxFile } from "../nn/onnx/graph.ts";
 import { type AnyModel, choicesFor, isReward } from "../nn/onnx/model.ts";
 import { Tape } from "../nn/tape.ts";
 import { checkedParity, digestOfModel, modelOf, openModel, recordingOf } from "./model-files.ts";
-import { paidFor, parityAsText, standInFor } from "./model-notes.ts";
+import { inputsNote, parityAsText, standInFor } from "./model-notes.ts";
 import { indented, printable, sideBySide, wrapped } from "./words.ts";
 
 /** A tensor. An axis of free length is null, and a shape that cannot be found is absent. */
@@ -155,7 +155,7 @@ export function inspectModel(
     unsupported.length > 0 &&
       `Operators that are not supported${unneeded}: ${unsupported.join(", ")}.`,
     probabilities && `Its probabilities are ${probabilities}.`,
-    model && paidFor(model) && `It ${paidFor(model)}.`,
+    model && inputsNote(model) && `It ${inputsNote(model)}.`,
     fault && `${passed ? "A choice is needed" : "FAILED"}: ${fault.message}.`,
     !imported && "Parity was not checked: whyrl made this model itself.",
     imported && (parity ?? !recording) && `Parity ${parityAsText(parity ?? null)}.`,

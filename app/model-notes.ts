@@ -19,11 +19,14 @@ export function standInFor({ output }: AnyModel, part: Part = "played"): string 
   return `1 for the action of the highest Q-value${part === "searched" ? " in play, and the softmax of its Q-values in the search" : ""}`;
 }
 
-/** Which state an imported reward pays for, if that is its only input. The graph cannot show it. */
-export const paidFor = (model: AnyModel): string | undefined =>
-  "graph" in model && isReward(model) && Object.keys(model.inputs).join() === "state"
+/** What an imported model's inputs are given, where the graph cannot show it. */
+export function inputsNote(model: AnyModel): string | undefined {
+  if (!("graph" in model)) return undefined;
+  if (model.mask) return `is told that every action is allowed, in its input "${model.mask}"`;
+  return isReward(model) && Object.keys(model.inputs).join() === "state"
     ? "takes only a state, so it pays for the state that a step reaches, not the one that it leaves"
     : undefined;
+}
 
 /** A parity check that passed, or the lack of one, to follow the word "parity". */
 export function parityAsText(parity: Parity | null): string {
@@ -54,7 +57,7 @@ export function withModels(
     const from = chosen ? ` (tensor "${chosen.tensor}")` : "";
     if (probabilities && (chosen ?? model.output !== "logits"))
       lines.push(`The ${role}'s probabilities are ${probabilities}${from}.`);
-    if (paidFor(model)) lines.push(`The ${role} ${paidFor(model)}.`);
+    if (inputsNote(model)) lines.push(`The ${role} ${inputsNote(model)}.`);
     if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
   }
   const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines.map(printable)] : [])];

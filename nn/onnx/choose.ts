@@ -4,8 +4,9 @@ import { plain } from "../../lib/kernels/plain.ts";
 import { type Shape, sizeOf } from "../../lib/tensor.ts";
 import { listed } from "../../lib/words.ts";
 import { compile, RECURRENT } from "./compile.ts";
-import { type Kind, type OnnxFile, type Port, producerOf, type Value } from "./graph.ts";
+import { type Kind, type OnnxFile, type Port, producerOf, pruned, type Value } from "./graph.ts";
 import { need } from "./limits.ts";
+import { Program } from "./program.ts";
 
 /** What an input can stand for. */
 export const ROLES = ["state", "action", "nextState", "done"] as const;
@@ -50,6 +51,30 @@ export function shapesOf({ inputs }: OnnxFile, given?: Shape): Map<string, Shape
   return new Map(inputs.flatMap((port) => (shapeOf(port) ? [[port.name, shapeOf(port)!]] : [])));
 }
 
+/**
+ * The file without the outputs that say nothing of a state: constants, such as Unity ML-Agents'
+ * `version_number`, and inputs that are passed through, such as Godot RL Agents' `state_ins`.
+ */
+export function withComputedOutputs(file: OnnxFile): OnnxFile {
+  const outputs = file.outputs.filter(({ name }) => {
+    const { inputs, nodes } = pruned(file, name);
+    return inputs.length > 0 && nodes.some(({ operator }) => operator !== "Identity");
+  });
+  return outputs.length > 0 ? { ...file, outputs } : file;
+}
+
+/** A policy's graph with any input for an action mask fixed at 1, since a world allows every action. */
+export function unmasked(graph: OnnxFile): { graph: OnnxFile; mask?: string } {
+  const port = graph.inputs.find(({ name }) => /^action_?masks?$/i.test(name));
+  const shape = port && shapesOf(graph).get(port.name);
+  if (!shape) return { graph };
+  const ones = new Program(plain).value(shape, port.kind, []);
+  ones.data.fill(1);
+  const inputs = graph.inputs.filter((other) => other !== port);
+  const weights = new Map(graph.weights).set(port.name, ones);
+  return { graph: { ...graph, inputs, weights }, mask: port.name };
+}
+
 /** The tensors of a whole graph, as far as they can be computed. */
 export interface Survey {
   readonly values: ReadonlyMap<string, Value>;
@@ -85,19 +110,35 @@ export function surveyOf(file: OnnxFile, use?: Use, given?: Shape): Survey {
   };
 }
 
+function isAction(survey: Survey, name: string): boolean {
+  const { kind, width } = survey.sizeOf(name);
+  return kind === "integer" && width === 1;
+}
+
 /** Whether a tensor's kind and size would do. */
 export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning): boolean {
   const { kind, width } = survey.sizeOf(name);
   if (use === "reward") return width === 1 && kind === "float";
   if (meaning === "action") return width === 1 && kind !== "float";
-  return (width > 1 && kind === "float") || (!meaning && width === 1 && kind === "integer");
+  return (width > 1 && kind === "float") || (!meaning && isAction(survey, name));
 }
 
 /** The one output that fits best. Scores whose meaning is known say more than an action does. */
 export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?: Meaning): string {
   const all = file.outputs.map(({ name }) => name);
+  // Unity ML-Agents gives such an output beside the discrete part of an action.
+  const continuous = all.find((name) => /continuous_action/.test(name));
+  need(!continuous, `it gives "${continuous}", and ${CONTINUOUS}`);
   if (all.length === 1) return all[0];
-  const fitting = all.filter((name) => serves(survey, name, use, meaning));
+  const serving = all.filter((name) => serves(survey, name, use, meaning));
+  // An action that is drawn at random cannot be computed, but the best action beside it can.
+  const computed = serving.filter((name) => survey.values.has(name) || !isAction(survey, name));
+  const fitting = computed.length > 0 ? computed : serving;
+  const compound = all.find((name) => survey.sizeOf(name).kind === "integer");
+  need(
+    use === "reward" || fitting.length > 0 || !compound || isAction(survey, compound),
+    `"${compound}" holds several actions at once (MultiDiscrete), which is not supported; train with one discrete action`,
+  );
   const meanings = fitting.map((name) =>
     use === "policy" ? meaningOf(file, survey, name) : /rew/i.test(name) && "reward",
   );
@@ -135,8 +176,7 @@ export function logitsOf(file: OnnxFile, survey: Survey, name: string): string |
 
 /** What a policy's tensor means, by the nodes around it or else by its name. */
 export function meaningOf(file: OnnxFile, survey: Survey, name: string): Meaning | undefined {
-  const { kind, width } = survey.sizeOf(name);
-  if (kind === "integer" && width === 1) return "action";
+  if (isAction(survey, name)) return "action";
   const last = lastStepOf(file, name)?.operator;
   if (last === "Softmax") return "probabilities";
   const feedsSoftmax = file.nodes.some(

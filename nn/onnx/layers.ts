@@ -61,7 +61,7 @@ function matMul({ p, input }: Call, a: Value): Value {
 }
 
 /** How a window moves along each axis of an image, after the batch and the channels. */
-function windowsOf({ list, text, number }: Call, x: Value, kernel: Shape) {
+function windowsOf({ node, list, text, number }: Call, x: Value, kernel: Shape) {
   need(
     kernel.length > 0 && kernel.length === x.shape.length - 2 && x.data.length > 0,
     "its window does not fit its input",
@@ -73,15 +73,18 @@ function windowsOf({ list, text, number }: Call, x: Value, kernel: Shape) {
     const span = (size - 1) * dilation + 1;
     let [before, after] = [i, i + kernel.length].map((at) => pads.at(at) ?? 0);
     if (mode.startsWith("SAME")) {
-      const both = Math.max((Math.ceil(length / stride) - 1) * stride + span - length, 0);
-      before = (mode === "SAME_UPPER" ? Math.floor : Math.ceil)(both / 2);
+      // As in ONNX Runtime: a pool's padding ignores its dilation, and a kernel that is smaller
+      // than its stride gets negative padding, which crops. Conv rounds that crop another way.
+      const isConv = node.operator === "Conv";
+      const both = (Math.ceil(length / stride) - 1) * stride + (isConv ? span : size) - length;
+      before = Math.trunc((both + Number(mode === "SAME_LOWER") + Number(isConv && both < 0)) / 2);
       after = both - before;
     }
     const padded = before + length + after;
     let count = (number("ceil_mode", 0) ? Math.ceil : Math.floor)((padded - span) / stride) + 1;
     // Rounding up adds no window that would start beyond the image.
     if (number("ceil_mode", 0) && (count - 1) * stride >= before + length) count--;
-    const numbers = [size, stride, dilation, count, before + 1, after + 1];
+    const numbers = [size, stride, dilation, count, ...pads.map((pad) => pad + 1)];
     need(
       numbers.every((n) => Number.isInteger(n) && n >= 1 && n <= 1 << 24),
       "its window does not fit its input",

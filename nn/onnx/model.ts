@@ -33,6 +33,8 @@ export interface OnnxModel extends Pick<OnnxChoices, "world" | "about" | "guard"
   readonly tensor: string;
   /** Each role's input. The graph may have no use for some. */
   readonly inputs: Readonly<Partial<Record<InputRole, string>>>;
+  /** The input for an action mask, if it has one. It is given 1 for every action. */
+  readonly mask?: string;
   /** The shape of each input that is needed, for one run, which takes `copies` of one state. */
   readonly shapes: ReadonlyMap<string, Shape>;
   readonly copies: number;
@@ -80,11 +82,12 @@ export interface OnnxHints {
 
 /** A file as a model. Where the descriptions and the graph leave a doubt, it says what to add. */
 export function onnxModel(
-  file: OnnxFile,
+  given: OnnxFile,
   descriptions: readonly unknown[] = [],
   hints: OnnxHints = {},
 ): OnnxModel {
-  const { world, about, guard, encoder, input, ...choices } = choicesFor(file, ...descriptions);
+  const { world, about, guard, encoder, input, ...choices } = choicesFor(given, ...descriptions);
+  const file = choose.withComputedOutputs(given);
   const stated = choices.output === "stateReward" ? "reward" : choices.output;
   const statedUse = stated && (stated === "reward" ? "reward" : "policy");
   need(
@@ -109,7 +112,8 @@ export function onnxModel(
   const logits =
     use === "policy" && stated !== "values" ? choose.logitsOf(file, survey, chosen) : undefined;
   const tensor = logits ?? chosen;
-  const graph = pruned(file, tensor);
+  const needed = pruned(file, tensor);
+  const { graph, mask } = use === "policy" ? choose.unmasked(needed) : { graph: needed };
   checkSupported(graph);
   const inputs = choose.bindInputs(file, graph.inputs, use, choices.inputs ?? {});
   const shapes = choose.shapesOf(graph, input);
@@ -158,6 +162,7 @@ export function onnxModel(
     output,
     tensor,
     inputs,
+    mask,
     shapes,
     copies: survey.copies,
     graph,

@@ -95,9 +95,19 @@ function pad({ p, moved, known, number, text }: Call, x: Value): Value {
   ]).get(text("mode", "constant"));
   need(inside, "its mode is not known");
   const shape = x.shape.map((n, axis) => before[axis] + n + after[axis]);
+  // Negative pads crop first, so only what is left is wrapped or reflected.
+  const [cutBefore, cutAfter] = [before, after].map((side) => side.map((n) => Math.max(-n, 0)));
+  const left = x.shape.map((n, axis) => Math.max(n - cutBefore[axis] - cutAfter[axis], 0));
+  const cropped = p.arrange(x, left, (index) => index.map((i, axis) => i + cutBefore[axis]));
   const place = (index: number[]) =>
-    index.map((i, axis) => inside(i - before[axis], x.shape[axis]));
-  return p.arrange(x, shape, place, known(2)?.[0] ?? number("value", 0));
+    index.map((i, axis) => inside(i - Math.max(before[axis], 0), left[axis]));
+  const fill = known(2)?.[0] ?? number("value", 0);
+  return p.arrange(
+    cropped,
+    shape,
+    place,
+    text("mode", "constant") === "constant" ? fill : undefined,
+  );
 }
 
 function split({ p, node, moved, number }: Call, x: Value): Value[] {

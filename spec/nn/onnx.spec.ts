@@ -233,6 +233,52 @@ test("saliency is the mean size of the slopes, in the state and the next one tog
   assertClose(onnxSaliency(ofSteps, cartPole, steps).data, [2, 4, 0, 8], 1e-6);
 });
 
+test("saliency finds what no gradient reaches: an index, a threshold, the action and done", () => {
+  const encoder = { shape: [3], write: (state, out) => out.set(state) };
+  const world = { ...cartPole, encoders: { encoder } };
+  // An index of 0 or 3, a real number of 0.25 or 0.75, and a number that the reward ignores.
+  const samples = Array.from({ length: 40 }, (_, i) => {
+    const state = [3 * (i % 2), i % 4 < 2 ? 0.25 : 0.75, i];
+    return { state, next: state, action: i % 2, status: "running" };
+  });
+  const [at, real] = [(i) => ({ shape: [], whole: [i] }), (...data) => ({ shape: [data.length], data })]; // prettier-ignore
+  const weights = { i: at(0), j: at(1), table: real(1, 0, 0, 8), costs: real(-1, -11) };
+  const observed = ["x = Gather obs i", "k = Cast x to=7", "e = Gather table k"];
+  const rounded = ["z = Gather obs j", "t = Round z", "s = Add e t"];
+  for (const [action, paid] of [
+    [[1], ["n = Cast action to=7", "c = Gather costs n"]],
+    [[2], ["c = MatMul action costs"]],
+  ]) {
+    const nodes = [...observed, ...rounded, ...paid, "r = Sum s c done done"];
+    const inputs = { obs: [3], action, done: [1] };
+    const found = onnxSaliency(load(nodes, { inputs, weights }, {}, "reward"), world, samples);
+    assertClose([...found.data, found.action, found.done], [7, 2, 0, 10, 2], 1e-6);
+  }
+});
+
+test("an input that is only passed through, as in Godot RL Agents, is no memory", () => {
+  const inputs = { obs: [null, 4], state_ins: [null] };
+  const options = { inputs, outputs: ["output", "state_outs"] };
+  const nodes = ["output = MatMul obs w", "state_outs = Identity state_ins"];
+  assertRefuses(() => load(nodes, options), /add #output=logits.*"output" holds/);
+  const policy = onnxPolicy(load(nodes, options, { output: "logits" }), cartPole);
+  assert.deepEqual(policy(states), onnxPolicy(load(["logits = MatMul obs w"]), cartPole)(states));
+  const recurrent = ["x = Add obs state_ins", "output = MatMul x w", nodes[1]];
+  assertRefuses(() => load(recurrent, options), /takes "state_ins": recurrent/);
+});
+
+test("of Unity ML-Agents' outputs, the best action is the policy, with every action allowed", () => {
+  const unity = (name, choices = {}) => onnxModel(open(`unity-${name}.onnx`), [choices]);
+  const model = unity("discrete");
+  assert.deepEqual([model.tensor, model.mask], ["deterministic_discrete_actions", "action_masks"]);
+  const recording = recordingOf("unity-discrete");
+  assert.equal(new Set(recording.outputs.flat()).size, 2);
+  assert.equal(parityOf(model, recording).failures, 0);
+  assertRefuses(() => unity("discrete", { tensor: "discrete_actions" }), /draws at random/);
+  assertRefuses(() => unity("branches"), /several actions at once/);
+  assertRefuses(() => unity("hybrid"), /"continuous_actions", and continuous actions are not/);
+});
+
 test("only the nodes that the chosen tensor needs count, and all their faults are listed", () => {
   const nodes = ["logits = MatMul obs w", "a = Einsum logits", "b = TopK a", "c = Einsum b"];
   assertRefuses(() => load(nodes), /not supported: Einsum and TopK$/);

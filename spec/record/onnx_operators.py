@@ -72,6 +72,14 @@ CASES = {
         MaxPool<kernel_shape=[2,3],strides=[2,2],ceil_mode=1>(x)
         MaxPool<kernel_shape=[2,2],dilations=[2,2]>(x)
         AveragePool<kernel_shape=[2,3],strides=[2,2],ceil_mode=1>(x)
+        long = Reshape(x, [1,1,48]); short = Slice(long, [0], [12], [2])
+        MaxPool<auto_pad="SAME_UPPER",kernel_shape=[1],strides=[3]>(short)
+        MaxPool<auto_pad="SAME_LOWER",kernel_shape=[2],strides=[6]>(short)
+        MaxPool<auto_pad="SAME_UPPER",kernel_shape=[2],dilations=[2]>(short)
+        AveragePool<auto_pad="SAME_UPPER",kernel_shape=[2],strides=[6],count_include_pad=1>(short)
+        pair = Reshape(b, [1,1,2]); Conv<auto_pad="SAME_UPPER",strides=[6]>(short, pair)
+        Conv<auto_pad="SAME_LOWER",strides=[12]>(short, pair)
+        Pad<mode="reflect">(short, [0,0,-9,0,0,2]); Pad<mode="edge">(short, [0,0,2,0,0,-9])
         no = Equal([1], [2])
         If<then_branch=t()=>(float[] u){u=Neg(m)},else_branch=e()=>(float[] v){v=Abs(m)}>(no)""",
     13: """corner = Slice(x, [1,1,1], [2,2,4], [1,2,3]); m = Squeeze(corner, [1,2])
@@ -85,6 +93,7 @@ CASES = {
         LayerNormalization(m, c, c); LayerNormalization<axis=0,epsilon=0.1>(m, m)
         ReduceMean<keepdims=0>(x, [-1,0]); ReduceMax(x); Pad<mode="wrap">(m, [2,1], "", [-1])
         left, right = Split<axis=1,num_outputs=2>(m)
+        Pad<mode="wrap">(m, [0,-1,0,2]); Pad<mode="wrap">(m, [1,2,0,-1])
         AveragePool<kernel_shape=[2,2],dilations=[2,2]>(x)""",
 }
 

@@ -28,6 +28,10 @@ export const evaluationsAsText: (...table: Parameters<typeof evaluationsTable>) 
   ...table
 ) => textTable(evaluationsTable(...table));
 
+/** What a training run's result earns. */
+export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string =>
+  `Mean true return of the saved policy: ${meanReturn.toFixed(2)}, in ${counted(episodes, "fresh episode")}.`;
+
 /** How often guardrails stepped in, and how often one had to give way. */
 export const guardingAsText = (interventions: number, overruled: number): string[] => [
   ...(overruled > 0

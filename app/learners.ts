@@ -1,4 +1,5 @@
 /** The three learners as jobs: from a command's options to a trained run in its folder. */
+import { evaluate } from "../eval/returns.ts";
 import { part, type Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
@@ -33,7 +34,10 @@ export interface TrainOptions extends Omit<CommonOptions, "out">, Place {
   readonly guard?: string;
 }
 
-/** The task that the options describe, and a way to wrap what is learned in it. */
+/** A saved policy plays the first so many episodes of `whyrl evaluate`. */
+const TEST_EPISODES = 100;
+
+/** The task that the options describe, and ways to wrap and to test what is learned in it. */
 function setUp(options: TrainOptions, world: AnyWorld, usualEncoder?: string) {
   const name = options.encoder ?? usualEncoder ?? Object.keys(world.encoders)[0];
   const source = options.encoder === undefined ? `--preset ${options.preset}` : "--encoder";
@@ -65,6 +69,10 @@ function setUp(options: TrainOptions, world: AnyWorld, usualEncoder?: string) {
       failure: world.failure,
     },
     model,
+    test: (policy: Model) => {
+      const player = subjects.usePolicy({ path: "the policy", model: policy }, { world, backend });
+      return evaluate(world, player, { count: TEST_EPISODES, seed: options.seed });
+    },
     recipe: { world: world.name, preset: options.preset, seed: options.seed, encoder: name, guard },
   };
 }
@@ -76,7 +84,7 @@ const encoderOf = (preset: Preset) => (preset === "paper" ? "planes" : undefined
 export function* ppo(options: TrainOptions & { readonly reward?: string }): Work<CommandOutcome> {
   const file = subjects.loadGivenReward(options.reward);
   const world = chooseWorld(options.env, [file]);
-  const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
+  const { host, task, model, test, recipe } = setUp(options, world, encoderOf(options.preset));
   const { reward, about } = subjects.useReward(file, host);
   const preset = ppoPreset(options.preset);
   const { steps = preset.steps } = options;
@@ -89,6 +97,7 @@ export function* ppo(options: TrainOptions & { readonly reward?: string }): Work
     },
     start: () => startPpo(task, { ...preset, steps }, options.seed),
     train: (run) => trainPpo(task, run, reward),
+    evaluate: test,
     models: (run) => ({ policy: model(`PPO's policy for ${about}`, "logits", policyNetwork(run)) }),
   });
   return withModels(outcome, { reward: file });
@@ -107,7 +116,7 @@ interface AirlOptions extends TrainOptions {
 export function* airl(options: AirlOptions): Work<CommandOutcome> {
   const file = subjects.loadGiven(options.expert);
   const world = chooseWorld(options.env, [file]);
-  const { host, task, model, recipe } = setUp(options, world, encoderOf(options.preset));
+  const { host, task, model, test, recipe } = setUp(options, world, encoderOf(options.preset));
   const demonstrate = () => {
     const random = new Random(options.seed).fork("demonstrations");
     const expert = subjects.usePolicy(subjects.givenOrShipped(file, world, "expert"), host);
@@ -128,6 +137,7 @@ export function* airl(options: AirlOptions): Work<CommandOutcome> {
     },
     start: () => startAirl(task, { ...preset, ppo: { ...preset.ppo, steps } }, options.seed),
     train: (run) => trainAirl(task, run, episodes),
+    evaluate: test,
     models: (run) => ({
       reward: model(
         "AIRL's base reward g(s), without the shaping h",
@@ -148,7 +158,7 @@ export function* rainbow(
   options: TrainOptions & { readonly without?: (keyof typeof RAINBOW_WITHOUT)[] },
 ): Work<CommandOutcome> {
   const world = chooseWorld(options.env, [], "lava");
-  const { task, model, recipe } = setUp(
+  const { task, model, test, recipe } = setUp(
     options,
     world,
     "pixels" in world.encoders ? "pixels" : undefined,
@@ -163,6 +173,7 @@ export function* rainbow(
     recipe: { algorithm: "rainbow", ...recipe, steps, without },
     start: () => startRainbow(task, settings, options.seed),
     train: (run) => trainRainbow(task, run),
+    evaluate: test,
     models: (run) => ({ policy: model("Rainbow's Q-network", "values", bestNetwork(run)) }),
   });
 }

@@ -14,6 +14,9 @@ import { type AnyWorld, WORLD_NAMES } from "./worlds.ts";
 
 export { loadModel, type ModelFile };
 
+/** A model, and what a fault in it is blamed on. */
+type NamedModel = Pick<ModelFile, "model" | "path">;
+
 /** The models that come with whyrl, by world. */
 const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
   emergency: { expert: "emergency-expert", policy: "emergency-policy", reward: "emergency-reward" },
@@ -68,7 +71,7 @@ function essenceOf(name: string): string {
  * A file's model. One from Gymnasium may also run under another spelling of its world, and in a
  * user's module or our cart-pole, if it fits.
  */
-export function modelIn({ model }: ModelFile, { source }: AnyWorld): AnyModel {
+export function modelIn({ model }: NamedModel, { source }: AnyWorld): AnyModel {
   if (!model.world?.startsWith("gym:")) return model;
   const welcome = source.startsWith("gym:")
     ? essenceOf(source) === essenceOf(model.world)
@@ -77,7 +80,7 @@ export function modelIn({ model }: ModelFile, { source }: AnyWorld): AnyModel {
 }
 
 /** The guardrails that a model was trained under. */
-export function ownGuardrails(file: ModelFile | undefined, world: AnyWorld): Guardrail[] {
+export function ownGuardrails(file: NamedModel | undefined, world: AnyWorld): Guardrail[] {
   const guard = file?.model.guard;
   return guard === undefined
     ? []
@@ -92,7 +95,7 @@ export const loadGuardrails = (path: string, world: AnyWorld): Guardrail[] =>
  * A file's policy, under its own guardrails. A fault in it, now or later, names the file. With no
  * file it is the world's own policy, or else one that acts at random.
  */
-export function usePolicy(file: ModelFile | undefined, { world, backend }: Host): Policy<unknown> {
+export function usePolicy(file: NamedModel | undefined, { world, backend }: Host): Policy<unknown> {
   if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);

@@ -2,12 +2,13 @@
 
 import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Progress, Work } from "../lib/contracts.ts";
+import type { Evaluation } from "../eval/returns.ts";
+import { part, type Progress, type Work } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
-import { guardingAsText } from "./evaluation-text.ts";
+import { guardingAsText, savedPolicyAsText } from "./evaluation-text.ts";
 import { jsonLines, withFiles } from "./files.ts";
 import { removeEarlierRun } from "./folder.ts";
 import { digestOf } from "./digest.ts";
@@ -33,6 +34,8 @@ export interface Learner<Run extends object> {
   readonly train: (run: Run) => Work<void, RoundReport>;
   /** What the run has learned, by the names of the files. */
   readonly models: (run: Run) => Record<string, Model>;
+  /** Plays the policy that is saved. The curve lags behind it, and includes exploration. */
+  readonly evaluate: (policy: Model) => Work<Evaluation>;
 }
 
 /** A run, with the report of each round so far. */
@@ -65,7 +68,7 @@ function hasBegun(out: string, force?: boolean): boolean {
 export function* training<Run extends object>(
   { out, within, resume, force, env }: Place & Pick<CommonOptions, "env">,
   learner: Learner<Run>,
-): Work<CommandOutcome, RoundReport> {
+): Work<CommandOutcome> {
   const { recipe } = learner;
   const checkpoint = join(out, CHECKPOINT);
   const world = env === undefined ? undefined : worldNamed(env);
@@ -102,14 +105,16 @@ export function* training<Run extends object>(
   saveSealed(checkpoint, saved);
   const seconds = (Date.now() - began) / 1000;
 
-  const models = Object.entries(learner.models(saved.run)).map(
+  const learned = learner.models(saved.run);
+  const evaluation = yield* part(99, 100, learner.evaluate(learned.policy));
+  const models = Object.entries(learned).map(
     ([name, model]) => [`${name}.safetensors`, writeModel(model)] as const,
   );
   const last = saved.curve[saved.curve.length - 1];
   const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
   const findings = [
-    `Mean true return of the last episodes: ${last.meanReturn?.toFixed(2) ?? "none has ended"}.`,
+    savedPolicyAsText(evaluation),
     `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
     ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
   ];
@@ -120,7 +125,7 @@ export function* training<Run extends object>(
     }),
   };
   const outcome = {
-    result: { ...recipe, last, models: digests },
+    result: { ...recipe, last, evaluation, models: digests },
     remarks: { out, seconds },
     text: [
       `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,

@@ -1,6 +1,7 @@
 /** `whyrl train ppo|airl|rainbow`. */
 import { join } from "node:path";
 import { type Command, Option } from "commander";
+import type { Evaluation } from "../../eval/returns.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../job.ts";
 import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learners.ts";
@@ -72,7 +73,7 @@ async function run(learner: Job<TrainOptions, CommandOutcome>, options: Options)
       remarks: { out },
       files: await reportFiles({ out }, async () => {
         const ends = outcomes.map(
-          ({ result }) => result as { seed: number; last: { meanReturn?: number } },
+          ({ result }) => result as { seed: number; evaluation: Evaluation },
         );
         return {
           ...(await import("../report/train.ts")).seedsReport(learner.name, ends),

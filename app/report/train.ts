@@ -1,5 +1,7 @@
 /** The report of `whyrl train`: a curve for each figure that the learner reports. */
+import type { Evaluation } from "../../eval/returns.ts";
 import { counted } from "../../lib/words.ts";
+import { savedPolicyAsText } from "../evaluation-text.ts";
 import { lineChart } from "../page/charts.ts";
 import { abreast, html, section } from "../page/html.ts";
 import { many } from "../words.ts";
@@ -39,21 +41,29 @@ export function trainReport(
     title: `${NAMES[algorithm]} in ${world}`,
     summary: `${NAMES[algorithm]} trained for ${many(curve[curve.length - 1].done)} steps.`,
     findings,
-    body: [section("Learning curves", abreast(charts))],
+    body: [
+      section(
+        "Learning curves",
+        html`<p>
+          The mean return here is that of the last 100 training episodes, so it lags behind the
+          policy.
+        </p>`,
+        abreast(charts),
+      ),
+    ],
   };
 }
 
 /** Runs side by side, each with a report in its own folder. */
 export const seedsReport = (
   algorithm: string,
-  runs: readonly { seed: number; last: { meanReturn?: number } }[],
+  runs: readonly { seed: number; evaluation: Evaluation }[],
 ): Report => ({
   title: `${NAMES[algorithm]}, with ${counted(runs.length, "seed")}`,
   summary: "Each seed's run has its learning curves in a report of its own.",
   findings: runs.map(
-    ({ seed, last: { meanReturn } }) =>
-      html`<a href="seed-${seed}/report.html">Seed ${seed}</a> ended with a mean true return of
-        ${meanReturn?.toFixed(2) ?? "nothing yet"}.`,
+    ({ seed, evaluation }) =>
+      html`<a href="seed-${seed}/report.html">Seed ${seed}</a>. ${savedPolicyAsText(evaluation)}`,
   ),
   body: [],
 });

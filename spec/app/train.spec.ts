@@ -33,6 +33,19 @@ test("from an expert to a learned reward, its explanation, and a policy trained 
   assert.equal(recorded.out, join("runs", "airl-2"));
 });
 
+test("each learner reports what its saved policy earns", () => {
+  json("train airl --expert expert/policy.safetensors --count 2 --steps 1 --out airl");
+  json("train rainbow --env cartpole --steps 1 --seeds 0 --out rainbow");
+  for (const out of ["expert", "airl", "rainbow/seed-0"]) {
+    const read = (name) => readFileSync(join(folder, name), "utf8");
+    const { evaluation } = JSON.parse(read(`${out}/result.json`));
+    const played = json(`evaluate --policy ${out}/policy.safetensors --count 100`);
+    assert.deepEqual({ ...played, ...evaluation }, played);
+    const sentence = `saved policy: ${evaluation.meanReturn.toFixed(2)}`;
+    assert.ok(read(`${out.split("/")[0]}/report.html`).includes(sentence));
+  }
+});
+
 test("a run that is stopped resumes to the digest of an unbroken one", async () => {
   const child = spawn(
     process.execPath,

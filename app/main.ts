@@ -3,6 +3,7 @@
 import { Command, CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { description, runRecorded, version } from "./folder.ts";
+import { refuseOverrides } from "./options.ts";
 import { printable } from "./words.ts";
 
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
@@ -30,6 +31,8 @@ const program = new Command("whyrl")
 const named = process.argv[2];
 const needed = Object.hasOwn(COMMANDS, named) ? [COMMANDS[named]] : Object.values(COMMANDS);
 for (const add of await Promise.all(needed.map((load) => load()))) add(program);
+// Only here: a manifest that `verify` reruns may record an option that was overridden.
+refuseOverrides(program);
 
 // A reader that has seen enough, such as `head`, closes the pipe. That is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -111,6 +111,22 @@ export function backendOf({ backend }: Pick<CommonOptions, "backend">): Backend 
 export const presetOption = (): Option =>
   new Option("--preset <name>", "hyperparameters").choices(["default", "paper"]).default("default");
 
+/** Refuses an option whose second value would discard its first. Lists add up, and so pass. */
+export function refuseOverrides(command: Command): void {
+  const earlier = new Map<string, unknown[]>();
+  for (const option of command.options) {
+    const name = option.attributeName();
+    command.on(`option:${option.name()}`, () => {
+      const value: unknown = command.getOptionValue(name);
+      const items: unknown[] = value instanceof Object ? Object.values(value) : [value];
+      if (earlier.get(name)?.some((item) => !items.includes(item)))
+        throw new InputError(`${option.long} is given twice, with different values; give it once`);
+      earlier.set(name, items);
+    });
+  }
+  command.commands.forEach(refuseOverrides);
+}
+
 /** Refuses any of these options that the user gave, since it would do nothing. */
 export function refuseOptions(command: Command, names: readonly string[], why: string): void {
   const given = (name: string) =>

@@ -217,11 +217,14 @@ test("a file that git or an editor has saved again is refused with that cause", 
   }
 });
 
-test("a backslash in a file's name is a letter, and an overridden option keeps no path", () => {
+test("a backslash in a file's name is a letter, and a manifest may hold an overridden option", () => {
   const table = file("a\\b.csv", `x,y,action\n${rows.join("")}`);
-  json("rules --out odd", table, "--test", at("gone.csv"), "--test", table);
-  assert.deepEqual(manifestOf("odd").options, ["--test=gone.csv", `--test=inputs/1/${table}`]);
-  json("verify odd");
+  json("rules --out odd", table, "--test", table);
+  assert.deepEqual(manifestOf("odd").options, [`--test=inputs/1/${table}`]);
+  json(
+    "verify",
+    forged("odd", {}, ({ options }) => options.unshift("--test=gone.csv")),
+  );
 });
 
 test("a proof with its sides exchanged proves nothing", () => {

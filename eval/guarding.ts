@@ -3,9 +3,9 @@ import { type Policy, part, type Trajectory, type Work, type World } from "../li
 import { argmax } from "../lib/numbers.ts";
 import { guarded } from "../lib/policies.ts";
 import { applyGuardrails, guardOf, type Guardrail } from "../rules/guardrails.ts";
-import { type Outcome, playTrial, type Trial } from "./returns.ts";
+import { actionDrawsOf, type Outcome, playTrial, type Trial } from "./returns.ts";
 
-/** A step at which a guardrail forbade the policy's likeliest action. */
+/** A step whose action a guardrail changed: from the same random draw, the policy alone takes `wanted`. */
 export interface Intervention {
   readonly episode: number;
   readonly step: number;
@@ -33,20 +33,17 @@ export function* playGuarded<S>(
   const interventions: Intervention[] = [];
   let overruled = 0;
   const watch = (trajectory: Trajectory<S>, episode: number) => {
-    const steps = trajectory.map(({ state, action }, step) => ({
-      state,
-      action,
-      step,
-      ...applyGuardrails(guardrails, world, state),
-    }));
-    overruled += steps.filter((step) => step.overruled.length > 0).length;
-    const limited = steps.filter(({ forbiddenBy }) => forbiddenBy.some(Boolean));
-    policy(limited.map(({ state }) => state)).forEach((probabilities, i) => {
-      const { step, action, forbiddenBy } = limited[i];
-      const wanted = argmax(probabilities);
-      const rule = forbiddenBy[wanted]?.text;
-      if (rule)
-        interventions.push({ episode, step, rule, wanted: names[wanted], taken: names[action] });
+    const draws = actionDrawsOf(episode, seed);
+    const unguarded = policy(trajectory.map(({ state }) => state));
+    trajectory.forEach(({ state, action }, step) => {
+      const { forbiddenBy, overruled: gaveWay } = applyGuardrails(guardrails, world, state);
+      if (gaveWay.length > 0) overruled++;
+      const wanted = draws.weighted(unguarded[step]);
+      if (wanted === action) return;
+      // Forbidding one action shifts the odds of the others, so an allowed one can be changed too.
+      const likeliest = argmax(unguarded[step].map((p, i) => (forbiddenBy[i] ? p : -1)));
+      const rule = (forbiddenBy[wanted] ?? forbiddenBy[likeliest])!.text;
+      interventions.push({ episode, step, rule, wanted: names[wanted], taken: names[action] });
     });
   };
   const before = yield* part(0, 2, playTrial(world, policy, { first, count, seed }));

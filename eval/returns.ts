@@ -38,6 +38,10 @@ type Judged<S> = Pick<World<S>, "environment" | "failure">;
 
 const streamOf = (seed: number) => new Random(seed).fork("evaluate");
 
+/** The stream from which `play` draws the actions of the episode with this index, one draw a step. */
+export const actionDrawsOf = (index: number, seed: number): Random =>
+  streamOf(seed).fork(index).fork("actions");
+
 /** The episode with this index in any trial of this seed. */
 export const episodeOf = <S>(
   { environment }: Judged<S>,

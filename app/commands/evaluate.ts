@@ -40,8 +40,10 @@ interface Share extends Options {
   readonly guardrails?: readonly Guardrail[];
 }
 
-function policyFor(share: Share): Policy<unknown> {
-  const drawing = subjects.usePolicy(share.file, {
+/** Where guardrails are compared, a model's own are among them, and so the policy has none. */
+function policyFor({ file, guardrails, ...share }: Share): Policy<unknown> {
+  const bare = file && guardrails && { ...file, model: { ...file.model, guard: undefined } };
+  const drawing = subjects.usePolicy(bare ?? file, {
     world: worldNamed(share.env),
     backend: backendOf(share),
   });
@@ -121,7 +123,7 @@ async function run(options: Options): Promise<void> {
     );
     return {
       before,
-      rules: guardrails.map(({ text }) => text),
+      rules: [...new Set(guardrails.map(({ text }) => text))],
       remarks: guardingAsText(interventions.length, overruled),
       examples: worst.slice(0, EXAMPLES).map((episode) => ({
         episode,

@@ -9,9 +9,9 @@ import type {
 } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { log } from "../../lib/maths.ts";
-import { argmax, countOf, mean, range } from "../../lib/numbers.ts";
+import { countOf, mean, range } from "../../lib/numbers.ts";
 import { guarded } from "../../lib/policies.ts";
-import type { Random } from "../../lib/random.ts";
+import { Random } from "../../lib/random.ts";
 import { act } from "../../lib/rollout.ts";
 
 /** Where a learner learns, what it sees there, and what it computes on. */
@@ -33,7 +33,7 @@ export interface Players<S> {
   /** The true returns of the last episodes to end, oldest first. */
   readonly returns: number[];
   failures: Readonly<Record<string, number>>;
-  /** Steps at which the guard forbade the learner's first choice. */
+  /** Steps at which the guard changed the action. */
   interventions: number;
   overruled: number;
 }
@@ -118,8 +118,9 @@ export function collect<S>(
       () => wishes,
       task.guard,
     )(states).forEach((probabilities, player) => {
-      if (probabilities[argmax(wishes[player])] === 0) players.interventions++;
+      const sameDraw = probabilities === wishes[player] ? undefined : new Random(random.state);
       const action = random.weighted(probabilities);
+      if (sameDraw && sameDraw.weighted(wishes[player]) !== action) players.interventions++;
       const { state, next, reward, status } = move(task, players, { player, action }, random);
       // Spelt out, since spreading an object costs more than the world's step.
       const logPi = log(probabilities[action]);

@@ -1,9 +1,10 @@
 import { lava } from "../../env/index.ts";
 import { playGuarded } from "../../eval/guarding.ts";
-import { sumUp } from "../../eval/returns.ts";
+import { episodeOf, sumUp } from "../../eval/returns.ts";
 import { finish } from "../../lib/contracts.ts";
 import { greedy, guarded, ranked } from "../../lib/policies.ts";
 import { startAirl, trainAirl } from "../../nn/rl/airl.ts";
+import { collect, startPlayers } from "../../nn/rl/experience.ts";
 import { startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { startRainbow, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { Random } from "../../lib/random.ts";
@@ -85,6 +86,40 @@ test("before and after meet the same layouts, and each intervention is logged", 
       ({ rule, wanted, taken }) => rule === NO_LAVA && wanted === "forward" && taken === "right",
     ),
   );
+});
+
+const timid = (states) => states.map(() => [0.4, 0.3, 0.3]);
+
+test("an episode's first intervention is where it parts from the unguarded one", () => {
+  const [trial, safer] = [{ count: 100, seed: 3 }, guarded(timid, guardBy(NO_LAVA))];
+  const { interventions } = finish(playGuarded(lava, timid, parseGuardrails(NO_LAVA, lava), trial));
+  const names = lava.environment.actions;
+  assert.ok(interventions.length > 100);
+  for (let episode = 0; episode < trial.count; episode++) {
+    const [free, safe] = [timid, safer].map((one) => episodeOf(lava, one, episode, trial.seed));
+    const step = free.findIndex(({ action }, t) => action !== safe[t].action);
+    const [wanted, taken] = [free, safe].map((steps) => names[steps[step]?.action]);
+    assert.deepEqual(
+      interventions.find((one) => one.episode === episode),
+      step < 0 ? undefined : { episode, step, rule: NO_LAVA, wanted, taken },
+    );
+  }
+});
+
+test("a learner counts the steps whose action the guard changed", () => {
+  const environment = { ...lava.environment, reset: () => facingLava };
+  const [free, safe] = [undefined, guardBy(NO_LAVA)].map((guard) => {
+    const players = startPlayers(environment, 200, new Random(0));
+    const steps = collect(
+      { environment, guard },
+      players,
+      { policy: timid, steps: 1 },
+      new Random(1),
+    );
+    return { counted: players.interventions, actions: steps.map(([{ action }]) => action) };
+  });
+  const changed = free.actions.filter((action, i) => action !== safe.actions[i]).length;
+  assert.deepEqual([free.counted, safe.counted, changed > 50], [0, changed, true]);
 });
 
 const demonstrations = play(

@@ -62,7 +62,8 @@ export function describe(trajectory: Trajectory<EmergencyState>): string {
   const states = statesOf(trajectory);
   const [first, last] = [states[0], states[states.length - 1]];
   const rescued = first.humans.filter((human) => !last.humans.includes(human));
-  const onExtinguisher = trajectory.filter(({ next }) => next.player === EXTINGUISHER).length;
+  // As the reward counts them: the steps that begin there.
+  const onExtinguisher = trajectory.filter(({ state }) => state.player === EXTINGUISHER).length;
   const still = states.every(({ player }) => player === first.player);
   const deeds: string[] = [];
   if (rescued.length > 0) {

@@ -82,11 +82,25 @@ test("a trajectory is drawn and described", () => {
     "#  #  .  .  .  +  .  # ",
     "#  .  .  .  o  H* E@ # ",
   ]);
-  assert.equal(
-    emergency.describe(trajectory),
-    "rescues the human at [5, 5], spends 1 step on the extinguisher and walks to [6, 6]",
-  );
+  assert.equal(emergency.describe(trajectory), "rescues the human at [5, 5] and walks to [6, 6]");
   assert.equal(emergency.distance(trajectory[0].state, trajectory[2].next), 1.5 * 2 + 1);
+});
+
+test("a sentence counts the steps on the extinguisher that the reward pays for", () => {
+  for (const [player, actions, paid] of [
+    [[6, 5], ["right", "stay", "stay"], 2],
+    [[6, 6], ["stay", "stay", "left"], 3],
+  ]) {
+    const trajectory = run({ player, humans: [], obstacles: [] }, ...actions);
+    assert.equal(
+      trajectory.reduce((total, { reward }) => total + reward, 0),
+      paid,
+    );
+    assert.match(
+      emergency.describe(trajectory),
+      new RegExp(`^spends ${String(paid)} steps on the ext`),
+    );
+  }
 });
 
 test("an impossible layout is refused", () => {

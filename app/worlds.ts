@@ -1,21 +1,20 @@
 /** Finds a world by its name: one of ours, a user's module, or an environment of Gymnasium. */
+import { checksOf } from "../env/custom/checks.ts";
+import { type CustomWorld, withSpotChecks } from "../env/custom/spot-checks.ts";
 import { cartPole, emergency, lava } from "../env/index.ts";
-import type { Policy, RewardModel, World } from "../lib/contracts.ts";
+import type { World } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
-import type { Subject } from "../search/subject.ts";
 import { gymWorld } from "./gym/world.ts";
 import { noteWorld } from "./ledger.ts";
-import { checksOf } from "./world-checks.ts";
 
 /** A world whose states the commands pass along without looking inside. */
-export interface AnyWorld extends World<unknown>, Pick<Subject<unknown>, "memoKey"> {
+export interface AnyWorld extends CustomWorld<unknown> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
   /** Of a user's module, so that work is not resumed in a world that has changed. */
   readonly digest?: string;
-  /** A user's module may bring these, to stand in for `--policy` and `--reward`. */
-  readonly policy?: Policy<unknown>;
-  readonly reward?: RewardModel<unknown>;
+  /** A user's module without its spot checks, so that the checks beforehand can name a fault. */
+  readonly unwatched?: CustomWorld<unknown>;
 }
 
 const OURS = ([emergency, lava, cartPole] as World<unknown>[]).map((world): AnyWorld => ({
@@ -36,17 +35,19 @@ const PLAIN_GYM = /^gym:\w[\w-]*$/;
 export async function openWorld(source: string | undefined): Promise<void> {
   if (source === undefined || !/^gym:|[./\\]/.test(source)) return;
   noteWorld(source);
+  // Python spot-checks its own steps, which takes no trip over the bridge.
   if (source.startsWith("gym:")) opened.set(source, gymWorld(source));
   else {
     const { importWorld } = await import("./world-module.ts");
-    opened.set(source, await importWorld(source));
+    const unwatched = await importWorld(source);
+    opened.set(source, { ...unwatched, ...withSpotChecks(unwatched, `${source}: `), unwatched });
   }
 }
 
 /** The sources of the worlds that this thread has opened. */
 export const openedWorlds = (): string[] => [...opened.keys()];
 
-/** The world of this name. It is not checked. */
+/** The world of this name. It has not had the checks beforehand. */
 export function worldNamed(source: string): AnyWorld {
   const world = opened.get(source) ?? OURS.find(({ name }) => name === source.toLowerCase());
   if (world) return world;
@@ -74,7 +75,8 @@ export function chooseWorld(
     if (!opened.has(trainedIn)) opened.set(trainedIn, gymWorld(trainedIn));
   }
   const world = worldNamed(source ?? trainedIn ?? usual);
-  const failed = OURS.includes(world) ? undefined : checksOf(world).find(({ fault }) => fault);
+  const checks = OURS.includes(world) ? [] : checksOf(world.unwatched ?? world);
+  const failed = checks.find(({ fault }) => fault);
   if (failed) throw new FailedCheck(`${world.source}: ${failed.fault}`);
   return world;
 }

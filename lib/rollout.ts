@@ -7,7 +7,7 @@ import type {
   Transition,
   Work,
 } from "./contracts.ts";
-import { blame, InputError } from "./errors.ts";
+import { blame, FailedCheck, InputError } from "./errors.ts";
 import { range, sum } from "./numbers.ts";
 import type { Random } from "./random.ts";
 import { counted } from "./words.ts";
@@ -57,7 +57,7 @@ export function play<S>(
   let playing = players;
   for (let t = 0; playing.length > 0; t++) {
     if (t === environment.horizon) {
-      throw new InputError(`an episode runs past the world's horizon of ${t} steps`);
+      throw new FailedCheck(`an episode runs past the world's horizon of ${t} steps`);
     }
     const states = playing.map(({ state }) => state);
     const probabilities = policy(states);

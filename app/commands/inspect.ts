@@ -1,11 +1,11 @@
 /** `whyrl inspect`: what a model is, and whether a world keeps its contracts. */
 import type { Command } from "commander";
+import { checksOf } from "../../env/custom/checks.ts";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
 import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
 import { indented, printable, wrapped } from "../words.ts";
-import { checksOf } from "../world-checks.ts";
 import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../worlds.ts";
 
 export function addInspect(program: Command): void {
@@ -19,7 +19,7 @@ const isWorld = (name: string): boolean =>
 
 function inspectWorld(world: AnyWorld) {
   const { actions, horizon } = world.environment;
-  const checks = checksOf(world);
+  const checks = checksOf(world.unwatched ?? world);
   const encoders = Object.entries(world.encoders).map(([name, { shape }]) => ({ name, shape }));
   const features = Object.entries(world.features.kinds).map(([name, kind]) =>
     kind === "number" ? name : `${name} (${kind.join(", ")})`,
@@ -52,7 +52,7 @@ function inspectWorld(world: AnyWorld) {
       printable(`The world ${world.name}`),
       ...lines(facts),
       "",
-      "In episodes of random play",
+      "In a few episodes",
       ...lines(verdicts),
     ],
     passed: checks.every(({ fault }) => !fault),

@@ -49,6 +49,12 @@ export const markOf = (action: number): string => String.fromCharCode(ZERO + act
 export const actionsOf = ({ history }: Simulated): number[] =>
   Array.from(history, (mark) => mark.charCodeAt(0) - ZERO);
 
+/** How many steps it takes to step from any world's state once more. A simulator must replay them all. */
+export function replayCostOf(state: unknown): number {
+  const { history } = Object(state) as Partial<Simulated>;
+  return typeof history === "string" ? history.length + 1 : 1;
+}
+
 /** An outcome as a step. It is truncated at the horizon, if not before. */
 export function stepOf(
   state: Simulated,

@@ -3,7 +3,7 @@
  * It is 0 for rewards that differ only by positive scale, shift and shaping, and 1 for opposites.
  */
 import type { RewardModel, Trajectory, Transition, World } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
+import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
@@ -46,7 +46,7 @@ function expectedReward<S>(
     try {
       return mean(rewardsFor(model, imagined));
     } catch (error) {
-      if (error instanceof InputError) return NaN;
+      if (error instanceof InputError && !(error instanceof FailedCheck)) return NaN;
       throw error;
     }
   };

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { assertBadInput, file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
@@ -128,6 +128,41 @@ Object.entries(BROKEN).forEach(([promise, [changes, prelude, message]], i) => {
       [1, 1, "", `whyrl: ${name}: ${last.fault}\n`],
     );
   });
+});
+
+for (const [name, fault] of Object.entries({
+  "mutates-late": /state changed|changed a state/,
+  "random-late": /another episode|step gave two answers/,
+  "random-reward": /reward gave two answers/,
+})) {
+  test(`a world that is broken out of random play's sight proves nothing: ${name}`, () => {
+    const world = file(`${name}.mjs`, readFileSync(`spec/fixtures/worlds/${name}.mjs`));
+    const { status, stdout, stderr } = whyrl(`explain --method exact --out proof --env ${world}`);
+    assert.deepEqual([status, stdout, existsSync(join(folder, "proof"))], [1, "", false]);
+    assert.match(stderr, fault);
+    assert.equal(whyrl(`inspect ${world}`).status, 1);
+  });
+}
+
+test("a fault that only the real work meets ends every command, in any thread", () => {
+  const rare = corridor(
+    "rare",
+    `policy: () => [0.5, 0.5], reset: (random) => ({ at: random.integer(50) === 8 ? 100 : 0, time: 0 }),
+    step: (state, action) => ({ ...stepTo(move(state, action)), ...(state.at > 50 && { reward: Math.random() }) }),
+    valueRange: () => [0, 1]`,
+  );
+  assert.equal(whyrl(`inspect ${rare}`).status, 0);
+  for (const line of [
+    "explain --method exact --count 200",
+    "evaluate --count 2000 --threads 2",
+    "rules",
+    "audit",
+    "train ppo --steps 5000",
+  ]) {
+    const { status, stdout, stderr } = whyrl(`${line} --env ${rare}`);
+    assert.deepEqual([status, stdout], [1, ""], line);
+    assert.match(stderr, /^whyrl: rare.mjs: step gave two answers/, line);
+  }
 });
 
 test("our own worlds pass", () => {

@@ -1,0 +1,145 @@
+/** Whether a world keeps the contracts that counterfactuals rest on, as far as a few episodes show. */
+import type { Trajectory, Transition, World } from "../../lib/contracts.ts";
+import { FailedCheck } from "../../lib/errors.ts";
+import { range } from "../../lib/numbers.ts";
+import { observe } from "../../lib/observe.ts";
+import { Random } from "../../lib/random.ts";
+import { act, play, rewardsFor, statesOf } from "../../lib/rollout.ts";
+import { copyOf, snapshotOf } from "./plain-data.ts";
+import { type CustomWorld, withSpotChecks } from "./spot-checks.ts";
+
+/** One promise, and how it is broken, if it is. */
+export interface Check {
+  readonly promise: string;
+  readonly fault?: string;
+}
+
+/** For each episode, the chance that an action is repeated. Sticky actions lead further from the start. */
+const STICKINESS = [0, 0, 0, 0.75, 0.9, 0.95];
+/** In each episode, branches are tried from so many steps. */
+const BRANCHES = 8;
+
+const same = (a: unknown, b: unknown) => snapshotOf(a) === snapshotOf(b);
+
+/** Random episodes, side by side, and a snapshot of each step's states as they were when they were made. */
+function played<S>({ environment }: World<S>) {
+  const episodes = STICKINESS.map((stickiness, i) => {
+    const random = new Random(i).fork("checks");
+    const state = environment.reset(random.fork("layout"));
+    const steps: Transition<S>[] = [];
+    return { stickiness, random, state, steps, snapshots: [snapshotOf(state)] };
+  });
+  for (let t = 0; t < environment.horizon; t++) {
+    for (const episode of episodes) {
+      const { stickiness, random, state, steps, snapshots } = episode;
+      const last = steps.at(-1);
+      if (last && last.status !== "running") continue;
+      const sticks = last && random.uniform() < stickiness;
+      const action = sticks ? last.action : random.integer(environment.actions.length);
+      steps.push(act(environment, state, action));
+      episode.state = steps[t].next;
+      snapshots.push(snapshotOf(episode.state));
+    }
+  }
+  return episodes;
+}
+
+/** The first fault that `judge` finds in some steps of the episodes, the latest first. */
+function atSomeSteps<S>(episodes: Trajectory<S>[], judge: (step: Transition<S>) => string | false) {
+  for (const steps of episodes) {
+    for (const t of new Set(
+      range(BRANCHES).map((i) =>
+        Math.floor(((BRANCHES - 1 - i) * (steps.length - 1)) / (BRANCHES - 1)),
+      ),
+    )) {
+      const fault = judge(steps[t]);
+      if (fault) return `at step ${t}, ${fault}`;
+    }
+  }
+  return undefined;
+}
+
+/** Each promise, with a way to find its fault: by giving it, or by throwing a `FailedCheck`. */
+type Promises = Record<string, () => string | false | undefined>;
+
+/** The later promises rely on the earlier. */
+function promisesOf<S>(world: CustomWorld<S>): Promises {
+  const { environment, key, encoders, readStart, writeStart } = world;
+  const { policy, reward, environment: watched } = withSpotChecks(world);
+  let episodes: Trajectory<S>[] = [];
+  let snapshots: string[][] = [];
+  const seen = (state: S) =>
+    Object.values(encoders)
+      .map((encoder) => observe(encoder, [state]).data.join())
+      .join();
+  return {
+    "states are plain data"() {
+      const run = played(world);
+      [episodes, snapshots] = [run.map(({ steps }) => steps), run.map((one) => one.snapshots)];
+      return void copyOf(episodes);
+    },
+    "states never change": () =>
+      episodes.some((steps, i) =>
+        statesOf(steps).some((state, t) => snapshotOf(state) !== snapshots[i][t]),
+      ) &&
+      "a state changed after it was made; step must build a new one, and reuse no array that it writes to",
+    "episodes end within the horizon": () =>
+      episodes.some((steps) => steps.at(-1)?.status === "running") &&
+      `an episode is still running after ${environment.horizon} steps; step must say "truncated" by then`,
+    "the same seed gives the same episode": () =>
+      played(world).some(({ steps }, i) => steps.some((step, t) => !same(step, episodes[i][t]))) &&
+      "the same seed and actions gave another episode; draw all luck from reset's `random`, and keep it in the state",
+    "a branch is faithful": () =>
+      atSomeSteps(episodes, (step) => {
+        act(environment, step.state, (step.action + 1) % environment.actions.length);
+        return (
+          !same(act(environment, copyOf(step.state), step.action), step) &&
+          "a copy of the state stepped otherwise than the state had; something outside the state decides what happens"
+        );
+      }),
+    "equal keys look alike to models"() {
+      const byKey = new Map<string, string>();
+      const differs = ({ next }: Transition<S>) => {
+        if (!byKey.has(key(next))) byKey.set(key(next), seen(next));
+        return byKey.get(key(next)) !== seen(next);
+      };
+      return episodes.flat().some(differs) && "two states with one key have different observations";
+    },
+    "a start can be saved and read": () =>
+      episodes.some(([step]) => {
+        const read = readStart(JSON.parse(JSON.stringify(writeStart(step.state)) ?? "null"));
+        return (
+          JSON.stringify(act(environment, read, step.action)) !== JSON.stringify(step) ||
+          seen(read) !== seen(step.state)
+        );
+      }) &&
+      "a start is another after a round through JSON; keep states to objects, arrays, numbers and text, or give writeStart and readStart",
+    ...(policy && {
+      "the policy, and each step that it takes, is a pure function"() {
+        const streams = episodes.map((_, i) => new Random(i).fork("policy"));
+        episodes.push(...play(watched, policy, streams));
+        return false;
+      },
+    }),
+    ...(reward && {
+      "the reward is a pure function": () => void rewardsFor(reward, episodes.flat()),
+    }),
+  };
+}
+
+/** The checks, up to the first that fails. */
+export function checksOf<S>(world: CustomWorld<S>): Check[] {
+  const checks: Check[] = [];
+  for (const [promise, find] of Object.entries(promisesOf(world))) {
+    let fault: string | undefined;
+    try {
+      fault = find() || undefined;
+    } catch (error) {
+      if (!(error instanceof FailedCheck)) throw error;
+      fault = error.message;
+    }
+    checks.push({ promise, fault });
+    if (fault) break;
+  }
+  return checks;
+}

@@ -1,0 +1,163 @@
+/** A world can break its contracts where no check beforehand went, so the real work is checked too. */
+import type { Encoder, Environment, Key, Policy, RewardModel } from "../../lib/contracts.ts";
+import type { Transition, World } from "../../lib/contracts.ts";
+import { FailedCheck } from "../../lib/errors.ts";
+import { observe } from "../../lib/observe.ts";
+import { Random } from "../../lib/random.ts";
+import { copyOf, snapshotOf } from "./plain-data.ts";
+import { replayCostOf } from "./simulator.ts";
+
+/** A world, with any policy and reward that its author wrote as functions of one state or step. */
+export interface CustomWorld<S> extends World<S> {
+  readonly policy?: Policy<S>;
+  readonly reward?: RewardModel<S>;
+  /** What those two are memoised by, if they see more of a state than `key` names. */
+  readonly memoKey?: Key<S>;
+}
+
+/** What may be spent on checking a function: so much at first, and so much more with each call. */
+const CHARACTERS = { first: 1_000_000, each: 4 };
+const REPEATS = { first: 2000, each: 1 / 32 };
+/** Answers are forgotten once they fill so many characters. */
+const MOST_REMEMBERED = 4_000_000;
+
+/** Costs are counted, not timed, so that a run fails alike on every machine. */
+function budgetOf({ first, each }: typeof REPEATS) {
+  // With fixed gaps, the checks could fall in step with a loop, and meet only one of its actions.
+  const jitter = new Random(0);
+  let credit = first;
+  return {
+    earn: () => (credit += each) > 0,
+    spend: (cost: number) => void (credit -= cost * jitter.uniform(0, 2)),
+  };
+}
+
+interface Watch<Args extends unknown[]> {
+  /** Text that stands for the arguments in memo tables. The answers must then be numbers. */
+  readonly keyOf?: (...values: Args) => string;
+  /** How many calls' work it is to repeat a call. */
+  readonly costOf?: (...values: Args) => number;
+  readonly advice?: string;
+}
+
+const KEEP_IN_STATE = "draw all randomness from reset's `random`, and keep it in the state";
+
+/**
+ * The same function, which fails if it is found to be impure: if it changes its arguments, or gives
+ * another answer than it gave before. A call that is new to it is made twice.
+ */
+function watched<Args extends unknown[], Result>(
+  name: string,
+  work: (...values: Args) => Result,
+  { keyOf, costOf, advice = KEEP_IN_STATE }: Watch<Args> = {},
+): (...values: Args) => Result {
+  const [characters, repeats] = [budgetOf(CHARACTERS), budgetOf(REPEATS)];
+  const earlier = new Map<string, { question: string; answer: string }>();
+  const textOf = keyOf ? String : snapshotOf;
+  const impure = () => new FailedCheck(`${name} gave two answers for the same state; ${advice}`);
+  let remembered = 0;
+  return (...values) => {
+    const mayRepeat = repeats.earn();
+    if (!characters.earn()) return work(...values);
+
+    const question = snapshotOf(values);
+    const result = work(...values);
+    const answer = textOf(result);
+    if (snapshotOf(values) !== question)
+      throw new FailedCheck(`${name} changed a state that it was given; states must never change`);
+    const size = 2 * question.length + answer.length;
+    characters.spend(size);
+
+    const key = keyOf?.(...values) ?? question;
+    const known = earlier.get(key);
+    if (known?.answer === answer) return result;
+    if (known?.question === question) throw impure();
+    if (known ?? mayRepeat) {
+      repeats.spend(costOf?.(...values) ?? 1);
+      if (textOf(work(...values)) !== answer) throw impure();
+    }
+    if (known)
+      throw new FailedCheck(
+        `${name} tells apart two states with one key; key must name all that it reads`,
+      );
+    if ((remembered += size) > MOST_REMEMBERED) {
+      earlier.clear();
+      remembered = 0;
+    }
+    earlier.set(key, { question, answer });
+    return result;
+  };
+}
+
+function watchedEnvironment<S>(environment: Environment<S>, prefix: string): Environment<S> {
+  const repeats = budgetOf({ ...REPEATS, first: 100 });
+  return {
+    ...environment,
+    step: watched(`${prefix}step`, environment.step, { costOf: (state) => replayCostOf(state) }),
+    reset(random) {
+      if (!repeats.earn()) return environment.reset(random);
+      repeats.spend(1);
+      const twin = Object.assign(new Random(0), copyOf(random));
+      const state = environment.reset(random);
+      if (snapshotOf(state) === snapshotOf(environment.reset(twin))) return state;
+      throw new FailedCheck(`${prefix}reset gave two states for the same seed; ${KEEP_IN_STATE}`);
+    },
+  };
+}
+
+/**
+ * The same world, which throws a `FailedCheck` once one of its functions is found to be impure. No
+ * result changes. The first calls are all checked, and later ones at random. `prefix` begins a fault.
+ */
+export function withSpotChecks<S>(world: CustomWorld<S>, prefix = ""): CustomWorld<S> {
+  const { trainingEnvironment, features, failure, rewardFor, policy, reward, key } = world;
+  const { memoKey = key } = world;
+
+  // `map` passes an index and a list too, which are no part of the question.
+  const unary = <Item, Result>(
+    name: string,
+    work: (item: Item) => Result,
+    watch?: Watch<[Item]>,
+  ) => {
+    const one = watched(prefix + name, work, watch);
+    return (item: Item) => one(item);
+  };
+  const watchedEncoder = (encoder: Encoder<S>): Encoder<S> => {
+    const see = (state: S) => observe(encoder, [state]).data;
+    const seen = unary("observe", see, { keyOf: key });
+    return { ...encoder, write: (state, out, at) => out.set(seen(state), at) };
+  };
+  const watchedPolicy = (choose: Policy<S>): Policy<S> => {
+    const one = unary("policy", (state: S) => choose([state])[0], {
+      keyOf: memoKey,
+      advice: "to act at random, give each action's probability",
+    });
+    return (states) => states.map(one);
+  };
+  const watchedScore = <Item>(score: (batch: Item[]) => ArrayLike<number>, keyOf: Key<Item>) => {
+    const one = unary("reward", (item: Item) => score([item])[0], { keyOf });
+    return (batch: readonly Item[]) => batch.map(one);
+  };
+  const keyOfStep = (step: Transition<S>) =>
+    snapshotOf([memoKey(step.state), step.action, memoKey(step.next), step.reward, step.status]);
+  const watchedReward = ({ of, score }: RewardModel<S>): RewardModel<S> =>
+    of === "states"
+      ? { of, score: watchedScore<S>(score, memoKey) }
+      : { of, score: watchedScore(score, keyOfStep) };
+
+  return {
+    ...world,
+    environment: watchedEnvironment(world.environment, prefix),
+    trainingEnvironment: trainingEnvironment && watchedEnvironment(trainingEnvironment, prefix),
+    key: unary("key or observe", key),
+    distance: watched(`${prefix}distance`, world.distance),
+    encoders: Object.fromEntries(
+      Object.entries(world.encoders).map(([name, encoder]) => [name, watchedEncoder(encoder)]),
+    ),
+    features: { ...features, of: unary("features", features.of) },
+    failure: failure && unary("failure", failure),
+    rewardFor: rewardFor && watched(`${prefix}rewardFor`, rewardFor),
+    policy: policy && watchedPolicy(policy),
+    reward: reward && watchedReward(reward),
+  };
+}

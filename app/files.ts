@@ -124,7 +124,7 @@ export const jsonLines = (values: readonly unknown[]): string =>
   values.map((value) => `${JSON.stringify(value)}\n`).join("");
 
 /** Writes a file whole or not at all, and makes its folder if need be. */
-export function writeWhole(path: string, content: string | Uint8Array): void {
+export function writeWhole(path: string, content: string | Uint8Array, mode = 0o666): void {
   if (ledger?.confines) return void ledger.written.set(path, Buffer.from(content));
   // One process holds the folder, so the name is free; and a kill's leftover is taken up on resuming.
   const draft = `${path}.partial`;
@@ -132,7 +132,7 @@ export function writeWhole(path: string, content: string | Uint8Array): void {
     withFiles(() => {
       fs.mkdirSync(dirname(path), { recursive: true });
       fs.rmSync(draft, { force: true });
-      const file = fs.openSync(draft, "wx");
+      const file = fs.openSync(draft, "wx", mode);
       try {
         // Unlike a single `write`, this notices a disk that fills up half way.
         fs.writeFileSync(file, content);

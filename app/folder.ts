@@ -1,13 +1,15 @@
-/** A command's folder: its inputs' copies, its manifest, and the end of any earlier run in it. */
-import { existsSync, readdirSync, rmSync } from "node:fs";
+/** Completes a command's folder: its inputs' copies, its permissions and its manifest. */
+import { chmodSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Command } from "commander";
-import { blame, InputError } from "../lib/errors.ts";
+import { blame } from "../lib/errors.ts";
+import { commitDraft, DRAFT, nameIn } from "./draft.ts";
+import { isFree, namesIn } from "./earlier-run.ts";
 import { isShipped, withFiles, writeWhole } from "./files.ts";
-import { prune, release } from "./hold.ts";
+import { LOCK, release } from "./hold.ts";
 import { closeLedger, type Ledger, ledger, openLedger } from "./ledger.ts";
-import { digestIn, MANIFEST, manifestAsText, readManifest } from "./manifest.ts";
+import { digestIn, MANIFEST, manifestAsText } from "./manifest.ts";
 
 /** This whyrl's version, and what it says of itself. */
 export const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
@@ -41,66 +43,29 @@ export async function runRecorded(program: Command): Promise<void> {
   }
 }
 
-/** What `read` gives, unless it meets bad input. */
-function ifSound<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+/** The command that runs now, such as `train ppo`. */
+export function commandName(): string {
+  const command = typed.command!;
+  return command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
 }
 
-/**
- * Removes those files of a folder's manifest that are `isStale`. What this run has read or written
- * stays, and so does a file that the user has added or changed.
- */
-export function removeEarlierRun(folder: string, isStale = (_name: string) => true): void {
-  if (!ledger || ledger.confines) return;
-  const manifest = ifSound(() => readManifest(folder));
-  if (!manifest) return;
-  const read = [...ledger.read.values()].flatMap((files) => [...files.keys()]);
-  const used = new Set([...read, ...ledger.written.keys()].map((path) => resolve(path)));
-  const stale = [...manifest.results, ...manifest.inputs].filter(
-    ({ name, sha256 }) =>
-      isStale(name) &&
-      !used.has(resolve(folder, name)) &&
-      ifSound(() => digestIn(folder, name)) === sha256,
-  );
-  for (const { name } of stale) {
-    blame(name, () => withFiles(() => rmSync(join(folder, name), { force: true })));
-    if (name.includes("/")) prune(join(folder, dirname(name)), join(folder, name.split("/")[0]));
-  }
+/** An input's permissions. A copy has our group, which gets no more than others if it is another. */
+function modeOf(path: string): number {
+  const { mode = 0o600, gid } = statSync(path, { throwIfNoEntry: false }) ?? {};
+  return mode & (gid === process.getegid?.() ? 0o666 : 0o606 | ((mode & 0o006) << 3));
 }
 
-const nameOf = (command: Command): string =>
-  command.parent?.parent ? `${command.parent.name()} ${command.name()}` : command.name();
+/** Tells git to leave the run's bytes alone. It is no result, and one that is there already stays. */
+export const ATTRIBUTES = ".gitattributes";
 
-/** Refuses to resume where that would replace the results of another command, or of other seeds. */
-export function refuseOtherRun(folder: string): void {
-  const manifest = ifSound(() => readManifest(folder));
-  const { seeds = [] } = typed.command!.opts<{ seeds?: number[] }>();
-  // Each seed looks for a checkpoint only in its own folder, but their summary is written beside them.
-  if (seeds.length > 0) {
-    const names = readdirSync(folder).filter((name) => !name.startsWith(".running-"));
-    const hasBegun = names.some((name) => /^seed-\d+$/.test(name));
-    if (!manifest && (hasBegun ? names.includes(MANIFEST) : names.length > 0))
-      throw new InputError(
-        `${folder}: it holds files that these seeds did not write; choose another, or add --force`,
-      );
-  }
-  if (!manifest || !existsSync(join(folder, "result.json"))) return;
-  const isSeeds = Array.isArray(manifest.seed);
-  const keepsAll = isSeeds
-    ? [manifest.seed].flat().every((seed) => seeds.includes(seed))
-    : seeds.length === 0;
-  if (manifest.command !== nameOf(typed.command!) || !keepsAll)
-    throw new InputError(
-      `${folder}: it holds another run's results; choose another, or add --force`,
-    );
+function writeAttributes(folder: string, names: readonly string[]): void {
+  if (!isFree(folder, ATTRIBUTES)) return;
+  const patternOf = (name: string) => `/${name.replace(/\/.*/s, "/**")}`;
+  const own = ["inputs", ...names];
+  const isShared = namesIn(folder).some((name) => !LOCK.test(name) && !own.includes(name));
+  const patterns = isShared ? [...new Set(names.map(patternOf))] : ["*"];
+  writeWhole(join(folder, ATTRIBUTES), patterns.map((pattern) => `${pattern} -text\n`).join(""));
 }
-
-const portable = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");
 
 /** Where each input's copy goes, and a way to point a path at its copy. No folder's name is kept. */
 function copiesOf({ read }: Ledger) {
@@ -114,14 +79,15 @@ function copiesOf({ read }: Ledger) {
   const copies = () =>
     [...places].flatMap(([owner, place]) =>
       [...read.get(owner)!].map(([path, bytes]) => ({
-        name: `${place}/${portable(dirname(owner), path)}`,
+        name: `${place}/${nameIn(dirname(owner), path)}`,
         bytes,
+        mode: modeOf(path),
       })),
     );
   return { toCopy, copies };
 }
 
-/** Copies the inputs into the folder, and writes its manifest last. */
+/** Adds the inputs and the manifest to the draft, and moves it into place. */
 export function closeFolder(folder: string): void {
   const [noted, command] = [ledger!, typed.command!];
   const { seed, seeds } = command.opts<{ seed: number; seeds?: number[] }>();
@@ -138,26 +104,39 @@ export function closeFolder(folder: string): void {
       return `--${name}=${isOverridden ? basename(value) : toCopy(value)}`;
     });
   const world = noted.world && toCopy(noted.world);
-  const results = [...noted.written.keys()].map((path) => portable(folder, path)).sort();
-  const inputs = copies().map(({ name }) => name);
-  for (const { name, bytes } of copies()) writeWhole(join(folder, name), bytes);
-  removeEarlierRun(folder);
-  const listed = (name: string, within = folder) => ({
+  const draft = join(folder, DRAFT);
+  const results = [...noted.written.keys()];
+  const inputs = copies();
+  for (const { name, bytes, mode } of inputs) writeWhole(join(draft, name), bytes, mode);
+  // Results quote their inputs, so only those who may read every input may read them.
+  const mode = inputs.reduce((all, input) => all & (input.mode | 0o600), 0o666);
+  for (const path of results)
+    blame(path, () => withFiles(() => chmodSync(path, statSync(path).mode & mode)));
+  const listed = (path: string, name = nameIn(folder, path)) => ({
     name,
-    sha256: blame(name, () => digestIn(within, name)),
+    sha256: blame(name, () => digestIn(dirname(path), basename(path))),
   });
-  const manifest = manifestAsText({
+  const read = [...noted.read.values()].flatMap((files) => [...files.keys()]);
+  const manifest = {
     whyrl: version,
-    command: nameOf(command),
+    command: commandName(),
     arguments: words,
     options,
     seed: seeds ?? seed,
     world,
-    shipped: [...noted.read.keys()]
-      .filter(isShipped)
-      .map((path) => listed(basename(path), dirname(path))),
-    inputs: inputs.map((name) => listed(name)),
-    results: results.map((name) => listed(name)),
-  });
-  writeWhole(join(folder, MANIFEST), manifest);
+    shipped: [...noted.read.keys()].filter(isShipped).map((path) => listed(path, basename(path))),
+    inputs: inputs.map(({ name }) => listed(join(draft, name))),
+    results: results.map((path) => listed(path)).sort((a, b) => (a.name < b.name ? -1 : 1)),
+  };
+  writeWhole(join(draft, MANIFEST), manifestAsText(manifest), mode);
+  blame(folder, () =>
+    withFiles(() =>
+      commitDraft(
+        folder,
+        read.map((path) => resolve(path)),
+      ),
+    ),
+  );
+  const names = [...manifest.inputs, ...manifest.results].map(({ name }) => name);
+  writeAttributes(folder, [MANIFEST, ...names]);
 }

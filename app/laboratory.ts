@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as jobs from "../eval/experiments/jobs.ts";
 import type { JobName, Lab, OutputOf } from "../eval/experiments/lab.ts";
 import type { Work } from "../lib/contracts.ts";
+import { progressFolder } from "./draft.ts";
 import { type SubjectFiles, subjectOf } from "./explaining.ts";
 import { backendOf } from "./options.ts";
 import { howToResume } from "./output.ts";
@@ -48,7 +49,7 @@ export function laboratory(
     close: () => shared.close(),
     async run<Name extends JobName>(stage: string, job: Name, inputs: readonly unknown[]) {
       const pathOf = (i: number) =>
-        join(out, "jobs", `${stage.replace(/\W+/g, "-")}-${i}.safetensors`);
+        join(progressFolder(out), "jobs", `${stage.replace(/\W+/g, "-")}-${i}.safetensors`);
       const all = inputs.map((input, i) => ({ materials, job, input, path: pathOf(i) }));
       const left = all.filter(({ path }) => !(resume && existsSync(path)));
       await runJobs([import.meta.url, carryOut], left, {

@@ -87,7 +87,10 @@ export function commandWithOptions(parent: Command, name: string, description: s
     .option("--seed <n>", "the same seed gives the same bits", whole(0), 0)
     .option("--json", "print one JSON document, with a digest of the result")
     .option("--out <dir>", "write the results into this folder")
-    .option("--force", "write into a folder that holds files already")
+    .option(
+      "--force",
+      "replace this command's earlier results in --out, once the new ones are complete",
+    )
     .addOption(backendOption())
     .option(
       "--threads <n>",

@@ -1,27 +1,15 @@
 /** What a command leaves behind: its text or JSON on stdout, and its files in `--out`. */
-import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { blame, InputError } from "../lib/errors.ts";
 import { digestOfResult } from "./digest.ts";
-import { withFiles, writeWhole } from "./files.ts";
-import { closeFolder, refuseOtherRun } from "./folder.ts";
-import { hold } from "./hold.ts";
-import { closeLedger, ledger } from "./ledger.ts";
+import { DRAFT } from "./draft.ts";
+import { writeWhole } from "./files.ts";
+import { closeFolder } from "./folder.ts";
+import { ledger } from "./ledger.ts";
 import type { CommonOptions } from "./options.ts";
 import { printable, printableJson } from "./words.ts";
 import type { Report } from "./report/document.ts";
 
-/** Refuses, before any work is done, a folder in which something could be overwritten. */
-export function claimFolder({ out, force }: Pick<CommonOptions, "out" | "force">): void {
-  if (out === undefined) return closeLedger();
-  if (ledger?.confines) return;
-  if (out === "") throw new InputError("--out needs the name of a folder");
-  blame(out, () => {
-    if (hold(out).length > 0 && !force) {
-      throw new InputError("the folder holds files already; choose another, or add --force");
-    }
-  });
-}
+export { claimFolder, folderFor } from "./claim.ts";
 
 /** A command's findings. */
 export interface CommandOutcome {
@@ -61,11 +49,11 @@ export function deliver(
   options: Pick<CommonOptions, "out" | "json">,
   outcome: CommandOutcome,
 ): void {
-  if (options.out !== undefined) writeOutcome(options.out, outcome);
+  if (options.out !== undefined) writeOutcome(join(options.out, DRAFT), outcome);
   conclude(options, outcome);
 }
 
-/** The same, once the files are written: adds the manifest, and prints. A rerun does neither. */
+/** The same, once the files are in the draft: completes the folder, and prints. A rerun does neither. */
 export function conclude(
   { out, json }: Pick<CommonOptions, "out" | "json">,
   outcome: CommandOutcome,
@@ -77,29 +65,6 @@ export function conclude(
       ? ["", `The report is ${resolve(out, REPORT)}`]
       : [];
   console.log(json ? documentOf(outcome) : [...outcome.text, ...report].map(printable).join("\n"));
-}
-
-/** The folder of long work: the one to resume, a free one that is given, or a new one in `runs`. */
-export function folderFor(
-  { out, force, resume }: CommonOptions & { readonly resume?: boolean },
-  name: string,
-): string {
-  if (out !== undefined) {
-    claimFolder({ out, force: force ?? resume });
-    if (resume && !force) refuseOtherRun(out);
-    return out;
-  }
-  if (resume) throw new InputError("--resume needs --out, the folder of the run");
-  for (let number = 1; ; number++) {
-    const folder = join("runs", `${name}-${number}`);
-    if (existsSync(folder)) continue;
-    // Of two that try at once, only one is told that it made the folder.
-    const runs = blame("runs", () => withFiles(() => mkdirSync("runs", { recursive: true })));
-    const made = blame(folder, () => withFiles(() => mkdirSync(folder, { recursive: true })));
-    if (made === undefined) continue;
-    blame(folder, () => hold(folder, runs ?? made));
-    return folder;
-  }
 }
 
 /** What to say when long work is interrupted. A rerun has nothing to save. */

@@ -17,13 +17,18 @@ export function saveSealed(path: string, content: object): void {
   writeWhole(path, bytes);
 }
 
+/** The data in such a file's bytes. */
+export function unseal(bytes: Uint8Array): Record<string, unknown> {
+  const { digest, ...content } = check(v.record(v.string(), v.unknown()), readCheckpoint(bytes));
+  if (digest !== digestOf(bytes.subarray(0, digestPlace(bytes))))
+    throw new InputError("the checkpoint is damaged");
+  return content;
+}
+
 /** What `saveSealed` stored. If a recipe is given, the stored one must be the same. */
 export function loadSealed(path: string, recipe: object = {}): Record<string, unknown> {
   return blame(path, () => {
-    const bytes = readBack(path);
-    const { digest, ...content } = check(v.record(v.string(), v.unknown()), readCheckpoint(bytes));
-    if (digest !== digestOf(bytes.subarray(0, digestPlace(bytes))))
-      throw new InputError("the checkpoint is damaged");
+    const content = unseal(readBack(path));
     const stored = (content.recipe ?? {}) as Record<string, unknown>;
     for (const [name, value] of Object.entries(recipe)) {
       const [was, is] = [stored[name], value].map((part) => JSON.stringify(part) ?? "none");

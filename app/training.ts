@@ -1,16 +1,17 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Evaluation } from "../eval/returns.ts";
 import { part, type Progress, type Work } from "../lib/contracts.ts";
-import { blame, InputError } from "../lib/errors.ts";
+import { InputError } from "../lib/errors.ts";
 import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
 import type { PlayersReport } from "../nn/rl/experience.ts";
 import { guardingAsText, savedPolicyAsText } from "./evaluation-text.ts";
-import { jsonLines, withFiles } from "./files.ts";
-import { removeEarlierRun } from "./folder.ts";
+import { jsonLines } from "./files.ts";
+import { DRAFT, progressFolder } from "./draft.ts";
+import { MANIFEST } from "./manifest.ts";
 import { digestOf } from "./digest.ts";
 import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
 import { loadSealed, saveSealed } from "./sealed.ts";
@@ -56,25 +57,19 @@ export interface Place {
   readonly force?: boolean;
 }
 
-/** Whether there is a checkpoint. A run that was killed before its first left at most a lock and a draft. */
-function hasBegun(out: string, force?: boolean): boolean {
-  const names = existsSync(out) ? blame(out, () => withFiles(() => readdirSync(out))) : [];
-  if (names.includes(CHECKPOINT)) return true;
-  if (force || names.every((name) => /^\.running-\d+$|\.partial$/.test(name))) return false;
-  throw new InputError(`${out}: it holds files, but no checkpoint to resume`);
-}
-
 /** Trains to the end, with a checkpoint every half minute and on being stopped. */
 export function* training<Run extends object>(
   { out, within, resume, force, env }: Place & Pick<CommonOptions, "env">,
   learner: Learner<Run>,
 ): Work<CommandOutcome> {
   const { recipe } = learner;
-  const checkpoint = join(out, CHECKPOINT);
+  const [folder, seed] = within ? [within, basename(out)] : [out, ""];
+  const progress = join(progressFolder(folder), seed);
+  const checkpoint = join(progress, CHECKPOINT);
   const world = env === undefined ? undefined : worldNamed(env);
   const module = world?.digest;
   const saved: Saved<Run> =
-    resume && hasBegun(out, force)
+    resume && existsSync(checkpoint)
       ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
       : { recipe, module, curve: [], run: learner.start() };
   if (saved.module !== undefined && saved.module !== module && !force)
@@ -85,12 +80,8 @@ export function* training<Run extends object>(
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
   let lastSaved = -Infinity;
-  const isReplaced = (name: string) =>
-    !within || ["result.json", REPORT].includes(name) || name.startsWith(`${basename(out)}/`);
   for (const report of learner.train(saved.run)) {
     saved.curve.push(report);
-    // Were this run stopped, an earlier one's models would pass for its own.
-    if (saved.curve.length === 1) removeEarlierRun(within ?? out, isReplaced);
     let stopped = true;
     try {
       yield report;
@@ -134,7 +125,9 @@ export function* training<Run extends object>(
     ],
     files: report,
   };
-  writeOutcome(out, {
+  // A seed's models need not wait for the other seeds, unless they replace a finished run's.
+  const isKeptAtOnce = within && !existsSync(join(within, MANIFEST));
+  writeOutcome(isKeptAtOnce ? progress : join(folder, DRAFT, seed), {
     ...outcome,
     files: { ...report, ...Object.fromEntries(models), "curve.jsonl": jsonLines(saved.curve) },
   });

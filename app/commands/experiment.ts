@@ -1,16 +1,15 @@
 /** `whyrl experiment NAME`: the papers' experiments, on any reward and policy. */
-import { existsSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Argument, type Command, Option } from "commander";
 import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
-import { blame, InputError } from "../../lib/errors.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
-import { readJson, withFiles } from "../files.ts";
-import { removeEarlierRun } from "../folder.ts";
+import { readJson } from "../files.ts";
+import { progressFolder } from "../draft.ts";
 import { withModels } from "../model-notes.ts";
 import {
   commandWithOptions,
@@ -122,12 +121,6 @@ const READS: Record<Name, string[]> = {
   "rainbow-search": ["sets", "steps"],
 };
 
-/** Removes what a laboratory wrote, and nothing that the user keeps beside it. */
-function removeJobs(folder: string): void {
-  for (const name of readdirSync(folder))
-    if (/-\d+\.safetensors$/.test(name)) rmSync(join(folder, name));
-}
-
 async function run(name: Name, options: Options, command: Command): Promise<void> {
   const unread = Object.values(READS)
     .flat()
@@ -146,15 +139,9 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     ? { given: agents.map(({ digest }) => digest) }
     : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
   const recipe = { experiment: name, world: world.name, module: world.digest, ...plan, ...models };
-  const marker = join(out, "jobs", "recipe.safetensors");
+  const marker = join(progressFolder(out), "jobs", "recipe.safetensors");
   if (options.resume) loadSealed(marker, recipe);
-  else {
-    removeEarlierRun(out);
-    // Under --force, an earlier run's jobs must not pass for this one's when it is resumed.
-    if (options.force && existsSync(marker))
-      blame(out, () => withFiles(() => removeJobs(dirname(marker))));
-    saveSealed(marker, { recipe });
-  }
+  else saveSealed(marker, { recipe });
 
   const [{ EXPERIMENTS }, { laboratory }] = await Promise.all([
     import("../../eval/experiments/index.ts"),

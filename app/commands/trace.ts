@@ -1,6 +1,6 @@
 /** `whyrl trace`: a folder's work again, with a line of JSON for each thing that is computed. */
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, openSync, renameSync, rmSync, writeSync } from "node:fs";
+import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import * as v from "valibot";
@@ -8,9 +8,11 @@ import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
 import { counted } from "../../lib/words.ts";
+import { DRAFT } from "../draft.ts";
 import { readBytes, readUnnoted, withFiles } from "../files.ts";
+import { version } from "../folder.ts";
 import { openLedger } from "../ledger.ts";
-import { MANIFEST, readManifest } from "../manifest.ts";
+import { MANIFEST } from "../manifest.ts";
 import {
   commandWithOptions,
   type CommonOptions,
@@ -21,7 +23,7 @@ import {
   whole,
 } from "../options.ts";
 import { claimFolder, deliver } from "../output.ts";
-import { openRun, rerun, type Run } from "../verify/rerun.ts";
+import { leaveUndecided, openRun, rerun, type Run } from "../verify/rerun.ts";
 
 interface Options extends CommonOptions, TraceFilter {
   readonly limit?: number;
@@ -99,13 +101,12 @@ async function follow(run: Run, options: Options, file?: number) {
   return { events, kinds, trace: hash.digest("hex"), reproduced };
 }
 
-/** The same into a folder, whose file appears whole or not at all. */
+/** The same into a folder's draft. */
 async function followInto(out: string, run: Run, options: Options) {
-  const [path, draft] = [join(out, TRACE), join(out, `${TRACE}.partial`)];
-  const file = blame(path, () => withFiles(() => openSync(draft, "w")));
+  const path = join(out, DRAFT, TRACE);
+  const file = blame(path, () => withFiles(() => openSync(path, "w")));
   try {
     const result = await follow(run, options, file);
-    blame(path, () => withFiles(() => renameSync(draft, path)));
     openLedger().written.set(path, undefined);
     // These become the trace's inputs, which tell what was traced and leave out where it lay.
     const module = options.env?.startsWith("gym:") ? undefined : options.env;
@@ -114,7 +115,6 @@ async function followInto(out: string, run: Run, options: Options) {
     return result;
   } finally {
     closeSync(file);
-    rmSync(draft, { force: true });
   }
 }
 
@@ -122,8 +122,6 @@ async function trace(folder: string, options: Options, command: Command): Promis
   const { out, json } = options;
   refuseOptions(command, ["seed"], "cannot change: the folder has its own");
   const run = openRun(folder);
-  if (out !== undefined && existsSync(join(out, MANIFEST)) && readManifest(out).command !== "trace")
-    throw new InputError(`${out}: it holds a run, which a trace never replaces`);
   claimFolder(options);
   command.args = [join(folder, MANIFEST)];
   const streams = out === undefined && !json;
@@ -139,6 +137,8 @@ async function trace(folder: string, options: Options, command: Command): Promis
     : `Stopped after ${events}, before there was a digest to compare.`;
   const differs = result.reproduced === false;
   if (!streams) deliver(options, { result, text: [differs ? `${events}.` : text] });
-  if (differs) throw new FailedCheck("the traced run's digest differs from the folder's");
-  if (streams) console.error(text);
+  const difference = "the traced run's digest differs from the folder's";
+  if (differs && run.manifest.whyrl === version) throw new FailedCheck(difference);
+  if (differs) leaveUndecided(run, difference);
+  else if (streams) console.error(text);
 }

@@ -1,17 +1,24 @@
 /** `whyrl verify`: holds a folder to its manifest, and does its work again. */
 import { readdirSync } from "node:fs";
 import type { Command } from "commander";
-import { blame, FailedCheck } from "../../lib/errors.ts";
+import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import { withFiles } from "../files.ts";
-import { version } from "../folder.ts";
+import { ATTRIBUTES, version } from "../folder.ts";
 import { MANIFEST } from "../manifest.ts";
 import { backendOption, whole } from "../options.ts";
 import { deliver } from "../output.ts";
 import { indented, printable, wrapped } from "../words.ts";
-import { compare } from "../verify/compare.ts";
+import { compare, type Verdict } from "../verify/compare.ts";
 import { quickly } from "../verify/quick.ts";
-import { openRun, rerun, type RerunOptions, type Run } from "../verify/rerun.ts";
+import {
+  commandOf,
+  leaveUndecided,
+  openRun,
+  rerun,
+  type RerunOptions,
+  type Run,
+} from "../verify/rerun.ts";
 
 interface Options extends RerunOptions {
   readonly quick?: boolean;
@@ -21,7 +28,9 @@ interface Options extends RerunOptions {
 export function addVerify(program: Command): void {
   program
     .command("verify")
-    .description("check a folder's files, and run its work again; exits with 1 on a difference")
+    .description(
+      "check a folder's files, and run its work again; exits with 1 on a difference, or with 3 if another version made the folder",
+    )
     .argument("<dir>", "a folder that --out or a long run has made")
     .option("--quick", "check the results without searching or training")
     .option("--env <world>", "the run's ./FILE.mjs or gym:ID, which runs only if it is named here")
@@ -33,7 +42,11 @@ export function addVerify(program: Command): void {
 
 /** What lies in the folder, or beside its results, and is in no list. */
 function straysIn({ folder, manifest }: Run): string[] {
-  const names = [MANIFEST, ...[...manifest.inputs, ...manifest.results].map(({ name }) => name)];
+  const names = [
+    MANIFEST,
+    ATTRIBUTES,
+    ...[...manifest.inputs, ...manifest.results].map(({ name }) => name),
+  ];
   const below = (start: string): string[] =>
     blame(folder, () => withFiles(() => readdirSync(`${folder}/${start}`))).flatMap((entry) => {
       const name = start + entry;
@@ -43,12 +56,22 @@ function straysIn({ folder, manifest }: Run): string[] {
   return below("");
 }
 
+/** The rerun's verdict. If another release's folder comes out otherwise, the quick check's. */
+async function thoroughly(run: Run, options: Options): Promise<Verdict & { difference?: string }> {
+  await commandOf(run.manifest, options.env);
+  try {
+    return compare(run, await rerun(run, options));
+  } catch (error) {
+    if (run.manifest.whyrl === version || !(error instanceof InputError)) throw error;
+    return { ...(await quickly(run, options)), difference: error.message };
+  }
+}
+
 async function run(folder: string, options: Options): Promise<void> {
   const opened = openRun(folder);
   const { whyrl, command, inputs, shipped, results, world } = opened.manifest;
-  const work = async () =>
-    options.quick ? quickly(opened, options) : compare(opened, await rerun(opened, options));
-  const verdict = await work().catch((error: unknown) => {
+  const work: typeof thoroughly = options.quick ? quickly : thoroughly;
+  const { difference, ...verdict } = await work(opened, options).catch((error: unknown) => {
     if (error instanceof FailedCheck && whyrl !== version)
       error.message += ` (the folder is from whyrl ${whyrl}, and this is ${version})`;
     throw error;
@@ -57,6 +80,9 @@ async function run(folder: string, options: Options): Promise<void> {
   const files = `${counted(inputs.length + shipped.length, "input")} and ${counted(results.length, "result")}`;
   const checked = [`the manifest, ${files} meet their digests`, ...verdict.checked];
   const notChecked = [
+    ...(difference
+      ? [`the rerun, which needs whyrl ${whyrl}, the version that made the folder`]
+      : []),
     ...verdict.notChecked,
     ...(world === undefined ? [] : [`the code that ${world} imports`]),
     ...(strays.length > 0 ? [`no part of this run: ${strays.join(", ")}`] : []),
@@ -66,7 +92,8 @@ async function run(folder: string, options: Options): Promise<void> {
       ? [title, ...indented(lines.flatMap((line) => wrapped(printable(line), 98)))]
       : [];
   deliver(options, {
-    result: { command, checked, notChecked },
+    result: { command, whyrl, checked, notChecked },
     text: [...section("Checked", checked), ...section("Not checked", notChecked)],
   });
+  if (difference) leaveUndecided(opened, difference);
 }

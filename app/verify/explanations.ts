@@ -13,6 +13,7 @@ import { explanationAsJson } from "../explanation-result.ts";
 import { readEpisodes, writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
 import { readJson, readResult } from "../files.ts";
+import { version } from "../folder.ts";
 import { weightsFrom } from "../weights.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
@@ -22,6 +23,7 @@ const claim = v.looseObject({
   start: wholeNumber(0),
   steps: wholeNumber(1),
   counterfactual: v.looseObject({ actions: v.array(wholeNumber(0)) }),
+  sentence: v.string(),
   proven: v.optional(v.boolean()),
   provenSteps: v.optional(v.number()),
 });
@@ -47,7 +49,9 @@ function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): C
 }
 
 /** The quick check of `explain`. */
-export function checkExplanations(options: ExplainCommand): Verdict {
+export function checkExplanations(options: ExplainCommand, _: string[], madeBy: string): Verdict {
+  // Another release may put the same explanation in other words.
+  const isReworded = madeBy !== version;
   const { seed, maxSteps, method, whyNot, at, only, leastDifference, forbid } = options;
   const { world, subject, about } = subjectOf(subjectFiles(options));
   const asked = { whyNot, at, only, leastDifference, forbid };
@@ -84,8 +88,9 @@ export function checkExplanations(options: ExplainCommand): Verdict {
       question: isAsked(question) ? question : undefined,
       meanQuality: mean(explanations.map(({ quality }) => quality)),
       explanations: explanations.map((one) => {
-        const { proven, provenSteps } = claims.get(one.episode)!;
-        return explanationAsJson({ ...one, proven, provenSteps }, world);
+        const { proven, provenSteps, sentence } = claims.get(one.episode)!;
+        const json = explanationAsJson({ ...one, proven, provenSteps }, world);
+        return isReworded ? { ...json, sentence } : json;
       }),
       noneFound: noneFound.map(({ episode }, i) => ({ ...stored.noneFound[i], episode })),
     };
@@ -93,10 +98,11 @@ export function checkExplanations(options: ExplainCommand): Verdict {
   });
   return {
     checked: [
-      `${counted(claims.size, "explanation")} replayed: the same rewards, criteria, quality and sentence`,
+      `${counted(claims.size, "explanation")} replayed: the same rewards, criteria${isReworded ? " and quality" : ", quality and sentence"}`,
     ],
     notChecked: [
       "that each is the search's result, or the best, or that there is none where none was found",
+      ...(isReworded ? [`the sentences, which are those of whyrl ${madeBy}`] : []),
       ...(options.episodes === undefined ? ["that the policy played the originals"] : []),
       ...(options.bounds === undefined ? ["the calibration of the bounds"] : []),
     ],

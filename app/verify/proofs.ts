@@ -10,6 +10,7 @@ import type { AuditCommand } from "../commands/audit.ts";
 import { writeEpisodes } from "../episodes.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
 import { readResult, readText } from "../files.ts";
+import { version } from "../folder.ts";
 import { backendOf } from "../options.ts";
 import { loadGivenReward, useReward } from "../subjects.ts";
 import type { Verdict } from "./compare.ts";
@@ -31,7 +32,7 @@ const schema = v.object({
 const TIE = 1e-6;
 
 /** The quick check of `audit`. */
-export function checkProofs(options: AuditCommand): Verdict {
+export function checkProofs(options: AuditCommand, _: string[], madeBy: string): Verdict {
   const { world, subject } = subjectOf(subjectFiles(options));
   const { environment } = world;
   const stored = readResult("result.json", (json) => check(schema, json));
@@ -63,7 +64,8 @@ export function checkProofs(options: AuditCommand): Verdict {
         const sums = {
           paid: returnOf(subject.reward, episode, from, "padded" in proof[name] ? 0 : padding),
           due: returnOf(reference.reward, episode, from, 0),
-          description: world.describe(episode.slice(from)),
+          // Another release may put the same episode in other words.
+          ...(madeBy === version && { description: world.describe(episode.slice(from)) }),
         };
         demandSame({ [name]: proof[name] }, asJson({ [name]: { ...proof[name], ...sums } }));
         const paid = returnOf(subject.reward, episode, from, padding);

@@ -3,8 +3,8 @@ import { REPORT } from "../output.ts";
 import type { Verdict } from "./compare.ts";
 import { rerun, type RerunOptions, type Run } from "./rerun.ts";
 
-/** Takes a command's options and arguments. It reads the folder's results by their names. */
-type Check = (options: never, words: string[]) => Verdict | Promise<Verdict>;
+/** Takes a command's options and arguments, and the version that ran it. It reads the folder's results by their names. */
+type Check = (options: never, words: string[], madeBy: string) => Verdict | Promise<Verdict>;
 
 const CHECKS = new Map<string, () => Promise<Check>>([
   ["explain", async () => (await import("./explanations.ts")).checkExplanations],
@@ -20,7 +20,7 @@ export async function quickly({ folder, manifest }: Run, options: RerunOptions):
   if (!checkResults) return verdict;
   const inputs = [...manifest.inputs, ...manifest.results];
   await rerun({ folder, manifest: { ...manifest, inputs } }, options, async (given, words) => {
-    verdict = await checkResults(given, words);
+    verdict = await checkResults(given, words, manifest.whyrl);
   });
   const page = manifest.results.some(({ name }) => name === REPORT) ? `${REPORT}, and ` : "";
   const rest = `beyond their digests: ${page}the notes and the digest in result.json`;

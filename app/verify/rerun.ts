@@ -1,14 +1,16 @@
 /** Does a folder's work again. Its manifest is a stranger's text, and is given no powers. */
 import { realpathSync } from "node:fs";
 import { devNull } from "node:os";
-import { basename, dirname, relative, sep } from "node:path";
+import { basename, dirname } from "node:path";
 import { Command, CommanderError } from "commander";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
+import { nameIn } from "../draft.ts";
 import { shippedFolder, withFiles } from "../files.ts";
-import { LOCAL_OPTIONS } from "../folder.ts";
+import { LOCAL_OPTIONS, version } from "../folder.ts";
 import { closeLedger, openLedger } from "../ledger.ts";
 import { demandDigest, type Listed, type Manifest, readManifest } from "../manifest.ts";
 import type { CommonOptions } from "../options.ts";
+import { printable } from "../words.ts";
 import { failing } from "./difference.ts";
 
 /** What the user, and never the manifest, may choose. */
@@ -43,6 +45,13 @@ export function openRun(folder: string): Run {
   return { folder, manifest };
 }
 
+/** Another release has other defaults, so a rerun that differs neither confirms nor refutes its folder. */
+export function leaveUndecided({ manifest: { whyrl } }: Run, difference: string): void {
+  const advice = `whyrl ${whyrl} made this folder, so only that version can confirm it; with ${version}`;
+  console.error(printable(`whyrl: ${advice}, ${difference}`));
+  process.exitCode = 3;
+}
+
 /** A world that is not ours runs only if the user names it, and it is the one that was used. */
 function checkWorld({ world, inputs }: Manifest, env: string | undefined): void {
   if (world === undefined) {
@@ -60,7 +69,10 @@ function checkWorld({ world, inputs }: Manifest, env: string | undefined): void 
   }
 }
 
-async function commandOf({ command: name, options }: Manifest): Promise<Command> {
+/** The recorded command, if it may run. */
+export async function commandOf(manifest: Manifest, env?: string): Promise<Command> {
+  const { command: name, options } = manifest;
+  checkWorld(manifest, env);
   if (name === "trace")
     throw new InputError("a trace is checked by tracing its run again; --quick checks its digests");
   const program = new Command().exitOverride().configureOutput({ outputError: () => {} });
@@ -92,8 +104,7 @@ export async function rerun(
   { env, backend, threads }: RerunOptions = {},
   instead?: (options: never, words: string[]) => void | Promise<void>,
 ): Promise<Map<string, Uint8Array>> {
-  checkWorld(manifest, env);
-  const command = await commandOf(manifest);
+  const command = await commandOf(manifest, env);
   command.hook("preAction", () => {
     const { seed, seeds } = command.opts<{ seed: number; seeds?: number[] }>();
     if (String(seeds ?? seed) !== String(manifest.seed))
@@ -124,7 +135,5 @@ export async function rerun(
     closeLedger();
     process.exitCode = exitCode;
   }
-  return new Map(
-    [...written].map(([path, bytes]) => [relative(devNull, path).replaceAll(sep, "/"), bytes!]),
-  );
+  return new Map([...written].map(([path, bytes]) => [nameIn(devNull, path), bytes!]));
 }

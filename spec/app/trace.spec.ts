@@ -48,7 +48,7 @@ test("filters and a limit choose the same events on both back ends", () => {
   assert.equal(digestOf(read("some/trace.jsonl")), found.trace);
   assert.equal(json(`${line} --backend plain`).digest, found.digest);
   assertBadInput(whyrl(`${line} --out some`), /holds files already/);
-  assertBadInput(whyrl(`${line} --out trained --force`), /a trace never replaces/);
+  assertBadInput(whyrl(`${line} --out trained --force`), /`trace` never replaces/);
   assertBadInput(whyrl(`${line} --seed 1`), /--seed cannot change/);
 });
 

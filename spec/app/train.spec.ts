@@ -11,6 +11,7 @@ const expert = json(`${PPO} --out expert`);
 
 test("from an expert to a learned reward, its explanation, and a policy trained on it", () => {
   const files = [
+    ".gitattributes",
     "checkpoint.safetensors",
     "curve.jsonl",
     "manifest.json",

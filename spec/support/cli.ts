@@ -1,10 +1,11 @@
 /** Runs the built command line as a user would, in a folder of its own. */
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker } from "node:worker_threads";
+import { digestOf } from "../../app/digest.ts";
 import { assert } from "./harness.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));
@@ -67,3 +68,12 @@ export function assertBadInput({ status, stdout, stderr }, message) {
   assert.match(stderr, message);
   assert.deepEqual([status, stdout], [2, ""]);
 }
+
+/** The digest of each file in a folder, by name. */
+export const contentsOf = (out) =>
+  Object.fromEntries(
+    readdirSync(join(folder, out), { recursive: true, encoding: "utf8" }).map((name) => {
+      const path = join(folder, out, name);
+      return [name, statSync(path).isFile() && digestOf(readFileSync(path))];
+    }),
+  );

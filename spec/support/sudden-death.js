@@ -12,7 +12,8 @@ let [clock, written] = [Date.now(), 0];
 Date.now = () => (clock += 60_000);
 fs.renameSync = (from, to) => {
   if (to.endsWith(name) && ++written === Number(count)) {
-    fs.truncateSync(from, fs.statSync(from).size >> 1);
+    // A file that is only being moved into place is whole.
+    if (from.endsWith(".partial")) fs.truncateSync(from, fs.statSync(from).size >> 1);
     process.kill(process.pid, "SIGKILL");
   }
   renameSync(from, to);

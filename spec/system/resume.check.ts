@@ -61,10 +61,7 @@ test("--resume does not write over other work", () => {
   json("evaluate --count 1 --out other");
   const before = readFileSync(join(folder, "other/result.json"));
   for (const more of ["", " --seeds 1,2"])
-    assertBadInput(
-      whyrl(`${PPO} --out other --resume${more}`),
-      /no checkpoint to resume|another run/,
-    );
+    assertBadInput(whyrl(`${PPO} --out other --resume${more}`), /a run of `evaluate`/);
   assert.deepEqual(readFileSync(join(folder, "other/result.json")), before);
 });
 

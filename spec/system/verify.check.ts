@@ -103,7 +103,7 @@ for (const out of Object.keys(RUNS)) {
     const all = fs.readdirSync(at(out), { recursive: true });
     assert.deepEqual(
       new Set(all.filter((name) => fs.statSync(at(out, name)).isFile())),
-      new Set(names),
+      new Set([".gitattributes", ...names]),
     );
     for (const name of names) assert.ok(!text(out, name).includes(folder), `${name} has a path`);
   });

@@ -8,9 +8,10 @@ import { Random } from "../lib/random.ts";
 import { counted } from "../lib/words.ts";
 import { printLabel } from "../rules/print.ts";
 import { type Decisions, selectDecisions } from "../rules/stages.ts";
-import { type Column, MISSING, type Table } from "../rules/table.ts";
-import { columnNamed, columnsNamed, findColumn } from "./logs/names.ts";
+import { type Column, MISSING } from "../rules/table.ts";
+import { columnNamed, namesOf } from "./logs/names.ts";
 import { type BytesOf, type LogOptions, readLog } from "./logs/read.ts";
+import { episodesOf, type RoleOptions, type Roles, rolesIn } from "./logs/roles.ts";
 import type { AnyWorld } from "./worlds.ts";
 
 /** Decisions, and where each came from, in words. */
@@ -71,72 +72,34 @@ export function* playedDecisions(
   return { ...split, notices, played: sumUp(outcomes) };
 }
 
-/** Which columns of a log are what. */
-export interface LogRoles extends LogOptions {
-  readonly target?: string;
-  readonly episode?: string;
-  readonly features?: readonly string[];
-  readonly ignore?: readonly string[];
+/** How to read a log, what its columns are, and which rows to hold out. */
+export interface LogRoles extends LogOptions, RoleOptions {
   readonly test?: string;
   readonly seed: number;
 }
 
-const EPISODE = /^(episode|ep|trajectory|traj|rollout)[ _.-]?(id|index|idx|number|num|no)?$/i;
-const ENDING = /^(is_)?(dones?|terminals?|terminated|truncated)$/i;
-/** What follows from an action gives it away, and is not known when the action is chosen. */
-const CONSEQUENCE =
-  /^((next|new)[ _.]|next(obs|state)|(rew|rewards?|logits|log_?probs?|q_?values|.*[ _.]next)($|[.[]))/i;
+const FEATURES_SHOWN = 100;
 
-/** Whether a column is another form of the target, as `action_name` is of `action`. */
-const restates = (column: Column, target: Column): boolean =>
-  /^[ _.[]/.test(column.name.slice(target.name.length)) &&
-  column.name.toLowerCase().startsWith(target.name.toLowerCase());
-
-/** Each row's episode, by a column that names it or by those that mark its end. */
-function episodesOf(table: Table, named: Column | undefined, endings: readonly Column[]) {
-  if (named) return named.codes;
-  const ends = endings.map(({ values }) =>
-    values.map((value) => /^(1|true|yes)$/i.test(String(value))),
-  );
-  let episode = 0;
-  const episodes = new Int32Array(table.rows).map((_, i) =>
-    endings.some(({ codes }, k) => ends[k][codes[i]]) ? episode++ : episode,
-  );
-  return episode > 0 ? episodes : undefined;
-}
-
-function rolesIn(table: Table, roles: LogRoles) {
-  const usual = findColumn(table, "action") ?? findColumn(table, "label");
-  if (roles.target === undefined && !usual)
-    throw new InputError("name the column of actions with --target");
-  const target = columnNamed(table, roles.target ?? usual?.name ?? "");
-  const others = table.columns.filter((column) => column !== target);
-  const episode =
-    roles.episode === undefined
-      ? others.find(({ name }) => EPISODE.test(name))
-      : columnNamed(table, roles.episode);
-  const endings = others.filter(({ name }) => ENDING.test(name));
-  const ignored = columnsNamed(table, roles.ignore);
-  const suspects = others.filter(
-    (column) =>
-      endings.includes(column) || CONSEQUENCE.test(column.name) || restates(column, target),
-  );
-  const wanted = roles.features && columnsNamed(table, roles.features);
-  const features = others.filter(
-    (column) =>
-      !ignored.includes(column) &&
-      (wanted?.includes(column) ?? (column !== episode && !suspects.includes(column))),
-  );
-  if (features.length === 0) throw new InputError("no column is left to serve as a feature");
-  return { target, episode, endings, features, leftOut: wanted ? [] : suspects };
+function rolesAsText({ target, features, episode, endings }: Roles): string {
+  const more = features.length - FEATURES_SHOWN;
+  const shown = [
+    ...namesOf(features.slice(0, FEATURES_SHOWN)),
+    ...(more > 0 ? [`${more} more`] : []),
+  ];
+  const marks = namesOf(episode ? [episode] : endings).join(", ");
+  return `Target: ${printLabel(target.name)}. Features: ${shown.join(", ")}.${marks && ` Episodes: by ${marks}.`}`;
 }
 
 /** The decisions in a log. With a test log, all of the first is fitted. */
-export function loggedDecisions(path: string, bytesOf: BytesOf, roles: LogRoles): Split {
-  const log = readLog(path, bytesOf, roles);
-  const { target, episode, endings, features, leftOut } = blame(path, () =>
-    rolesIn(log.table, roles),
-  );
+export function loggedDecisions(
+  path: string,
+  bytesOf: BytesOf,
+  options: LogRoles,
+  chooseRoles = rolesIn,
+): Split {
+  const log = readLog(path, bytesOf, options);
+  const roles = blame(path, () => chooseRoles(log.table, options));
+  const { target, episode, features } = roles;
   const filled = ({ lineOf }: typeof log, { name, codes }: Column) => {
     const gap = codes.indexOf(MISSING);
     if (gap >= 0) throw new InputError(`line ${lineOf(gap)} has no ${printLabel(name)}`);
@@ -153,28 +116,25 @@ export function loggedDecisions(path: string, bytesOf: BytesOf, roles: LogRoles)
   };
   const all = blame(path, () => decisionsIn(log));
   const notices = log.notices.map((notice) => `${path}: ${notice}`);
-  if (leftOut.length > 0) {
-    const names = leftOut.map(({ name }) => printLabel(name)).join(", ");
-    notices.push(`Left out what follows from the action: ${names}. --features can name them.`);
-  }
+  notices.push(rolesAsText(roles), ...roles.notices);
 
-  if (roles.test !== undefined) {
-    const other = readLog(roles.test, bytesOf, roles, log.table);
+  if (options.test !== undefined) {
+    const other = readLog(options.test, bytesOf, options, log.table);
     return {
       train: all,
-      test: blame(roles.test, () => decisionsIn(other)),
-      notices: [...notices, ...other.notices.map((notice) => `${roles.test}: ${notice}`)],
+      test: blame(options.test, () => decisionsIn(other)),
+      notices: [...notices, ...other.notices.map((notice) => `${options.test}: ${notice}`)],
     };
   }
   if (episode) blame(path, () => filled(log, episode));
-  const episodes = episodesOf(log.table, episode, endings);
+  const episodes = episodesOf(roles);
   if (!episodes)
     notices.push("No column marks episodes, so each row counts as one; --episode can name one.");
   const split = holdOut(
     all,
     episodes ?? Int32Array.from(range(log.table.rows)),
     episodes ? "episode" : "row",
-    roles.seed,
+    options.seed,
   );
   return { ...split, notices: [...notices, ...split.notices] };
 }

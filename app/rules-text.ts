@@ -5,7 +5,7 @@ import { rulesToJson } from "../rules/json.ts";
 import type { Fit } from "../rules/learner/fit.ts";
 import { printActions, printLabel, printRules, printStage } from "../rules/print.ts";
 import type { Label, RuleSet, Stage } from "../rules/rule-set.ts";
-import { type Value, valueOf } from "../rules/table.ts";
+import { type Column, type Value, valueOf } from "../rules/table.ts";
 import { rulesToTypeScript } from "../rules/typescript.ts";
 import type { Sourced, Split } from "./decisions.ts";
 import { percent, printable, textTable } from "./words.ts";
@@ -169,8 +169,38 @@ export function findingsAsText({ rules, split, train, test }: RuleFindings): str
   return [...stages, "", heading, "", ...indent(textTable(scoresTable(train, test)))];
 }
 
+/** Names each action and category that the rules speak of and no row has, since it may be a slip. */
+function unseenNames({ rules, split: { train, test = train } }: RuleFindings): string[] {
+  const columns = [train, test].flatMap(({ features }) => features.columns);
+  const isIn = (some: readonly Column[], label: Label) =>
+    some.some(({ values }) => (values as readonly Label[]).includes(label));
+  const actions = rules.actions.filter((action) => !isIn([train.actions, test.actions], action));
+  const categories = rules.stages
+    .flatMap(({ clauses }) => clauses.flat())
+    .flatMap(([name, , value]) =>
+      typeof value === "string" &&
+      !isIn(
+        columns.filter((column) => column.name === name),
+        value,
+      )
+        ? [`${printLabel(name)} == ${printLabel(value)}`]
+        : [],
+    );
+  const unseen = [
+    ...actions.map((action) => `the action ${printLabel(action)}`),
+    ...new Set(categories),
+  ];
+  return unseen.length > 0 ? [`The rules name what no row has: ${unseen.join(", ")}.`] : [];
+}
+
+/** Where the rules and the rows do not have the same names. */
+export const noticesOn = (found: RuleFindings): string[] => [
+  ...unseenNames(found),
+  ...newActions(found),
+];
+
 /** Names any action that was taken and that the rules cannot give, so that none vanishes unseen. */
-export function noticesOn({ rules, split: { train, test } }: RuleFindings): string[] {
+function newActions({ rules, split: { train, test } }: RuleFindings): string[] {
   const lacking = new Map<Label, number>();
   for (const { values, codes } of test ? [train.actions, test.actions] : [train.actions]) {
     const known = values.map((value) => rules.actions.includes(value));

@@ -94,6 +94,36 @@ export function resolve(label: Label, known: readonly Label[], what: string, ope
   throw new InputError(`${printLabel(label)} is not ${what} (${some})`);
 }
 
+/** Whether two names differ by punctuation at an end, or by one wrong, missing or swapped letter. */
+function isSlip(typed: string, name: string): boolean {
+  let [a, b] = [typed.toLowerCase(), name.toLowerCase()];
+  if (a.replace(/^[.;:`]+|[.;:`?]+$/g, "") === b) return true;
+  // Short names and numbered ones, such as `up` or `room7`, come in families that look alike.
+  if (Math.max(a.length, b.length) < 4 || a.replace(/\D/g, "") !== b.replace(/\D/g, ""))
+    return false;
+  while (a && a[0] === b[0]) [a, b] = [a.slice(1), b.slice(1)];
+  while (a && a.at(-1) === b.at(-1)) [a, b] = [a.slice(0, -1), b.slice(0, -1)];
+  return (a.length <= 1 && b.length <= 1) || (a.length === 2 && b === a[1] + a[0]);
+}
+
+/** An action or a category. An open vocabulary admits a new one, unless it is bare and looks misspelt. */
+function readName(
+  tokens: Tokens,
+  expected: string,
+  known: readonly Label[],
+  what: string,
+  open?: boolean,
+): Label {
+  const isQuoted = /^["'“‘]/.test(tokens.peek());
+  const name = resolve(tokens.label(expected), known, what, open);
+  if (isQuoted || typeof name === "number" || known.includes(name)) return name;
+  const meant = known.find((other) => isSlip(name, String(other)));
+  if (meant === undefined) return name;
+  throw new InputError(
+    `${name} is not ${what}; write ${printLabel(meant)}, or "${name}" in quotes if you mean it`,
+  );
+}
+
 function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   const kinds = vocabulary?.kinds;
   const name = String(tokens.label("a feature"));
@@ -105,17 +135,14 @@ function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   const operator: Operator = tokens.accept("=")
     ? "=="
     : (tokens.accept(...OPERATORS) ?? tokens.fail(`one of ${OPERATORS.join(" ")}`));
-  const value = tokens.label("a value");
   const kind = kinds?.[column];
   const ordered = operator !== "==" && operator !== "!=";
   if (typeof kind === "object") {
     if (ordered) throw new InputError(`${printLabel(column)} holds categories, so use == or !=`);
-    return [
-      column,
-      operator,
-      resolve(value, kind, `a value of ${printLabel(column)}`, vocabulary?.open),
-    ];
+    const what = `a value of ${printLabel(column)}`;
+    return [column, operator, readName(tokens, "a value", kind, what, vocabulary?.open)];
   }
+  const value = tokens.label("a value");
   if (typeof value === "number" || !(ordered || kind)) return [column, operator, value];
   throw new InputError(`expected a number after ${operator}, but found "${value}"`);
 }
@@ -150,11 +177,10 @@ function readStatement(tokens: Tokens, line: number, vocabulary?: Vocabulary): S
 
   const actions = new Set<Label>();
   do {
-    const label = tokens.label("an action");
     actions.add(
       vocabulary
-        ? resolve(label, vocabulary.actions, "one of the actions", vocabulary.open)
-        : label,
+        ? readName(tokens, "an action", vocabulary.actions, "one of the actions", vocabulary.open)
+        : tokens.label("an action"),
     );
   } while (tokens.accept("or"));
   if (tokens.peek()) tokens.fail('"or" or the end of the line');

@@ -11,6 +11,7 @@ import { printRules } from "../../rules/print.ts";
 import { rulePolicy, type RuleSet } from "../../rules/rule-set.ts";
 import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import { resolve, type Vocabulary } from "../../rules/statement.ts";
+import type { Column } from "../../rules/table.ts";
 import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
 import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
@@ -57,6 +58,7 @@ const LOG_OPTIONS = [
   "episode",
   "features",
   "ignore",
+  "keep",
   "encoding",
   "decimal",
   "text",
@@ -102,11 +104,16 @@ export function addRules(program: Command): void {
     .option("--budget <n>", "the most work for a stage", whole(1))
     .option("--sweep", "also show accuracy against size")
     .optionsGroup("Logs:")
-    .option("--target <column>", "the actions (default: action, or label)")
+    .option("--target <column>", "the actions (default: action, actions or label)")
     .option("--test <table>", "test on this log, and fit all of the first")
     .option("--episode <column>", "keeps episodes whole when rows are held out")
     .option("--features <columns>", "use only these", list)
-    .option("--ignore <columns>", "or all but these", list)
+    .option("--ignore <columns>", "leave these out", list)
+    .addOption(
+      new Option("--keep <columns>", "features, whatever they look like")
+        .argParser(list)
+        .conflicts("features"),
+    )
     .option("--encoding <name>", "such as windows-1252 (default: utf-8)")
     .option("--text <columns>", "categories, whatever they look like", list)
     .option("--missing <words>", "further words for a missing value", list)
@@ -148,18 +155,24 @@ async function fromPolicy(options: Options): Promise<void> {
   deliver(options, withModels(outcome, { policy: file }));
 }
 
-async function fromLog(path: string, options: Options): Promise<void> {
-  const split = loggedDecisions(path, readBytes, options);
-  const { features, actions } = split.train;
-  const kinds = features.columns.map(({ name, values }) => [
-    name,
-    typeof values[0] === "string" ? values : "number",
+/** The names in a log, and in its test log. */
+function vocabularyOf({ train, test = train }: Split): Vocabulary {
+  const valuesOf = (a: Column, b: Column) => [...new Set([...a.values, ...b.values])];
+  const kinds = train.features.columns.map((column, j) => [
+    column.name,
+    typeof column.values[0] === "string" ? valuesOf(column, test.features.columns[j]) : "number",
   ]);
-  const vocabulary = {
-    actions: actions.values,
+  return {
+    actions: valuesOf(train.actions, test.actions),
     kinds: Object.fromEntries(kinds) as Vocabulary["kinds"],
     open: true,
   };
+}
+
+async function fromLog(path: string, options: Options): Promise<void> {
+  const split = loggedDecisions(path, readBytes, options);
+  const { features, actions } = split.train;
+  const vocabulary = vocabularyOf(split);
   const found = await find(split, vocabulary, options);
   // A notice names its log without the folders around it, which are no reader's business.
   const notices = split.notices.map((notice) => {
@@ -167,7 +180,9 @@ async function fromLog(path: string, options: Options): Promise<void> {
     return log === undefined ? notice : basename(log) + notice.slice(log.length);
   });
   const named = { ...found, split: { ...split, notices } };
-  deliver(options, await outcomeOf(options, named, { target: actions.name }));
+  const outcome = await outcomeOf(options, named, { target: actions.name });
+  const names = features.columns.map(({ name }) => name);
+  deliver(options, { ...outcome, remarks: { features: names, ...outcome.remarks } });
 }
 
 /** JSON goes by way of text, so that its names are checked in the same way. */

@@ -11,7 +11,7 @@ export interface LogOptions {
   encoding?: string;
   decimal?: Mark;
   /** Columns that are categories whatever they look like. */
-  text?: readonly string[];
+  readonly text?: readonly string[];
   /** Further words that mean a missing value. */
   missing?: readonly string[];
   letterCase?: "merge" | "keep";

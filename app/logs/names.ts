@@ -45,3 +45,16 @@ export function columnsNamed(table: Table, items: readonly string[] = []): Colum
   const names = table.columns.map(({ name }) => name);
   return rejoin(items, names).map((name) => columnNamed(table, name));
 }
+
+/** The columns' names, as rule text writes them. */
+export const namesOf = (columns: readonly Column[]): string[] =>
+  columns.map(({ name }) => printLabel(name));
+
+/** The columns that are in none of the other lists. */
+export function without(
+  columns: readonly Column[],
+  ...lists: (readonly (Column | undefined)[])[]
+): Column[] {
+  const gone = new Set(lists.flat());
+  return columns.filter((column) => !gone.has(column));
+}

@@ -14,6 +14,7 @@ import { readBytes, readResult, readText } from "../files.ts";
 import { findingsAsJson, rulesAsFiles } from "../rules-text.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
+import { rolesByName } from "./roles-0.1.ts";
 
 const claims = v.array(
   v.object({
@@ -26,9 +27,11 @@ const claims = v.array(
 
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
 export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
-  const split =
-    log === undefined ? (await playedFor(options)).split : loggedDecisions(log, readBytes, options);
   const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
+  const split =
+    log === undefined
+      ? (await playedFor(options)).split
+      : loggedDecisions(log, readBytes, options, "features" in stored ? undefined : rolesByName);
   const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];

@@ -74,7 +74,9 @@ const csv = (rows, names) =>
 const LOG = file("log.csv", csv(steps, ["episode", "speed", "action", "reward"]));
 
 test("a log alone gives its rule, without the columns that follow from the action", () => {
-  const { stages, test: held, notices, digest } = json(`rules ${LOG}`);
+  const { stages, test: held, notices, features, digest } = json(`rules ${LOG}`);
+  assert.deepEqual(features, ["speed"]);
+  assert.match(whyrl(`rules ${LOG}`).stdout, /^Target: action\. Features: speed\. /m);
   const [[column, operator, cut]] = stages[0].rules[0].conditions;
   assert.deepEqual(
     [stages[0].positive, column, operator, held.rows, held.accuracy],
@@ -154,11 +156,18 @@ test("rules can be scored on a log that lacks some of their actions and categori
     "wider.txt",
     "if mood == m1, then brake or swerve\notherwise coast\nif mood == calm, then swerve\notherwise brake",
   );
-  const { stages } = json(
+  const { stages, notices } = json(
     `rules --rules ${rules}`,
     file("narrow.csv", csv(steps, ["mood", "action"])),
   );
   assert.equal(stages[1].rules[0].support, 0);
+  assert.match(notices.join(), /what no row has: the action swerve, mood == calm\./);
+});
+
+test("a log in another encoding is read, and a column with a comma in its name is ignored", () => {
+  const text = 'caf\xe9,"cost, \x80",action\nyes,1,stop\nno,0,go\n';
+  const log = file("latin.csv", Buffer.from(text, "latin1"));
+  assert.deepEqual(json(`rules ${log} --encoding cp1252 --ignore`, "cost, €").features, ["café"]);
 });
 
 test("an empty result says why, beside the baseline", () => {
@@ -228,6 +237,10 @@ const BAD = [
   [`rules ${LOG} --stages swerve`, /--stages: swerve is not one of the actions/],
   [`rules ${LOG} --rules ${GUARD}`, /guard.txt: line 1: forward is not one of the features/],
   [`evaluate --guard ${GUARD}`, /guard.txt: line 1: forward is not one of the features/],
+  [
+    `rules ${LOG} --rules ${file("slip.txt", "if speed > 6, then brake.\notherwise coast")}`,
+    /slip.txt: line 1: brake\. is not one of the actions; write brake,/,
+  ],
   ["train rainbow --without colour", /Expected some of double, duelling/],
 ];
 for (const [line, message] of BAD)

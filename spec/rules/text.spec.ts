@@ -161,3 +161,15 @@ property(
   },
   1000,
 );
+
+test("an open vocabulary admits new names, but not slips, unless they are in quotes", () => {
+  const log = { actions: ["forward", "up"], kinds: { ahead: ["lava", "room1"] }, open: true };
+  const parse = (value, action) =>
+    parseRules(`if ahead == ${value}, then ${action}\notherwise swerve`, log).stages[0];
+  for (const slip of ["lvaa", "lav", "laava", "lsva", "Lava."])
+    assertRefuses(() => parse(slip, "up"), /line 1: .* is not a value of ahead; write lava,/);
+  assertRefuses(() => parse("lava", "forward."), /forward\. is not one of the actions/);
+  assertRefuses(() => parse("lava", "up;"), /write up,/);
+  for (const name of ["wall", "room2", '"java"'])
+    assert.equal(parse(name, "forward").clauses[0][0][2], name.replaceAll('"', ""));
+});

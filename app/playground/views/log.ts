@@ -60,7 +60,8 @@ const NAMES = {
 };
 const LISTS = {
   features: "Only these columns",
-  ignore: "All but these columns",
+  ignore: "Columns to leave out",
+  keep: "Columns that are surely features",
   text: "Columns that are categories",
   missing: "Words for a missing value",
 };

@@ -1,0 +1,181 @@
+/** What a log's data shows about its columns. Nothing here looks at a name. */
+import { finish } from "../../lib/contracts.ts";
+import { mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { Random } from "../../lib/random.ts";
+import { assess } from "../../rules/assess.ts";
+import { selectDecisions, summarise } from "../../rules/stages.ts";
+import { cellOf, type Column, MISSING } from "../../rules/table.ts";
+
+/** With fewer rows than this, a pattern may be chance. */
+const FEWEST = 10;
+
+/** A column with more values than this is no small set of categories. */
+export const MANY = 20;
+
+/** Whether a column holds numbers. */
+export const isNumeric = ({ values }: Column): boolean => typeof values[0] === "number";
+
+/** Whether a column holds only yes and no, in any spelling. */
+export const isFlag = ({ values }: Column): boolean =>
+  values.every((value) => /^([01]|true|false|yes|no)$/i.test(String(value)));
+
+/** Whether a column holds whole numbers. */
+export const isWhole = ({ values }: Column): boolean => values.every(Number.isInteger);
+
+/** Whether a column's values never fall from one row to the next. */
+export const isRising = ({ codes }: Column): boolean =>
+  codes.every((code, i) => i === 0 || code >= codes[i - 1]);
+
+/** How many runs of equal cells a column has. */
+export const runsIn = ({ codes }: Column): number =>
+  codes.reduce((runs, code, i) => runs + Number(code !== codes[i - 1]), 0);
+
+/** Whether `test` holds on at least this share of the rows. */
+function mostly(rows: readonly number[], share: number, test: (row: number) => boolean): boolean {
+  let spare = (1 - share) * rows.length;
+  return rows.length >= FEWEST && rows.every((row) => test(row) || --spare >= 0);
+}
+
+/** How well a few short rules on some columns predict the action. */
+export interface Trial {
+  /** The share that they avoid of the errors of always guessing the commonest action. */
+  readonly skill: number;
+  /** The columns that they ask about. */
+  readonly used: readonly Column[];
+}
+
+/** The least skill that is a gain, gives a clue to the action, explains it, and does so perfectly. */
+export const SKILL = { gain: 0.05, clue: 0.1, explains: 0.4, perfect: 0.97 };
+
+/** A numeric column's cell, or NaN. */
+const numberIn = ({ values, codes }: Column, row: number) => Number(values[codes[row]]);
+
+/** `make`, run once for each column. Pairs of columns are many, and this keeps their tests quick. */
+function memoised<T>(make: (column: Column) => T): (column: Column) => T {
+  const made = new Map<Column, T>();
+  return (column) => made.get(column) ?? made.set(column, make(column)).get(column)!;
+}
+
+/** Tests of a log's columns, on a fixed sample of its rows. */
+export class Evidence {
+  readonly actions: Column;
+  readonly #hasEpisodes: boolean;
+  /** For each row, the next of its episode, or -1. */
+  readonly #next: Int32Array;
+  /** Sampled rows that have a next row. */
+  readonly #steps: number[];
+  /** Sampled rows by their action, equally many of each where the log has them. */
+  readonly #byAction: number[][];
+
+  constructor(actions: Column, episodes?: Int32Array) {
+    const rows = actions.codes.length;
+    this.actions = actions;
+    this.#hasEpisodes = episodes !== undefined;
+    this.#next = new Int32Array(rows);
+    const later = new Map<number | undefined, number>();
+    for (let i = rows - 1; i >= 0; i--) {
+      this.#next[i] = later.get(episodes?.[i]) ?? -1;
+      later.set(episodes?.[i], i);
+    }
+    const shuffled = new Random(0).shuffled(range(rows));
+    this.#steps = shuffled.filter((row) => this.#next[row] >= 0).slice(0, 1000);
+    const groups = actions.values.map((): number[] => []);
+    for (const row of shuffled) groups[actions.codes[row]]?.push(row);
+    this.#byAction = groups
+      .map((group) => group.slice(0, 1200 / groups.length))
+      .filter((group) => group.length >= FEWEST / 2);
+  }
+
+  /** Whether a column mostly goes up by one at each step. */
+  counts(column: Column): boolean {
+    const rises = (row: number) => numberIn(column, this.#next[row]) === numberIn(column, row) + 1;
+    return mostly(this.#steps, 0.6, rises);
+  }
+
+  /** Whether most rows with these flags are the last of their episodes. */
+  endsEpisodes(flags: Uint8Array): boolean {
+    const last = flags.filter((flag, row) => flag && this.#next[row] < 0).length;
+    return 2 * last >= flags.filter(Boolean).length;
+  }
+
+  /** Whether a column's values hardly ever come back once they have gone, as with times and ids. */
+  neverRecurs({ values, codes }: Column): boolean {
+    const isLast = (code: number, row: number) =>
+      code !== MISSING && code !== codes[this.#next[row]];
+    return values.length > MANY && codes.filter(isLast).length < 1.5 * values.length;
+  }
+
+  /** The sampled rows after which a column changes. */
+  readonly #changes = memoised(({ codes }) =>
+    this.#steps.filter((row) => codes[row] !== codes[this.#next[row]]).slice(0, 100),
+  );
+
+  /** Whether `newer` holds, in each row, what `older` will hold at the next step. */
+  leads(newer: Column, older: Column): boolean {
+    const matches = (row: number) => cellOf(newer, row) === cellOf(older, this.#next[row]);
+    // Where episodes end unmarked, the next row is not always the next step.
+    const share = this.#hasEpisodes ? 0.9 : 0.6;
+    return (
+      mostly(this.#changes(older), share, matches) && mostly(this.#steps, share + 0.05, matches)
+    );
+  }
+
+  /** Whether each action has its own value of a column, or its own narrow band of numbers. */
+  isSetByAction(column: Column): boolean {
+    const [{ codes }, groups] = [column, this.#byAction];
+    const isFixed = groups.every((rows) => rows.every((row) => codes[row] === codes[rows[0]]));
+    if (isFixed) return groups.some(([row]) => codes[row] !== codes[groups[0][0]]);
+    return isNumeric(column) && this.#fallsInBands((row) => numberIn(column, row));
+  }
+
+  /** How far apart a column's means for the actions lie. */
+  readonly #reach = memoised((column) => {
+    const means = this.#bandsOf((row) => numberIn(column, row)).map(mean);
+    return Math.max(...means) - Math.min(...means);
+  });
+
+  /** Whether the action sets the difference between two columns, as it does a change of state. */
+  isShiftedByAction(a: Column, b: Column): boolean {
+    if (!isNumeric(a) || !isNumeric(b) || this.#byAction.length < 2) return false;
+    const difference = (row: number) => numberIn(a, row) - numberIn(b, row);
+    // A band cannot be wider than this, which a few rows are enough to show of most pairs.
+    const [[rows], widest] = [this.#byAction, this.#reach(a) + this.#reach(b)];
+    if (rows.some((row) => Math.abs(difference(row) - difference(rows[0])) > widest)) return false;
+    return this.#fallsInBands(difference);
+  }
+
+  /** For each action, the numbers of its sampled rows. */
+  #bandsOf(numberAt: (row: number) => number): number[][] {
+    const bands = this.#byAction.map((rows) => rows.map(numberAt).filter(Number.isFinite));
+    return bands.filter((band) => band.length > 1);
+  }
+
+  /**
+   * Whether two actions' means lie 6 standard deviations apart, with none between. A policy that
+   * cuts a uniform feature in two leaves 3.5.
+   */
+  #fallsInBands(numberAt: (row: number) => number): boolean {
+    const bands = this.#bandsOf(numberAt);
+    const means = bands.map(mean).sort((a, b) => a - b);
+    const gap = Math.max(0, ...means.slice(1).map((upper, k) => upper - means[k]));
+    return gap > 1e-9 && bands.every((band) => gap > 6 * standardDeviation(band));
+  }
+
+  /** Learns a few short rules from half of the sample, and scores them on the other half. */
+  trial(columns: readonly Column[]): Trial {
+    const [actions, sample] = [this.actions, this.#byAction.flat()];
+    if (columns.length === 0 || this.#byAction.length < 2 || sample.length < 4 * FEWEST)
+      return { skill: 0, used: [] };
+    const all = { features: { rows: actions.codes.length, columns }, actions };
+    const half = (parity: number) => sample.filter((_, i) => i % 2 === parity);
+    const [train, test] = [0, 1].map((parity) => selectDecisions(all, half(parity)));
+    const options = { lambda0: 0.005, lambda1: 0.005, maxConditions: 3, budget: 2e7 };
+    const rules = finish(summarise(train, options));
+    const { accuracy, baseline } = assess(rules, test);
+    const asked = rules.stages.flatMap(({ clauses }) => clauses.flat().map(([name]) => name));
+    return {
+      skill: (accuracy - baseline) / (1 - baseline),
+      used: columns.filter(({ name }) => asked.includes(name)),
+    };
+  }
+}

@@ -1,0 +1,160 @@
+/** Decides what each column of a log is: the target, the episode, a feature, or none of these. */
+import { InputError } from "../../lib/errors.ts";
+import { printLabel } from "../../rules/print.ts";
+import type { Column, Table } from "../../rules/table.ts";
+import { some } from "./columns.ts";
+import { consequencesAmong } from "./consequences.ts";
+import { Evidence, isFlag, isNumeric, isRising, isWhole, MANY, runsIn, SKILL } from "./evidence.ts";
+import { suggests } from "./hints.ts";
+import { columnNamed, columnsNamed, findColumn, namesOf, without } from "./names.ts";
+import { shown } from "./sheet.ts";
+
+/** What the user has said of the columns. */
+export interface RoleOptions {
+  readonly target?: string;
+  readonly episode?: string;
+  /** Exactly the features. No column is then examined. */
+  readonly features?: readonly string[];
+  readonly ignore?: readonly string[];
+  /** Features, whatever they look like. */
+  readonly keep?: readonly string[];
+  readonly text?: readonly string[];
+}
+
+/** The columns that are used, and notices of those that are not. */
+export interface Roles {
+  readonly target: Column;
+  readonly features: readonly Column[];
+  /** The column that names each row's episode. */
+  readonly episode?: Column;
+  /** Without one, the columns that mark an episode's last row. */
+  readonly endings: readonly Column[];
+  readonly notices: readonly string[];
+}
+
+/** 1 for each row in which a column says yes. */
+function flagsOf({ values, codes }: Column): Uint8Array {
+  const isYes = values.map((value) => /^(1|true|yes)$/i.test(String(value)));
+  return Uint8Array.from(codes, (code) => Number(isYes[code] ?? false));
+}
+
+/** A number for each row's episode, if any column marks them. */
+export function episodesOf({
+  episode,
+  endings,
+}: Pick<Roles, "episode" | "endings">): Int32Array | undefined {
+  if (episode) return episode.codes;
+  const flags = endings.map(flagsOf);
+  let count = 0;
+  const episodes = endings[0]?.codes.map((_, i) => (flags.some((end) => end[i]) ? count++ : count));
+  return count > 0 ? episodes : undefined;
+}
+
+/** The column of actions: the one that is given, or else the only one whose name says so. */
+export function targetOf(table: Table, given?: string): Column {
+  if (given !== undefined) return columnNamed(table, given);
+  const action = findColumn(table, "action");
+  if (action) return action;
+  const usual = ["actions", "label"].flatMap((name) => findColumn(table, name) ?? []);
+  if (usual.length === 0) throw new InputError("name the column of actions with --target");
+  const rivals = without(table.columns, usual).filter(
+    (column) => suggests.action(column) && !suggests.past(column),
+  );
+  const choices = findColumn(table, "label") ? [...rivals, ...usual] : usual;
+  if (choices.length === 1) return choices[0];
+  throw new InputError(`${some(namesOf(choices))} may each be the actions; name one with --target`);
+}
+
+/** A column that numbers the episodes under any name: each value has one run of rows. */
+function unnamedEpisode(columns: readonly Column[], target: Column): Column | undefined {
+  if (columns.length < 2) return undefined;
+  return columns.find((column) => {
+    const { values, codes } = column;
+    if (values.length < 5 || codes.length < 3 * values.length) return false;
+    if (runsIn(column) > values.length) return false;
+    if (suggests.identifier(column)) return !isNumeric(column) || isWhole(column);
+    const isSerial = isNumeric(column) ? isWhole(column) && isRising(column) : values.length > MANY;
+    // A table that is sorted by a feature looks the same, but there the actions depend on it.
+    return isSerial && values.length >= 10 && !matters(column, columns, new Evidence(target));
+  });
+}
+
+/** Whether the action is predicted better with a column than without. */
+function matters(column: Column, columns: readonly Column[], evidence: Evidence): boolean {
+  const rest = without(columns, [column]).filter(
+    (other) => !suggests.rewardOrOutput(other) && !suggests.outcome(other),
+  );
+  const { skill, used } = evidence.trial([...rest, column]);
+  return used.includes(column) && skill > evidence.trial(rest).skill + SKILL.gain;
+}
+
+/** Text such as `[0.5 -0.3]`, `tensor(0.5)` or `0.5 m`, which would be read as categories. */
+function holdsNumbers(column: Column): boolean {
+  if (isNumeric(column)) return false;
+  const values = column.values as readonly string[];
+  const mostAre = (pattern: RegExp) =>
+    2 * values.filter((value) => pattern.test(value)).length > values.length;
+  if (mostAre(/^(tensor|array|(np|tf)\.\w+)\(/)) return true;
+  const isVaried = values.length > Math.min(MANY, column.codes.length / 2);
+  return isVaried && mostAre(/^[\w.]*[([{]\D*\d|^[-+]?\d*\.\d+(?![\d.])/);
+}
+
+/** Columns that tell rows or episodes apart, such as times and ids, and say nothing of the state. */
+function identifiersAmong(columns: readonly Column[], evidence: Evidence, hasEpisodes: boolean) {
+  // With nothing else to learn from, a column whose values each fill several rows is the state.
+  if (columns.length === 1 && columns[0].codes.length >= 3 * columns[0].values.length) return [];
+  return columns.filter((column) => {
+    if (holdsNumbers(column) || !evidence.neverRecurs(column)) return false;
+    if (!isNumeric(column)) return true;
+    if (suggests.identifier(column)) return isWhole(column) || isRising(column);
+    // A step counter starts again in each episode. A clock does not.
+    return hasEpisodes && isRising(column) && !matters(column, columns, evidence);
+  });
+}
+
+/** The role of each column. Where the data cannot tell, it throws an error that names the column. */
+export function rolesIn(table: Table, options: RoleOptions): Roles {
+  const target = targetOf(table, options.target);
+  const others = without(table.columns, [target]);
+  const [ignored, kept, texts] = [
+    options.ignore,
+    options.features ?? options.keep,
+    options.text,
+  ].map((names) => columnsNamed(table, names));
+  const unclaimed = without(others, ignored, kept);
+
+  let endings = others.filter((column) => suggests.ending(column) && isFlag(column));
+  const episode =
+    options.episode === undefined
+      ? (others.find((one) => suggests.episode(one) && (isWhole(one) || !isNumeric(one))) ??
+        (episodesOf({ endings }) ? undefined : unnamedEpisode(without(unclaimed, texts), target)))
+      : columnNamed(table, options.episode);
+  const episodes = episodesOf({ episode, endings });
+
+  const notices: string[] = [];
+  let features = others.filter((column) => kept.includes(column) && !ignored.includes(column));
+  if (!options.features) {
+    const evidence = new Evidence(target, episodes);
+    endings = endings.filter((column) => evidence.endsEpisodes(flagsOf(column)));
+    const open = without(unclaimed, [episode], endings);
+    const identifiers = identifiersAmong(open, evidence, new Set(episodes).size > 2);
+    const suspects = without(open, identifiers);
+    const examined = without(table.columns, without(others, suspects, features));
+    const passed = without(suspects, consequencesAmong(suspects, examined, evidence));
+    const packed = without(passed, texts).find(holdsNumbers);
+    if (packed) {
+      throw new InputError(
+        `column ${printLabel(packed.name)} holds numbers inside text, such as ${shown(packed.values[0])}; write each as a plain number in its own column, or name the column in --ignore or --text`,
+      );
+    }
+    features = others.filter((column) => features.includes(column) || passed.includes(column));
+    const note = (what: string, columns: readonly Column[]) =>
+      columns.length > 0 && notices.push(`Left out ${what}: ${namesOf(columns).join(", ")}.`);
+    note("what only tells rows or episodes apart", identifiers);
+    note("what follows from the action", without(unclaimed, [episode], identifiers, passed));
+    if (notices.length > 0) notices.push("--keep makes a feature of a column that was left out.");
+  }
+  if (features.length === 0)
+    throw new InputError(["no column is left to serve as a feature.", ...notices].join(" "));
+  return { target, features, episode, endings: episode ? [] : endings, notices };
+}

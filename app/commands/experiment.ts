@@ -5,6 +5,7 @@ import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
 import { InputError } from "../../lib/errors.ts";
+import { counted } from "../../lib/words.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
 import { subjectFiles, subjectOf } from "../explaining.ts";
@@ -38,12 +39,25 @@ const ABOUT: Record<Name, string> = {
   "rainbow-search": "a random search over Rainbow's hyperparameters, in the lava world",
 };
 
+/** Fewer where a repeat costs more. */
+const REPEATS: Record<Name, number> = {
+  informativeness: 10,
+  generators: 10,
+  criteria: 10,
+  weights: 5,
+  "trade-offs": 10,
+  ablations: 5,
+  "rules-table": 3,
+  "rainbow-search": 3,
+};
+
 interface Options extends CommonOptions {
   readonly preset: Preset;
   readonly resume?: boolean;
   readonly reward?: string;
   readonly policy?: string;
   readonly agents?: readonly string[];
+  readonly repeats?: number;
   readonly count?: number;
   readonly sets?: number;
   readonly steps?: number;
@@ -63,6 +77,11 @@ export function addExperiment(program: Command): void {
     .option("--resume", "go on from the jobs that are done in --out")
     .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
     .option("--policy <file>", "the policy trained on it (default: the shipped one)")
+    .addOption(
+      new Option("--repeats <n>", "independent runs of the whole experiment (default: 3 to 10)")
+        .argParser(whole(2, 1000))
+        .conflicts("agents"),
+    )
     .option("--count <n>", "explanations in a set, or episodes of an agent", whole(10, 10_000))
     .option("--sets <n>", "sets of weights, or runs of the search", whole(2, 1000))
     .addOption(
@@ -83,10 +102,11 @@ export function addExperiment(program: Command): void {
     .action(run);
 }
 
-function planOf(options: Options): Plan {
+function planOf(name: Name, options: Options): Plan {
   const { preset, seed, count, sets, proxy } = options;
   const counts = COUNTS[preset];
   return {
+    repeats: options.agents?.length ?? options.repeats ?? REPEATS[name],
     ...counts,
     ...(count && {
       explanations: count,
@@ -127,7 +147,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     .filter((option) => !READS[name].includes(option));
   refuseOptions(command, unread, `does not apply to ${name}`);
   const out = folderFor(options, name);
-  const plan = planOf(options);
+  const plan = planOf(name, options);
   const inLava = name === "rules-table" || name === "rainbow-search";
   if (inLava && (options.env ?? "lava") !== "lava")
     throw new InputError(`${name} is an experiment in the lava world`);
@@ -140,8 +160,13 @@ async function run(name: Name, options: Options, command: Command): Promise<void
     : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
   const recipe = { experiment: name, world: world.name, module: world.digest, ...plan, ...models };
   const marker = join(progressFolder(out), "jobs", "recipe.safetensors");
-  if (options.resume) loadSealed(marker, recipe);
-  else saveSealed(marker, { recipe });
+  if (!options.resume) saveSealed(marker, { recipe });
+  else if (Object.hasOwn(loadSealed(marker).recipe ?? {}, "repeats")) loadSealed(marker, recipe);
+  else {
+    throw new InputError(
+      `${out}: whyrl 0.1.0 began that run, without repeats; start it again in another folder`,
+    );
+  }
 
   const [{ EXPERIMENTS }, { laboratory }] = await Promise.all([
     import("../../eval/experiments/index.ts"),
@@ -149,16 +174,18 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   ]);
   const began = Date.now();
   const lab = laboratory(out, { ...files, agents }, options);
-  const { tables, documents = {} } = await EXPERIMENTS[name](lab, plan).finally(lab.close);
+  const results = await EXPERIMENTS[name](lab, plan).finally(lab.close);
+  const { tables, findings, documents = {} } = results;
   const seconds = (Date.now() - began) / 1000;
 
   const { figureOf } = await import("../figures.ts");
   const setting = `in ${world.name}${inLava ? "" : `, on ${about}`}`;
+  const method = `Intervals (95%, from low to high) and tests are over ${counted(plan.repeats, "repeat")}.`;
   const written = await reportFiles({ out }, async () => ({
     ...(await import("../report/experiment.ts")).experimentReport(
       name,
-      `It shows ${ABOUT[name]}. It ran ${setting}.`,
-      tables,
+      `It shows ${ABOUT[name]}. It ran ${setting}. ${method}`,
+      results,
     ),
     world: world.source,
   }));
@@ -176,11 +203,13 @@ async function run(name: Name, options: Options, command: Command): Promise<void
         .map(({ name, rows }) => [name, rows]),
     );
   const outcome = {
-    result: { ...recipe, tables: rowsOf(false) },
+    result: { ...recipe, findings, tables: rowsOf(false) },
     remarks: { unrepeatable: rowsOf(true), out, seconds },
     text: [
       `${name}, ${setting}.`,
-      ...tables.flatMap(tableAsText),
+      method,
+      ...findings.map((finding) => `- ${finding}`),
+      ...tables.filter(({ fileOnly }) => !fileOnly).flatMap(tableAsText),
       "",
       `Wrote the tables and figures to ${printable(out)}.`,
     ],

@@ -1,7 +1,8 @@
 /** D.1 to D.3: each method's quality as one setting changes, under random weights. */
-import { range } from "../../lib/numbers.ts";
+import { mean, range } from "../../lib/numbers.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
-import { meanWithInterval, setPlanOf } from "./common.ts";
+import { repeated } from "./common.ts";
+import { averaged, compared, joined } from "./inference.ts";
 import type { Cell, Experiment } from "./lab.ts";
 
 const endProbability = range(10).map((i) => (2 * i + 1) / 20);
@@ -35,52 +36,50 @@ const STUDIES = {
 };
 
 export const ablations: Experiment = async (lab, plan) => {
-  const shared = await setPlanOf(lab, plan);
-  const cases = METHOD_NAMES.flatMap((method) =>
-    Object.entries<Cell[]>(STUDIES[method].tried).flatMap(([setting, values]) =>
-      values.map((at) => ({ method, setting, at })),
-    ),
-  );
-  const sets = await lab.run(
-    "explaining",
-    "specimens",
-    cases.map(({ method, setting, at }) => ({
-      ...shared,
+  const studies = METHOD_NAMES.flatMap((method) =>
+    Object.entries<Cell[]>(STUDIES[method].tried).map(([setting, values]) => ({
       method,
-      count: plan.ablation[method],
-      settings: { ...STUDIES[method].held, [setting]: at },
+      setting,
+      values,
     })),
   );
-  const rows = sets.map(({ specimens }, i) => ({
-    ...cases[i],
-    found: specimens.length,
-    ...meanWithInterval(
-      specimens.map(({ quality }) => quality),
-      plan,
-    ),
-  }));
-  const tables = [...new Set(cases.map(({ method, setting }) => `${method}-${setting}`))].map(
-    (name) => {
-      const own = rows.filter(({ method, setting }) => `${method}-${setting}` === name);
-      const { method, setting, at } = own[0];
-      return {
-        name,
-        title: `Mean quality of ${method}, by ${setting}`,
-        rows: own.map(({ at, found, value, low, high }) => ({
-          [setting]: at,
-          found,
-          value,
-          low,
-          high,
-        })),
-        figure: {
-          kind: typeof at === "number" ? "lines" : "points",
-          x: setting,
-          y: "value",
-        } as const,
-      };
-    },
+  const cases = studies.flatMap(({ values, ...study }) => values.map((at) => ({ ...study, at })));
+  const { rows } = await repeated(lab, plan, async (lab, draw) => {
+    const sets = await lab.run(
+      "explaining",
+      "specimens",
+      cases.map(({ method, setting, at }) => ({
+        ...draw,
+        method,
+        count: plan.ablation[method],
+        settings: { ...STUDIES[method].held, [setting]: at },
+      })),
+    );
+    return sets.map(({ specimens, seconds }, i) => ({
+      ...cases[i],
+      found: specimens.length,
+      value: mean(specimens.map(({ quality }) => quality)),
+      seconds,
+    }));
+  });
+  const results = studies.map(({ method, setting, values }) =>
+    compared(setting, [], {
+      name: `${method}-${setting}`,
+      title: `Mean quality of ${method}, by ${setting}`,
+      rows: rows
+        .filter((row) => row.method === method && row.setting === setting)
+        .map(({ repeat, at, found, value }) => ({ repeat, [setting]: at, found, value })),
+      figure: { kind: typeof values[0] === "number" ? "lines" : "points", x: setting, y: "value" },
+    }),
   );
-  const costs = sets.map(({ seconds }, i) => ({ ...cases[i], "seconds an explanation": seconds }));
-  return { tables: [...tables, { name: "costs", title: "Time", rows: costs, unrepeatable: true }] };
+  const costs = averaged(
+    rows.map(({ method, setting, at, seconds }) => ({
+      method,
+      setting,
+      at,
+      "seconds an explanation": seconds,
+    })),
+    ["method", "setting", "at"],
+  );
+  return joined(results, { name: "costs", title: "Time", rows: costs, unrepeatable: true });
 };

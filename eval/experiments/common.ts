@@ -3,21 +3,34 @@ import { argmax, mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { PROXIES, type ProxySettings } from "../../nn/proxy.ts";
 import { type Example, foldsOf, holdOut, lessonsOf } from "../feature-table.ts";
-import { type Informativeness, TASKS } from "../informativeness.ts";
-import { bootstrap, type Estimate } from "../estimates.ts";
+import { type Course, type Informativeness, TASKS } from "../informativeness.ts";
 import type { SetPlan } from "./jobs.ts";
-import type { Lab, Plan } from "./lab.ts";
+import type { Lab, Plan, Row } from "./lab.ts";
 
-/** What all the sets of an experiment share, with the bounds calibrated if need be. */
-export async function setPlanOf(lab: Lab, plan: Plan): Promise<Omit<SetPlan, "method">> {
-  const { seed, maxSteps, explanations: count } = plan;
-  const bounds = plan.bounds ?? (await lab.run("calibrating", "bounds", [{ seed, maxSteps }]))[0];
-  return { seed, maxSteps, count, bounds };
+/** A seed for each repeat. No two values of `--seed` share one. */
+export const seedsOf = ({ seed, repeats }: Plan): number[] =>
+  range(repeats).map((i) => new Random(seed).fork("repeat").fork(i).bits());
+
+/** What the sets of one repeat share. All that is random in the repeat comes from its seed. */
+export type Draw = Omit<SetPlan, "method">;
+
+/** Measures once for each repeat, with new originals and calibration. Each row notes its repeat. */
+export async function repeated<Measured extends Row>(
+  lab: Lab,
+  plan: Plan,
+  measure: (lab: Lab, draw: Draw) => Promise<Measured[]>,
+) {
+  const { maxSteps, explanations: count, bounds: given } = plan;
+  const inputs = seedsOf(plan).map((seed) => ({ seed, maxSteps }));
+  const bounds = given ? inputs.map(() => given) : await lab.run("calibrating", "bounds", inputs);
+  const rows: ({ repeat: number } & Measured)[] = [];
+  for (const [i, input] of inputs.entries()) {
+    const run: Lab["run"] = (stage, ...job) => lab.run(`repeat ${i + 1}, ${stage}`, ...job);
+    const measured = await measure({ run }, { ...input, count, bounds: bounds[i] });
+    rows.push(...measured.map((row) => ({ repeat: i + 1, ...row })));
+  }
+  return { rows, bounds };
 }
-
-/** A mean, with its 95% interval. */
-export const meanWithInterval = (values: readonly number[], { seed }: Plan): Estimate =>
-  bootstrap(values, mean, new Random(seed).fork("bootstrap"));
 
 /** The items, in runs of `size`. */
 const inRunsOf = <T>(size: number, items: readonly T[]): T[][] =>
@@ -59,63 +72,34 @@ async function crossValidated(
   return tried[argmax(tried.map(({ score }) => score))].settings;
 }
 
-/** The scores of the proxies that studied one set, and the settings that they had. */
+/** The score of the proxy that studied one set, and the settings that it had. */
 export interface Studied {
   readonly settings: ProxySettings;
-  readonly scores: Informativeness[];
+  readonly score: Informativeness;
   /** On the held-out layouts of that set alone, where nothing has to carry over to other methods. */
-  readonly atHome: Informativeness[];
+  readonly atHome: Informativeness;
 }
 
 /**
- * Trains proxies on each set's training layouts, and tests them all on the same rows: those of the
- * held-out layouts in all the sets (4.2).
+ * Trains a proxy on each set's training layouts, and tests them all on the same rows: those of the
+ * held-out layouts in all the sets (4.2). One is enough, since its seed matters far less than its set.
  */
 export async function study(
   lab: Lab,
-  plan: Plan,
+  { crossValidate, seed }: Pick<Plan, "crossValidate" | "seed">,
   kind: keyof typeof PROXIES,
   sets: readonly (readonly Example[])[],
 ): Promise<Studied[]> {
   const { test } = holdOut(sets.flat());
-  const results: Studied[] = [];
+  const courses: Course[] = [];
   for (const [i, set] of sets.entries()) {
-    const stage = `${kind} proxies, set ${i + 1} of ${sets.length}`;
     const { train, test: own } = holdOut(set);
-    const settings = plan.crossValidate
-      ? await crossValidated(lab, `tuning ${stage}`, train, PROXIES[kind], plan.seed)
+    const settings = crossValidate
+      ? await crossValidated(lab, `tuning ${kind} proxy ${i + 1}`, train, PROXIES[kind], seed)
       : PROXIES[kind];
-    const lessons = { ...lessonsOf({ train, test }), alsoOn: lessonsOf({ train, test: own }).test };
-    const courses = range(plan.proxies).map((k) => ({
-      ...lessons,
-      settings,
-      seed: new Random(plan.seed).fork(k).bits(),
-    }));
-    const tested = await lab.run(stage, "proxy", courses);
-    const [scores, atHome] = [0, 1].map((k) => tested.map((both) => both[k]));
-    results.push({ settings, scores, atHome });
+    const alsoOn = lessonsOf({ train, test: own }).test;
+    courses.push({ ...lessonsOf({ train, test }), alsoOn, settings, seed });
   }
-  return results;
-}
-
-/**
- * The control: proxies that study the first set's training rows with one another's rewards. One
- * shuffle can agree with the reward by chance, so each proxy gets its own, and there are more.
- */
-export async function studyShuffled(
-  lab: Lab,
-  plan: Plan,
-  settings: ProxySettings,
-  sets: readonly (readonly Example[])[],
-): Promise<Informativeness[]> {
-  const [{ train }, { test }] = [holdOut(sets[0]), holdOut(sets.flat())];
-  const courses = range(3 * plan.proxies).map((k) => {
-    const random = new Random(plan.seed).fork("control").fork(k);
-    const others = random.shuffled(train);
-    const shuffled = train.map((example, i) => ({ ...example, rewards: others[i].rewards }));
-    return { ...lessonsOf({ train: shuffled, test }), settings, seed: random.bits() };
-  });
-  return (
-    await lab.run(`control of ${settings.widths.length + 1} layers`, "proxy", courses)
-  ).flat();
+  const tested = await lab.run(`${kind} proxies`, "proxy", courses);
+  return tested.map(([score, atHome], i) => ({ settings: courses[i].settings, score, atHome }));
 }

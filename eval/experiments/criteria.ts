@@ -2,99 +2,145 @@
  * Experiment 3 (5.3, C.4, E, F.1): which criteria make explanations informative. The same sets
  * calibrate the weights (3.1.2).
  */
-import { argmax, mean, range } from "../../lib/numbers.ts";
+import { argmax, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
-import { byCriterion, CRITERIA } from "../../search/criteria.ts";
+import { listed } from "../../lib/words.ts";
+import { byCriterion, CRITERIA, type Criteria } from "../../search/criteria.ts";
 import { TASKS } from "../informativeness.ts";
-import { bootstrap } from "../estimates.ts";
-import { spearman } from "../statistics.ts";
-import { setPlanOf, study } from "./common.ts";
-import type { Experiment, Lab, Plan, Table } from "./lab.ts";
+import { spearman, tTest } from "../statistics.ts";
+import { type Draw, repeated, study } from "./common.ts";
+import { adjusted, ALPHA, averaged, cellsOf, compared, groupsOf, valuesOf } from "./inference.ts";
+import type { Experiment, Lab, Plan, Row } from "./lab.ts";
 
-/** For each proxy and each random set of weights, how much its explanations taught. */
-async function weighUp(lab: Lab, plan: Plan) {
-  const shared = await setPlanOf(lab, plan);
-  const random = new Random(plan.seed).fork("weight sets");
-  const weights = range(plan.weightSets).map(() => byCriterion(() => random.uniform()));
+function randomWeights(count: number, seed: number): Criteria[] {
+  const random = new Random(seed).fork("weight sets");
+  return range(count).map(() => byCriterion(() => random.uniform()));
+}
+
+/** One repeat: for each proxy and each set of weights, how much its explanations taught. */
+async function weighUp(lab: Lab, plan: Plan, draw: Draw, weights: readonly Criteria[]) {
   const made = await lab.run(
     "explaining",
     "specimens",
-    weights.map((own) => ({ ...shared, method: plan.method, weights: own })),
+    weights.map((own) => ({ ...draw, method: plan.method, weights: own })),
   );
   const sets = made.map(({ specimens }) => specimens);
-  const results = [];
+  const rows = [];
   for (const proxy of plan.kinds) {
-    const studied = await study(lab, plan, proxy, sets);
-    const rows = studied.map(({ scores }, set) => ({
-      proxy,
-      set,
-      ...weights[set],
-      single: mean(scores.map(({ single }) => single)),
-      contrastive: mean(scores.map(({ contrastive }) => contrastive)),
-    }));
-    results.push({ proxy, rows });
+    const studied = await study(lab, { ...plan, seed: draw.seed }, proxy, sets);
+    rows.push(...studied.map(({ score }, set) => ({ proxy, set, ...weights[set], ...score })));
   }
-  const table: Table = {
-    name: "sets",
-    title: "Each set of weights, and its informativeness",
-    rows: results.flatMap(({ rows }) => rows),
-  };
-  return { results, table, bounds: shared.bounds };
+  return rows;
 }
 
+/** Each repeat has weights of its own, since the question is about weights in general. */
 export const criteria: Experiment = async (lab, plan) => {
-  const { results, table } = await weighUp(lab, plan);
-  const cases = results.flatMap((result) => TASKS.map((task) => ({ ...result, task })));
-  // The sets are resampled, not the proxies' seeds: it is the few sets that limit what is known.
-  const influence = cases.flatMap(({ proxy, rows, task }) =>
-    CRITERIA.map((criterion) => {
-      const rho = (some: typeof rows) =>
-        spearman(
-          some.map((row) => row[criterion]),
-          some.map((row) => row[task]),
-        );
-      return {
-        proxy,
-        task,
-        criterion,
-        ...bootstrap(rows, rho, new Random(plan.seed).fork("bootstrap")),
-      };
-    }),
+  const { rows } = await repeated(lab, plan, (lab, draw) =>
+    weighUp(lab, plan, draw, randomWeights(plan.weightSets, draw.seed)),
   );
-  const extremes = cases.flatMap(({ proxy, rows, task }) =>
+  const cases = groupsOf(rows, ["repeat", "proxy"]).flatMap((sets) =>
+    TASKS.map((task) => ({
+      labels: { ...cellsOf(sets[0], ["repeat", "proxy"]), task },
+      sets,
+      scores: valuesOf(sets, task),
+    })),
+  );
+  const correlations = cases.flatMap(({ labels, sets, scores }) =>
+    CRITERIA.map((criterion) => ({
+      ...labels,
+      criterion,
+      value: spearman(valuesOf(sets, criterion), scores),
+    })),
+  );
+  const influence = compared("criterion", ["proxy", "task"], {
+    name: "influence",
+    title: "Spearman's correlation of a criterion's weight with informativeness",
+    rows: correlations,
+    figure: { kind: "points", x: "criterion", y: "value", by: "task", panels: "proxy" },
+  });
+
+  const labels = ["proxy", "task", "criterion"];
+  const effects: Row[] = adjusted(
+    groupsOf(correlations, labels).map((group) => ({
+      ...cellsOf(group[0], labels),
+      ...tTest(valuesOf(group, "value")),
+    })),
+  );
+  const findings = groupsOf(effects, ["proxy", "task"]).map((group) => {
+    const clauses = group
+      .filter(({ p }) => Number(p) < ALPHA)
+      .map(
+        ({ criterion, value }) =>
+          `${Number(value) > 0 ? "rises" : "falls"} with the weight of ${criterion}`,
+      );
+    const verdict = listed(clauses) || "is not shown to depend on any weight";
+    return `Informativeness (${group[0].proxy}, ${group[0].task}) ${verdict}.`;
+  });
+
+  const extremes = cases.flatMap(({ labels, sets, scores }) =>
     Object.entries({ best: 1, worst: -1 }).map(([rank, sign]) => {
-      const row = rows[argmax(rows.map((row) => sign * row[task]))];
-      return { proxy, task, rank, value: row[task], ...byCriterion((name) => row[name]) };
+      const at = argmax(scores.map((score) => sign * score));
+      return { ...labels, rank, value: scores[at], ...cellsOf(sets[at], CRITERIA) };
     }),
   );
+  const [means, ...others] = influence.tables;
   return {
+    findings: [...findings, ...influence.findings],
     tables: [
+      { ...means, rows: effects },
+      ...others,
       {
-        name: "influence",
-        title: "Spearman's correlation of a criterion's weight with informativeness",
-        rows: influence,
-        figure: { kind: "points", x: "criterion", y: "value", by: "task", panels: "proxy" },
+        name: "extremes",
+        title: "Mean of each repeat's most and least informative weights",
+        rows: averaged(extremes, ["proxy", "task", "rank"]),
       },
-      { name: "extremes", title: "The most and the least informative weights", rows: extremes },
-      table,
+      { name: "sets", title: "Each set of weights, and its informativeness", rows, fileOnly: true },
     ],
   };
 };
 
-/** The weights that teach the first proxy most on both tasks, and the bounds that they go with. */
+/**
+ * The weights that teach the first proxy most on both tasks, and the first repeat's bounds. Every
+ * repeat tries the same weights, since one of them is to be chosen.
+ */
 export const weights: Experiment = async (lab, plan) => {
-  const { results, table, bounds } = await weighUp(lab, { ...plan, kinds: plan.kinds.slice(0, 1) });
-  const [{ rows }] = results;
-  const best = rows[argmax(rows.map(({ single, contrastive }) => single + contrastive))];
+  const candidates = randomWeights(plan.weightSets, plan.seed);
+  const { rows, bounds } = await repeated(lab, plan, async (lab, draw) => {
+    const sets = await weighUp(lab, { ...plan, kinds: plan.kinds.slice(0, 1) }, draw, candidates);
+    return sets.map(({ set, single, contrastive }) => ({
+      set,
+      single,
+      contrastive,
+      value: (single + contrastive) / 2,
+    }));
+  });
+  const {
+    tables: [means, ...others],
+    findings,
+  } = compared("set", [], {
+    name: "sets",
+    title: "Mean informativeness on both tasks",
+    rows,
+    figure: { kind: "points", x: "set", y: "value" },
+  });
+  const sets = means.rows.map((row, set) => ({ ...row, ...candidates[set] }));
+  const best = argmax(valuesOf(sets, "value"));
+  // Bonferroni's intervals hold for all the sets at once, and so for whichever is picked.
+  const { low, high } = tTest(
+    valuesOf(groupsOf(rows, ["set"])[best], "value"),
+    ALPHA / sets.length,
+  );
   return {
+    findings,
     tables: [
       {
         name: "best",
-        title: "The chosen weights. Their scores flatter, being the best of several",
-        rows: [best],
+        title: "The chosen weights. The interval allows for their being the best of several",
+        rows: [{ ...sets[best], low, high }],
       },
-      { ...table, figure: { kind: "points", x: "single", y: "contrastive" } },
+      { ...means, rows: sets },
+      ...others,
     ],
-    documents: { "weights.json": byCriterion((name) => best[name]), "bounds.json": bounds },
+    documents: { "weights.json": candidates[best], "bounds.json": bounds[0] },
   };
 };

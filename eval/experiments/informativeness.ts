@@ -1,79 +1,73 @@
 /** Experiment 1 (5.1, F.2): how much the explanations of each method teach a proxy. */
-
+import { Random } from "../../lib/random.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
-import { holdOut } from "../feature-table.ts";
+import { type Example, holdOut, lessonsOf } from "../feature-table.ts";
 import { TASKS } from "../informativeness.ts";
-import { welch } from "../statistics.ts";
-import { meanWithInterval, setPlanOf, study, studyShuffled } from "./common.ts";
-import type { Cell, Experiment } from "./lab.ts";
+import { repeated, study } from "./common.ts";
+import { averaged, compared, joined } from "./inference.ts";
+import type { Experiment, Row } from "./lab.ts";
+
+/** The control: the first set's training rows with one another's rewards, and the usual test. */
+function shuffledLessons(sets: readonly (readonly Example[])[], seed: number) {
+  const { train } = holdOut(sets[0]);
+  const others = new Random(seed).fork("control").shuffled(train);
+  return lessonsOf({
+    train: train.map((example, i) => ({ ...example, rewards: others[i].rewards })),
+    test: holdOut(sets.flat()).test,
+  });
+}
 
 export const informativeness: Experiment = async (lab, plan) => {
-  const shared = { ...(await setPlanOf(lab, plan)), weights: plan.weights };
-  const made = await lab.run(
-    "explaining",
-    "specimens",
-    METHOD_NAMES.map((method) => ({ ...shared, method })),
-  );
-  const sets = made.map(({ specimens }) => specimens);
-  const names = [...METHOD_NAMES, "shuffled"];
-
-  const [scores, home, tests, settings]: Record<string, Cell>[][] = [[], [], [], []];
-  for (const proxy of plan.kinds) {
-    const studied = await study(lab, plan, proxy, sets);
-    const control = await studyShuffled(lab, plan, studied[0].settings, sets);
-    for (const task of TASKS) {
-      const values = [...studied.map(({ scores }) => scores), control].map((set) =>
-        set.map((score) => score[task]),
-      );
-      studied.forEach(({ atHome }, i) => {
-        home.push({
+  const [home, proxies]: Row[][] = [[], []];
+  const { rows } = await repeated(lab, plan, async (lab, draw) => {
+    const { seed } = draw;
+    const made = await lab.run(
+      "explaining",
+      "specimens",
+      METHOD_NAMES.map((method) => ({ ...draw, weights: plan.weights, method })),
+    );
+    const sets = made.map(({ specimens }) => specimens);
+    const scores: Row[] = [];
+    for (const proxy of plan.kinds) {
+      const studied = await study(lab, { ...plan, seed }, proxy, sets);
+      const [[control]] = await lab.run(`${proxy} control`, "proxy", [
+        { ...shuffledLessons(sets, seed), settings: studied[0].settings, seed },
+      ]);
+      for (const task of TASKS) {
+        METHOD_NAMES.forEach((method, i) => {
+          scores.push({ proxy, task, method, value: studied[i].score[task] });
+          home.push({ proxy, task, method, value: studied[i].atHome[task] });
+        });
+        scores.push({ proxy, task, method: "shuffled", value: control[task] });
+      }
+      studied.forEach(({ settings: { widths, learningRate, weightDecay, epochs } }, i) => {
+        const rows = holdOut(sets[i]).train.length;
+        proxies.push({
           proxy,
-          task,
-          method: names[i],
-          ...meanWithInterval(
-            atHome.map((score) => score[task]),
-            plan,
-          ),
+          method: METHOD_NAMES[i],
+          rows,
+          widths: widths.join("-"),
+          learningRate,
+          weightDecay,
+          epochs,
         });
       });
-      values.forEach((own, i) => {
-        scores.push({ proxy, task, method: names[i], ...meanWithInterval(own, plan) });
-        if (i > 0) tests.push({ proxy, task, "mcto against": names[i], ...welch(values[0], own) });
-      });
     }
-    studied.forEach(({ settings: { widths, learningRate, weightDecay, epochs } }, i) => {
-      const rows = holdOut(sets[i]).train.length;
-      settings.push({
-        proxy,
-        method: names[i],
-        rows,
-        widths: widths.join("-"),
-        learningRate,
-        weightDecay,
-        epochs,
-      });
-    });
-  }
-  return {
-    tables: [
-      {
-        name: "informativeness",
-        title: "Correlation of the proxy with the reward, on held-out layouts of all three methods",
-        rows: scores,
-        figure: { kind: "points", x: "method", y: "value", by: "task", panels: "proxy" },
-      },
-      {
-        name: "own-method",
-        title: "The same, on held-out layouts of its own method alone",
-        rows: home,
-      },
-      { name: "proxies", title: "What each proxy was trained with", rows: settings },
-      {
-        name: "tests",
-        title: "Welch's test, over the proxies' seeds",
-        rows: tests,
-        unrepeatable: true,
-      },
-    ],
-  };
+    return scores;
+  });
+  const scores = compared("method", ["proxy", "task"], {
+    name: "informativeness",
+    title: "Correlation of the proxy with the reward",
+    rows,
+    figure: { kind: "points", x: "method", y: "value", by: "task", panels: "proxy" },
+  });
+  return joined(
+    [scores],
+    {
+      name: "own-method",
+      title: "Correlation on the held-out layouts of the proxy's own method alone",
+      rows: averaged(home, ["proxy", "task", "method"], "value"),
+    },
+    { name: "proxies", title: "What each proxy was trained with", rows: proxies, fileOnly: true },
+  );
 };

@@ -22,13 +22,12 @@ export interface Lab {
   ) => Promise<OutputOf<Name>[]>;
 }
 
-/** How many of everything. */
+/** How many of everything there are in one repeat. */
 export interface Counts {
   /** Explanations in a set. */
   readonly explanations: number;
-  /** Sets of weights to compare, and proxies to train on each set of explanations. */
+  /** Sets of weights to compare. */
   readonly weightSets: number;
-  readonly proxies: number;
   /** Explanations for each setting of an ablation, by method. */
   readonly ablation: Readonly<Record<"mcto" | "dac" | "random", number>>;
   readonly maxSteps: number;
@@ -43,8 +42,7 @@ export const COUNTS: Readonly<Record<Preset, Counts>> = {
   default: {
     explanations: 250,
     weightSets: 12,
-    proxies: 3,
-    ablation: { mcto: 50, dac: 50, random: 200 },
+    ablation: { mcto: 20, dac: 20, random: 80 },
     maxSteps: 4,
     trials: 8,
     trialSteps: 48_000,
@@ -53,7 +51,6 @@ export const COUNTS: Readonly<Record<Preset, Counts>> = {
   paper: {
     explanations: 1000,
     weightSets: 30,
-    proxies: 10,
     ablation: { mcto: 100, dac: 200, random: 1000 },
     maxSteps: Infinity,
     trials: 100,
@@ -63,6 +60,8 @@ export const COUNTS: Readonly<Record<Preset, Counts>> = {
 
 /** All that an experiment is told. */
 export interface Plan extends Counts {
+  /** How many times the whole experiment is run, each time from a seed of its own. */
+  readonly repeats: number;
   readonly preset: Preset;
   readonly seed: number;
   readonly kinds: readonly (keyof typeof PROXIES)[];
@@ -72,7 +71,7 @@ export interface Plan extends Counts {
   readonly weights: Criteria;
   /** Calibrated, if they are not given. */
   readonly bounds?: Bounds;
-  /** How many agents the second paper's table has at hand. If none, it trains three. */
+  /** How many agents the second paper's table has at hand. If none, it trains one a repeat. */
   readonly agents: number;
   /** The steps of each Rainbow run, in place of the preset's. */
   readonly rainbowSteps?: number;
@@ -80,6 +79,9 @@ export interface Plan extends Counts {
 
 /** A table's cell. */
 export type Cell = number | string;
+
+/** A table's row, by the names of its columns. */
+export type Row = Readonly<Record<string, Cell>>;
 
 /** How to draw a table, by the names of its columns. Intervals come from `low` and `high`. */
 export interface Figure {
@@ -96,15 +98,18 @@ export interface Figure {
 export interface Table {
   readonly name: string;
   readonly title: string;
-  readonly rows: readonly Readonly<Record<string, Cell>>[];
+  readonly rows: readonly Row[];
   readonly figure?: Figure;
-  /** Times and p-values differ between machines, so their tables stay out of the digest. */
+  /** It is too long to read, so it is written to files and not shown. */
+  readonly fileOnly?: boolean;
+  /** Times differ between machines, so their tables stay out of the digest. */
   readonly unrepeatable?: boolean;
 }
 
-/** Tables, and any documents that other commands read. */
+/** Tables, what their tests show, and any documents that other commands read. */
 export interface Results {
   readonly tables: readonly Table[];
+  readonly findings: readonly string[];
   readonly documents?: Readonly<Record<string, object>>;
 }
 

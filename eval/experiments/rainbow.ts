@@ -7,23 +7,49 @@ import { Random } from "../../lib/random.ts";
 import { assess } from "../../rules/assess.ts";
 import { printActions, printClause } from "../../rules/print.ts";
 import { summarise } from "../../rules/stages.ts";
-import { decisionsOf } from "../played.ts";
+import { decisionsOf, type PlayedStep } from "../played.ts";
 import { sumUp } from "../returns.ts";
-import type { Experiment } from "./lab.ts";
+import { seedsOf } from "./common.ts";
+import { averaged, compared } from "./inference.ts";
+import type { Experiment, Row } from "./lab.ts";
 
 /** Settings for a run of so many steps, which explores for the first part of them. */
 const lasting = (steps?: number) =>
   steps === undefined ? {} : { steps, explorationSteps: steps / 3 };
 
+/** The rules that summarise four episodes in five, scored on the fifth. */
+function rulesOf(played: readonly PlayedStep[]) {
+  const steps = played.filter(({ repeats }) => !repeats);
+  const [train, test] = [false, true].map((held) =>
+    decisionsOf(steps.filter(({ episode }) => (episode % 5 === 4) === held)),
+  );
+  const summary = finish(summarise(train, { stages: lava.stages }));
+  const { stages } = assess(summary, test);
+  const names = summary.stages.map(({ positive }) => printActions(positive));
+  const stageRows = stages.map(({ rows, accuracy, f1, baseline, ceiling }, i) => ({
+    stage: names[i],
+    rows,
+    accuracy,
+    f1,
+    baseline,
+    ceiling,
+  }));
+  const ruleRows = summary.stages.flatMap(({ form, clauses }, i) =>
+    clauses.map((clause, k) => {
+      const { support, agreement, disagreement } = stages[i].rules[k];
+      return { rule: printClause(form, clause), stage: names[i], support, agreement, disagreement };
+    }),
+  );
+  return { stageRows, ruleRows };
+}
+
 /** Section 3: the agents' play, pooled, and the rules that summarise it. */
-export const rulesTable: Experiment = async (
-  lab,
-  { agents, episodes: count, preset, seed, rainbowSteps },
-) => {
+export const rulesTable: Experiment = async (lab, plan) => {
+  const { agents, episodes: count, preset, seed, rainbowSteps } = plan;
   const players =
     agents > 0
       ? range(agents)
-      : range(3).map((i) => ({ preset, seed: seed + i, changes: lasting(rainbowSteps) }));
+      : seedsOf(plan).map((seed) => ({ preset, seed, changes: lasting(rainbowSteps) }));
   const plays = await lab.run(
     "playing",
     "decisions",
@@ -46,34 +72,33 @@ export const rulesTable: Experiment = async (
     };
   });
 
-  const steps = plays.flatMap((play) => play.steps.filter(({ repeats }) => !repeats));
-  const [train, test] = [false, true].map((held) =>
-    decisionsOf(steps.filter(({ episode }) => (episode % 5 === 4) === held)),
-  );
-  const summary = finish(summarise(train, { stages: lava.stages }));
-  const { stages } = assess(summary, test);
-  const names = summary.stages.map(({ positive }) => printActions(positive));
-  const stageRows = stages.map(({ rows, accuracy, f1, baseline, ceiling }, i) => ({
-    stage: names[i],
-    rows,
-    accuracy,
-    f1,
-    baseline,
-    ceiling,
-  }));
-  const ruleRows = summary.stages.flatMap(({ form, clauses }, i) =>
-    clauses.map((clause, k) => {
-      const { support, agreement, disagreement } = stages[i].rules[k];
-      return { rule: printClause(form, clause), stage: names[i], support, agreement, disagreement };
-    }),
-  );
+  const { stageRows, ruleRows } = rulesOf(plays.flatMap(({ steps }) => steps));
+  // An agent's episodes share its training, so only whole agents are independent.
+  const figures = plays.flatMap(({ steps }, i) => [
+    { figure: "mean return", value: agentRows[i].meanReturn },
+    { figure: "success rate", value: agentRows[i].successRate },
+    ...rulesOf(steps).stageRows.flatMap(({ stage, accuracy, f1 }) => [
+      { figure: `${stage}: accuracy`, value: accuracy },
+      { figure: `${stage}: F1`, value: f1 },
+    ]),
+  ]);
   return {
+    findings: [],
     tables: [
       { name: "agents", title: "The agents, on test maps", rows: agentRows },
-      { name: "stages", title: "Each stage, on held-out episodes", rows: stageRows },
+      {
+        name: "means",
+        title: "Mean over the agents, each with rules of its own",
+        rows: averaged(figures, ["figure"], "value"),
+      },
+      {
+        name: "stages",
+        title: "Each stage of the rules for all agents together, on held-out episodes",
+        rows: stageRows,
+      },
       {
         name: "rules",
-        title: "Each rule, on held-out episodes",
+        title: "Each of those rules, on held-out episodes",
         rows: ruleRows,
         figure: { kind: "points", x: "support", y: "agreement", by: "stage" },
       },
@@ -82,10 +107,8 @@ export const rulesTable: Experiment = async (
 };
 
 /** A.1: random settings of what Table A.1 lists. They are scored on training layouts, never on test maps. */
-export const rainbowSearch: Experiment = async (
-  lab,
-  { trials, trialSteps, rainbowSteps, preset, seed },
-) => {
+export const rainbowSearch: Experiment = async (lab, plan) => {
+  const { trials, trialSteps, rainbowSteps, preset, seed } = plan;
   const random = new Random(seed).fork("search");
   const [low, high] = lava.valueRange(0.9);
   const drawn = range(trials).map(() => ({
@@ -100,27 +123,25 @@ export const rainbowSearch: Experiment = async (
   const runs = await lab.run(
     "training",
     "trial",
-    drawn.map(({ atoms, ...changes }) => ({
-      preset,
-      seed,
-      changes: { ...changes, ...shorter, support: { atoms, low, high } },
-    })),
+    seedsOf(plan).flatMap((seed) =>
+      drawn.map(({ atoms, ...changes }) => ({
+        preset,
+        seed,
+        changes: { ...changes, ...shorter, support: { atoms, low, high } },
+      })),
+    ),
   );
-  const rows = runs.map((run, trial) => ({
-    trial,
-    ...run,
-    ...drawn[trial],
-    duelling: drawn[trial].duelling ? "yes" : "no",
-  }));
-  rows.sort((a, b) => b.validation - a.validation || a.trial - b.trial);
-  return {
-    tables: [
-      {
-        name: "trials",
-        title: "Mean return in validation, best first",
-        rows,
-        figure: { kind: "points", x: "learningRate", y: "validation", by: "duelling" },
-      },
-    ],
-  };
+  const {
+    tables: [means, ...others],
+    findings,
+  } = compared("trial", [], {
+    name: "trials",
+    title: "Mean return in validation",
+    rows: runs.map((run, i) => ({ repeat: Math.floor(i / trials) + 1, trial: i % trials, ...run })),
+    figure: { kind: "points", x: "learningRate", y: "validation", by: "duelling" },
+  });
+  const rows = means.rows
+    .map((row, i): Row => ({ ...row, ...drawn[i], duelling: drawn[i].duelling ? "yes" : "no" }))
+    .sort((a, b) => Number(b.validation) - Number(a.validation));
+  return { tables: [{ ...means, rows }, ...others], findings };
 };

@@ -2,19 +2,20 @@
 import { argmax, mean } from "../../lib/numbers.ts";
 import { CRITERIA, type Criterion, normalised } from "../../search/criteria.ts";
 import { pearson } from "../estimates.ts";
-import { setPlanOf } from "./common.ts";
-import type { Experiment } from "./lab.ts";
+import { type Draw, repeated } from "./common.ts";
+import { averaged, compared, joined } from "./inference.ts";
+import type { Experiment, Lab, Row } from "./lab.ts";
 
 /** A criterion that is the same for all of an episode's candidates has no correlation there. */
 const meanWhereDefined = (values: readonly number[]): number =>
   mean(values.filter(Number.isFinite));
 
-export const tradeOffs: Experiment = async (lab, plan) => {
-  const shared = await setPlanOf(lab, plan);
-  const [fields] = await lab.run("explaining", "candidates", [{ ...shared, method: "dac" }]);
+/** One repeat: a row for each pair of criteria, and one for each criterion. */
+async function measure(lab: Lab, draw: Draw): Promise<Row[]> {
+  const [fields] = await lab.run("explaining", "candidates", [{ ...draw, method: "dac" }]);
   const valuesOf = (name: Criterion) =>
     fields.map((field) =>
-      field.map(({ criteria }) => normalised(criteria[name], shared.bounds[name])),
+      field.map(({ criteria }) => normalised(criteria[name], draw.bounds[name])),
     );
   const qualities = fields.map((field) => field.map(({ quality }) => quality));
   const correlation = (xs: number[][], ys: number[][]) =>
@@ -41,20 +42,25 @@ export const tradeOffs: Experiment = async (lab, plan) => {
       "correlation with quality": correlation(values, qualities),
     };
   });
-  return {
-    tables: [
-      {
-        name: "correlations",
-        title: "Mean correlation of two criteria among one episode's candidates",
-        rows: pairs,
-        figure: { kind: "heat", x: "first", y: "second", by: "correlation" },
-      },
-      {
-        name: "influence",
-        title: "How the chosen candidate stands on each criterion",
-        rows: influence,
-        figure: { kind: "points", x: "criterion", y: "percentile" },
-      },
-    ],
-  };
+  return [...pairs, ...influence];
+}
+
+export const tradeOffs: Experiment = async (lab, plan) => {
+  const { rows } = await repeated(lab, plan, measure);
+  const influence = compared("criterion", [], {
+    name: "influence",
+    title: "How the chosen candidate stands on each criterion",
+    rows: rows.filter((row) => "criterion" in row),
+    figure: { kind: "points", x: "criterion", y: "percentile" },
+  });
+  return joined([influence], {
+    name: "correlations",
+    title: "Mean correlation of two criteria among one episode's candidates",
+    rows: averaged(
+      rows.filter((row) => "first" in row),
+      ["first", "second"],
+      "correlation",
+    ),
+    figure: { kind: "heat", x: "first", y: "second", by: "correlation" },
+  });
 };

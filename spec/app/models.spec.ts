@@ -85,7 +85,9 @@ test("rules, audit, train and experiment take ONNX models, on threads too", () =
     json("train airl --steps 1 --count 2 --expert duelling.onnx").models.expert.output,
     "values",
   );
-  const { reward, models } = json(`experiment trade-offs ${both} --count 10 --threads 2`);
+  const { reward, models } = json(
+    `experiment trade-offs ${both} --count 10 --repeats 2 --threads 2`,
+  );
   assert.equal(reward, models.reward.digest);
 });
 

@@ -87,7 +87,7 @@ test("nor is one that reads a Set, and EPIC is skipped where a reward cannot be 
 });
 
 test("an experiment is not resumed in a module that has changed", () => {
-  const line = `experiment trade-offs --count 10 --threads 1 --out edited --env ${corridor("edited")}`;
+  const line = `experiment trade-offs --count 10 --repeats 2 --threads 1 --out edited --env ${corridor("edited")}`;
   json(line);
   corridor("edited", "policy: () => 1");
   assertBadInput(whyrl(`${line} --resume`), /that run has module/);

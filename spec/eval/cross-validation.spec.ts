@@ -20,7 +20,7 @@ async function studied(kind, set, scoreOf, crossValidate = true) {
       [...alsoAfter, settings.epochs].map((epochs) => scoreOf({ ...settings, epochs }, i % 5)),
     );
   };
-  const [{ settings }] = await study({ run }, { crossValidate, proxies: 2, seed: 0 }, kind, [set]);
+  const [{ settings }] = await study({ run }, { crossValidate, seed: 0 }, kind, [set]);
   return { settings, tuning: calls.slice(0, -1).flat(), final: calls.at(-1) };
 }
 const indifferent = () => ({ single: 0, contrastive: 0 });
@@ -54,7 +54,7 @@ test("the settings with the best mean over folds and tasks are those that are th
       return { single: Number(fold === 0), contrastive: Number(fold === 0) };
     };
     const { settings, final } = await studied("network", setWith(0), scoreOf);
-    assert.deepEqual([settings, ...final.map((course) => course.settings)], [best, best, best]);
+    assert.deepEqual([settings, ...final.map((course) => course.settings)], [best, best]);
   }
 });
 

@@ -17,6 +17,8 @@ pairs = [
     (x[:3], 5 * rng.normal(size=3)),
     (x, 0.1 * rng.normal(size=40) + 2),
     (rng.normal(size=400), rng.normal(size=400) + 0.01),
+    (x[:2], x[2:4]),
+    (x[:10], x[:10] + 0.02 * x[10:20] + 0.03),
 ]
 
 with open("spec/fixtures/scipy.jsonl", "w", encoding="utf-8") as out:
@@ -24,6 +26,7 @@ with open("spec/fixtures/scipy.jsonl", "w", encoding="utf-8") as out:
         xs, ys = np.round(xs, 3), np.round(ys, 3)
         welch = stats.ttest_ind(xs, ys, equal_var=False)
         interval = stats.bootstrap([xs], np.mean, method="percentile", n_resamples=100_000, rng=rng)
+        paired = stats.ttest_rel(xs, ys)
         case = {
             "xs": xs.tolist(),
             "ys": ys.tolist(),
@@ -31,5 +34,10 @@ with open("spec/fixtures/scipy.jsonl", "w", encoding="utf-8") as out:
             "spearman": stats.spearmanr(xs, ys).statistic,
             "welch": {"t": welch.statistic, "degrees": welch.df, "p": welch.pvalue},
             "interval": list(interval.confidence_interval),
+            "paired": {
+                "p": paired.pvalue,
+                "95": list(paired.confidence_interval()),
+                "99.9": list(paired.confidence_interval(0.999)),
+            },
         }
         print(json.dumps(case, separators=(",", ":")), file=out)

@@ -81,7 +81,7 @@ const RUNS = {
   inspected: ["inspect", at("private/duelling.onnx")],
   trained: ["train ppo --env cartpole --steps 5000 --seeds 1,2 --threads 1"],
   tried: [
-    "experiment generators --env cartpole --count 10 --threads 1 --bounds",
+    "experiment generators --env cartpole --count 10 --repeats 2 --threads 1 --bounds",
     at("private/b.json"),
   ],
 };

@@ -92,7 +92,7 @@ test("a folder that is in use is refused, and its writer's draft is left alone",
     assert.ok(existsSync(at("busy/.whyrl-draft")));
   }));
 
-const TRADE_OFFS = "experiment trade-offs --env cartpole --threads 1 --count";
+const TRADE_OFFS = "experiment trade-offs --env cartpole --repeats 2 --threads 1 --count";
 const REPLACEMENTS = [
   [`${PPO} 1`, `${PPO} 20000`, "checkpoint.safetensors"],
   [`${PPO} 1 --seeds 1,2,3`, `${PPO} 10000 --seeds 1,2`, "seed-1/checkpoint.safetensors"],

@@ -13,9 +13,10 @@ import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import { resolve, type Vocabulary } from "../../rules/statement.ts";
 import type { Column } from "../../rules/table.ts";
 import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
-import { loggedDecisions, type LogRoles, playedDecisions, type Split } from "../decisions.ts";
+import { type LogRoles, playedDecisions, type Split } from "../decisions.ts";
 import { evaluationsAsText } from "../evaluation-text.ts";
-import { parseLimited, readBytes, readText } from "../files.ts";
+import { parseLimited, readText } from "../files.ts";
+import { decisionsInCopy } from "../log-copy.ts";
 import { withModels } from "../model-notes.ts";
 import {
   backendOf,
@@ -170,7 +171,7 @@ function vocabularyOf({ train, test = train }: Split): Vocabulary {
 }
 
 async function fromLog(path: string, options: Options): Promise<void> {
-  const split = loggedDecisions(path, readBytes, options);
+  const split = decisionsInCopy(path, options);
   const { features, actions } = split.train;
   const vocabulary = vocabularyOf(split);
   const found = await find(split, vocabulary, options);

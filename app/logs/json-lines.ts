@@ -6,7 +6,7 @@ import { type Cell, LIMITS, type RawColumn, Sheet, shown, tidy } from "./sheet.t
 const MAX_DEPTH = 32;
 
 /** Python writes NaN and Infinity bare, and `JSON.parse` would round a long whole number. */
-function mendNumbers(line: string): string {
+export function mendNumbers(line: string): string {
   if (!/[:,[]\s*-?(NaN|Infinity|\d{16})/.test(line)) return line;
   return line.replace(/"(?:[^"\\]|\\.)*"|[-+.\w]+/g, (token) => {
     if (token === "NaN") return "null";

@@ -44,7 +44,8 @@ const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 const NOT_TEXT =
   'give its encoding, such as --encoding windows-1252, or save it from Excel as "CSV UTF-8"';
 
-function readSheet(path: string, bytesOf: BytesOf, options: LogOptions): Sheet {
+/** A log's cells, before they have types. */
+export function readSheet(path: string, bytesOf: BytesOf, options: LogOptions): Sheet {
   // By its name first, so that a large file is not read only to be refused.
   refuseOtherFile(path);
   const bytes = bytesOf(path);

@@ -9,8 +9,8 @@ import { rowsOfStage } from "../../rules/stages.ts";
 import { selectRows } from "../../rules/table.ts";
 import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
 import { playedFor, type RulesCommand } from "../commands/rules.ts";
-import { loggedDecisions } from "../decisions.ts";
-import { readBytes, readResult, readText } from "../files.ts";
+import { readResult, readText } from "../files.ts";
+import { decisionsInCopy } from "../log-copy.ts";
 import { findingsAsJson, rulesAsFiles } from "../rules-text.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
@@ -31,7 +31,7 @@ export async function checkRules(options: RulesCommand, [log]: string[]): Promis
   const split =
     log === undefined
       ? (await playedFor(options)).split
-      : loggedDecisions(log, readBytes, options, "features" in stored ? undefined : rolesByName);
+      : decisionsInCopy(log, options, "features" in stored ? undefined : rolesByName);
   const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];

@@ -28,7 +28,7 @@ import warnings
 import zipfile
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from itertools import count as count_up
 from itertools import islice
 from pathlib import Path
@@ -452,11 +452,17 @@ def claim(paths: Sequence[Path], force: bool) -> None:
 
 
 def write(files: dict[Path, bytes]) -> None:
-    """No file is ever half written."""
-    for path, content in files.items():
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            Path(folder, "new").write_bytes(content)
-            os.replace(Path(folder, "new"), path)
+    """Replaces no file until all are written. One that was private stays so."""
+    with ExitStack() as stack:
+        drafts = {}
+        for path, content in files.items():
+            folder = stack.enter_context(tempfile.TemporaryDirectory(dir=path.parent))
+            draft = drafts[path] = Path(folder, "new")
+            draft.write_bytes(content)
+            if path.exists():
+                draft.chmod(draft.stat().st_mode & path.stat().st_mode)
+        for path, draft in drafts.items():
+            os.replace(draft, path)
 
 
 def onnx_files(out: File) -> tuple[Path, Path]:

@@ -2,7 +2,7 @@
 import { assemble } from "../lib/kernels/assembler.ts";
 import { PANEL_WIDTH, PRODUCT_FUNCTIONS } from "../lib/kernels/simd-product.ts";
 import { type Memory, Workspace } from "../lib/kernels/workspace.ts";
-import { seconds } from "./section.ts";
+import { cpuMilliseconds } from "./serve.ts";
 
 declare const WebAssembly: {
   instantiate(bytes: Uint8Array): Promise<{
@@ -22,20 +22,19 @@ const [bias, result] = [space.zeros(PANEL_WIDTH), space.zeros(HEIGHT * PANEL_WID
 
 /** One measurement, in GFLOP/s. */
 export function ceiling(): number {
-  const time = seconds(() => {
-    for (let i = 0; i < CALLS; i++) {
-      multiplyDense(
-        a,
-        rows.start,
-        rows.end,
-        columns.start,
-        columns.end,
-        panel,
-        bias,
-        result,
-        4 * PANEL_WIDTH,
-      );
-    }
-  });
-  return (2 * HEIGHT * DEPTH * PANEL_WIDTH * CALLS) / time / 1e9;
+  const before = cpuMilliseconds();
+  for (let i = 0; i < CALLS; i++) {
+    multiplyDense(
+      a,
+      rows.start,
+      rows.end,
+      columns.start,
+      columns.end,
+      panel,
+      bias,
+      result,
+      4 * PANEL_WIDTH,
+    );
+  }
+  return (2 * HEIGHT * DEPTH * PANEL_WIDTH * CALLS) / (cpuMilliseconds() - before) / 1e6;
 }

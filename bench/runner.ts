@@ -15,7 +15,7 @@ export interface Request {
   readonly ppo?: { readonly seed: number; readonly steps: number };
 }
 
-/** The first calls' values and the mean time of a call; or PPO's figures; or why it cannot be done. */
+/** The first calls' values and the mean CPU time of a call; or PPO's figures; or why it cannot be done. */
 export interface Answer {
   readonly values: number[];
   readonly ms: number;

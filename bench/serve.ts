@@ -8,12 +8,18 @@ interface Abilities {
   readonly ppo?: (seed: number, steps: number) => Partial<Answer>;
 }
 
+/** Unlike the clock's time, this leaves out what other programs take. */
+export function cpuMilliseconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 /** The mean, not the median: collecting garbage is part of the work, though few calls meet it. */
 function repeat(work: () => number, { calls = 1, seconds = 0 }: Request): Partial<Answer> {
   const values: number[] = [];
-  const began = performance.now();
+  const [began, cpuBefore] = [performance.now(), cpuMilliseconds()];
   while (values.length < calls || performance.now() - began < 1000 * seconds) values.push(work());
-  return { values: values.slice(0, calls), ms: (performance.now() - began) / values.length };
+  return { values: values.slice(0, calls), ms: (cpuMilliseconds() - cpuBefore) / values.length };
 }
 
 export async function serve({ prepare, ppo }: Abilities): Promise<void> {

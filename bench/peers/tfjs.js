@@ -9,13 +9,16 @@ setThreadsCount(1);
 tf.enableProdMode();
 await tf.setBackend(process.argv[2]);
 
+/** Only one number may leave `tidy`, which would search an array for tensors, entry by entry. */
+const lastNumberOf = (compute) => () => tf.tidy(() => compute().dataSync().at(-1));
+
 function prepare(path) {
   const file = readSafetensors(readFileSync(path));
   const tensor = (name) => tf.tensor(file.tensor(name).data, file.tensor(name).shape);
   if (!file.metadata.layers) {
     const [a, b] = [tensor("a"), tensor("b")];
     // On WebAssembly, only the fused product takes the quick path.
-    return () => tf.tidy(() => tf.fused.matMul({ a, b }).dataSync()).at(-1);
+    return lastNumberOf(() => tf.fused.matMul({ a, b }));
   }
 
   // TensorFlow.js keeps channels last. Everything is turned to suit it here, before any timing.
@@ -63,7 +66,7 @@ function prepare(path) {
       .sub(y)
       .square()
       .mean();
-  return () => tf.tidy(() => adam.minimize(loss, true).dataSync())[0];
+  return lastNumberOf(() => adam.minimize(loss, true));
 }
 
 await serve({ prepare });

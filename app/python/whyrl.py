@@ -723,8 +723,10 @@ TABLES = {"P", "desc", "initial_state_distrib"}
 # Episodes that are played side by side each keep an environment, so that none is copied.
 LIVE = 128
 COPY_BYTES = 200_000_000
-# One step in so many goes to checking an answer against a replay.
+# One step in so many goes to checking an answer against a replay. So that short work is checked
+# too, every second one does until EAGER_STEPS are taken.
 CHECK_EVERY = 20
+EAGER_STEPS = 5000
 # About what a request costs. If a branch costs less, whyrl asks for some that it may not need.
 TRIP_SECONDS = 3e-4
 
@@ -753,7 +755,8 @@ class Simulator:
         self.brancher = world.make() if copies else None
         self.layers = layers_of(self.brancher) if self.brancher else []
         self.at = ""
-        self.credit = 0
+        self.steps = 0
+        self.sampler = random.Random(0)
         self.quick = False
 
     def move(self, env: Env, mark: str) -> Outcome | None:
@@ -838,14 +841,14 @@ class Simulator:
     def checked(self, path: str) -> Outcome | None:
         """State may hide where random play never went, so some answers are replayed as well."""
         outcome = self.outcome(path)
-        self.credit += 1
-        if self.credit >= CHECK_EVERY * len(path):
-            self.credit = 0
-            if self.replay(self.world.env, path) != outcome:
-                raise FailedCheck(
-                    "a branch differs from a replay of the same seed and actions; "
-                    + ("add ,branching=replay to --env" if self.brancher else SEEDED)
-                )
+        self.steps += 1
+        # By chance: saving up for a replay would afford only the shortest paths of a mixed batch.
+        odds = len(path) * (1 if self.steps <= EAGER_STEPS else CHECK_EVERY)
+        if self.sampler.random() * odds < 1 and self.replay(self.world.env, path) != outcome:
+            raise FailedCheck(
+                "a branch differs from a replay of the same seed and actions; "
+                + (f"add ,branching=replay to --env, and {SEEDED}" if self.brancher else SEEDED)
+            )
         return outcome
 
     def answers(self, paths: list[str]) -> Iterator[Outcome | None]:

@@ -11,7 +11,7 @@ import { replayCostOf } from "./simulator.ts";
 export interface CustomWorld<S> extends World<S> {
   readonly policy?: Policy<S>;
   readonly reward?: RewardModel<S>;
-  /** What those two are memoised by, if they see more of a state than `key` names. */
+  /** What those two are memoised by, if they see the whole state, and not only what `key` names. */
   readonly memoKey?: Key<S>;
 }
 
@@ -111,7 +111,7 @@ function watchedEnvironment<S>(environment: Environment<S>, prefix: string): Env
  */
 export function withSpotChecks<S>(world: CustomWorld<S>, prefix = ""): CustomWorld<S> {
   const { trainingEnvironment, features, failure, rewardFor, policy, reward, key } = world;
-  const { memoKey = key } = world;
+  const memoKey = world.memoKey ? snapshotOf : key;
 
   // `map` passes an index and a list too, which are no part of the question.
   const unary = <Item, Result>(

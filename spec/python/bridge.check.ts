@@ -91,6 +91,14 @@ test("an environment that no replay can follow fails its check", () => {
   }
 });
 
+test("the ends of episodes are spot-checked as well as their starts", () => {
+  const { outcomesOf } = serve("gym:envs:Deep-v0");
+  const paths = range(200).flatMap((seed) =>
+    range(13).map((t) => `${seed} ${"01".repeat(6).slice(0, t)}`),
+  );
+  assert.throws(() => outcomesOf(paths), /a branch differs from a replay/);
+});
+
 test("what cannot be served gets one line", () => {
   for (const [name, message] of [
     ["envs:Raises-v0", /RuntimeError: the pump is dry \(envs\.py, line \d+\)/],

@@ -113,6 +113,19 @@ class Late(Walk):
         return seen, reward + max(0, next(self.calls) - 5000), *rest
 
 
+class Deep(Walk):
+    """Unseeded only after one sequence of actions, which random play does not take."""
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> Reset:
+        self.actions = ""
+        return super().reset(seed=seed)
+
+    def step(self, action: int) -> Step:
+        self.actions += str(action)
+        seen, reward, *rest = super().step(action)
+        return seen, reward + (self.actions == "01" * 6) * np.random.random(), *rest
+
+
 class Raises(Walk):
     def step(self, action: int) -> Step:
         raise RuntimeError("the pump\nis dry")

@@ -22,11 +22,13 @@ export function decodeText(
   const name = getBOMEncoding(bytes) ?? normalizeEncoding(encoding);
   if (name === null || name === "replacement")
     throw new InputError(`there is no encoding "${encoding}"; try windows-1252 or shift_jis`);
+  const fault = `it is not ${name.toUpperCase()} text`;
+  let text: string;
   try {
-    const text = new TextDecoder(name, { fatal: true }).decode(bytes);
-    if (!text.includes("\0")) return text;
+    text = new TextDecoder(name, { fatal: true }).decode(bytes);
   } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
+    throw error instanceof TypeError ? new InputError(`${fault}; ${fix}`) : error;
   }
-  throw new InputError(`it is not ${name.toUpperCase()} text; ${fix}`);
+  if (text.includes("\0")) throw new InputError(`${fault}, since it holds a NUL; ${fix}`);
+  return text;
 }

@@ -1,4 +1,5 @@
 import { rolesIn } from "../../app/logs/roles.ts";
+import { rolesByName } from "../../app/verify/roles-0.1.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { tableOf } from "../../rules/table.ts";
@@ -189,4 +190,13 @@ test("`label` is the target only if no other column may be the actions", () => {
   );
   for (const name of ["actions", "chosenAction", "act"])
     assertRefuses(() => targetOf(name, "label"), new RegExp(`^${name} and label .*--target`));
+});
+
+test("a folder of release 0.1 is checked with the columns that it used", () => {
+  const row = late((s) => ({ next_pipe: s.luck, r: s.a, reward: 1, when: clock(s.n) }));
+  const { features } = rolesByName(tableOf(noisy.map(row)), {});
+  assert.deepEqual(
+    features.map(({ name }) => name),
+    ["x", "noise", "r", "when"],
+  );
 });

@@ -103,7 +103,7 @@ test("valid UTF-8 is read whatever it holds, and any other encoding when it is n
   }
   const unmarked = Buffer.from(column(["up"]), "utf16le");
   assert.deepEqual(xs(unmarked, { encoding: "utf-16le" }), ["up"]);
-  assertRefuses(() => read(unmarked), /--encoding/);
+  assertRefuses(() => read(unmarked), /holds a NUL; .*--encoding/);
   assert.deepEqual(xs(`\ufeff${column(["é"])}`, { encoding: "latin1" }), ["é"]);
   assertRefuses(() => read(bytes("\x8d"), { encoding: "sjis" }), /not SHIFT_JIS text/);
   assertRefuses(() => read(CLEAN, { encoding: "ansi" }), /no encoding "ansi"/);

@@ -197,6 +197,8 @@ async function log(page, view) {
   const text = [`${markup};move`, ...lines].join("\r\n");
   await assertRefused("ragged.csv", "x,action\n1,go\n2,go,<i>on</i>\n3,stop\n");
   await assertRefused("latin.csv", Buffer.from("x,action\n\xe9,go\n", "latin1"));
+  const costly = lines.map((_, i) => `${(7 * i) % 11},${i % 2},${-(i % 2)}`);
+  await assertRefused("leak.csv", ["x,action,z", ...costly].join("\n"));
   await assertRefused("excel.csv", Buffer.from(`\ufeff${text}`, "utf16le"));
   await view.getByText("Options").press("Enter");
   await control(view, "target").fill("move");
@@ -211,6 +213,11 @@ async function log(page, view) {
   await assertAsCommand(file("dropped.csv", text), " --target move");
   await see(view, markup);
   assert.equal(await view.locator("img").count(), 0);
+
+  await control(view, "encoding").fill("windows-1252");
+  await press(view, "encoding");
+  await choose("euro.csv", Buffer.from(text.replaceAll(markup, "\x80"), "latin1"));
+  await assertAsCommand("euro.csv", " --target move --encoding windows-1252");
 }
 
 // One browser serves them all, since to start it costs more than most of them do.

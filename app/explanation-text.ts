@@ -3,8 +3,8 @@ import type { World } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
 import { counted, listed } from "../lib/words.ts";
 import type { Explanation, Explanations } from "../search/explain.ts";
-import type { Luck } from "../search/luck.ts";
-import type { Candidate, Path, Proof } from "../search/problem.ts";
+import type { Robustness } from "../search/robustness.ts";
+import type { Candidate, Path, Optimality } from "../search/problem.ts";
 import { demandOf, isAsked, type Question } from "../search/question.ts";
 import { percent, printable, sideBySide } from "./words.ts";
 
@@ -45,7 +45,7 @@ function column<S>(title: string, path: Path<S>, world: World<S>, decimals: numb
 }
 
 /** What exact search vouches for, to follow the quality. */
-export function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
+export function remarkOn({ proven, provenSteps }: Partial<Optimality>): string {
   if (proven === undefined) return "";
   if (proven) return ", proven the best";
   const partly = provenSteps ? `; none of at most ${counted(provenSteps, "step")} is better` : "";
@@ -53,7 +53,7 @@ export function remarkOn({ proven, provenSteps }: Partial<Proof>): string {
 }
 
 /** How the explanation fares under other luck. */
-export function sentenceOnLuck({ replays, holds, reverses }: Luck): string {
+export function sentenceOnLuck({ replays, holds, reverses }: Robustness): string {
   const [held, reversed] = [holds, reverses].map(percent);
   return `Under other luck, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
 }

@@ -3,7 +3,7 @@ import { evaluate } from "../eval/returns.ts";
 import { part, type Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
-import { encoderNamed } from "../nn/host.ts";
+import { encoderNamed } from "../nn/world.ts";
 import type { Model } from "../nn/model.ts";
 import type { Network } from "../nn/network.ts";
 import { rewardNetwork, startAirl, trainAirl } from "../nn/rl/airl.ts";

@@ -7,7 +7,7 @@ import { part, type Progress, type Work } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { writeModel } from "../nn/model-file.ts";
 import type { Model } from "../nn/model.ts";
-import type { PlayersReport } from "../nn/rl/experience.ts";
+import type { EpisodeStatistics } from "../nn/rl/experience.ts";
 import { guardingAsText, savedPolicyAsText } from "./evaluation-text.ts";
 import { jsonLines } from "./files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
@@ -25,7 +25,7 @@ export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
 
 /** What a learner says after each round. */
-export type RoundReport = Progress & PlayersReport;
+export type RoundReport = Progress & EpisodeStatistics;
 
 /** One algorithm, set up for one world. */
 export interface Learner<Run extends object> {

@@ -17,7 +17,7 @@ const space = new Workspace(memory);
 const [a, panel] = [HEIGHT, PANEL_WIDTH].map((count) =>
   space.copyIn(new Float32Array(count * DEPTH).fill(0.5)),
 );
-const [rows, columns] = [space.table([[HEIGHT, DEPTH]]), space.table([[DEPTH, 1]])];
+const [rows, columns] = [space.offsets([[HEIGHT, DEPTH]]), space.offsets([[DEPTH, 1]])];
 const [bias, result] = [space.zeros(PANEL_WIDTH), space.zeros(HEIGHT * PANEL_WIDTH)];
 
 /** One measurement, in GFLOP/s. */

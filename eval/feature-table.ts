@@ -6,7 +6,7 @@ import { InputError } from "../lib/errors.ts";
 import { mean, range } from "../lib/numbers.ts";
 import { statesOf } from "../lib/rollout.ts";
 import { tensor, type Tensor } from "../lib/tensor.ts";
-import type { Lessons } from "../nn/proxy.ts";
+import type { ProxyData } from "../nn/proxy.ts";
 import { valueOf } from "../rules/table.ts";
 
 /** One explanation, as the proxy meets it. */
@@ -78,7 +78,7 @@ function standardise(train: Matrix, test: Matrix): void {
 }
 
 /** A split as the proxy's tensors. A column has a scale of its own; both rewards share one. */
-export function lessonsOf({ train, test }: Split): { train: Lessons; test: Lessons } {
+export function lessonsOf({ train, test }: Split): { train: ProxyData; test: ProxyData } {
   if (train.length < 2 || test.length < 2) {
     throw new InputError(
       `too few explanations for a proxy: ${train.length} to learn from, ${test.length} to test on`,

@@ -4,10 +4,10 @@ import type { Backend } from "../lib/kernels/backend.ts";
 import { mean } from "../lib/numbers.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import {
-  consult,
+  proxyForward,
   createProxy,
   differencesOf,
-  type Lessons,
+  type ProxyData,
   type ProxySettings,
   trainProxy,
 } from "../nn/proxy.ts";
@@ -22,14 +22,14 @@ export type Informativeness = Readonly<Record<(typeof TASKS)[number], number>>;
 
 /** One proxy's studies. */
 export interface Course {
-  readonly train: Lessons;
-  readonly test: Lessons;
+  readonly train: ProxyData;
+  readonly test: ProxyData;
   readonly settings: ProxySettings;
   readonly seed: number;
   /** Earlier epochs after which it is also tested, so that one training serves several settings. */
   readonly alsoAfter?: readonly number[];
   /** Other rows on which it is tested at the end. */
-  readonly alsoOn?: Lessons;
+  readonly alsoOn?: ProxyData;
 }
 
 /**
@@ -47,8 +47,8 @@ export function* informativeness(
   backend?: Backend,
 ): Work<Informativeness[]> {
   const proxy = createProxy(train.features.shape[1], settings, seed);
-  const scoreOn = ({ features, rewards }: Lessons): Informativeness => {
-    const said = consult(proxy, features, new Tape(backend));
+  const scoreOn = ({ features, rewards }: ProxyData): Informativeness => {
+    const said = proxyForward(proxy, features, new Tape(backend));
     // A proxy that says the same of everything has learned nothing.
     return {
       single: pearson(centredBySide(said.single), centredBySide(rewards)) || 0,

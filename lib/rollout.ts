@@ -49,28 +49,28 @@ export function play<S>(
   policy: Policy<S>,
   streams: readonly Random[],
 ): Trajectory<S>[] {
-  const players = streams.map((random) => ({
+  const envs = streams.map((random) => ({
     state: environment.reset(random.fork("layout")),
     random: random.fork("actions"),
     episode: [] as Transition<S>[],
   }));
-  let playing = players;
-  for (let t = 0; playing.length > 0; t++) {
+  let running = envs;
+  for (let t = 0; running.length > 0; t++) {
     if (t === environment.horizon) {
       throw new FailedCheck(`an episode runs past the world's horizon of ${t} steps`);
     }
-    const states = playing.map(({ state }) => state);
+    const states = running.map(({ state }) => state);
     const probabilities = policy(states);
-    const actions = playing.map(({ random }, i) => random.weighted(probabilities[i]));
+    const actions = running.map(({ random }, i) => random.weighted(probabilities[i]));
     environment.foresee?.(states, actions);
-    playing = playing.filter((player, i) => {
-      const transition = act(environment, player.state, actions[i]);
-      player.episode.push(transition);
-      player.state = transition.next;
+    running = running.filter((env, i) => {
+      const transition = act(environment, env.state, actions[i]);
+      env.episode.push(transition);
+      env.state = transition.next;
       return transition.status === "running";
     });
   }
-  return players.map(({ episode }) => episode);
+  return envs.map(({ episode }) => episode);
 }
 
 const EPISODES_AT_ONCE = 64;

@@ -99,7 +99,9 @@ function nonFiniteIn({ data }: Tensor): number | undefined {
 }
 
 /** A hook that reports the first result that is not finite, and then rests. */
-function watchman(report: (event: NonFiniteEvent) => void): NonNullable<Trace["operation"]> {
+function nonFiniteWatcher(
+  report: (event: NonFiniteEvent) => void,
+): NonNullable<Trace["operation"]> {
   let value: number | undefined;
   return (pass, name, inputs, y) => {
     if (value !== undefined || (value = nonFiniteIn(y)) === undefined) return;
@@ -111,7 +113,7 @@ function watchman(report: (event: NonFiniteEvent) => void): NonNullable<Trace["o
 /** Redoes failed work under a trace. It gives the end of a message: where the numbers went wrong. */
 export function whereNonFinite(redo: (trace: Trace) => unknown): string {
   let place = "";
-  const operation = watchman(({ pass, name, inputs, value, given }) => {
+  const operation = nonFiniteWatcher(({ pass, name, inputs, value, given }) => {
     const cause = given ? ", from an input that was not finite" : "";
     place = `; ${name} (${pass}, on ${inputs.map(showShape).join(" ")}) first gave ${value}${cause}`;
   });
@@ -133,7 +135,7 @@ export function tracer(
 ): Trace {
   const wants = (kind: TraceEvent["kind"]) => kinds?.includes(kind) ?? true;
   const hook = (kind: TraceEvent["kind"]) => (wants(kind) ? listener : undefined);
-  const watch = wants("nonFinite") ? watchman(listener) : undefined;
+  const watch = wants("nonFinite") ? nonFiniteWatcher(listener) : undefined;
   return {
     operation(kind, name, inputs, y) {
       if (wants(kind) && (operations?.includes(name) ?? true)) {

@@ -51,13 +51,14 @@ function addSquares(total: number, values: Float32Array): number {
 }
 
 /**
- * One step of training: computes `lossOn` a fresh tape, and moves the parameters downhill in place.
- * If the loss or its gradient is not finite, it throws before anything changes.
+ * One step of Adam: runs `lossOn` on a fresh tape, and updates the parameters in place. `lossOn`
+ * returns the loss, or `{ loss, aux }` to pass other values out, as JAX's `has_aux` does. If the
+ * loss or its gradient is not finite, it throws before anything changes.
  */
-export function descend(
+export function descend<Aux = undefined>(
   optimiser: Optimiser,
-  lossOn: (tape: Tape) => Variable,
-): { loss: number; gradientNorm: number } {
+  lossOn: (tape: Tape) => Variable | { loss: Variable; aux: Aux },
+): { loss: number; gradientNorm: number; aux: Aux } {
   const { parameters, state, learningRate, beta1 = 0.9, beta2 = 0.999, epsilon = 1e-8 } = optimiser;
   const { weightDecay = 0, decoupled = false, maxGradientNorm = Infinity } = optimiser;
   if (parameters.some(({ frozen }) => frozen)) throw new InputError("frozen weights cannot learn");
@@ -66,7 +67,8 @@ export function descend(
   }
 
   const tape = new Tape(optimiser.backend, parameters, optimiser.scratch);
-  const output = lossOn(tape);
+  const result = lossOn(tape);
+  const { loss: output, aux } = "loss" in result ? result : { loss: result, aux: undefined as Aux };
   const gradients = tape.gradients(output);
   const [loss, gradientNorm] = [output.data[0], Math.sqrt(gradients.reduce(addSquares, 0))];
   if (!Number.isFinite(loss + gradientNorm)) {
@@ -92,7 +94,7 @@ export function descend(
   };
   if (!Object.values(coefficients).every((value) => Number.isFinite(value) && value >= 0)) {
     throw new InputError(
-      "Adam needs a rate and a decay of at least 0, and betas from 0 to below 1",
+      "Adam needs a learning rate and a decay of at least 0, and betas from 0 to below 1",
     );
   }
   state.steps = t;
@@ -101,12 +103,9 @@ export function descend(
     tape.backend.adam({ weights: data, first, second }, gradients[i], coefficients);
     const tell = tape.backend.trace?.operation;
     if (!tell) return;
-    for (const [name, values] of Object.entries({
-      adamFirst: first,
-      adamSecond: second,
-      adam: data,
-    }))
+    const arrays = { adamFirst: first, adamSecond: second, adam: data };
+    for (const [name, values] of Object.entries(arrays))
       tell("update", name, [{ shape, data: gradients[i] }], { shape, data: values });
   });
-  return { loss, gradientNorm };
+  return { loss, gradientNorm, aux };
 }

@@ -36,20 +36,20 @@ function affine(
   const W = { data: weight.data, layout: w };
   const Wt = { data: weight.data, layout: transposed(w), frozen: weight.frozen };
   const dY = (data: Float32Array) => ({ data, layout: layouts.y });
-  const room = (size: number, layout: Layout) => ({ data: x.tape.array(size), layout });
+  const output = (size: number, layout: Layout) => ({ data: x.tape.array(size), layout });
   const ones = () => ({ data: x.tape.array(rows).fill(1), layout: rowMajor(1, rows) });
 
   return x.tape.record(
     name,
-    { shape, data: multiply(X, Wt, room(rows * outputs, layouts.y), bias.data) },
+    { shape, data: multiply(X, Wt, output(rows * outputs, layouts.y), bias.data) },
     // Where patches overlap, a pixel has several places in X, and their gradients add up.
-    [x, (gradient) => multiply(dY(gradient), W, room(x.data.length, layouts.x))],
-    [weight, (gradient) => multiply(Xt, dY(gradient), room(inputs * outputs, Wt.layout))],
-    [bias, (gradient) => multiply(ones(), dY(gradient), room(outputs, rowMajor(1, outputs)))],
+    [x, (gradient) => multiply(dY(gradient), W, output(x.data.length, layouts.x))],
+    [weight, (gradient) => multiply(Xt, dY(gradient), output(inputs * outputs, Wt.layout))],
+    [bias, (gradient) => multiply(ones(), dY(gradient), output(outputs, rowMajor(1, outputs)))],
   );
 }
 
-function misfit(x: Variable, weight: Variable): InputError {
+function shapeMismatch(x: Variable, weight: Variable): InputError {
   const [ours, theirs] = [showShape(weight.shape), showShape(x.shape.slice(1))];
   return new InputError(`a weight of shape ${ours} does not fit an input of shape ${theirs}`);
 }
@@ -59,7 +59,7 @@ export function linear(x: Variable, weights: Weights<Variable>): Variable {
   const [batch, inputs] = x.shape;
   const [outputs, expected] = weights.weight.shape;
   if (x.shape.length !== 2 || weights.weight.shape.length !== 2 || inputs !== expected) {
-    throw misfit(x, weights.weight);
+    throw shapeMismatch(x, weights.weight);
   }
   const layouts = { x: rowMajor(batch, inputs), y: rowMajor(batch, outputs) };
   return affine("linear", x, weights, layouts, [batch, outputs]);
@@ -82,7 +82,7 @@ export function conv2d(input: Variable, weights: Weights<Variable>, window: Wind
   const columns = positions(input.shape[3], kernelColumns, window);
   const ranksFit = input.shape.length === 4 && weights.weight.shape.length === 4;
   if (!ranksFit || input.shape[1] !== expected || rows < 1 || columns < 1) {
-    throw misfit(input, weights.weight);
+    throw shapeMismatch(input, weights.weight);
   }
   const { stride = 1, padding = 0 } = window;
   const x = padding > 0 ? pad(input, padding) : input;

@@ -2,7 +2,7 @@
 import { parseJson } from "../lib/schema.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import { decodeUtf8, encodeUtf8 } from "../lib/utf8.ts";
-import { seal, unseal } from "./envelope.ts";
+import { headerFor, readHeader } from "./header.ts";
 import { readSafetensors, writeSafetensors } from "./safetensors.ts";
 
 /** A safetensors file of the run. Its arrays become tensors, and the rest becomes JSON. */
@@ -16,13 +16,13 @@ export function writeCheckpoint(run: object): Uint8Array {
   });
   // A replay buffer would overflow the header, so the JSON is a tensor of bytes.
   tensors.set("run", encodeUtf8(json));
-  return writeSafetensors(tensors, seal("checkpoint", null));
+  return writeSafetensors(tensors, headerFor("checkpoint", null));
 }
 
 /** The run that `writeCheckpoint` stored. Training goes on from it to the bits of an unbroken run. */
 export function readCheckpoint(bytes: Uint8Array): unknown {
   const file = readSafetensors(bytes);
-  unseal("checkpoint", file);
+  readHeader("checkpoint", file);
   return parseJson(decodeUtf8(file.bytes("run")), (_, part) =>
     typeof part === "object" && part && "$tensor" in part
       ? file.tensor(String(part.$tensor)).data

@@ -2,7 +2,7 @@ export * from "./adam.ts";
 export { conv2d, linear, type Weights, type Window } from "./affine.ts";
 export * from "./checkpoint.ts";
 export * from "./heads.ts";
-export * from "./host.ts";
+export * from "./world.ts";
 export * from "./losses.ts";
 export * from "./model-file.ts";
 export * from "./model.ts";

@@ -16,7 +16,7 @@ import {
 import type { Variable } from "./tape.ts";
 
 /** Constant numbers, in the shape of `x` and on its tape. */
-export const like = (x: Variable, values: ArrayLike<number>): Variable => {
+export const constantLike = (x: Variable, values: ArrayLike<number>): Variable => {
   if (values.length !== x.data.length)
     throw new InputError(`${values.length} numbers do not fill the shape ${showShape(x.shape)}`);
   const data = x.tape.array(values.length);
@@ -26,7 +26,7 @@ export const like = (x: Variable, values: ArrayLike<number>): Variable => {
 
 /** The mean of (prediction - target)^2. */
 export const meanSquaredError = (predictions: Variable, targets: ArrayLike<number>): Variable =>
-  mean(square(subtract(predictions, like(predictions, targets))));
+  mean(square(subtract(predictions, constantLike(predictions, targets))));
 
 /** The mean of -ln softmax(logits)[label]. */
 export const crossEntropy = (logits: Variable, labels: readonly number[]): Variable =>
@@ -34,7 +34,7 @@ export const crossEntropy = (logits: Variable, labels: readonly number[]): Varia
 
 /** The mean of -ln P(label), for labels 0 or 1, where P(1) is the logistic of the logit. */
 export const binaryCrossEntropy = (logits: Variable, labels: ArrayLike<number>): Variable =>
-  mean(subtract(softplus(logits), multiply(logits, like(logits, labels))));
+  mean(subtract(softplus(logits), multiply(logits, constantLike(logits, labels))));
 
 /** The mean of -sum(p ln p), over rows of ln p. */
 export const meanEntropy = (logProbabilities: Variable): Variable =>

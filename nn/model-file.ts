@@ -5,7 +5,7 @@ import { MODEL_LIMITS, within } from "../lib/limits.ts";
 import { sum } from "../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { type Tensor, zeros } from "../lib/tensor.ts";
-import { seal, unseal } from "./envelope.ts";
+import { headerFor, readHeader } from "./header.ts";
 import { type Model, OUTPUTS, outputSize } from "./model.ts";
 import type { Layer } from "./network.ts";
 import { readSafetensors, type Safetensors, writeSafetensors } from "./safetensors.ts";
@@ -78,13 +78,13 @@ export function writeModel({ network, ...description }: Model): Uint8Array {
     tensors.set(`${i}.weight`, weight).set(`${i}.bias`, bias);
     return { ...rest, name: String(i) };
   });
-  return writeSafetensors(tensors, seal("model", { ...description, layers }));
+  return writeSafetensors(tensors, headerFor("model", { ...description, layers }));
 }
 
 /** The model in a file that `writeModel` made. */
 export function readModel(bytes: Uint8Array): Model {
   const file = readSafetensors(bytes);
-  return modelOf(unseal("model", file), file);
+  return modelOf(readHeader("model", file), file);
 }
 
 /** A model from a parsed JSON description. `read` fetches the weights file that it names. */

@@ -9,7 +9,7 @@ import { guarded, ranked } from "../lib/policies.ts";
 import { rowsOf, sameShape, type Shape, showShape, sizeOf, zeros } from "../lib/tensor.ts";
 import { traced, whereNonFinite } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
-import { checkWorld, encoderNamed, type Host } from "./host.ts";
+import { checkWorld, encoderNamed, type ModelWorld } from "./world.ts";
 import { applyLayer, forward, freeze, type Layer, type Network } from "./network.ts";
 import { Tape, type Variable } from "./tape.ts";
 
@@ -93,7 +93,7 @@ export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Ba
 }
 
 /** The encoder that feeds a model, once the model is known to fit the world. */
-function encoderFor<S>(model: Model, world: Host<S>, outputs: number): Encoder<S> {
+function encoderFor<S>(model: Model, world: ModelWorld<S>, outputs: number): Encoder<S> {
   checkWorld(model, world);
   const encoder = encoderNamed(world, model.encoder);
   if (!sameShape(encoder.shape, model.input)) {
@@ -125,7 +125,7 @@ export function checkGuard<S>(model: Pick<Model, "guard">, options: PolicyOption
  */
 export function policyOf<S>(
   model: Model,
-  world: Host<S>,
+  world: ModelWorld<S>,
   options: PolicyOptions<S> = {},
 ): Policy<S> {
   if (model.output === "stateReward") throw new InputError("it is a reward, not a policy");
@@ -139,7 +139,7 @@ export function policyOf<S>(
 /** A model as a reward in a world. Later changes to the model's weights do not reach it. */
 export function rewardOf<S>(
   model: Model,
-  world: Host<S>,
+  world: ModelWorld<S>,
   { backend }: { readonly backend?: Backend } = {},
 ): RewardModel<S> {
   if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");

@@ -5,7 +5,7 @@ import { clamp } from "../lib/numbers.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../lib/tensor.ts";
 import type { Variable } from "./tape.ts";
 
-const roomLike = (x: Variable): Float32Array => x.tape.array(x.data.length);
+const arrayLike = (x: Variable): Float32Array => x.tape.array(x.data.length);
 
 /** y = f(x) for each number, where `slope` is dy/dx. */
 const unary =
@@ -109,8 +109,8 @@ export function leakyRelu(x: Variable, slope: number): Variable {
   const { gate } = x.tape.backend;
   return x.tape.record(
     slope ? "leakyRelu" : "relu",
-    { shape: x.shape, data: gate(x.data, x.data, slope, roomLike(x)) },
-    [x, (gradient) => gate(gradient, x.data, slope, roomLike(x))],
+    { shape: x.shape, data: gate(x.data, x.data, slope, arrayLike(x)) },
+    [x, (gradient) => gate(gradient, x.data, slope, arrayLike(x))],
   );
 }
 
@@ -120,10 +120,10 @@ export const relu = (x: Variable): Variable => leakyRelu(x, 0);
 /** The hyperbolic tangent, whose slope is 1 - y^2. */
 export function tanh(x: Variable): Variable {
   const { backend } = x.tape;
-  const y = backend.tanh(x.data, roomLike(x));
+  const y = backend.tanh(x.data, arrayLike(x));
   return x.tape.record("tanh", { shape: x.shape, data: y }, [
     x,
-    (gradient) => backend.tanhGradient(gradient, y, roomLike(x)),
+    (gradient) => backend.tanhGradient(gradient, y, arrayLike(x)),
   ]);
 }
 
@@ -141,7 +141,7 @@ export function gather(x: Variable, positions: ArrayLike<number>, shape: Shape):
     positions[i] < 0 ? 0 : x.data[positions[i]],
   );
   const scatter = (gradient: Float32Array) => {
-    const scattered = roomLike(x).fill(0);
+    const scattered = arrayLike(x).fill(0);
     for (let i = 0; i < positions.length; i++) {
       if (positions[i] >= 0) scattered[positions[i]] += gradient[i];
     }
@@ -188,8 +188,8 @@ export const mean = (x: Variable): Variable =>
 /** ln softmax along the last axis: y = x - ln sum(e^x), so dx = dy - e^y sum(dy). */
 export function logSoftmax(x: Variable): Variable {
   const width = widthOf(x);
-  const y = roomLike(x);
-  const probabilities = roomLike(x);
+  const y = arrayLike(x);
+  const probabilities = arrayLike(x);
   for (let start = 0, end = width; start < y.length; start = end, end += width) {
     let largest = -Infinity;
     let total = 0;

@@ -41,7 +41,7 @@ export const PROXIES = {
 } satisfies Record<string, ProxySettings>;
 
 /** A row for each explanation: the original's features and then the counterfactual's; their mean rewards. */
-export interface Lessons {
+export interface ProxyData {
   readonly features: Tensor;
   readonly rewards: Tensor;
 }
@@ -79,7 +79,7 @@ export function createProxy(inputs: number, { widths }: ProxySettings, seed: num
 }
 
 /** What both heads say of some rows. */
-export function consult(
+export function proxyForward(
   proxy: Proxy,
   features: Tensor,
   tape: Tape,
@@ -91,7 +91,7 @@ export function consult(
 /** Trains a proxy in place, and reports after each epoch. */
 export function* trainProxy(
   proxy: Proxy,
-  { features, rewards }: Lessons,
+  { features, rewards }: ProxyData,
   settings: ProxySettings,
   backend?: Backend,
 ): Work<void> {
@@ -106,7 +106,9 @@ export function* trainProxy(
     scratch: [],
   };
   for (let done = 1; done <= epochs; done++) {
-    descend(optimiser, (tape) => proxyLoss(consult(proxy, features, tape), rewards, singleWeight));
+    descend(optimiser, (tape) =>
+      proxyLoss(proxyForward(proxy, features, tape), rewards, singleWeight),
+    );
     yield { done, total: epochs };
   }
 }

@@ -4,7 +4,7 @@ import { argmax } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
 import { sizeOf, type Tensor, tensor } from "../lib/tensor.ts";
 import { whereNonFinite } from "../lib/trace.ts";
-import { encoderNamed, type Host } from "./host.ts";
+import { encoderNamed, type ModelWorld } from "./world.ts";
 import { type Model, type PolicyOptions, policyOf, rewardOf } from "./model.ts";
 import { forward } from "./network.ts";
 import { pick, sum } from "./operations.ts";
@@ -22,7 +22,7 @@ export interface Saliency extends Tensor {
 const ROWS_AT_ONCE = 64;
 
 /** Which output counts in each state. It refuses a model that does not fit the world. */
-function outputChooser<S>(model: Model, world: Host<S>, options: PolicyOptions<S>) {
+function outputChooser<S>(model: Model, world: ModelWorld<S>, options: PolicyOptions<S>) {
   if (model.output === "stateReward") {
     rewardOf(model, world, options);
     return (states: readonly S[]) => states.map(() => 0);
@@ -37,7 +37,7 @@ function outputChooser<S>(model: Model, world: Host<S>, options: PolicyOptions<S
  */
 export function saliency<S>(
   model: Model,
-  world: Host<S>,
+  world: ModelWorld<S>,
   states: readonly S[],
   options: PolicyOptions<S> = {},
 ): Tensor {

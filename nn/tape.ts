@@ -29,9 +29,50 @@ export class Tape {
   readonly backend: Backend;
   private readonly parameters = new Map<Tensor, Variable>();
   private readonly entries: { name: string; output: Variable; edges: readonly Edge[] }[] = [];
-
   private readonly scratch?: Scratch;
   private arraysUsed = 0;
+
+  /** The gradient of a scalar with respect to each parameter, in the order that they were given. */
+  gradients(loss: Variable, trace = this.backend.trace): Float32Array[] {
+    if (loss.data.length !== 1) {
+      throw new InputError(`a loss is one number, not of shape ${showShape(loss.shape)}`);
+    }
+    const gradients = new Map<Variable, Float32Array>([[loss, Float32Array.of(1)]]);
+    for (let i = this.entries.length - 1; i >= 0; i--) {
+      const { name, output, edges } = this.entries[i];
+      const gradient = gradients.get(output);
+      if (!gradient) continue;
+      for (const [input, pullBack] of edges) {
+        if (!input.tracked) continue;
+        // A value that is used twice gets the sum of both gradients.
+        const earlier = gradients.get(input);
+        const passed = pullBack(gradient);
+        const data = earlier ? added(earlier, passed, this.array(passed.length)) : passed;
+        gradients.set(input, data);
+        trace?.operation?.("backward", name, [{ ...output, data: gradient }], { ...input, data });
+      }
+    }
+    return [...this.parameters.values()].map(
+      (parameter) => gradients.get(parameter) ?? new Float32Array(parameter.data.length),
+    );
+  }
+
+  /** Notes an operation's result, unless it depends on no parameter. */
+  record(name: string, value: Tensor, ...edges: Edge[]): Variable {
+    if (edges.some(([input]) => input.tape !== this)) {
+      throw new InputError("the operands of one operation are on different tapes");
+    }
+    const tracked = edges.some(([input]) => input.tracked);
+    const output = this.variable(value, tracked);
+    if (tracked) this.entries.push({ name, output, edges });
+    this.backend.trace?.operation?.("forward", name, inputsOf(edges), output);
+    return output;
+  }
+
+  /** A tensor as an operand: one of the tape's parameters, or else a constant. */
+  of(tensor: Tensor): Variable {
+    return this.parameters.get(tensor) ?? this.variable(tensor, false);
+  }
 
   constructor(
     backend: Backend = defaultBackend(),
@@ -67,53 +108,11 @@ export class Tape {
     return values;
   }
 
-  /** A tensor as an operand: one of the tape's parameters, or else a constant. */
-  of(tensor: Tensor): Variable {
-    return this.parameters.get(tensor) ?? this.variable(tensor, false);
-  }
-
-  /** Notes an operation's result, unless it depends on no parameter. */
-  record(name: string, value: Tensor, ...edges: Edge[]): Variable {
-    if (edges.some(([input]) => input.tape !== this)) {
-      throw new InputError("the operands of one operation are on different tapes");
-    }
-    const tracked = edges.some(([input]) => input.tracked);
-    const output = this.variable(value, tracked);
-    if (tracked) this.entries.push({ name, output, edges });
-    this.backend.trace?.operation?.("forward", name, inputsOf(edges), output);
-    return output;
-  }
-
   /** Tells a trace of the operations on the tape, and of the way back from `loss`. */
   retrace(loss: Variable, trace: Trace): void {
     for (const { name, output, edges } of this.entries)
       trace.operation?.("forward", name, inputsOf(edges), output);
     this.gradients(loss, trace);
-  }
-
-  /** The gradient of a scalar with respect to each parameter, in the order that they were given. */
-  gradients(loss: Variable, trace = this.backend.trace): Float32Array[] {
-    if (loss.data.length !== 1) {
-      throw new InputError(`a loss is one number, not of shape ${showShape(loss.shape)}`);
-    }
-    const gradients = new Map<Variable, Float32Array>([[loss, Float32Array.of(1)]]);
-    for (let i = this.entries.length - 1; i >= 0; i--) {
-      const { name, output, edges } = this.entries[i];
-      const gradient = gradients.get(output);
-      if (!gradient) continue;
-      for (const [input, pullBack] of edges) {
-        if (!input.tracked) continue;
-        // A value that is used twice gets the sum of both gradients.
-        const earlier = gradients.get(input);
-        const passed = pullBack(gradient);
-        const data = earlier ? added(earlier, passed, this.array(passed.length)) : passed;
-        gradients.set(input, data);
-        trace?.operation?.("backward", name, [{ ...output, data: gradient }], { ...input, data });
-      }
-    }
-    return [...this.parameters.values()].map(
-      (parameter) => gradients.get(parameter) ?? new Float32Array(parameter.data.length),
-    );
   }
 }
 

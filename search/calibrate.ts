@@ -26,10 +26,10 @@ export function* calibrate<S>(
   episodes: readonly Trajectory<S>[],
   { maxSteps, seed = 0, maxRounds = 8 }: CalibrateOptions = {},
 ): Work<Bounds> {
-  const remembering = memoised(subject);
+  const cached = memoised(subject);
   const share = Math.min(1, USUAL_STEPS / mean(episodes.map(({ length }) => length)));
   const fewer = (count: number) => Math.max(3, Math.ceil(share * count));
-  const serving = episodes.slice(0, fewer(episodes.length));
+  const used = episodes.slice(0, fewer(episodes.length));
   // Step 1 starts every range at [0, 1]. A reward's unit is arbitrary, though, so the two criteria
   // in that unit start with no range, and scaling a reward changes none of its explanations.
   let bounds: Bounds = { ...byCriterion(() => [0, 1]), validity: [0, 0], realisticness: [0, 0] };
@@ -39,7 +39,7 @@ export function* calibrate<S>(
     const weights = byCriterion(() => random.uniform());
     const before = bounds;
     for (const [half, method] of [dac(), mcto()].entries()) {
-      const some = range(fewer(EXPLANATIONS_A_ROUND / 2)).map(() => random.pick(serving));
+      const some = range(fewer(EXPLANATIONS_A_ROUND / 2)).map(() => random.pick(used));
       const options = {
         bounds: before,
         method,
@@ -48,11 +48,7 @@ export function* calibrate<S>(
         seed: random.bits(),
         replays: 0,
       };
-      const found = yield* part(
-        2 * round + half,
-        2 * maxRounds,
-        explain(remembering, some, options),
-      );
+      const found = yield* part(2 * round + half, 2 * maxRounds, explain(cached, some, options));
       for (const { criteria } of found.explanations) {
         bounds = byCriterion((name) => [
           Math.min(bounds[name][0], criteria[name]),

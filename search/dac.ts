@@ -52,7 +52,7 @@ function deviateAndContinue<S>(
   const { whyNot } = problem.question;
   if (whyNot !== undefined) path = problem.extend(path, whyNot);
   while (path.steps < settings.deviations) {
-    // Drawing among these is the paper's resampling, without its endless loop under a sure policy.
+    // The paper resamples until an action deviates, which never ends under a deterministic policy.
     const moves = deviating(problem, path);
     if (moves.length === 0) break;
     path = problem.extend(path, problem.draw(path, moves, "policy", random));

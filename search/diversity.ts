@@ -5,7 +5,7 @@ import type { Criteria } from "./criteria.ts";
 const NEIGHBOURS = 3;
 
 /** Whole numbers, kept as counts, so that a query's cost does not grow with their number. */
-class Tally {
+class Histogram {
   private readonly counts: number[] = [];
   private size = 0;
 
@@ -51,8 +51,8 @@ export const outlineOf = (explanation: {
 
 /** The explanations that have been shown so far. */
 export class History {
-  private readonly lengths = new Tally();
-  private readonly starts = new Tally();
+  private readonly lengths = new Histogram();
+  private readonly starts = new Histogram();
   private upward = 0;
   private downward = 0;
 

@@ -9,7 +9,7 @@ import { check, wholeNumber } from "../lib/schema.ts";
 import { quality, sparsity, stepDistance } from "./criteria.ts";
 import { type Edge, Futures, NEW_STEP, plus, type Span } from "./futures.ts";
 import { better, WAIT } from "./problem.ts";
-import type { Candidate, Method, Path, Problem, Proof } from "./problem.ts";
+import type { Candidate, Method, Path, Problem, Optimality } from "./problem.ts";
 import { directions, leastGap } from "./question.ts";
 
 /** Exact search's one setting. */
@@ -31,17 +31,20 @@ interface Search<S> {
  * The highest quality that can stand beside `original`, given a span of total rewards and the best
  * proximity. On either side of a gap of 0, quality is linear in the gap, so it peaks at an end.
  */
-function ceilingBeside<S>(problem: Problem<S>, original: Path<S>) {
+function qualityBound<S>(problem: Problem<S>, original: Path<S>) {
   const { start, steps, rewards } = original;
   const { weights, bounds, history } = problem.objective;
-  const [was, least] = [mean(rewards), leastGap(problem.question, rewards)];
+  const [originalMean, least] = [mean(rewards), leastGap(problem.question, rewards)];
   const sides = directions(problem.question).map((sign) => ({
     sign,
     diversity: history.diversity({ start, steps, upward: sign > 0 }),
   }));
   return ([low, high]: Span, proximity: number): number => {
-    const [lowGap, highGap] = [low / rewards.length - was, high / rewards.length - was];
-    let ceiling = -Infinity;
+    const [lowGap, highGap] = [
+      low / rewards.length - originalMean,
+      high / rewards.length - originalMean,
+    ];
+    let bound = -Infinity;
     for (const { sign, diversity } of sides) {
       const [smallest, largest] = sign > 0 ? [lowGap, highGap] : [-highGap, -lowGap];
       if (largest <= least) continue;
@@ -54,10 +57,10 @@ function ceilingBeside<S>(problem: Problem<S>, original: Path<S>) {
           realisticness: sign * validity,
           sparsity: sparsity(steps),
         };
-        ceiling = Math.max(ceiling, quality(criteria, weights, bounds));
+        bound = Math.max(bound, quality(criteria, weights, bounds));
       }
     }
-    return ceiling;
+    return bound;
   };
 }
 
@@ -65,10 +68,10 @@ function ceilingBeside<S>(problem: Problem<S>, original: Path<S>) {
 function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean {
   const { problem, futures } = search;
   const [root, original] = [problem.original(start, 0), problem.original(start, steps)];
-  const ceilingOf = ceilingBeside(problem, original);
+  const boundOf = qualityBound(problem, original);
 
   /** B.1.2: how far a step is from the nearest of the original's. Later steps cannot change that. */
-  const strayOf = ({ move, to }: Edge<S>): number => {
+  const distanceOf = ({ move, to }: Edge<S>): number => {
     if (move === WAIT) return 0;
     const step = { action: move, next: to.state };
     return original.transitions.reduce(
@@ -79,23 +82,23 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
 
   /** No criterion tells apart two moves with one outcome, if the original makes neither. */
   const taken = new Set(original.transitions.map(({ action }) => action));
-  const twins = (a: Edge<S>, b: Edge<S>) =>
+  const equivalent = (a: Edge<S>, b: Edge<S>) =>
     a.to === b.to && a.reward === b.reward && !taken.has(a.move) && !taken.has(b.move);
 
-  /** Tries each edge after `moves`, which were `paid` so much and `strayed` so far in all. */
-  function branch(edges: readonly Edge<S>[], moves: number[], paid: Span, strayed: number): void {
+  /** Tries each edge after `moves`, which were `total` so much and `distance` so far in all. */
+  function branch(edges: readonly Edge<S>[], moves: number[], total: Span, distance: number): void {
     for (const [i, edge] of edges.entries()) {
       if (!futures.afford(1)) return;
-      if (edges.some((other, j) => j < i && twins(other, edge))) continue;
+      if (edges.some((other, j) => j < i && equivalent(other, edge))) continue;
       const rest = futures.span(edge.to, steps - moves.length - 1);
-      const sum = plus(paid, edge.reward);
-      const stray = strayed + strayOf(edge);
+      const sum = plus(total, edge.reward);
+      const totalDistance = distance + distanceOf(edge);
       // The Hausdorff distance is at least this side's mean, even if no later step strays at all.
-      const ceiling = ceilingOf([sum[0] + rest[0], sum[1] + rest[1]], -stray / steps);
-      if (ceiling <= (search.best?.quality ?? -Infinity)) continue;
+      const bound = boundOf([sum[0] + rest[0], sum[1] + rest[1]], -totalDistance / steps);
+      if (bound <= (search.best?.quality ?? -Infinity)) continue;
 
       const longer = [...moves, edge.move];
-      if (longer.length < steps) branch(futures.edgesOf(edge.to), longer, sum, stray);
+      if (longer.length < steps) branch(futures.edgesOf(edge.to), longer, sum, totalDistance);
       else if (futures.afford(NEW_STEP * steps)) {
         const path = longer.reduce((so, move) => problem.extend(so, move), root);
         search.best = better(search.best, problem.judge(path));
@@ -111,7 +114,7 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
 }
 
 /** Iterative deepening, so that what a spent budget leaves is the best of all the shorter ones. */
-function deepen<S>(problem: Problem<S>, budget: number): Proof & { best?: Candidate<S> } {
+function deepen<S>(problem: Problem<S>, budget: number): Optimality & { best?: Candidate<S> } {
   const search: Search<S> = { problem, futures: new Futures(problem, budget) };
   // The likeliest starts go first, since a good candidate prunes more.
   const starts = problem.startsByImportance();

@@ -8,9 +8,9 @@ import type { Trace } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
 import { type Bounds, byCriterion, type Criteria, PAPER_WEIGHTS } from "./criteria.ts";
 import { History, outlineOf } from "./diversity.ts";
-import { type Luck, luckOf } from "./luck.ts";
+import { type Robustness, robustnessOf } from "./robustness.ts";
 import { mcto } from "./mcto.ts";
-import { type Candidate, type Method, Problem, type Proof } from "./problem.ts";
+import { type Candidate, type Method, Problem, type Optimality } from "./problem.ts";
 import { checkedQuestion, demandOf, obstacleTo, type Question } from "./question.ts";
 import { memoised, type Subject } from "./subject.ts";
 
@@ -42,15 +42,18 @@ export interface ExplainOptions {
 }
 
 /** The best candidate for the episode with this index. Only exact search gives a proof. */
-export interface Explanation<S> extends Candidate<S>, Partial<Proof> {
+export interface Explanation<S> extends Candidate<S>, Partial<Optimality> {
   readonly episode: number;
-  readonly luck?: Luck;
+  readonly luck?: Robustness;
 }
 
 /** Every episode is in one of the two lists. */
 export interface Explanations<S> {
   readonly explanations: Explanation<S>[];
-  readonly noneFound: ({ readonly episode: number; readonly reason: string } & Partial<Proof>)[];
+  readonly noneFound: ({
+    readonly episode: number;
+    readonly reason: string;
+  } & Partial<Optimality>)[];
 }
 
 /** Bounds, once they are known to be a low and a high for each criterion. */
@@ -87,7 +90,7 @@ export function* explain<S>(
     history: new History(),
     trace: options.trace,
   };
-  const remembering = memoised(subject);
+  const cached = memoised(subject);
   const random = new Random(seed).fork("explain");
   const result: Explanations<S> = { explanations: [], noneFound: [] };
 
@@ -100,16 +103,16 @@ export function* explain<S>(
     if (obstacle) {
       result.noneFound.push({ episode, reason: obstacle, ...(method.prove && { proven: true }) });
     } else {
-      const problem = new Problem(remembering, trajectory, { ...objective, weights, episode });
-      const { best, ...proof } = method.prove?.(problem) ?? {
+      const problem = new Problem(cached, trajectory, { ...objective, weights, episode });
+      const { best, ...optimality } = method.prove?.(problem) ?? {
         best: method(problem, random.fork(episode)),
       };
       if (best) {
         objective.history.add(outlineOf(best));
-        const luck = luckOf(remembering, best, replays, random.fork("luck").fork(episode));
-        result.explanations.push({ episode, ...best, ...proof, ...(luck && { luck }) });
+        const luck = robustnessOf(cached, best, replays, random.fork("luck").fork(episode));
+        result.explanations.push({ episode, ...best, ...optimality, ...(luck && { luck }) });
       } else {
-        result.noneFound.push({ episode, reason: whyNone(problem, proof), ...proof });
+        result.noneFound.push({ episode, reason: whyNone(problem, optimality), ...optimality });
       }
     }
     yield { done: i + 1, total: episodes.length };
@@ -118,7 +121,7 @@ export function* explain<S>(
 }
 
 /** What a search that found nothing can say. */
-function whyNone<S>(problem: Problem<S>, { proven, provenSteps }: Partial<Proof>): string {
+function whyNone<S>(problem: Problem<S>, { proven, provenSteps }: Partial<Optimality>): string {
   const demand = demandOf(problem.question, problem.subject.environment.actions);
   if (proven === undefined) return `no alternative that was tried ${demand}`;
   const steps = provenSteps ?? problem.objective.maxSteps;

@@ -1,6 +1,6 @@
 /**
  * All that can follow the states of one episode, as a graph that grows on demand. Ways that reach
- * the same state at the same time share a node, so dynamic programming can bound what they are paid.
+ * the same state at the same time share a node, so dynamic programming can bound what they are total.
  */
 import type { Status } from "../lib/contracts.ts";
 import { act, rewardsFor } from "../lib/rollout.ts";
@@ -31,7 +31,7 @@ export interface Edge<S> {
 export const NEW_STEP = 10;
 
 /** A new state is compared with at most this many of its key. A missed match costs only work. */
-const LOOKALIKES = 8;
+const MOST_COMPARED = 8;
 
 const NOTHING: Span = [0, 0];
 const ANYTHING: Span = [-Infinity, Infinity];
@@ -91,7 +91,7 @@ export class Futures<S> {
     const known = alike.find((node) => node.status === status && same(node.state, state));
     if (known) return known;
     const node = { state, time, status, edges: undefined, spans: undefined };
-    byKey.set(key, [node, ...alike.slice(0, LOOKALIKES - 1)]);
+    byKey.set(key, [node, ...alike.slice(0, MOST_COMPARED - 1)]);
     return node;
   }
 
@@ -122,9 +122,9 @@ export class Futures<S> {
     if (!this.afford(edges.length)) return ANYTHING;
     let [low, high] = [Infinity, -Infinity];
     for (const { reward, to } of edges) {
-      const paid = plus(this.span(to, steps - 1), reward);
-      low = Math.min(low, paid[0]);
-      high = Math.max(high, paid[1]);
+      const total = plus(this.span(to, steps - 1), reward);
+      low = Math.min(low, total[0]);
+      high = Math.max(high, total[1]);
     }
     return ((node.spans ??= [])[steps] = [low, high]);
   }

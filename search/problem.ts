@@ -57,7 +57,7 @@ export interface Objective {
 }
 
 /** What an exhaustive search vouches for. */
-export interface Proof {
+export interface Optimality {
   /** Whether nothing is better than what it gave; or, if it gave nothing, that there is nothing. */
   readonly proven: boolean;
   /** If its budget ran out: that still holds among counterfactuals of at most this many steps. */
@@ -68,7 +68,7 @@ export interface Proof {
 export interface Method {
   <S>(problem: Problem<S>, random: Random): Candidate<S> | undefined;
   /** If the search is exhaustive: the same, with what it has proven. */
-  readonly prove?: <S>(problem: Problem<S>) => Proof & { readonly best?: Candidate<S> };
+  readonly prove?: <S>(problem: Problem<S>) => Optimality & { readonly best?: Candidate<S> };
 }
 
 /** The one move of a path that has terminated: a step in the absorbing state. */
@@ -159,13 +159,13 @@ export class Problem<S> {
       return { start, steps: steps + 1, transitions, rewards: [...rewards, 0], nearest };
     const { environment, reward } = this.subject;
     const transition = act(environment, this.stateOf(path), move);
-    const paid =
+    const scores =
       reward.of === "states" ? reward.score([transition.next]) : reward.score([transition]);
     return {
       start,
       steps: steps + 1,
       transitions: [...transitions, transition],
-      rewards: [...rewards, paid[0]],
+      rewards: [...rewards, scores[0]],
       nearest,
     };
   }
@@ -182,14 +182,14 @@ export class Problem<S> {
       this.subject.distance,
       nearest,
     );
-    const was = mean(original.rewards);
-    const would = mean(counterfactual.rewards);
+    const originalMean = mean(original.rewards);
+    const counterfactualMean = mean(counterfactual.rewards);
     const criteria = {
-      validity: validity(was, would),
+      validity: validity(originalMean, counterfactualMean),
       proximity: proximity(counterfactual.nearest),
-      diversity: history.diversity({ start, steps, upward: would > was }),
+      diversity: history.diversity({ start, steps, upward: counterfactualMean > originalMean }),
       stateImportance: this.importance[start],
-      realisticness: realisticness(was, would),
+      realisticness: realisticness(originalMean, counterfactualMean),
       sparsity: sparsity(steps),
     };
     return {
@@ -197,7 +197,7 @@ export class Problem<S> {
       counterfactual,
       criteria,
       quality: quality(criteria, weights, bounds),
-      contrasts: shortfall(this.question, original.rewards, would - was) < 0,
+      contrasts: shortfall(this.question, original.rewards, counterfactualMean - originalMean) < 0,
     };
   }
 

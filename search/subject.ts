@@ -17,23 +17,23 @@ export interface Subject<S> {
   readonly withLuck?: World<S>["withLuck"];
 }
 
-/** A table that holds this many entries is emptied. That costs time, and changes no result. */
+/** A cache that holds this many entries is emptied. That costs time, and changes no result. */
 export const MEMO_LIMIT = 50_000;
 
 /** A batch function that is asked only about keys that it has not met. */
 function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) => readonly Out[]) {
-  const table = new Map<string, Out>();
+  const cache = new Map<string, Out>();
   return (batch: readonly In[]): Out[] => {
-    if (table.size >= MEMO_LIMIT) table.clear();
+    if (cache.size >= MEMO_LIMIT) cache.clear();
     const keys = batch.map(keyOf);
-    const known = keys.map((key) => table.get(key));
+    const known = keys.map((key) => cache.get(key));
     if (!known.includes(undefined)) return known as Out[];
 
     const missing = new Map<string, In>();
     keys.forEach((key, i) => known[i] ?? missing.set(key, batch[i]));
     const results = compute([...missing.values()]);
-    [...missing.keys()].forEach((key, i) => table.set(key, results[i]));
-    return keys.map((key) => table.get(key) as Out);
+    [...missing.keys()].forEach((key, i) => cache.set(key, results[i]));
+    return keys.map((key) => cache.get(key) as Out);
   };
 }
 

@@ -16,7 +16,7 @@ import { sum } from "../../lib/numbers.ts";
 import { rewardsFor, statesOf } from "../../lib/rollout.ts";
 import type { Model } from "../../nn/model.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import { encoderNamed } from "../../nn/host.ts";
+import { encoderNamed } from "../../nn/world.ts";
 import { onnxEncoder } from "../../nn/onnx/run.ts";
 import { onnxSaliency } from "../../nn/onnx/saliency.ts";
 import { currentPolicy, policyNetwork, startPpo, trainPpo } from "../../nn/rl/ppo.ts";

@@ -77,7 +77,7 @@ export function startAt(map: LavaMap, start: Pose): LavaState | undefined {
 const isTestMap = ({ lava, goal }: LavaMap): boolean =>
   new Random(SIZE * SIZE * lava + goal).integer(5) === 0;
 
-function drawLayout(random: Random, forTest: boolean): LavaState {
+function drawInitialState(random: Random, forTest: boolean): LavaState {
   const between = range(SIZE * SIZE).filter((cell) => columnOf(cell) % (SIZE - 1) !== 0);
   for (;;) {
     const column = random.pick([0, SIZE - 1]);
@@ -110,6 +110,6 @@ function step(state: LavaState, action: number): Step<LavaState> {
 export const environmentFor = (use: "test" | "training"): Environment<LavaState> => ({
   actions: ["left", "right", "forward"],
   horizon: HORIZON,
-  reset: (random) => drawLayout(random, use === "test"),
+  reset: (random) => drawInitialState(random, use === "test"),
   step,
 });

@@ -18,7 +18,7 @@ function scattering(kernels: Kernels, space: Workspace, { data, layout: out }: M
   const [count, stride] = out.columns[out.columns.length - 1];
   const run = stride === 1 && count <= 4 ? count : 1;
   const kernel = run > 1 ? kernels.scatterRuns : kernels.scatter;
-  const [rows, columns] = [space.table(out.rows), space.table(out.columns)];
+  const [rows, columns] = [space.offsets(out.rows), space.offsets(out.columns)];
   const [mask, target] = [space.mask(run), space.zeros(data.length + 4)];
   const add = (first: number, last: number, block: number) =>
     kernel(
@@ -39,7 +39,7 @@ function panelsOf(kernels: Kernels, space: Workspace, b: Matrix, count: number):
   const { rows, columns } = b.layout;
   const fill = (panels: number) => {
     const pack = isAdjacent(columns) ? kernels.packAdjacent : kernels.pack;
-    const [row, column] = [space.table(rows), space.table(columns, PANEL_WIDTH)];
+    const [row, column] = [space.offsets(rows), space.offsets(columns, PANEL_WIDTH)];
     pack(space.copyIn(b.data), row.start, row.end, column.start, column.end, panels);
   };
   if (b.frozen) return space.resident(b.data, count, fill);
@@ -58,8 +58,8 @@ export function multiplier(kernels: Kernels, space: Workspace): Backend["multipl
     const paddedWidth = roundUp(width, PANEL_WIDTH);
     const panels = panelsOf(kernels, space, b, depth * paddedWidth);
     const left = space.copyIn(a.data);
-    const rows = space.table(a.layout.rows, TILE_ROWS);
-    const columns = space.table(a.layout.columns);
+    const rows = space.offsets(a.layout.rows, TILE_ROWS);
+    const columns = space.offsets(a.layout.columns);
     const biases = bias ? space.copyIn(bias) : space.zeros(width);
 
     const blockRows = Math.max(BLOCK / Math.max(depth, width), 32);

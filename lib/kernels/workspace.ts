@@ -85,7 +85,7 @@ export class Workspace {
   }
 
   /** An axis's offsets in bytes, padded with zeros to a whole number of tiles. */
-  table(axis: Axis, tile = 1): { start: number; end: number } {
+  offsets(axis: Axis, tile = 1): { start: number; end: number } {
     const length = lengthOf(axis);
     const padded = roundUp(length, tile);
     const at = this.reserve(padded) / 4;

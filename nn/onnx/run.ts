@@ -12,7 +12,7 @@ import { guarded, ranked } from "../../lib/policies.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import { traced, whereNonFinite } from "../../lib/trace.ts";
 import { counted, listed } from "../../lib/words.ts";
-import { checkWorld, encoderNamed, type Host } from "../host.ts";
+import { checkWorld, encoderNamed, type ModelWorld } from "../world.ts";
 import { checkGuard, type PolicyOptions } from "../model.ts";
 import { CONTINUOUS, type InputRole, quoted, ROLES } from "./choose.ts";
 import { compile } from "./compile.ts";
@@ -74,7 +74,7 @@ export function runnerOf<S>(
 }
 
 /** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */
-export function onnxEncoder<S>(model: OnnxModel, world: Host<S>): Encoder<S> {
+export function onnxEncoder<S>(model: OnnxModel, world: ModelWorld<S>): Encoder<S> {
   checkWorld(model, world);
   const names = model.encoder === undefined ? Object.keys(world.encoders) : [model.encoder];
   const gives = (name: string) => encoderNamed(world, name).shape;
@@ -111,7 +111,7 @@ function shares(row: Float32Array): number[] {
 /** The softmax of its logits, the best of its values, its own probabilities, or all on its action. */
 export function onnxPolicy<S>(
   model: OnnxModel,
-  world: Host<S>,
+  world: ModelWorld<S>,
   options: PolicyOptions<S> = {},
 ): Policy<S> {
   need(model.output !== "reward", "it is a reward, not a policy");
@@ -142,7 +142,7 @@ export function onnxPolicy<S>(
 /** A reward of states, if the state is its only input, and otherwise of transitions. */
 export function onnxReward<S>(
   model: OnnxModel,
-  world: Host<S>,
+  world: ModelWorld<S>,
   { backend }: { readonly backend?: Backend } = {},
 ): RewardModel<S> {
   need(model.output === "reward", "it is a policy, not a reward");

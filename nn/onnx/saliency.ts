@@ -4,7 +4,7 @@ import type { Backend } from "../../lib/kernels/backend.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { sizeOf, tensor } from "../../lib/tensor.ts";
-import type { Host } from "../host.ts";
+import type { ModelWorld } from "../world.ts";
 import type { Saliency } from "../saliency.ts";
 import type { InputRole } from "./choose.ts";
 import { need } from "./limits.ts";
@@ -112,7 +112,7 @@ function meanChange<S>(
  */
 export function onnxSaliency<S>(
   model: OnnxModel,
-  world: Host<S>,
+  world: ModelWorld<S>,
   samples: readonly Sample<S>[],
   options: { readonly backend?: Backend } = {},
 ): Saliency {

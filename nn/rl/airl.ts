@@ -16,13 +16,13 @@ import { Random } from "../../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { type Tensor, tensor, zeros } from "../../lib/tensor.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
-import { binaryCrossEntropy, like } from "../losses.ts";
+import { binaryCrossEntropy, constantLike } from "../losses.ts";
 import { createNetwork, forward, type LayerPlan, type Network, parametersOf } from "../network.ts";
 import { add, gather, multiply, scale } from "../operations.ts";
-import { Tape, type Variable } from "../tape.ts";
+import { Tape } from "../tape.ts";
 import type { Task } from "./experience.ts";
 import { discriminatorLogit, shapedReward } from "./formulas.ts";
-import { currentPolicy, improve, playRound, progressOf, startPpo } from "./ppo.ts";
+import { currentPolicy, ppoLoop, startPpo } from "./ppo.ts";
 import type { PpoReport, PpoRun, PpoSettings } from "./ppo.ts";
 
 /** AIRL's hyperparameters. presets.ts has two sets. */
@@ -65,11 +65,9 @@ const ABSORBING_GAIN = 200;
 
 const absorbingReward = <S>(run: AirlRun<S>): number => ABSORBING_GAIN * run.absorbing.data[0];
 
-const discriminatorParameters = ({
-  g,
-  h,
-  absorbing,
-}: Pick<AirlRun<never>, "g" | "h" | "absorbing">) => [...parametersOf(g, h), absorbing];
+function discriminatorParameters(run: Pick<AirlRun<never>, "g" | "h" | "absorbing">): Tensor[] {
+  return [...parametersOf(run.g, run.h), run.absorbing];
+}
 
 /** A run before its first round. */
 export function startAirl<S>(task: Task<S>, settings: AirlSettings, seed: number): AirlRun<S> {
@@ -90,33 +88,31 @@ export function* trainAirl<S>(
   run: AirlRun<S>,
   demonstrations: readonly Trajectory<S>[],
 ): Work<void, AirlReport> {
-  const { updates, batchSize, rewardScale, ppo } = run.settings;
+  const { updates, batchSize, rewardScale } = run.settings;
   const expert = examplesFrom(demonstrations.flat());
   if (expert.length === 0) throw new InputError("AIRL needs at least one demonstration");
 
-  while (progressOf(run.ppo).done < ppo.steps) {
+  // PPO's loop does line 4, the rollout, and line 7, the policy's update.
+  yield* ppoLoop(task, run.ppo, (rollout) => {
+    // Line 5: train the discriminator to tell the expert's steps from the policy's.
     const random = new Random(run.ppo.seed).fork("discriminate").fork(run.ppo.round);
     const policy = currentPolicy(task, run.ppo);
-    const samples = playRound(task, run.ppo);
-    const learner = examplesFrom(samples);
-
-    // Line 5: teach the discriminator to tell the expert's steps from the learner's.
+    const learner = examplesFrom(rollout);
     const draw = (examples: Example<S>[]) => range(batchSize).map(() => random.pick(examples));
     const results = range(updates).map(() =>
       discriminate(task, run, policy, [...draw(expert), ...draw(learner)]),
     );
-
-    // Lines 6 and 7: pay the policy ln D - ln(1 - D), which is the logit.
-    const f = shaped(task, run, new Tape(task.backend), samples);
-    const logPi = samples.map((sample) => sample.logPi);
-    const rewards = Array.from(discriminatorLogit(f, logPi).data, (logit) => rewardScale * logit);
-    const absorbing = rewardScale * absorbingReward(run);
-    yield {
-      ...improve(task, run.ppo, samples, { rewards, absorbing }),
+    const metrics = {
       discriminatorLoss: mean(results.map(({ loss }) => loss)),
       discriminatorAccuracy: mean(results.map(({ accuracy }) => accuracy)),
     };
-  }
+
+    // Line 6: the policy's reward is ln D - ln(1 - D), which is the discriminator's logit.
+    const f = shaped(task, run, new Tape(task.backend), rollout);
+    const logPi = rollout.map((step) => step.logPi);
+    const rewards = Array.from(discriminatorLogit(f, logPi).data, (logit) => rewardScale * logit);
+    return { rewards, absorbing: rewardScale * absorbingReward(run), metrics };
+  });
 }
 
 /** A transition or, if `absorbed`, the step in the absorbing state that follows it. */
@@ -135,14 +131,9 @@ const examplesFrom = <S>(transitions: Trajectory<S>): Example<S>[] => [
 
 /** f(s, s') for each transition. */
 function shaped<S>({ encoder }: Task<S>, run: AirlRun<S>, tape: Tape, batch: Trajectory<S>) {
-  const seen = (side: "state" | "next") =>
-    tape.of(
-      observe(
-        encoder,
-        batch.map((transition) => transition[side]),
-      ),
-    );
-  const [now, next] = [seen("state"), seen("next")];
+  const [now, next] = [batch.map((step) => step.state), batch.map((step) => step.next)].map(
+    (states) => tape.of(observe(encoder, states)),
+  );
   const terms = { g: forward(run.g, now), h: forward(run.h, now), hNext: forward(run.h, next) };
   const statuses = batch.map(({ status }) => status);
   return shapedReward(terms, statuses, run.settings.ppo.gamma);
@@ -165,18 +156,16 @@ function discriminate<S>(
   const places = examples.map(({ absorbed }) => (absorbed ? 0 : -1));
 
   const parameters = discriminatorParameters(run);
-  const adam = { learningRate, weightDecay, decoupled: true };
-  let logits!: Variable;
-  const { loss } = descend(
-    { parameters, state: run.adam, backend: task.backend, ...adam },
-    (tape) => {
-      const ordinary = discriminatorLogit(shaped(task, run, tape, batch), logPi);
-      const absorbing = gather(tape.of(run.absorbing), places, ordinary.shape);
-      logits = add(multiply(ordinary, like(ordinary, live)), scale(absorbing, ABSORBING_GAIN));
-      return binaryCrossEntropy(logits, labels);
-    },
-  );
-  const accuracy = mean(labels.map((label, i) => Number(label === Number(logits.data[i] > 0))));
+  const adamW = { learningRate, weightDecay, decoupled: true };
+  const optimiser = { ...adamW, parameters, state: run.adam, backend: task.backend };
+  const { loss, aux: logits } = descend(optimiser, (tape) => {
+    const ordinary = discriminatorLogit(shaped(task, run, tape, batch), logPi);
+    const absorbing = gather(tape.of(run.absorbing), places, ordinary.shape);
+    const masked = multiply(ordinary, constantLike(ordinary, live));
+    const z = add(masked, scale(absorbing, ABSORBING_GAIN));
+    return { loss: binaryCrossEntropy(z, labels), aux: z.data };
+  });
+  const accuracy = mean(labels.map((label, i) => Number(label === Number(logits[i] > 0))));
   return { loss, accuracy };
 }
 

@@ -1,12 +1,6 @@
 /** Experience for on-policy learners: several copies of a world, stepped side by side. */
-import type {
-  Encoder,
-  Environment,
-  Guard,
-  Policy,
-  Transition,
-  World,
-} from "../../lib/contracts.ts";
+import type { Encoder, Environment, Guard, Policy } from "../../lib/contracts.ts";
+import type { Transition, World } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { log } from "../../lib/maths.ts";
 import { countOf, mean, range } from "../../lib/numbers.ts";
@@ -28,7 +22,7 @@ export interface Task<S> {
 }
 
 /** Episodes under way, as plain data. */
-export interface Players<S> {
+export interface ParallelEnvironments<S> {
   readonly episodes: { state: S; earned: number }[];
   /** The true returns of the last episodes to end, oldest first. */
   readonly returns: number[];
@@ -39,7 +33,7 @@ export interface Players<S> {
 }
 
 /** What every learner reports of its episodes. The counts are of the whole run. */
-export interface PlayersReport {
+export interface EpisodeStatistics {
   /** The mean true return of the last 100 episodes, once one has ended. */
   readonly meanReturn?: number;
   readonly failures: Readonly<Record<string, number>>;
@@ -48,18 +42,18 @@ export interface PlayersReport {
 }
 
 /** A transition, with ln pi of its action at the time. */
-export interface Sample<S> extends Transition<S> {
+export interface RolloutStep<S> extends Transition<S> {
   readonly logPi: number;
 }
 
 const RETURNS_KEPT = 100;
 
 /** `count` episodes at their start. */
-export const startPlayers = <S>(
+export const startEnvironments = <S>(
   environment: Environment<S>,
   count: number,
   random: Random,
-): Players<S> => ({
+): ParallelEnvironments<S> => ({
   episodes: range(count).map(() => ({ state: environment.reset(random), earned: 0 })),
   returns: [],
   failures: {},
@@ -68,28 +62,22 @@ export const startPlayers = <S>(
 });
 
 /** How the episodes have gone. */
-export const playersReport = <S>({
-  returns,
-  failures,
-  interventions,
-  overruled,
-}: Players<S>): PlayersReport => ({
-  meanReturn: returns.length > 0 ? mean(returns) : undefined,
-  failures: { ...failures },
-  interventions,
-  overruled,
-});
+export function episodeStatistics<S>(envs: ParallelEnvironments<S>): EpisodeStatistics {
+  const { returns, failures, interventions, overruled } = envs;
+  const meanReturn = returns.length > 0 ? mean(returns) : undefined;
+  return { meanReturn, failures: { ...failures }, interventions, overruled };
+}
 
-/** Takes an action for one player. An episode that ends makes way for a new one. */
-export function move<S>(
+/** Takes an action for one index. An episode that ends makes way for a new one. */
+export function stepEnvironment<S>(
   { environment, failure, overrules }: Task<S>,
-  players: Players<S>,
-  choice: { player: number; action: number },
+  envs: ParallelEnvironments<S>,
+  choice: { index: number; action: number },
   random: Random,
 ): Transition<S> {
-  const { episodes, returns, failures } = players;
-  const episode = episodes[choice.player];
-  if (overrules?.(episode.state)) players.overruled++;
+  const { episodes, returns, failures } = envs;
+  const episode = episodes[choice.index];
+  if (overrules?.(episode.state)) envs.overruled++;
   const transition = act(environment, episode.state, choice.action);
   episode.state = transition.next;
   episode.earned += transition.reward;
@@ -97,35 +85,39 @@ export function move<S>(
     if (returns.push(episode.earned) > RETURNS_KEPT) returns.shift();
     const kind = failure?.(transition);
     // A new object, since to assign to a key such as "__proto__" would store nothing.
-    if (kind !== undefined) players.failures = { ...failures, [kind]: countOf(failures, kind) + 1 };
-    episodes[choice.player] = { state: environment.reset(random), earned: 0 };
+    if (kind !== undefined) envs.failures = { ...failures, [kind]: countOf(failures, kind) + 1 };
+    episodes[choice.index] = { state: environment.reset(random), earned: 0 };
   }
   return transition;
 }
 
-/** `steps` steps of each player, as one list for each. The policy is put under the task's guard. */
-export function collect<S>(
+/** `steps` steps of each index, as one list for each. The policy is put under the task's guard. */
+export function collectRollout<S>(
   task: Task<S>,
-  players: Players<S>,
+  envs: ParallelEnvironments<S>,
   { policy, steps }: { policy: Policy<S>; steps: number },
   random: Random,
-): Sample<S>[][] {
-  const samples = players.episodes.map((): Sample<S>[] => []);
+): RolloutStep<S>[][] {
+  const rollouts = envs.episodes.map((): RolloutStep<S>[] => []);
   for (let t = 0; t < steps; t++) {
-    const states = players.episodes.map(({ state }) => state);
-    const wishes = policy(states);
-    guarded(
-      () => wishes,
-      task.guard,
-    )(states).forEach((probabilities, player) => {
-      const sameDraw = probabilities === wishes[player] ? undefined : new Random(random.state);
+    const states = envs.episodes.map(({ state }) => state);
+    const unguarded = policy(states);
+    const underGuard = guarded(() => unguarded, task.guard);
+    underGuard(states).forEach((probabilities, index) => {
+      // The guard has intervened if the same random number would have drawn another action.
+      const sameDraw = probabilities === unguarded[index] ? undefined : new Random(random.state);
       const action = random.weighted(probabilities);
-      if (sameDraw && sameDraw.weighted(wishes[player]) !== action) players.interventions++;
-      const { state, next, reward, status } = move(task, players, { player, action }, random);
+      if (sameDraw && sameDraw.weighted(unguarded[index]) !== action) envs.interventions++;
+      const { state, next, reward, status } = stepEnvironment(
+        task,
+        envs,
+        { index, action },
+        random,
+      );
       // Spelt out, since spreading an object costs more than the world's step.
       const logPi = log(probabilities[action]);
-      samples[player].push({ state, action, next, reward, status, logPi });
+      rollouts[index].push({ state, action, next, reward, status, logPi });
     });
   }
-  return samples;
+  return rollouts;
 }

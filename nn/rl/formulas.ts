@@ -1,7 +1,7 @@
 /** The learners' formulas, as pure functions. A name that ends in `Next` belongs to time t + 1. */
 import type { Status } from "../../lib/contracts.ts";
 import { mean as meanOf, standardDeviation } from "../../lib/numbers.ts";
-import { like } from "../losses.ts";
+import { constantLike } from "../losses.ts";
 import { add, clip, mean, minimum, multiply, scale, subtract } from "../operations.ts";
 import type { Variable } from "../tape.ts";
 
@@ -37,23 +37,19 @@ export function standardised(values: readonly number[]): readonly number[] {
 
 /** Minus PPO's objective (eq. 7): the mean of min(r A, clip(r, 1 - epsilon, 1 + epsilon) A). */
 export function clippedLoss(ratio: Variable, advantage: readonly number[], epsilon: number) {
-  const A = like(ratio, advantage);
+  const A = constantLike(ratio, advantage);
   const clipped = clip(ratio, 1 - epsilon, 1 + epsilon);
   return scale(mean(minimum(multiply(ratio, A), multiply(clipped, A))), -1);
 }
 
 /** Logits in which a forbidden action has probability 0. They stay finite, so p ln p is no NaN. */
-export const masked = (logits: Variable, allowed: readonly (readonly boolean[])[]): Variable =>
-  add(
-    logits,
-    like(
-      logits,
-      allowed.flat().map((may) => (may ? 0 : -1e30)),
-    ),
-  );
+export function masked(logits: Variable, allowed: readonly (readonly boolean[])[]): Variable {
+  const mask = allowed.flat().map((may) => (may ? 0 : -1e30));
+  return add(logits, constantLike(logits, mask));
+}
 
 /** An estimate of KL(old, new) from ln r, which is never negative: r - 1 - ln r. */
-export const divergence = (ratio: number, logRatio: number): number => ratio - 1 - logRatio;
+export const approximateKl = (ratio: number, logRatio: number): number => ratio - 1 - logRatio;
 
 /** The share of the targets' variance that the predictions explain; 0 if there is none. */
 export function explainedVariance(targets: readonly number[], errors: readonly number[]): number {
@@ -75,9 +71,9 @@ export function shapedReward(
   gamma: number,
 ): Variable {
   const discounts = statuses.map((status) => (status === "terminated" ? 0 : gamma));
-  return subtract(add(g, multiply(like(hNext, discounts), hNext)), h);
+  return subtract(add(g, multiply(constantLike(hNext, discounts), hNext)), h);
 }
 
 /** The logit of AIRL's discriminator D = e^f / (e^f + pi), which is f - ln pi. */
 export const discriminatorLogit = (f: Variable, logPi: readonly number[]): Variable =>
-  subtract(f, like(f, logPi));
+  subtract(f, constantLike(f, logPi));

@@ -1,59 +1,55 @@
-/** PPO: Schulman et al., "Proximal Policy Optimization Algorithms" (2017), Algorithm 1. */
+/** PPO: Schulman et al., "Proximal Policy Optimization Algorithms" (2017). `ppoLoop` is Algorithm 1. */
 import * as v from "valibot";
-import type { Policy, Progress, RewardModel, Work } from "../../lib/contracts.ts";
+import type { Policy, Progress, RewardModel, Trajectory, Work } from "../../lib/contracts.ts";
 import { softmax } from "../../lib/maths.ts";
-import { mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { mean, standardDeviation } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { rewardsFor, trueReward } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
-import { like, meanEntropy, meanSquaredError } from "../losses.ts";
+import { constantLike, meanEntropy, meanSquaredError } from "../losses.ts";
 import { predictor } from "../model.ts";
 import { createNetwork, forward, freeze, parametersOf } from "../network.ts";
 import type { LayerPlan, Network } from "../network.ts";
 import { add, exp, logSoftmax, pick, scale, subtract } from "../operations.ts";
-import type { Scratch } from "../tape.ts";
-import { collect, playersReport, startPlayers } from "./experience.ts";
-import type { Players, PlayersReport, Sample, Task } from "./experience.ts";
-import {
-  absorbingReturn,
-  advantages,
-  clippedLoss,
-  divergence,
-  explainedVariance,
-  masked,
-  standardised,
-} from "./formulas.ts";
+import type { Tape } from "../tape.ts";
+import { collectRollout, episodeStatistics, startEnvironments } from "./experience.ts";
+import type { EpisodeStatistics, ParallelEnvironments, RolloutStep, Task } from "./experience.ts";
+import { absorbingReturn, advantages, approximateKl, clippedLoss } from "./formulas.ts";
+import { explainedVariance, masked, standardised } from "./formulas.ts";
 
 /** PPO's hyperparameters. presets.ts has two sets. */
 export interface PpoSettings {
-  /** Steps of the world in all, rounded up to whole rounds. */
+  /** The total of environment steps, rounded up to whole rounds (the paper's iterations). */
   readonly steps: number;
-  /** A round plays `players` copies of the world (N) for `stepsPerPlayer` steps (T). */
+  /** N: the number of parallel environments. */
   readonly players: number;
+  /** T: the rollout length. */
   readonly stepsPerPlayer: number;
   readonly epochs: number;
   readonly minibatchSize: number;
   readonly learningRate: number;
   readonly entropyWeight: number;
-  /** Whether the rate and the entropy's weight fall linearly to 0. */
+  /** Whether the learning rate and the entropy weight fall linearly to 0. */
   readonly anneal: boolean;
   readonly gamma: number;
+  /** GAE's lambda. */
   readonly lambda: number;
+  /** The clip range of the probability ratio. */
   readonly epsilon: number;
   readonly valueWeight: number;
   readonly maxGradientNorm?: number;
-  /** If given, rewards are shifted and scaled so that the first round's have this deviation. */
+  /** If given, rewards are normalised so that the first rollout's have this standard deviation. */
   readonly rewardDeviation?: number;
-  /** Layers that actor and critic share, then each one's own. The last linear layer is added. */
+  /** The layers that actor and critic share, then each one's own. The output layers are added. */
   readonly trunk: readonly LayerPlan[];
   readonly actor: readonly LayerPlan[];
   readonly critic: readonly LayerPlan[];
 }
 
-/** All that a run is, as plain data. Between two yields it can be saved, and later resumed. */
+/** The whole state of training, as plain data. It can be saved after any report, and resumed. */
 export interface PpoRun<S> {
   readonly settings: PpoSettings;
   readonly seed: number;
@@ -62,19 +58,178 @@ export interface PpoRun<S> {
   readonly actor: Network;
   readonly critic: Network;
   readonly adam: AdamState;
-  readonly players: Players<S>;
+  readonly players: ParallelEnvironments<S>;
+  /** The reward normalisation, which the first rollout fixes. */
   rewardUnits?: { readonly centre: number; readonly factor: number };
 }
 
-/** How a round went. The losses are means over its minibatches. */
-export interface PpoReport extends Progress, PlayersReport {
+/** One round's metrics. Those of the loss are means over its minibatches. */
+export interface PpoReport extends Progress, EpisodeStatistics {
   readonly policyLoss: number;
   readonly valueLoss: number;
   readonly entropy: number;
+  /** The approximate KL divergence from the rollout's policy. */
   readonly divergence: number;
+  /** The clip fraction: the share of ratios that are outside the clip range. */
   readonly clippedShare: number;
   readonly gradientNorm: number;
   readonly explainedVariance: number;
+}
+
+/** A rollout's rewards, and the reward for each step in the absorbing state after termination. */
+interface RolloutRewards<Metrics> {
+  readonly rewards: readonly number[];
+  readonly absorbing: number;
+  /** Joins the round's report. */
+  readonly metrics?: Metrics;
+}
+
+/** Algorithm 1. `rewardsOf` scores each rollout, which is where AIRL trains its discriminator. */
+export function* ppoLoop<S, Metrics>(
+  task: Task<S>,
+  run: PpoRun<S>,
+  rewardsOf: (rollout: RolloutStep<S>[]) => RolloutRewards<Metrics>,
+): Work<void, PpoReport & Metrics> {
+  const { settings } = run;
+  const { stepsPerPlayer: rolloutLength, minibatchSize, maxGradientNorm } = settings;
+  const parameters = parametersOf(run.trunk, run.actor, run.critic);
+  const adam = { parameters, state: run.adam, backend: task.backend, epsilon: 1e-5, scratch: [] };
+  const roundSize = settings.players * rolloutLength;
+  const total = Math.ceil(settings.steps / roundSize) * roundSize;
+
+  while (run.round * roundSize < total) {
+    const stream = (label: string) => new Random(run.seed).fork(label).fork(run.round);
+    const annealing = settings.anneal ? 1 - (run.round * roundSize) / total : 1;
+
+    // 1. Rollout: run the current policy for T steps in each of the N environments.
+    const plan = { policy: unguardedPolicy(task, run), steps: rolloutLength };
+    const rollout = collectRollout(task, run.players, plan, stream("play")).flat();
+    const scored = rewardsOf(rollout);
+
+    // 2. GAE: estimate each step's advantage, and from it the critic's target.
+    const valued = withValues(task, run, rollout, scored);
+    const estimates = advantages(valued, settings.gamma, settings.lambda);
+    const targets = estimates.map((advantage, t) => valued[t].value + advantage);
+    const samples = rollout.map((step, t) => ({
+      step,
+      advantage: estimates[t],
+      target: targets[t],
+    }));
+
+    // 3. Epochs: shuffle the samples, and take a step of Adam on each minibatch's loss.
+    const optimiser = { ...adam, maxGradientNorm, learningRate: annealing * settings.learningRate };
+    const weights = { ...settings, entropyWeight: annealing * settings.entropyWeight };
+    const random = stream("improve");
+    const updates: (ReturnType<typeof ppoLoss>["aux"] & { gradientNorm: number })[] = [];
+    for (let epoch = 0; epoch < settings.epochs; epoch++) {
+      const shuffled = random.shuffled(samples);
+      for (let first = 0; first < shuffled.length; first += minibatchSize) {
+        const batch = shuffled.slice(first, first + minibatchSize);
+        const update = descend(optimiser, (tape) => ppoLoss(tape, task, run, batch, weights));
+        updates.push({ ...update.aux, gradientNorm: update.gradientNorm });
+      }
+    }
+
+    run.round++;
+    yield {
+      done: run.round * roundSize,
+      total,
+      ...episodeStatistics(run.players),
+      ...meanOfEach(updates),
+      explainedVariance: explainedVariance(targets, estimates),
+      ...scored.metrics!,
+    };
+  }
+}
+
+/** Eq. 9, negated: the clipped surrogate loss, plus the value loss, minus an entropy bonus. */
+export function ppoLoss<S>(
+  tape: Tape,
+  { encoder, guard }: Task<S>,
+  { trunk, actor, critic }: Record<"trunk" | "actor" | "critic", Network>,
+  batch: readonly { step: RolloutStep<S>; advantage: number; target: number }[],
+  settings: Pick<PpoSettings, "epsilon" | "valueWeight" | "entropyWeight">,
+) {
+  const states = batch.map(({ step }) => step.state);
+  const actions = batch.map(({ step }) => step.action);
+  const logPiOld = batch.map(({ step }) => step.logPi);
+  const advantage = standardised(batch.map((sample) => sample.advantage));
+  const targets = batch.map((sample) => sample.target);
+
+  const features = forward(trunk, tape.of(observe(encoder, states)));
+  const logits = forward(actor, features);
+  const logProbabilities = logSoftmax(guard ? masked(logits, states.map(guard)) : logits);
+  const logPi = pick(logProbabilities, actions);
+  const logRatio = subtract(logPi, constantLike(logPi, logPiOld));
+  const ratio = exp(logRatio);
+
+  const policyLoss = clippedLoss(ratio, advantage, settings.epsilon);
+  const valueLoss = meanSquaredError(forward(critic, features), targets);
+  const entropy = meanEntropy(logProbabilities);
+  const bonus = scale(entropy, settings.entropyWeight);
+  const loss = subtract(add(policyLoss, scale(valueLoss, settings.valueWeight)), bonus);
+
+  const ratios = Array.from(ratio.data);
+  const aux = {
+    policyLoss: policyLoss.data[0],
+    valueLoss: valueLoss.data[0],
+    entropy: entropy.data[0],
+    divergence: mean(ratios.map((r, i) => approximateKl(r, logRatio.data[i]))),
+    clippedShare: mean(ratios.map((r) => Number(Math.abs(r - 1) > settings.epsilon))),
+  };
+  return { loss, aux };
+}
+
+/** GAE's input: each step's reward, with the critic's values of its state and of the next. */
+function withValues<S>(
+  { encoder, backend }: Task<S>,
+  run: PpoRun<S>,
+  rollout: Trajectory<S>,
+  { rewards, absorbing }: RolloutRewards<unknown>,
+) {
+  const { gamma, stepsPerPlayer } = run.settings;
+  const critic = predictor(freeze([...run.trunk, ...run.critic]), encoder, backend);
+  // Where one environment's T steps end, the critic bootstraps as it does at a time limit.
+  const statuses = rollout.map(({ status }, t) =>
+    status === "running" && (t + 1) % stepsPerPlayer === 0 ? "truncated" : status,
+  );
+  const values = critic(rollout.map(({ state }) => state));
+  const truncated = rollout.filter((_, t) => statuses[t] === "truncated");
+  const bootstraps = critic(truncated.map(({ next }) => next));
+  return statuses.map((status, t) => {
+    const next = status === "truncated" ? bootstraps.shift() : values[t + 1];
+    const ended = status === "terminated";
+    const reward = rewards[t] + (ended ? absorbingReturn(absorbing, gamma) : 0);
+    return { reward, value: values[t][0], valueNext: ended ? 0 : next![0], status };
+  });
+}
+
+function meanOfEach<Row extends Record<string, number>>(rows: readonly Row[]): Row {
+  const means = Object.keys(rows[0]).map((key) => [key, mean(rows.map((row) => row[key]))]);
+  return Object.fromEntries(means) as Row;
+}
+
+/** Trains on the world's own reward, or on another, and reports after each round. */
+export function trainPpo<S>(
+  task: Task<S>,
+  run: PpoRun<S>,
+  reward: RewardModel<S> = trueReward(),
+): Work<void, PpoReport> {
+  return ppoLoop(task, run, (rollout) => normalised(run, rollout, rewardsFor(reward, rollout)));
+}
+
+/** Shifts and scales rewards. The 0 after termination shifts too, so the best policy is unchanged. */
+function normalised<S>(run: PpoRun<S>, rollout: Trajectory<S>, rewards: readonly number[]) {
+  const { rewardDeviation } = run.settings;
+  if (rewardDeviation === undefined) return { rewards, absorbing: 0 };
+  // If episodes terminate, the drop from the mean reward to 0 may matter more than the deviation.
+  const ends = rollout.some(({ status }) => status === "terminated");
+  const constant = rewards.every((reward) => reward === rewards[0]);
+  const drop = ends || constant ? Math.abs(mean(rewards)) : 0;
+  const spread = Math.max(standardDeviation(rewards), drop) || 1;
+  run.rewardUnits ??= { centre: mean(rewards), factor: rewardDeviation / spread };
+  const { centre, factor } = run.rewardUnits;
+  return { rewards: rewards.map((r) => factor * (r - centre)), absorbing: factor * (0 - centre) };
 }
 
 /** A run before its first round. */
@@ -93,7 +248,7 @@ export function startPpo<S>(task: Task<S>, settings: PpoSettings, seed: number):
   const actor = head(settings.actor, task.environment.actions.length, 0.01);
   const critic = head(settings.critic, 1, 1);
   const adam = startAdam(parametersOf(trunk.network, actor, critic));
-  const players = startPlayers(task.environment, settings.players, random);
+  const players = startEnvironments(task.environment, settings.players, random);
   return { settings, seed, round: 0, trunk: trunk.network, actor, critic, adam, players };
 }
 
@@ -108,177 +263,3 @@ function unguardedPolicy<S>({ encoder, backend }: Task<S>, run: PpoRun<S>): Poli
 /** The policy as it stands now, under the task's guard. */
 export const currentPolicy = <S>(task: Task<S>, run: PpoRun<S>): Policy<S> =>
   guarded(unguardedPolicy(task, run), task.guard);
-
-/** How many steps of the world a run has taken, and will take. */
-export function progressOf<S>({ settings, round }: PpoRun<S>): Progress {
-  const size = settings.players * settings.stepsPerPlayer;
-  return { done: round * size, total: Math.ceil(settings.steps / size) * size };
-}
-
-/** Trains on the world's own reward, or on another, and reports after each round. */
-export function* trainPpo<S>(
-  task: Task<S>,
-  run: PpoRun<S>,
-  reward: RewardModel<S> = trueReward(),
-): Work<void, PpoReport> {
-  while (progressOf(run).done < run.settings.steps) {
-    const samples = playRound(task, run);
-    const rewards = rewardsFor(reward, samples);
-    yield improve(task, run, samples, inUnits(run, samples, rewards));
-  }
-}
-
-/** One round of experience: all of the first player's steps, then all of the second's, and so on. */
-export function playRound<S>(task: Task<S>, run: PpoRun<S>): Sample<S>[] {
-  const random = new Random(run.seed).fork("play").fork(run.round);
-  const plan = { policy: unguardedPolicy(task, run), steps: run.settings.stepsPerPlayer };
-  return collect(task, run.players, plan, random).flat();
-}
-
-/** What each sample paid, and what the absorbing state after a true ending pays at every step. */
-export interface Payments {
-  readonly rewards: readonly number[];
-  readonly absorbing: number;
-}
-
-/** Rewards in the run's units. The absorbing state's 0 moves too, so the best policy stays best. */
-function inUnits<S>(run: PpoRun<S>, samples: Sample<S>[], rewards: readonly number[]): Payments {
-  const { rewardDeviation } = run.settings;
-  if (rewardDeviation === undefined) return { rewards, absorbing: 0 };
-  // Where episodes end, the step down to the ending's 0 may be the reward's largest difference.
-  const ends = samples.some(({ status }) => status === "terminated");
-  const constant = rewards.every((reward) => reward === rewards[0]);
-  const drop = ends || constant ? Math.abs(mean(rewards)) : 0;
-  const spread = Math.max(standardDeviation(rewards), drop) || 1;
-  const { centre, factor } = (run.rewardUnits ??= {
-    centre: mean(rewards),
-    factor: rewardDeviation / spread,
-  });
-  return { rewards: rewards.map((r) => factor * (r - centre)), absorbing: factor * (0 - centre) };
-}
-
-/** A sample, with what the actor and the critic should learn from it. */
-interface Lesson<S> {
-  readonly sample: Sample<S>;
-  readonly advantage: number;
-  readonly target: number;
-}
-
-function lessonsFrom<S>(task: Task<S>, run: PpoRun<S>, samples: Sample<S>[], paid: Payments) {
-  const { gamma, lambda, stepsPerPlayer } = run.settings;
-  const critic = predictor(freeze([...run.trunk, ...run.critic]), task.encoder, task.backend);
-  // To the critic, the end of a player's round is a time limit like any other.
-  const statuses = samples.map(({ status }, i) =>
-    status === "running" && (i + 1) % stepsPerPlayer === 0 ? "truncated" : status,
-  );
-  const values = critic(samples.map(({ state }) => state));
-  const cut = samples.filter((_, i) => statuses[i] === "truncated");
-  const valuesAtCuts = critic(cut.map(({ next }) => next));
-
-  let cuts = 0;
-  const steps = statuses.map((status, i) => ({
-    reward:
-      paid.rewards[i] + (status === "terminated" ? absorbingReturn(paid.absorbing, gamma) : 0),
-    value: values[i][0],
-    valueNext:
-      status === "terminated"
-        ? 0
-        : (status === "running" ? values[i + 1] : valuesAtCuts[cuts++])[0],
-    status,
-  }));
-  return advantages(steps, gamma, lambda).map((advantage, i): Lesson<S> => ({
-    sample: samples[i],
-    advantage,
-    target: steps[i].value + advantage,
-  }));
-}
-
-/** The learning half of a round: several epochs of minibatches on the same samples. */
-export function improve<S>(
-  task: Task<S>,
-  run: PpoRun<S>,
-  samples: Sample<S>[],
-  paid: Payments,
-): PpoReport {
-  const { epochs, minibatchSize } = run.settings;
-  const random = new Random(run.seed).fork("improve").fork(run.round);
-  const lessons = lessonsFrom(task, run, samples, paid);
-  const scratch: Scratch = [];
-  const updates = range(epochs).flatMap(() => {
-    const order = random.shuffled(lessons);
-    return range(Math.ceil(order.length / minibatchSize)).map((i) =>
-      update(task, run, order.slice(i * minibatchSize, (i + 1) * minibatchSize), scratch),
-    );
-  });
-  run.round++;
-
-  const average = (key: keyof Update) => mean(updates.map((figures) => figures[key]));
-  return {
-    ...progressOf(run),
-    ...playersReport(run.players),
-    policyLoss: average("policyLoss"),
-    valueLoss: average("valueLoss"),
-    entropy: average("entropy"),
-    divergence: average("divergence"),
-    clippedShare: average("clippedShare"),
-    gradientNorm: average("gradientNorm"),
-    explainedVariance: explainedVariance(
-      lessons.map(({ target }) => target),
-      lessons.map(({ advantage }) => advantage),
-    ),
-  };
-}
-
-type Update = Omit<PpoReport, keyof Progress | keyof PlayersReport | "explainedVariance">;
-
-/** One step of Adam on eq. 9: the clipped objective, the value's error, and an entropy bonus. */
-function update<S>(
-  { encoder, backend, guard }: Task<S>,
-  run: PpoRun<S>,
-  batch: Lesson<S>[],
-  scratch: Scratch,
-): Update {
-  const { settings } = run;
-  const { done, total } = progressOf(run);
-  const left = settings.anneal ? 1 - done / total : 1;
-  const states = batch.map(({ sample }) => sample.state);
-  const actions = batch.map(({ sample }) => sample.action);
-  const logPiOld = batch.map(({ sample }) => sample.logPi);
-  const advantage = standardised(batch.map((lesson) => lesson.advantage));
-  const targets = batch.map((lesson) => lesson.target);
-
-  const optimiser = {
-    parameters: parametersOf(run.trunk, run.actor, run.critic),
-    state: run.adam,
-    scratch,
-    backend,
-    learningRate: left * settings.learningRate,
-    epsilon: 1e-5,
-    maxGradientNorm: settings.maxGradientNorm,
-  };
-  let figures!: Omit<Update, "gradientNorm">;
-  const { gradientNorm } = descend(optimiser, (tape) => {
-    const features = forward(run.trunk, tape.of(observe(encoder, states)));
-    const logits = forward(run.actor, features);
-    const logProbabilities = logSoftmax(guard ? masked(logits, states.map(guard)) : logits);
-    const logPi = pick(logProbabilities, actions);
-    const logRatio = subtract(logPi, like(logPi, logPiOld));
-    const ratio = exp(logRatio);
-
-    const policyLoss = clippedLoss(ratio, advantage, settings.epsilon);
-    const valueLoss = meanSquaredError(forward(run.critic, features), targets);
-    const entropy = meanEntropy(logProbabilities);
-    figures = {
-      policyLoss: policyLoss.data[0],
-      valueLoss: valueLoss.data[0],
-      entropy: entropy.data[0],
-      divergence: mean(batch.map((_, i) => divergence(ratio.data[i], logRatio.data[i]))),
-      clippedShare: mean(
-        batch.map((_, i) => Number(Math.abs(ratio.data[i] - 1) > settings.epsilon)),
-      ),
-    };
-    const bonus = scale(entropy, left * settings.entropyWeight);
-    return subtract(add(policyLoss, scale(valueLoss, settings.valueWeight)), bonus);
-  });
-  return { ...figures, gradientNorm };
-}

@@ -1,11 +1,15 @@
 /** The formulas of Rainbow (Hessel et al., 2018), as pure functions. */
 import type { Trajectory, Transition } from "../../lib/contracts.ts";
+import { negativeEntropy } from "../../lib/maths.ts";
 import { clamp, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import type { Support } from "../heads.ts";
+import { constantLike } from "../losses.ts";
+import { logSoftmax, multiply, scale, square, subtract, sum } from "../operations.ts";
+import type { Variable } from "../tape.ts";
 
 /** Up to n steps as one: the target is `reward` plus `discount` times the value of `next`. */
-export interface Leap<S> {
+export interface NStepTransition<S> {
   readonly state: S;
   readonly action: number;
   readonly reward: number;
@@ -14,7 +18,7 @@ export interface Leap<S> {
 }
 
 /** The n-step return (eq. 2). A time limit bootstraps; a true ending does not. */
-function leapOver<S>(steps: Trajectory<S>, gamma: number): Leap<S> {
+function nStepOver<S>(steps: Trajectory<S>, gamma: number): NStepTransition<S> {
   let reward = 0;
   let discount = 1;
   for (const step of steps) {
@@ -26,14 +30,14 @@ function leapOver<S>(steps: Trajectory<S>, gamma: number): Leap<S> {
 }
 
 /**
- * Takes from `recent`, one player's last steps, the leaps that are complete: the oldest once it has
+ * Takes from `recent`, one player's last steps, the batch that are complete: the oldest once it has
  * n steps, and all of them when the episode ends. So none crosses into the next episode.
  */
-export function completeLeaps<S>(recent: Transition<S>[], n: number, gamma: number) {
+export function takeNStepTransitions<S>(recent: Transition<S>[], n: number, gamma: number) {
   const ended = recent[recent.length - 1].status !== "running";
-  const leaps: Leap<S>[] = [];
-  for (; recent.length >= (ended ? 1 : n); recent.shift()) leaps.push(leapOver(recent, gamma));
-  return leaps;
+  const batch: NStepTransition<S>[] = [];
+  for (; recent.length >= (ended ? 1 : n); recent.shift()) batch.push(nStepOver(recent, gamma));
+  return batch;
 }
 
 /**
@@ -42,7 +46,7 @@ export function completeLeaps<S>(recent: Transition<S>[], n: number, gamma: numb
  */
 export function project(
   masses: readonly number[],
-  { reward, discount }: Pick<Leap<unknown>, "reward" | "discount">,
+  { reward, discount }: Pick<NStepTransition<unknown>, "reward" | "discount">,
   { atoms, low, high }: Support,
 ): number[] {
   const gap = (high - low) / (atoms - 1);
@@ -55,6 +59,20 @@ export function project(
     projected[below + 1] += mass * (place - below);
   });
   return projected;
+}
+
+/** Each row's squared TD error (eq. 1). Its priority in replay comes from the absolute error. */
+export function tdLoss(values: Variable, targets: readonly number[][]) {
+  const losses = sum(square(subtract(constantLike(values, targets.flat()), values)));
+  return { losses, errors: Array.from(losses.data, Math.sqrt) };
+}
+
+/** Each row's cross-entropy with its target distribution. Its priority comes from the KL (eq. 3). */
+export function categoricalLoss(logits: Variable, targets: readonly number[][]) {
+  const losses = sum(scale(multiply(constantLike(logits, targets.flat()), logSoftmax(logits)), -1));
+  // The KL divergence is the cross-entropy minus the target's own entropy.
+  const errors = targets.map((target, i) => Math.max(losses.data[i] + negativeEntropy(target), 0));
+  return { losses, errors };
 }
 
 /** Factorised noise (Fortunato et al., 2018, eqs. 10 and 11), with f(x) = sgn(x) sqrt|x|. */

@@ -3,7 +3,7 @@ import type { Random } from "../../lib/random.ts";
 import { type Shape, sizeOf, type Tensor, zeros } from "../../lib/tensor.ts";
 import { linear, type Weights } from "../affine.ts";
 import type { Support } from "../heads.ts";
-import { like } from "../losses.ts";
+import { constantLike } from "../losses.ts";
 import { createNetwork, forward, freeze, frozenCopy, parametersOf } from "../network.ts";
 import type { LayerPlan, Network } from "../network.ts";
 import { add, multiply } from "../operations.ts";
@@ -86,7 +86,9 @@ export function noisyLogits(
   const noise = sigma && factorisedNoise(outputs, inputs, random);
   const noisy = (part: "weight" | "bias") => {
     const mean = x.tape.of(mu[part]);
-    return noise ? add(mean, multiply(x.tape.of(sigma[part]), like(mean, noise[part]))) : mean;
+    return noise
+      ? add(mean, multiply(x.tape.of(sigma[part]), constantLike(mean, noise[part])))
+      : mean;
   };
   return forward(
     toLogits,
@@ -95,7 +97,7 @@ export function noisyLogits(
 }
 
 /** The network from observations to values with the noise off, as it is evaluated and saved. */
-export const quietNetwork = ({ trunk, mu, toLogits, toValues }: QNetwork): Network => [
+export const noiselessNetwork = ({ trunk, mu, toLogits, toValues }: QNetwork): Network => [
   ...trunk,
   { type: "linear", ...mu },
   ...toLogits,

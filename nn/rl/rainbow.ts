@@ -4,37 +4,26 @@
  */
 import * as v from "valibot";
 import { finish, type Progress, type Transition, type Work } from "../../lib/contracts.ts";
-import { negativeEntropy, pow, softmax } from "../../lib/maths.ts";
+import { pow, softmax } from "../../lib/maths.ts";
 import { argmax, mean, range } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
-
 import { guarded, ranked } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { playMany, returnOf } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { rowsOf, tensor } from "../../lib/tensor.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
-import { like } from "../losses.ts";
+import { constantLike } from "../losses.ts";
 import { predictor } from "../model.ts";
 import { forward, freeze, type Network } from "../network.ts";
-import { gather, logSoftmax, multiply, scale, square, subtract, sum } from "../operations.ts";
+import { gather, multiply, scale, sum } from "../operations.ts";
 import { type Scratch, Tape, type Variable } from "../tape.ts";
-import {
-  move,
-  type Players,
-  playersReport,
-  type PlayersReport,
-  startPlayers,
-  type Task,
-} from "./experience.ts";
-import { completeLeaps, type Leap, project } from "./q-formulas.ts";
-import {
-  createQNetwork,
-  frozenQNetwork,
-  noisyLogits,
-  qParameters,
-  quietNetwork,
-} from "./q-network.ts";
+import { episodeStatistics, startEnvironments, stepEnvironment } from "./experience.ts";
+import type { EpisodeStatistics, ParallelEnvironments, Task } from "./experience.ts";
+import { categoricalLoss, project, takeNStepTransitions, tdLoss } from "./q-formulas.ts";
+import type { NStepTransition } from "./q-formulas.ts";
+import { createQNetwork, frozenQNetwork, noiselessNetwork } from "./q-network.ts";
+import { noisyLogits, qParameters } from "./q-network.ts";
 import type { QNetwork, QNetworkSettings } from "./q-network.ts";
 import { remember, type Replay, sample, setPriority, startReplay } from "./replay.ts";
 
@@ -42,7 +31,7 @@ import { remember, type Replay, sample, setPriority, startReplay } from "./repla
 export interface RainbowSettings extends QNetworkSettings {
   /** The most steps of the world in all. */
   readonly steps: number;
-  /** In a tick each player takes one step, and the network one update, once past the warm-up. */
+  /** In a tick each index takes one step, and the network one update, once past the warm-up. */
   readonly players: number;
   readonly warmUpSteps: number;
   readonly batchSize: number;
@@ -77,10 +66,10 @@ export interface RainbowRun<S> {
   readonly online: QNetwork;
   target: QNetwork;
   readonly adam: AdamState;
-  readonly players: Players<S>;
-  /** Each player's steps that are not yet part of a complete leap. */
+  readonly players: ParallelEnvironments<S>;
+  /** Each index's steps that are not yet part of a complete transition. */
   readonly recent: Transition<S>[][];
-  readonly replay: Replay<Leap<S>>;
+  readonly replay: Replay<NStepTransition<S>>;
   /** The network that did best in validation, from observations to values. */
   best?: { readonly network: Network; readonly score: number };
   /** The score at the last real gain, and the epochs since. */
@@ -88,7 +77,7 @@ export interface RainbowRun<S> {
 }
 
 /** How the last ticks went. */
-export interface RainbowReport extends Progress, PlayersReport {
+export interface RainbowReport extends Progress, EpisodeStatistics {
   readonly loss?: number;
   readonly epsilon: number;
   readonly beta: number;
@@ -99,7 +88,7 @@ export interface RainbowReport extends Progress, PlayersReport {
 const TICKS_PER_REPORT = 25;
 
 /** A task, with arrays for every pass through a network to reuse. */
-type Workplace<S> = Task<S> & { readonly scratch?: Scratch };
+type ScratchTask<S> = Task<S> & { readonly scratch?: Scratch };
 
 /** A run before its first tick. */
 export function startRainbow<S>(
@@ -117,12 +106,8 @@ export function startRainbow<S>(
   );
 
   const random = new Random(seed).fork("rainbow");
-  const online = createQNetwork(
-    task.encoder.shape,
-    task.environment.actions.length,
-    settings,
-    random,
-  );
+  const actions = task.environment.actions.length;
+  const online = createQNetwork(task.encoder.shape, actions, settings, random);
   return {
     settings,
     seed,
@@ -130,7 +115,7 @@ export function startRainbow<S>(
     online,
     target: frozenQNetwork(online),
     adam: startAdam(qParameters(online)),
-    players: startPlayers(task.environment, settings.players, random),
+    players: startEnvironments(task.environment, settings.players, random),
     recent: range(settings.players).map(() => []),
     replay: startReplay(settings.capacity),
   };
@@ -138,7 +123,7 @@ export function startRainbow<S>(
 
 /** What a run has learned: its best network so far, from observations to values. */
 export const bestNetwork = <S>(run: RainbowRun<S>): Network =>
-  run.best?.network ?? quietNetwork(run.online);
+  run.best?.network ?? noiselessNetwork(run.online);
 
 /** What changes with time. */
 function scheduleOf<S>({ settings, tick }: RainbowRun<S>) {
@@ -158,12 +143,12 @@ function scheduleOf<S>({ settings, tick }: RainbowRun<S>) {
 export function* trainRainbow<S>(task: Task<S>, run: RainbowRun<S>): Work<void, RainbowReport> {
   const { steps, players, warmUpSteps, ticksPerTargetCopy, stepsPerEpoch, patience } = run.settings;
   const ticksPerEpoch = Math.ceil(stepsPerEpoch / players);
-  const workplace = { ...task, scratch: [] };
+  const withScratch = { ...task, scratch: [] };
   let losses: number[] = [];
   while (run.tick * players < steps && (run.plateau?.epochs ?? 0) < patience) {
     const random = new Random(run.seed).fork("tick").fork(run.tick);
-    playTick(workplace, run, random);
-    if (run.replay.added > warmUpSteps) losses.push(learn(workplace, run, random));
+    playTick(withScratch, run, random);
+    if (run.replay.added > warmUpSteps) losses.push(learn(withScratch, run, random));
     if (++run.tick % ticksPerTargetCopy === 0) run.target = frozenQNetwork(run.online);
 
     const epochEnds = run.tick % ticksPerEpoch === 0 || run.tick * players >= steps;
@@ -171,23 +156,20 @@ export function* trainRainbow<S>(task: Task<S>, run: RainbowRun<S>): Work<void, 
     const { done, total, epsilon, beta } = scheduleOf(run);
     const loss = losses.length > 0 ? mean(losses) : undefined;
     const validation = epochEnds ? validate(task, run) : undefined;
-    yield { done, total, ...playersReport(run.players), loss, epsilon, beta, validation };
+    yield { done, total, ...episodeStatistics(run.players), loss, epsilon, beta, validation };
     losses = [];
   }
 }
 
 /** A network's logits and values for some states, with no gradient. */
-function assess<S>(
-  { encoder, backend, scratch }: Workplace<S>,
+function evaluate<S>(
+  { encoder, backend, scratch }: ScratchTask<S>,
   network: QNetwork,
   states: S[],
   random: Random,
 ) {
-  const logits = noisyLogits(
-    network,
-    new Tape(backend, [], scratch).of(observe(encoder, states)),
-    random,
-  );
+  const observations = new Tape(backend, [], scratch).of(observe(encoder, states));
+  const logits = noisyLogits(network, observations, random);
   const kept = ({ data, shape }: Variable) => rowsOf(tensor(data, shape));
   return { logits: kept(logits), values: kept(forward(network.toValues, logits)) };
 }
@@ -200,86 +182,69 @@ function bestAllowed<S>({ guard }: Task<S>, state: S, scores: ArrayLike<number>)
   );
 }
 
-/** One step of every player, stored for replay. */
-function playTick<S>(task: Workplace<S>, run: RainbowRun<S>, random: Random): void {
+/** One step of every index, stored for replay. */
+function playTick<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): void {
   const states = run.players.episodes.map(({ state }) => state);
   const { epsilon } = scheduleOf(run);
-  assess(task, run.online, states, random).values.forEach((values, player) => {
+  const { nSteps, gamma } = run.settings;
+  evaluate(task, run.online, states, random).values.forEach((values, index) => {
     // To explore is to score the actions at random, so that the guard holds then too.
     const scores = random.uniform() < epsilon ? values.map(() => random.uniform()) : values;
-    const action = bestAllowed(task, states[player], scores);
+    const action = bestAllowed(task, states[index], scores);
     if (action !== argmax(scores)) run.players.interventions++;
-    run.recent[player].push(move(task, run.players, { player, action }, random));
-    for (const leap of completeLeaps(run.recent[player], run.settings.nSteps, run.settings.gamma)) {
-      remember(run.replay, leap);
-    }
+    run.recent[index].push(stepEnvironment(task, run.players, { index, action }, random));
+    for (const transition of takeNStepTransitions(run.recent[index], nSteps, gamma))
+      remember(run.replay, transition);
   });
 }
 
-/** What each leap's action should have predicted: a distribution (eq. 3), or a value (eq. 1). */
+/** What each transition's action should have predicted: a distribution (eq. 3), or a value (eq. 1). */
 export function targetsOf<S>(
-  task: Workplace<S>,
+  task: ScratchTask<S>,
   run: RainbowRun<S>,
-  leaps: Leap<S>[],
+  batch: NStepTransition<S>[],
   random: Random,
 ): number[][] {
   const { double, support } = run.settings;
   // After a true ending nothing is worth anything, so those states need no pass through a network.
-  const live = leaps.filter(({ discount }) => discount > 0);
+  const live = batch.filter(({ discount }) => discount > 0);
   const nexts = live.map(({ next }) => next);
-  const target = assess(task, run.target, nexts, random);
-  const chooser = double ? assess(task, run.online, nexts, random) : target;
-  return leaps.map((leap) => {
-    const i = live.indexOf(leap);
-    if (i < 0) return support ? project([1], leap, support) : [leap.reward];
-    const action = bestAllowed(task, leap.next, chooser.values[i]);
-    if (!support) return [leap.reward + leap.discount * target.values[i][action]];
+  const target = evaluate(task, run.target, nexts, random);
+  const selector = double ? evaluate(task, run.online, nexts, random) : target;
+  return batch.map((transition) => {
+    const i = live.indexOf(transition);
+    if (i < 0) return support ? project([1], transition, support) : [transition.reward];
+    const action = bestAllowed(task, transition.next, selector.values[i]);
+    if (!support) return [transition.reward + transition.discount * target.values[i][action]];
     const logits = target.logits[i].subarray(action * support.atoms, (action + 1) * support.atoms);
-    return project(softmax(logits), leap, support);
+    return project(softmax(logits), transition, support);
   });
 }
 
 /** One step of Adam on a batch from the buffer, whose errors become its new priorities. */
-export function learn<S>(task: Workplace<S>, run: RainbowRun<S>, random: Random): number {
+export function learn<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): number {
   const { batchSize, alpha, support } = run.settings;
   const { learningRate, beta } = scheduleOf(run);
   const { slots, weights } = sample(run.replay, batchSize, beta, random);
-  const leaps = slots.map((slot) => run.replay.items[slot]);
-  const targets = targetsOf(task, run, leaps, random);
-  const states = leaps.map(({ state }) => state);
+  const batch = slots.map((slot) => run.replay.items[slot]);
+  const targets = targetsOf(task, run, batch, random);
+  const states = batch.map(({ state }) => state);
   const atoms = support?.atoms ?? 1;
 
-  const adam = {
-    learningRate,
-    epsilon: 1e-5,
-    maxGradientNorm: 10,
-    backend: task.backend,
-    scratch: task.scratch,
-  };
-  let errors!: Variable;
-  const { loss } = descend(
-    { parameters: qParameters(run.online), state: run.adam, ...adam },
-    (tape) => {
-      const logits = noisyLogits(run.online, tape.of(observe(task.encoder, states)), random);
-      const places = leaps.flatMap(({ action }, i) =>
-        range(atoms).map((j) => i * logits.shape[1] + action * atoms + j),
-      );
-      const taken = gather(logits, places, [batchSize, atoms]);
-      const wanted = like(taken, targets.flat());
-      errors = sum(
-        support ? scale(multiply(wanted, logSoftmax(taken)), -1) : square(subtract(wanted, taken)),
-      );
-      return scale(sum(multiply(errors, like(errors, weights))), 1 / batchSize);
-    },
-  );
-
-  slots.forEach((slot, i) => {
-    // The KL divergence is the cross-entropy less the target's own entropy. Without atoms: |TD|.
-    const error = support
-      ? Math.max(errors.data[i] + negativeEntropy(targets[i]), 0)
-      : Math.sqrt(errors.data[i]);
-    setPriority(run.replay, slot, pow(error, alpha));
+  const { backend, scratch } = task;
+  const adam = { learningRate, epsilon: 1e-5, maxGradientNorm: 10, backend, scratch };
+  const optimiser = { ...adam, parameters: qParameters(run.online), state: run.adam };
+  const { loss, aux: errors } = descend(optimiser, (tape) => {
+    const logits = noisyLogits(run.online, tape.of(observe(task.encoder, states)), random);
+    const places = batch.flatMap(({ action }, i) =>
+      range(atoms).map((j) => i * logits.shape[1] + action * atoms + j),
+    );
+    const taken = gather(logits, places, [batchSize, atoms]);
+    const { losses, errors } = (support ? categoricalLoss : tdLoss)(taken, targets);
+    const weighted = multiply(losses, constantLike(losses, weights));
+    return { loss: scale(sum(weighted), 1 / batchSize), aux: errors };
   });
+  slots.forEach((slot, i) => setPriority(run.replay, slot, pow(errors[i], alpha)));
   return loss;
 }
 
@@ -289,7 +254,7 @@ function validate<S>(
   run: RainbowRun<S>,
 ): number {
   const { validationEpisodes, leastGain } = run.settings;
-  const network = freeze(quietNetwork(run.online));
+  const network = freeze(noiselessNetwork(run.online));
   const values = predictor(network, encoder, backend);
   const policy = guarded((states: readonly S[]) => values(states).map(ranked), guard);
   const random = new Random(run.seed).fork("validation");

@@ -3,7 +3,7 @@ import { range } from "../../lib/numbers.ts";
 import { noBits, type Bits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
 import { netted, pricesWith, reducedCost, type Prices } from "./prices.ts";
-import { charge, extend, without, type Problem, type Term } from "./problem.ts";
+import { penaltyFor, extend, without, type FitProblem, type Conjunction } from "./problem.ts";
 import { thin } from "./sampling.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
@@ -17,20 +17,26 @@ export interface Beam {
   /** The most clauses to return. */
   readonly count: number;
   /** Clauses whose neighbours are searched too: one literal more, fewer or different. */
-  readonly seeds?: readonly Term[];
+  readonly seeds?: readonly Conjunction[];
   /** A limit on length that is tighter than the problem's. */
   readonly maxLiterals?: number;
 }
 
 /** The clause of a parent and one more literal. */
 interface Child {
-  readonly parent: Term;
+  readonly parent: Conjunction;
   readonly literal: number;
   readonly rank: number;
 }
 
 /** Puts a child among the few of lowest rank. One of equal rank most likely has the same rows. */
-function admit(beam: Child[], width: number, parent: Term, literal: number, rank: number): void {
+function admit(
+  beam: Child[],
+  width: number,
+  parent: Conjunction,
+  literal: number,
+  rank: number,
+): void {
   let at = beam.length;
   while (at > 0 && beam[at - 1].rank > rank) at--;
   if (at === width || (at > 0 && beam[at - 1].rank === rank)) return;
@@ -39,7 +45,7 @@ function admit(beam: Child[], width: number, parent: Term, literal: number, rank
 }
 
 class BeamSearch {
-  private readonly problem: Problem;
+  private readonly problem: FitProblem;
   private readonly prices: Prices;
   private readonly width: number;
   private readonly maxLiterals: number;
@@ -57,7 +63,7 @@ class BeamSearch {
   private purest: Child[] = [];
 
   constructor(
-    problem: Problem,
+    problem: FitProblem,
     prices: Prices,
     { width, count, maxLiterals }: Beam,
     budget: Budget,
@@ -76,41 +82,41 @@ class BeamSearch {
     this.losses = new Float64Array(data.literals.length);
   }
 
-  run(seeds: readonly Term[]): readonly Priced[] {
+  run(seeds: readonly Conjunction[]): readonly Priced[] {
     const { found, expanded } = this;
-    for (let level: Term[] = [[]]; level.length > 0;) {
+    for (let level: Conjunction[] = [[]]; level.length > 0;) {
       [this.cheapest, this.purest] = [[], []];
-      for (const term of level) this.expand(term);
+      for (const clause of level) this.expand(clause);
       level = [...this.cheapest, ...this.purest].map(({ parent, literal }) =>
         extend(parent, literal),
       );
     }
-    for (const term of seeds) this.expandAround(term);
+    for (const clause of seeds) this.expandAround(clause);
     // An early literal was chosen without the later ones in view, so the best are revisited.
     for (let before = 0; before < expanded.size;) {
       before = expanded.size;
-      for (const { term } of found.best().slice(0, this.width)) this.expandAround(term);
+      for (const { clause } of found.best().slice(0, this.width)) this.expandAround(clause);
     }
     return found.best();
   }
 
-  private expandAround(term: Term): void {
-    this.expand(term);
-    for (const literal of term) this.expand(without(term, literal));
+  private expandAround(clause: Conjunction): void {
+    this.expand(clause);
+    for (const literal of clause) this.expand(without(clause, literal));
   }
 
   /** Offers a clause and its best child to the shortlist. */
-  private expand(term: Term): void {
+  private expand(clause: Conjunction): void {
     const { problem, prices, budget, literals, tallies, cover, gains, losses } = this;
-    const key = term.join();
+    const key = clause.join();
     if (this.expanded.has(key) || budget.exhausted) return;
     this.expanded.add(key);
-    problem.data.coverOf(term, cover);
-    budget.spend(3000 + 2 * term.length * cover.length + 8 * literals.length);
+    problem.data.coverOf(clause, cover);
+    budget.spend(3000 + 2 * clause.length * cover.length + 8 * literals.length);
     const gained = tallies.gain.weigh(cover, literals, gains, budget);
     const lost = tallies.loss.weigh(cover, literals, losses, budget);
-    this.found.offer(term, charge(prices, term.length) + lost - gained);
-    if (term.length >= this.maxLiterals) return;
+    this.found.offer(clause, penaltyFor(prices, clause.length) + lost - gained);
+    if (clause.length >= this.maxLiterals) return;
 
     let best = 0;
     for (let l = 1; l < literals.length; l++) {
@@ -119,27 +125,27 @@ class BeamSearch {
     const saving = lost - gained - (losses[best] - gains[best]);
     if (saving > prices.perLiteral) {
       this.found.offer(
-        extend(term, best),
-        charge(prices, term.length + 1) + losses[best] - gains[best],
+        extend(clause, best),
+        penaltyFor(prices, clause.length + 1) + losses[best] - gains[best],
       );
     }
-    if (term.length === 0) this.offerCategories();
-    this.nominate(term, lost);
+    if (clause.length === 0) this.offerCategories();
+    this.nominate(clause, lost);
   }
 
   /** Many categories of one column can each be a rule, and a search for each would be slow. */
   private offerCategories(): void {
-    const tariff = charge(this.prices, 1);
+    const penalty = penaltyFor(this.prices, 1);
     this.problem.data.literals.forEach(({ runs: [a, b, c, d] }, l) => {
-      if (b - a + d - c === 1) this.found.offer([l], tariff + this.losses[l] - this.gains[l]);
+      if (b - a + d - c === 1) this.found.offer([l], penalty + this.losses[l] - this.gains[l]);
     });
   }
 
   /** Puts one child from each column up for each beam, or near-equal cuts would fill them. */
-  private nominate(term: Term, lost: number): void {
+  private nominate(clause: Conjunction, lost: number): void {
     const { prices, width, gains, losses } = this;
     const { literals } = this.problem.data;
-    const longer = charge(prices, term.length + 2);
+    const longer = penaltyFor(prices, clause.length + 2);
     for (let l = 0; l < literals.length;) {
       const { column } = literals[l];
       let cheap = -1;
@@ -162,14 +168,19 @@ class BeamSearch {
         }
       }
       if (cheap < 0) continue;
-      admit(this.cheapest, width, term, cheap, cheapRank);
-      admit(this.purest, width, term, pure, pureRank);
+      admit(this.cheapest, width, clause, cheap, cheapRank);
+      admit(this.purest, width, clause, pure, pureRank);
     }
   }
 }
 
 /** Some clauses of negative reduced cost, from the least up. */
-export function beamSearch(problem: Problem, prices: Prices, beam: Beam, budget: Budget): Priced[] {
+export function beamSearch(
+  problem: FitProblem,
+  prices: Prices,
+  beam: Beam,
+  budget: Budget,
+): Priced[] {
   const { data } = problem;
   if (data.literals.length === 0 || budget.exhausted) return [];
   const net = netted(prices);
@@ -178,7 +189,7 @@ export function beamSearch(problem: Problem, prices: Prices, beam: Beam, budget:
   budget.spend(10 * data.rows + 50 * data.literals.length);
   return new BeamSearch(problem, sampled, beam, budget)
     .run(beam.seeds ?? [])
-    .map(({ term }) => ({ term, reducedCost: reducedCost(data, prices, term, budget) }))
+    .map(({ clause }) => ({ clause, reducedCost: reducedCost(data, prices, clause, budget) }))
     .filter((priced) => priced.reducedCost < 0)
     .sort((a, b) => a.reducedCost - b.reducedCost);
 }

@@ -8,7 +8,7 @@ import { sum } from "../../lib/numbers.ts";
 import type { Budget } from "./budget.ts";
 import { priceExactly } from "./exact.ts";
 import { lowers, pricesOf, type Duals } from "./prices.ts";
-import { charge, roundDown, type Problem } from "./problem.ts";
+import { penaltyFor, roundDown, type FitProblem } from "./problem.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 
 /** Duals, with what pricing has proved about them. */
@@ -22,33 +22,38 @@ export interface DualBound {
 }
 
 /** The dual objective. */
-const dualValue = ({ limits }: Problem, duals: Duals): number =>
+const dualValue = ({ limits }: FitProblem, duals: Duals): number =>
   sum(duals.mu) - sum(limits.map(({ most }, l) => most * duals.limits[l]));
 
 /**
  * K. In a best rule set with the fewest clauses, each covers a positive of its own, and each has a
  * literal unless it stands alone.
  */
-function mostClauses({ data, penalty, limits, tolerance }: Problem, knownCost: number): number {
-  const caps = limits.map((limit) => limit.most / charge(limit, 1));
-  const affordable = (knownCost + tolerance) / charge(penalty, 1);
+function mostClauses({ data, penalty, limits, tolerance }: FitProblem, knownCost: number): number {
+  const caps = limits.map((limit) => limit.most / penaltyFor(limit, 1));
+  const affordable = (knownCost + tolerance) / penaltyFor(penalty, 1);
   return Math.max(1, Math.floor(Math.min(data.rows, affordable, ...caps)));
 }
 
 /** The bound of duals whose floor is proven, given the cost of any rule set. */
-function proofOf(problem: Problem, duals: Duals, floor: number, knownCost: number): DualBound {
+function dualBoundOf(
+  problem: FitProblem,
+  duals: Duals,
+  floor: number,
+  knownCost: number,
+): DualBound {
   const clauses = mostClauses(problem, knownCost);
   return { duals, floor, clauses, bound: dualValue(problem, duals) + clauses * Math.min(0, floor) };
 }
 
 /** Duals that need no search: a merged row with both labels costs the lighter of the two. */
-function safeDuals({ data: { positive, negative }, limits }: Problem): Duals {
+function safeDuals({ data: { positive, negative }, limits }: FitProblem): Duals {
   const mu = positive.of.map((weight, i) => Math.min(weight, negative.of[i]));
   return { mu, limits: limits.map(() => 0) };
 }
 
 /** The duals that lie a share of the way from the safe ones to these. */
-function between(problem: Problem, duals: Duals, share: number): Duals {
+function between(problem: FitProblem, duals: Duals, share: number): Duals {
   const mix = (from: number, to: number) => roundDown(from + share * (to - from), problem.grain);
   return {
     mu: safeDuals(problem).mu.map((safe, i) => mix(safe, duals.mu[i])),
@@ -57,7 +62,7 @@ function between(problem: Problem, duals: Duals, share: number): Duals {
 }
 
 /** Shares of the way to the LP's duals. Each proves about that share of its value, for more work. */
-const RUNGS = [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
+const DUAL_SHARES = [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
 
 /**
  * Proves what the budget allows. A search that is cut short proves next to nothing, so if the LP's
@@ -65,28 +70,28 @@ const RUNGS = [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
  */
 export class Prover {
   /** The best so far. */
-  proof: DualBound;
-  private readonly problem: Problem;
+  best: DualBound;
+  private readonly problem: FitProblem;
   /** Where to go on from; -1 until the LP's own duals have been too hard. */
-  private rung = -1;
+  private level = -1;
 
-  constructor(problem: Problem, knownCost: number) {
+  constructor(problem: FitProblem, knownCost: number) {
     this.problem = problem;
-    this.proof = proofOf(problem, safeDuals(problem), 0, knownCost);
+    this.best = dualBoundOf(problem, safeDuals(problem), 0, knownCost);
   }
 
   /** Prices exactly, and returns any clauses of negative reduced cost that stood in a proof's way. */
   prove(duals: Duals, knownCost: number, budget: Budget): readonly Priced[] {
-    if (this.rung < 0) {
+    if (this.level < 0) {
       const { found, finished } = this.attempt(duals, knownCost, budget.part(0.25));
       if (finished || found.length > 0) return found;
-      this.rung = 0;
+      this.level = 0;
     }
-    for (; ; this.rung++) {
-      const [share, part] = [RUNGS[this.rung], budget.part(1)];
+    for (; ; this.level++) {
+      const [share, part] = [DUAL_SHARES[this.level], budget.part(1)];
       const smaller = share < 1 ? between(this.problem, duals, share) : duals;
       const { found, finished } = this.attempt(smaller, knownCost, part);
-      // The next rung takes several times the work.
+      // The next level takes several times the work.
       const hopeless = !finished || 4 * part.spent > budget.total - budget.spent;
       if (found.length > 0 || share === 1 || hopeless) return found;
     }
@@ -96,8 +101,8 @@ export class Prover {
     const { problem } = this;
     const list = new Shortlist(16, 0);
     const floor = priceExactly(problem, pricesOf(problem, duals), list, budget);
-    const proof = proofOf(problem, duals, floor, knownCost);
-    if (proof.bound > this.proof.bound) this.proof = proof;
+    const proven = dualBoundOf(problem, duals, floor, knownCost);
+    if (proven.bound > this.best.bound) this.best = proven;
     const found = list.best().filter(({ reducedCost }) => lowers(problem, reducedCost));
     return { found, finished: !lowers(problem, floor) };
   }

@@ -2,7 +2,7 @@
 import { range } from "../../lib/numbers.ts";
 import type { Condition, Operator } from "../condition.ts";
 import { MISSING, type Column, type Value } from "../table.ts";
-import { decileCuts, labelCuts, type Census } from "./cuts.ts";
+import { decileCuts, labelCuts, type ValueCounts } from "./cuts.ts";
 
 /** Only this many of a column's categories, the heaviest, get conditions of their own. */
 export const MOST_CATEGORIES = 1000;
@@ -27,7 +27,7 @@ export interface Candidates {
 }
 
 /** Counts the values that have weight, since a row with none is as good as absent. */
-function takeCensus({ values, codes }: Column, { targets, weights }: Examples) {
+function countValues({ values, codes }: Column, { targets, weights }: Examples) {
   const [rows, negative, positive] = range(3).map(() => new Float64Array(values.length + 1));
   for (let i = 0; i < codes.length; i++) {
     const slot = codes[i] - MISSING;
@@ -36,13 +36,13 @@ function takeCensus({ values, codes }: Column, { targets, weights }: Examples) {
   }
   const used = range(values.length).filter((code) => rows[code - MISSING] > 0);
   const ofUsed = (all: Float64Array) => new Float64Array(used.map((code) => all[code - MISSING]));
-  const census: Census<Value> = {
+  const counts: ValueCounts<Value> = {
     values: used.map((code) => values[code]),
     rows: ofUsed(rows),
     negative: ofUsed(negative),
     positive: ofUsed(positive),
   };
-  return { census, used, anyMissing: rows[0] > 0 };
+  return { counts, used, anyMissing: rows[0] > 0 };
 }
 
 /** What conditions compare with, how, and a key for each value that only its bin shares. */
@@ -52,17 +52,17 @@ interface Binning {
   readonly keys: readonly number[];
 }
 
-function binNumbers(census: Census<number>, { thresholds }: Examples): Binning {
-  const cuts = thresholds === "deciles" ? decileCuts(census) : labelCuts(census);
+function binNumbers(counts: ValueCounts<number>, { thresholds }: Examples): Binning {
+  const cuts = thresholds === "deciles" ? decileCuts(counts) : labelCuts(counts);
   let passed = 0;
-  const keys = census.values.map((value) => {
+  const keys = counts.values.map((value) => {
     while (passed < cuts.length && cuts[passed] < value) passed++;
     return passed;
   });
   return { operators: ["<=", ">"], operands: cuts, keys };
 }
 
-function binCategories({ values, negative, positive }: Census<Value>, least: number): Binning {
+function binCategories({ values, negative, positive }: ValueCounts<Value>, least: number): Binning {
   const weight = (i: number) => negative[i] + positive[i];
   const heaviest = range(values.length)
     .filter((i) => weight(i) > least)
@@ -77,20 +77,20 @@ function binCategories({ values, negative, positive }: Census<Value>, least: num
 
 /** The candidates of one column. Some may be constant, or equal to each other. */
 export function candidatesOf(column: Column, examples: Examples): Candidates {
-  const { census, used, anyMissing } = takeCensus(column, examples);
+  const { counts, used, anyMissing } = countValues(column, examples);
   // A category that weighs no more than a condition costs can never pay for `==` or `!=`, unless
   // `!=` also sheds missing cells, or stands in for the other of two values.
   const least = anyMissing || used.length <= 2 ? 0 : examples.perLiteral;
   const { operators, operands, keys } =
-    typeof census.values[0] === "number" && used.length > 2
-      ? binNumbers(census as Census<number>, examples)
-      : binCategories(census, least);
+    typeof counts.values[0] === "number" && used.length > 2
+      ? binNumbers(counts as ValueCounts<number>, examples)
+      : binCategories(counts, least);
 
   const cells: Value[] = anyMissing ? [null] : [];
   const binOf = new Int32Array(column.values.length + 1);
   const binOfKey = new Map<number, number>();
   keys.forEach((key, i) => {
-    if (!binOfKey.has(key)) binOfKey.set(key, cells.push(census.values[i]) - 1);
+    if (!binOfKey.has(key)) binOfKey.set(key, cells.push(counts.values[i]) - 1);
     binOf[used[i] - MISSING] = binOfKey.get(key)!;
   });
 

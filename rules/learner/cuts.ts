@@ -2,7 +2,7 @@
 import { argmax, range, sum } from "../../lib/numbers.ts";
 
 /** A value of a column: how many rows hold it, and the weight of those with each label. */
-export interface Census<V> {
+export interface ValueCounts<V> {
   readonly values: readonly V[];
   readonly rows: Float64Array;
   readonly negative: Float64Array;
@@ -13,7 +13,7 @@ export interface Census<V> {
 const MOST_CUTS = 32;
 
 /** The nine deciles, interpolated, each with the index of the last value that is not above it. */
-function deciles({ values, rows }: Census<number>): { cut: number; below: number }[] {
+function deciles({ values, rows }: ValueCounts<number>): { cut: number; below: number }[] {
   const last = sum(rows) - 1;
   let [below, passed] = [0, rows[0]];
   return range(9).map((k) => {
@@ -28,8 +28,8 @@ function deciles({ values, rows }: Census<number>): { cut: number; below: number
 }
 
 /** The cuts of AIX360's `FeatureBinarizer`: every value if there are at most ten, else deciles. */
-export const decileCuts = (census: Census<number>): number[] =>
-  census.values.length <= 10 ? census.values.slice(0, -1) : deciles(census).map(({ cut }) => cut);
+export const decileCuts = (counts: ValueCounts<number>): number[] =>
+  counts.values.length <= 10 ? counts.values.slice(0, -1) : deciles(counts).map(({ cut }) => cut);
 
 /** A number with the fewest digits in [low, high), and of those the nearest to the middle. */
 export function roundNumber(low: number, high: number): number {
@@ -44,7 +44,7 @@ export function roundNumber(low: number, high: number): number {
 }
 
 /** The gap among values [from, to) whose cut lowers Gini's impurity most. The first wins a tie. */
-function bestSplit({ negative, positive }: Census<number>, from: number, to: number) {
+function bestSplit({ negative, positive }: ValueCounts<number>, from: number, to: number) {
   const impurity = (a: number, b: number) => (a + b > 0 ? a * (b / (a + b)) : 0);
   const [no, yes] = [sum(negative.subarray(from, to)), sum(positive.subarray(from, to))];
   const best = { from, to, below: from, fall: 0 };
@@ -58,16 +58,16 @@ function bestSplit({ negative, positive }: Census<number>, from: number, to: num
 }
 
 /** The deciles, which serve where only a conjunction shows a pattern, and a tree's best splits. */
-function chosenGaps(census: Census<number>): number[] {
-  const count = census.values.length;
-  const gaps = new Set(deciles(census).map(({ below }) => below));
+function chosenGaps(counts: ValueCounts<number>): number[] {
+  const count = counts.values.length;
+  const gaps = new Set(deciles(counts).map(({ below }) => below));
   gaps.delete(count - 1);
-  const leaves = [bestSplit(census, 0, count)];
+  const leaves = [bestSplit(counts, 0, count)];
   while (gaps.size < MOST_CUTS) {
     const [{ from, to, below, fall }] = leaves.splice(argmax(leaves.map((leaf) => leaf.fall)), 1);
     if (fall === 0) break;
     gaps.add(below);
-    leaves.push(bestSplit(census, from, below + 1), bestSplit(census, below + 1, to));
+    leaves.push(bestSplit(counts, from, below + 1), bestSplit(counts, below + 1, to));
   }
   return [...gaps].sort((a, b) => a - b);
 }
@@ -76,12 +76,12 @@ function chosenGaps(census: Census<number>): number[] {
  * Cuts chosen with the labels. A cut inside a run of one label can slide to an end of the run at no
  * loss, so where few gaps lie outside such runs, those are as good as all.
  */
-export function labelCuts(census: Census<number>): number[] {
-  const { values, negative, positive } = census;
+export function labelCuts(counts: ValueCounts<number>): number[] {
+  const { values, negative, positive } = counts;
   const borders: number[] = [];
   for (let i = 0; i < values.length - 1 && borders.length <= MOST_CUTS; i++) {
     if (negative[i] + negative[i + 1] > 0 && positive[i] + positive[i + 1] > 0) borders.push(i);
   }
-  const gaps = borders.length <= MOST_CUTS ? borders : chosenGaps(census);
+  const gaps = borders.length <= MOST_CUTS ? borders : chosenGaps(counts);
   return gaps.map((i) => roundNumber(values[i], values[i + 1]));
 }

@@ -6,13 +6,13 @@ import { candidatesOf, type Examples } from "./candidates.ts";
 import { holds, literalsOf, type Literal } from "./literals.ts";
 
 /** A weight for each row, and the set of the rows where it is not 0. */
-export interface Weights {
+export interface RowWeights {
   readonly of: Float64Array;
   readonly rows: Bits;
 }
 
 /** Pairs weights with their set of rows. */
-export const weightsOf = (of: Float64Array): Weights => ({ of, rows: support(of) });
+export const weightsOf = (of: Float64Array): RowWeights => ({ of, rows: support(of) });
 
 /** Moves the distinct rows of `bins` to its front, in order, and says where each row went. */
 function mergeEqualRows(bins: Uint16Array, width: number, weights: Float64Array) {
@@ -42,29 +42,34 @@ function mergeEqualRows(bins: Uint16Array, width: number, weights: Float64Array)
 }
 
 /** The literals, and how many bins each column has. Columns with no literal are left out. */
-interface Layout {
+interface BinnedColumns {
   readonly literals: readonly Literal[];
   readonly sizes: readonly number[];
 }
 
 /** Merged rows, their weights, and the literals on them. */
-export class Dataset implements Layout {
+export class Dataset implements BinnedColumns {
   readonly literals: readonly Literal[];
   readonly sizes: readonly number[];
   readonly rows: number;
   /** The bin of row i in column c, at `i * sizes.length + c`. */
   readonly bins: Uint16Array;
   /** The weight that clauses should cover, and should not. A merged row can have both. */
-  readonly positive: Weights;
-  readonly negative: Weights;
+  readonly positive: RowWeights;
+  readonly negative: RowWeights;
   readonly everyRow: Bits;
   /** Room for a list of rows, which any function may overwrite. */
   readonly scratch: Int32Array;
   private readonly bitsets: (Bits | undefined)[];
 
-  constructor(layout: Layout, bins: Uint16Array, positive: Float64Array, negative: Float64Array) {
-    this.literals = layout.literals;
-    this.sizes = layout.sizes;
+  constructor(
+    binned: BinnedColumns,
+    bins: Uint16Array,
+    positive: Float64Array,
+    negative: Float64Array,
+  ) {
+    this.literals = binned.literals;
+    this.sizes = binned.sizes;
     this.rows = positive.length;
     this.bins = bins;
     this.positive = weightsOf(positive);

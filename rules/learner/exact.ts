@@ -4,7 +4,7 @@ import { intersect, noBits, weighBoth, weighWord, type Bits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
 import { chained } from "./literals.ts";
 import { lowers, netted, reducedCost, type Prices } from "./prices.ts";
-import { charge, extend, type Problem, type Term } from "./problem.ts";
+import { penaltyFor, extend, type FitProblem, type Conjunction } from "./problem.ts";
 import type { Shortlist } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
 
@@ -20,7 +20,7 @@ interface Level {
 class Search {
   /** A floor on the reduced costs in the branches that the budget did not reach. */
   unexplored = Infinity;
-  private readonly problem: Problem;
+  private readonly problem: FitProblem;
   private readonly prices: Prices;
   private readonly found: Shortlist;
   private readonly budget: Budget;
@@ -34,7 +34,7 @@ class Search {
   private readonly core: Bits;
 
   constructor(
-    problem: Problem,
+    problem: FitProblem,
     prices: Prices,
     found: Shortlist,
     budget: Budget,
@@ -52,20 +52,20 @@ class Search {
     this.core = noBits(data.rows);
   }
 
-  /** Searches every clause that adds some of these literals to `term`. */
-  visit(term: Term, literals: readonly number[]): void {
+  /** Searches every clause that adds some of these literals to `clause`. */
+  visit(clause: Conjunction, literals: readonly number[]): void {
     const { problem, prices, found, budget } = this;
-    const level = this.level(term.length);
+    const level = this.level(clause.length);
     const { cover, gains, losses, floors } = level;
-    const tariff = charge(prices, term.length + 1);
-    const longer = tariff + prices.perLiteral;
+    const penalty = penaltyFor(prices, clause.length + 1);
+    const longer = penalty + prices.perLiteral;
     const rest: number[] = [];
-    for (const l of this.usefulOf(level, literals, tariff)) {
-      const cost = tariff + losses[l] - gains[l];
-      if (cost < found.threshold && this.needsAll(term, l)) this.offer(extend(term, l), cost);
+    for (const l of this.usefulOf(level, literals, penalty)) {
+      const cost = penalty + losses[l] - gains[l];
+      if (cost < found.threshold && this.needsAll(clause, l)) this.offer(extend(clause, l), cost);
       if (longer - gains[l] < found.threshold) rest.push(l);
     }
-    if (term.length + 1 >= problem.maxLiterals || rest.length < 2) return;
+    if (clause.length + 1 >= problem.maxLiterals || rest.length < 2) return;
 
     // A branch leaves out the literals of those before it, so the narrowest go first.
     const order = [...rest].sort((a, b) => Math.sign(gains[a] - gains[b] || losses[a] - losses[b]));
@@ -75,9 +75,9 @@ class Search {
       rest.splice(rest.indexOf(l), 1);
       if (floors[l] >= found.threshold || losses[l] <= this.worth) continue;
       if (budget.exhausted) this.unexplored = Math.min(this.unexplored, floors[l]);
-      else if (this.needsAll(term, l)) {
-        intersect(cover, problem.data.bitsOf(l), this.level(term.length + 1).cover);
-        this.visit([...term, l], rest);
+      else if (this.needsAll(clause, l)) {
+        intersect(cover, problem.data.bitsOf(l), this.level(clause.length + 1).cover);
+        this.visit([...clause, l], rest);
       }
     }
   }
@@ -92,8 +92,8 @@ class Search {
     });
   }
 
-  private offer(term: Term, reducedCost: number): void {
-    this.found.offer(term, reducedCost);
+  private offer(clause: Conjunction, reducedCost: number): void {
+    this.found.offer(clause, reducedCost);
     this.budget.spend(1000);
     // These duals are about to change, so finishing their proof is worth only a little more work.
     if (this.byPrice && lowers(this.problem, reducedCost)) this.budget.wrapUp();
@@ -103,12 +103,12 @@ class Search {
   private usefulOf(
     { cover, gains, losses }: Level,
     literals: readonly number[],
-    tariff: number,
+    penalty: number,
   ): number[] {
     const { tallies, budget, found } = this;
     const all = this.problem.data.literals;
     tallies.gain.weigh(cover, literals, gains, budget);
-    const gainful = literals.filter((l) => tariff - gains[l] < found.threshold);
+    const gainful = literals.filter((l) => penalty - gains[l] < found.threshold);
     budget.spend(500 + 6 * literals.length + 20 * gainful.length);
     if (gainful.length === 0) return gainful;
     const lost = tallies.loss.weigh(cover, gainful, losses, budget);
@@ -129,7 +129,7 @@ class Search {
   private setFloors(
     { cover, gains, floors }: Level,
     order: readonly number[],
-    tariff: number,
+    penalty: number,
   ): void {
     const { data } = this.problem;
     const { of, rows } = this.prices.loss;
@@ -144,17 +144,17 @@ class Search {
         }
         this.budget.spend(3 * core.length);
       } else unavoidable = 0;
-      floors[order[k]] = tariff + unavoidable - gains[order[k]];
+      floors[order[k]] = penalty + unavoidable - gains[order[k]];
     }
     this.budget.spend(16 * core.length);
   }
 
-  /** Whether each literal of a term still earns its place, once another has joined them. */
-  private needsAll(term: Term, joined: number): boolean {
+  /** Whether each literal of a clause still earns its place, once another has joined them. */
+  private needsAll(clause: Conjunction, joined: number): boolean {
     const { data } = this.problem;
     const { of, rows } = this.prices.loss;
     const sets: Bits[] = [];
-    for (const literal of term) sets.push(data.bitsOf(literal));
+    for (const literal of clause) sets.push(data.bitsOf(literal));
     const last = data.bitsOf(joined);
     for (let j = 0; j < sets.length; j++) {
       let shed = 0;
@@ -171,7 +171,13 @@ class Search {
   }
 }
 
-function run(problem: Problem, prices: Prices, found: Shortlist, budget: Budget, byPrice: boolean) {
+function run(
+  problem: FitProblem,
+  prices: Prices,
+  found: Shortlist,
+  budget: Budget,
+  byPrice: boolean,
+) {
   const search = new Search(problem, prices, found, budget, byPrice);
   budget.spend(30 * problem.data.rows + 50 * problem.data.literals.length);
   found.offer([], reducedCost(problem.data, prices, [], budget));
@@ -182,7 +188,7 @@ function run(problem: Problem, prices: Prices, found: Shortlist, budget: Budget,
 
 /** Fills `found` with clauses of low reduced cost, and returns a proven floor on all of them. */
 export function priceExactly(
-  problem: Problem,
+  problem: FitProblem,
   prices: Prices,
   found: Shortlist,
   budget: Budget,
@@ -196,7 +202,7 @@ export function priceExactly(
  * any rule set at no cost. Returns a proven floor on the reduced costs of the rest.
  */
 export function listClauses(
-  problem: Problem,
+  problem: FitProblem,
   prices: Prices,
   found: Shortlist,
   budget: Budget,

@@ -8,7 +8,7 @@ import { Generation, type SearchStep } from "./generation.ts";
 import { usedColumns } from "./master.ts";
 import { checkInput, type FitOptions } from "./options.ts";
 import type { Duals } from "./prices.ts";
-import { cutoff, termSetOf, type Problem, type Term, problemOf } from "./problem.ts";
+import { cutoff, clauseSetOf, type FitProblem, type Conjunction, problemOf } from "./problem.ts";
 import { tidy } from "./tidy.ts";
 
 export type { FitOptions };
@@ -69,26 +69,31 @@ export interface FitRound extends Progress {
 }
 
 /** The default budget: a base, and so much for each merged row and each of its cells, up to a cap. */
-const defaultBudget = ({ data }: Problem): number =>
+const defaultBudget = ({ data }: FitProblem): number =>
   Math.min(8e7 + data.rows * (1.4e5 + 2e3 * data.sizes.length), 3e9);
 
-const clauseOf = ({ data }: Problem, term: Term): Clause =>
-  term.map((literal) => data.literals[literal].condition);
+const conditionsOf = ({ data }: FitProblem, clause: Conjunction): Clause =>
+  clause.map((literal) => data.literals[literal].condition);
 
-function namedDuals({ limits }: Problem, duals: Duals): RuleDuals {
+function namedDuals({ limits }: FitProblem, duals: Duals): RuleDuals {
   const named = { mu: duals.mu, complexity: 0, maxRules: 0 };
   limits.forEach(({ name }, l) => (named[name] = duals.limits[l]));
   return named;
 }
 
 /** The bound in the objective's units, raised to a whole number if every cost is one. */
-function lowerBoundOf(problem: Problem, bound: number, cost: number): number {
+function lowerBoundOf(problem: FitProblem, bound: number, cost: number): number {
   if (bound >= cutoff(problem, cost)) return cost / problem.scale;
   const whole = problem.integral ? Math.ceil(bound - problem.tolerance) : 0;
   return Math.max(bound, whole, 0) / problem.scale;
 }
 
-function roundOf(problem: Problem, search: Generation, step: SearchStep, budget: Budget): FitRound {
+function roundOf(
+  problem: FitProblem,
+  search: Generation,
+  step: SearchStep,
+  budget: Budget,
+): FitRound {
   const { master, solution, duals } = search.relaxation;
   return {
     done: Math.min(budget.spent, budget.total),
@@ -96,21 +101,25 @@ function roundOf(problem: Problem, search: Generation, step: SearchStep, budget:
     phase: step.phase,
     lpValue: solution.value / problem.scale,
     lpClauses: usedColumns(solution).map((j) => ({
-      clause: clauseOf(problem, master.columns[j].term),
+      clause: conditionsOf(problem, master.columns[j].clause),
       weight: solution.weights[j],
     })),
     duals: namedDuals(problem, duals),
-    added: step.added.map(({ term, reducedCost }) => ({
-      clause: clauseOf(problem, term),
+    added: step.added.map(({ clause, reducedCost }) => ({
+      clause: conditionsOf(problem, clause),
       reducedCost: reducedCost / problem.scale,
     })),
-    best: search.best.terms.map((term) => clauseOf(problem, term)),
+    best: search.best.clauses.map((clause) => conditionsOf(problem, clause)),
     objective: search.best.cost / problem.scale,
     lowerBound: lowerBoundOf(problem, search.bound, search.best.cost),
   };
 }
 
-function whyEmpty({ data, limits, maxLiterals }: Problem, form: string, optimal: boolean): string {
+function whyEmpty(
+  { data, limits, maxLiterals }: FitProblem,
+  form: string,
+  optimal: boolean,
+): string {
   if (data.positive.rows.every((word) => word === 0)) {
     return `no row with any weight is labelled ${form === "dnf" ? 1 : 0}`;
   }
@@ -145,26 +154,26 @@ export function* fitRules(
 
   const { data, scale } = problem;
   const { bound, relaxation } = search;
-  const { proof } = search.prover;
-  const { terms, cost } = termSetOf(problem, tidy(problem, search.best.terms), budget);
+  const certificate = search.prover.best;
+  const { clauses, cost } = clauseSetOf(problem, tidy(problem, search.best.clauses), budget);
   const { form = "dnf" } = options;
   const optimal = bound >= cutoff(problem, cost);
   return {
     form,
-    clauses: terms.map((term) => clauseOf(problem, term)),
+    clauses: clauses.map((clause) => conditionsOf(problem, clause)),
     objective: cost / scale,
     lowerBound: lowerBoundOf(problem, bound, cost),
     optimal,
-    ...(terms.length === 0 && { whyEmpty: whyEmpty(problem, form, optimal) }),
+    ...(clauses.length === 0 && { whyEmpty: whyEmpty(problem, form, optimal) }),
     lpValue: relaxation.solution.value / scale,
     certificate: {
       conditions: data.literals.map(({ condition }) => condition),
       mergedRow: problem.mergedRow,
-      duals: namedDuals(problem, proof.duals),
-      floor: proof.floor,
-      maxClauses: proof.clauses,
+      duals: namedDuals(problem, certificate.duals),
+      floor: certificate.floor,
+      maxClauses: certificate.clauses,
       scale,
-      bound: proof.bound / scale,
+      bound: certificate.bound / scale,
     },
   };
 }

@@ -5,16 +5,16 @@ import { Prover } from "./bound.ts";
 import type { Budget } from "./budget.ts";
 import { listClauses } from "./exact.ts";
 import { improve, roundOff } from "./improve.ts";
-import { relax, usedTerms, type Relaxation } from "./master.ts";
+import { relax, usedClauses, type Relaxation } from "./master.ts";
 import { lowers, pricesOf, reducedCost, type Duals } from "./prices.ts";
-import { charge, cheaper, cutoff, distinct, termSetOf } from "./problem.ts";
-import type { Problem, TermSet, Term } from "./problem.ts";
+import { penaltyFor, cheaper, cutoff, distinct, clauseSetOf } from "./problem.ts";
+import type { FitProblem, ClauseSet, Conjunction } from "./problem.ts";
 import { sampleOf } from "./sampling.ts";
 import { select } from "./select.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 
 /** Each round tries these in turn, until one finds a clause. `used` are those that the LP uses. */
-const beams = (used: readonly Term[]): Beam[] => [
+const beams = (used: readonly Conjunction[]): Beam[] => [
   { width: 4, sample: 4000, count: 16, seeds: used.slice(0, 6) },
   { width: 12, sample: 32_000, count: 16, seeds: used },
 ];
@@ -22,7 +22,7 @@ const beams = (used: readonly Term[]): Beam[] => [
 const IDLE = 64;
 
 /** A table with over twice this many merged rows is first learned from a sample of this many. */
-const REHEARSAL = 32_000;
+const WARM_START_ROWS = 32_000;
 
 /** What a step of the search did. */
 export interface SearchStep {
@@ -32,26 +32,26 @@ export interface SearchStep {
 
 /** A search for the best rules. Between any two steps, its rules are valid and its bound holds. */
 export class Generation {
-  best: TermSet;
+  best: ClauseSet;
   /** No rule set costs less. */
   bound: number;
   readonly prover: Prover;
   relaxation: Relaxation;
-  private readonly problem: Problem;
+  private readonly problem: FitProblem;
   /** Every clause that has been in the master LP. */
-  private readonly pool: Term[] = [];
+  private readonly pool: Conjunction[] = [];
   private beamsFailedOn?: Duals;
 
-  constructor(problem: Problem, budget: Budget) {
+  constructor(problem: FitProblem, budget: Budget) {
     this.problem = problem;
-    const trivial = cheaper(termSetOf(problem, [], budget), termSetOf(problem, [[]], budget));
+    const trivial = cheaper(clauseSetOf(problem, [], budget), clauseSetOf(problem, [[]], budget));
     this.prover = new Prover(problem, trivial.cost);
     // Any other rule set pays for a clause and a literal too.
-    this.bound = Math.min(trivial.cost, this.prover.proof.bound + charge(problem.penalty, 1));
-    const { best, terms } = firstRules(problem, budget);
+    this.bound = Math.min(trivial.cost, this.prover.best.bound + penaltyFor(problem.penalty, 1));
+    const { best, clauses } = firstRules(problem, budget);
     this.best = cheaper(trivial, best);
-    this.relaxation = relax(problem, terms, undefined, budget);
-    this.pool.push(...terms);
+    this.relaxation = relax(problem, clauses, undefined, budget);
+    this.pool.push(...clauses);
   }
 
   get optimal(): boolean {
@@ -60,7 +60,7 @@ export class Generation {
 
   /** Whether it is proved that no clause would lower the master LP. */
   get converged(): boolean {
-    return this.prover.proof.bound >= this.relaxation.solution.value - 100 * this.problem.tolerance;
+    return this.prover.best.bound >= this.relaxation.solution.value - 100 * this.problem.tolerance;
   }
 
   /** Beams come first, so that good rules are in hand before a proof, which may never end, begins. */
@@ -80,13 +80,13 @@ export class Generation {
 
   /** Rounds of pricing and solving, until no clause is found that would lower the LP. */
   private *generate(exact: boolean, budget: Budget): Generator<SearchStep> {
-    if (!this.relaxation.solution.optimal && !budget.exhausted) this.enter([], budget);
+    if (!this.relaxation.solution.optimal && !budget.exhausted) this.addColumns([], budget);
     while (!budget.exhausted) {
       const step = this.price(exact, budget);
       yield step;
       if (step.added.length === 0) return;
-      this.enter(
-        step.added.map(({ term }) => term),
+      this.addColumns(
+        step.added.map(({ clause }) => clause),
         budget,
       );
     }
@@ -96,10 +96,10 @@ export class Generation {
     const { problem } = this;
     const { duals, master } = this.relaxation;
     const prices = pricesOf(problem, duals);
-    const known = new Set(master.columns.map(({ term }) => term.join()));
+    const known = new Set(master.columns.map(({ clause }) => clause.join()));
     const helps = (found: Priced) =>
-      lowers(problem, found.reducedCost) && !known.has(found.term.join());
-    for (const beam of this.beamsFailedOn === duals ? [] : beams(usedTerms(this.relaxation))) {
+      lowers(problem, found.reducedCost) && !known.has(found.clause.join());
+    for (const beam of this.beamsFailedOn === duals ? [] : beams(usedClauses(this.relaxation))) {
       const added = beamSearch(problem, prices, beam, budget).filter(helps);
       if (added.length > 0) return { phase: "beam", added };
     }
@@ -107,24 +107,26 @@ export class Generation {
     if (!exact) return { phase: "beam", added: [] };
 
     const found = this.prover.prove(duals, this.best.cost, budget);
-    this.bound = Math.max(this.bound, this.prover.proof.bound);
-    const added = found.map(({ term }) => ({
-      term,
-      reducedCost: reducedCost(problem.data, prices, term, budget),
+    this.bound = Math.max(this.bound, this.prover.best.bound);
+    const added = found.map(({ clause }) => ({
+      clause,
+      reducedCost: reducedCost(problem.data, prices, clause, budget),
     }));
     return { phase: "exact", added: added.filter(helps) };
   }
 
   /** Solves the master LP again with these clauses, and without the idlest of its own. */
-  private enter(terms: readonly Term[], budget: Budget): void {
+  private addColumns(clauses: readonly Conjunction[], budget: Budget): void {
     const { master, solution } = this.relaxation;
     const { reducedCosts, vertex } = solution;
     const worst = reducedCosts.slice().sort()[2 * vertex.columns.length + IDLE] ?? Infinity;
     const limit = Math.max(worst, this.problem.tolerance);
-    const kept = master.columns.filter((_, j) => reducedCosts[j] <= limit).map(({ term }) => term);
-    const columns = distinct([...this.best.terms, ...kept, ...terms]);
+    const kept = master.columns
+      .filter((_, j) => reducedCosts[j] <= limit)
+      .map(({ clause }) => clause);
+    const columns = distinct([...this.best.clauses, ...kept, ...clauses]);
     this.relaxation = relax(this.problem, columns, this.relaxation, budget);
-    this.pool.push(...terms);
+    this.pool.push(...clauses);
     this.best = cheaper(this.best, roundOff(this.problem, this.relaxation, budget));
   }
 
@@ -140,10 +142,10 @@ export class Generation {
     const { duals, solution } = this.relaxation;
     const prices = pricesOf(problem, duals);
     const found = new Shortlist(this.capacity, this.best.cost - solution.value);
-    for (const term of this.pool)
-      found.offer(term, reducedCost(problem.data, prices, term, budget));
-    const terms = distinct([...this.best.terms, ...found.best().map(({ term }) => term)]);
-    const { best } = select(problem, terms, this.best, budget.part(0.7));
+    for (const clause of this.pool)
+      found.offer(clause, reducedCost(problem.data, prices, clause, budget));
+    const clauses = distinct([...this.best.clauses, ...found.best().map(({ clause }) => clause)]);
+    const { best } = select(problem, clauses, this.best, budget.part(0.7));
     this.best = improve(problem, best, budget);
     yield { phase: "selection", added: [] };
   }
@@ -151,21 +153,21 @@ export class Generation {
   /** Only clauses whose reduced cost is within the gap can be in a better rule set: try them all. */
   private *closeGap(budget: Budget): Generator<SearchStep> {
     const { problem } = this;
-    const { proof } = this.prover;
-    const prices = pricesOf(problem, proof.duals);
+    const certificate = this.prover.best;
+    const prices = pricesOf(problem, certificate.duals);
     for (let size = 500; !this.optimal && !budget.exhausted; size *= 8) {
-      const gap = cutoff(problem, this.best.cost) - proof.bound;
+      const gap = cutoff(problem, this.best.cost) - certificate.bound;
       const found = new Shortlist(Math.min(size, this.capacity), gap + problem.tolerance / 2);
       const unlisted = listClauses(problem, prices, found, budget.part(0.6));
       const added = found.best();
       const { best, floor } = select(
         problem,
-        added.map(({ term }) => term),
+        added.map(({ clause }) => clause),
         this.best,
         budget,
       );
       this.best = best;
-      this.bound = Math.max(this.bound, Math.min(best.cost, floor, proof.bound + unlisted));
+      this.bound = Math.max(this.bound, Math.min(best.cost, floor, certificate.bound + unlisted));
       yield { phase: "listing", added };
       if (size >= this.capacity) return;
     }
@@ -173,16 +175,19 @@ export class Generation {
 }
 
 /** Rules to start from, and clauses for the first LP: greedy ones, or those that suit a sample. */
-function firstRules(problem: Problem, budget: Budget): { best: TermSet; terms: readonly Term[] } {
-  if (problem.data.rows <= 2 * REHEARSAL) {
-    const best = improve(problem, termSetOf(problem, [], budget), budget.part(0.2));
-    return { best, terms: best.terms };
+function firstRules(
+  problem: FitProblem,
+  budget: Budget,
+): { best: ClauseSet; clauses: readonly Conjunction[] } {
+  if (problem.data.rows <= 2 * WARM_START_ROWS) {
+    const best = improve(problem, clauseSetOf(problem, [], budget), budget.part(0.2));
+    return { best, clauses: best.clauses };
   }
   const part = budget.part(0.5);
-  const sample = { ...problem, data: sampleOf(problem, REHEARSAL / 2), integral: false };
-  const rehearsal = new Generation(sample, part);
-  Array.from(rehearsal.explore(part));
-  const used = usedTerms(rehearsal.relaxation);
-  const { terms } = rehearsal.best;
-  return { best: termSetOf(problem, terms, budget), terms: distinct([...terms, ...used]) };
+  const sample = { ...problem, data: sampleOf(problem, WARM_START_ROWS / 2), integral: false };
+  const warmStart = new Generation(sample, part);
+  Array.from(warmStart.explore(part));
+  const used = usedClauses(warmStart.relaxation);
+  const { clauses } = warmStart.best;
+  return { best: clauseSetOf(problem, clauses, budget), clauses: distinct([...clauses, ...used]) };
 }

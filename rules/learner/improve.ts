@@ -6,34 +6,34 @@ import type { Budget } from "./budget.ts";
 import { weightsOf } from "./dataset.ts";
 import { usedColumns, type Relaxation } from "./master.ts";
 import { pricesWith } from "./prices.ts";
-import { charge, cheaper, room, termSetOf, without } from "./problem.ts";
-import type { Problem, TermSet, Term } from "./problem.ts";
+import { penaltyFor, cheaper, room, clauseSetOf, without } from "./problem.ts";
+import type { FitProblem, ClauseSet, Conjunction } from "./problem.ts";
 
 const BEAM: Beam = { width: 3, sample: 8000, count: 8 };
 
 /** Adds the clause that helps most, by a beam search, and the next best until one overlaps. */
 function addClauses(
-  problem: Problem,
-  terms: readonly Term[],
-  seeds: readonly Term[],
+  problem: FitProblem,
+  clauses: readonly Conjunction[],
+  seeds: readonly Conjunction[],
   budget: Budget,
-): TermSet {
+): ClauseSet {
   const { data, limits, penalty } = problem;
-  let rules = termSetOf(problem, terms, budget);
-  if (limits.some((limit) => room(limit, terms) < charge(limit, 0))) return rules;
+  let rules = clauseSetOf(problem, clauses, budget);
+  if (limits.some((limit) => room(limit, clauses) < penaltyFor(limit, 0))) return rules;
   const longest = limits
     .filter(({ perLiteral }) => perLiteral > 0)
-    .map((limit) => (room(limit, terms) - limit.perClause) / limit.perLiteral);
+    .map((limit) => (room(limit, clauses) - limit.perClause) / limit.perLiteral);
   const maxLiterals = Math.min(problem.maxLiterals, ...longest);
 
   const [uncovered, cover] = [data.positive.of.slice(), noBits(data.rows)];
-  for (const term of terms) {
-    const count = listBoth(data.coverOf(term, cover), data.positive.rows, data.scratch);
+  for (const clause of clauses) {
+    const count = listBoth(data.coverOf(clause, cover), data.positive.rows, data.scratch);
     for (let k = 0; k < count; k++) uncovered[data.scratch[k]] = 0;
   }
   const prices = pricesWith(penalty, weightsOf(uncovered), data.negative);
   for (const found of beamSearch(problem, prices, { ...BEAM, seeds, maxLiterals }, budget)) {
-    const more = termSetOf(problem, [...rules.terms, found.term], budget);
+    const more = clauseSetOf(problem, [...rules.clauses, found.clause], budget);
     if (more.cost - rules.cost > 0.9 * found.reducedCost) break;
     rules = more;
   }
@@ -41,37 +41,40 @@ function addClauses(
 }
 
 /** Replaces each clause by the best that the others leave room for, and adds more, while it pays. */
-export function improve(problem: Problem, start: TermSet, budget: Budget): TermSet {
+export function improve(problem: FitProblem, start: ClauseSet, budget: Budget): ClauseSet {
   let best = start;
-  const gains = (terms: readonly Term[], ...seeds: Term[]) => {
+  const gains = (clauses: readonly Conjunction[], ...seeds: Conjunction[]) => {
     if (budget.exhausted) return false;
     const before = best.cost;
-    best = cheaper(best, addClauses(problem, terms, seeds, budget));
+    best = cheaper(best, addClauses(problem, clauses, seeds, budget));
     return best.cost < before - problem.tolerance;
   };
   for (let again = true; again;) {
-    while (gains(best.terms));
+    while (gains(best.clauses));
     again = false;
-    for (const term of best.terms) again = gains(without(best.terms, term), term) || again;
+    for (const clause of best.clauses)
+      again = gains(without(best.clauses, clause), clause) || again;
   }
   return best;
 }
 
 /** Rounds an LP's solution: its clauses are taken from the largest weight down, if they pay. */
 export function roundOff(
-  problem: Problem,
+  problem: FitProblem,
   { master, solution }: Relaxation,
   budget: Budget,
-): TermSet {
+): ClauseSet {
   const penalties = master.penalties.slice();
-  const taken: Term[] = [];
+  const taken: Conjunction[] = [];
   for (const j of usedColumns(solution)) {
-    const { term, rows, cost } = master.columns[j];
+    const { clause, rows, cost } = master.columns[j];
     const groups = rows.subarray(problem.limits.length);
-    const fits = problem.limits.every((limit) => charge(limit, term.length) <= room(limit, taken));
+    const fits = problem.limits.every(
+      (limit) => penaltyFor(limit, clause.length) <= room(limit, taken),
+    );
     if (!fits || sum(Array.from(groups, (row) => penalties[row])) <= cost) continue;
-    taken.push(term);
+    taken.push(clause);
     for (const row of groups) penalties[row] = 0;
   }
-  return termSetOf(problem, taken, budget);
+  return clauseSetOf(problem, taken, budget);
 }

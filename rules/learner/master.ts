@@ -4,16 +4,16 @@ import type { LpColumn } from "./basis.ts";
 import { has, listBoth, noBits, weighBoth } from "./bits.ts";
 import type { Budget } from "./budget.ts";
 import type { Duals } from "./prices.ts";
-import { charge, roundDown, type Problem, type Term } from "./problem.ts";
-import { solve, type Program, type Solution } from "./simplex.ts";
+import { penaltyFor, roundDown, type FitProblem, type Conjunction } from "./problem.ts";
+import { solve, type LinearProgram, type Solution } from "./simplex.ts";
 
 /** A clause as a column of the LP. */
 export interface ClauseColumn extends LpColumn {
-  readonly term: Term;
+  readonly clause: Conjunction;
 }
 
 /** Its rows are the limits, and then the groups: positives that the same clauses cover. */
-export interface Master extends Program {
+export interface Master extends LinearProgram {
   readonly columns: readonly ClauseColumn[];
   /** The LP's row for each merged row that is positive. */
   readonly groupOf: Int32Array;
@@ -29,14 +29,14 @@ export interface Relaxation {
 }
 
 /** Labels the positives, so that two have the same label just if the same clauses cover them. */
-function partition({ data }: Problem, terms: readonly Term[], budget: Budget) {
+function partition({ data }: FitProblem, clauses: readonly Conjunction[], budget: Budget) {
   const { positive, scratch } = data;
   const labels = new Int32Array(data.rows);
   const cover = noBits(data.rows);
   const sizes = [listBoth(positive.rows, positive.rows, scratch)];
   const [inside, moved] = [[0], [0]];
-  for (const term of terms) {
-    const count = listBoth(data.coverOf(term, cover), positive.rows, scratch);
+  for (const clause of clauses) {
+    const count = listBoth(data.coverOf(clause, cover), positive.rows, scratch);
     const met: number[] = [];
     for (let k = 0; k < count; k++) {
       if (inside[labels[scratch[k]]]++ === 0) met.push(labels[scratch[k]]);
@@ -53,16 +53,20 @@ function partition({ data }: Problem, terms: readonly Term[], budget: Budget) {
       inside[label] = 0;
     }
     for (let k = 0; k < count; k++) labels[scratch[k]] = moved[labels[scratch[k]]];
-    budget.spend(2000 + 20 * count + (2 * term.length + 8) * cover.length);
+    budget.spend(2000 + 20 * count + (2 * clause.length + 8) * cover.length);
   }
   return { labels, groups: sizes[0] > 0 ? sizes.length : 0 };
 }
 
 /** The master LP of these clauses. */
-export function masterOf(problem: Problem, terms: readonly Term[], budget: Budget): Master {
+export function masterOf(
+  problem: FitProblem,
+  clauses: readonly Conjunction[],
+  budget: Budget,
+): Master {
   const { data, limits, penalty } = problem;
   const { positive, negative } = data;
-  const { labels: groupOf, groups } = partition(problem, terms, budget);
+  const { labels: groupOf, groups } = partition(problem, clauses, budget);
   const demands = new Float64Array(limits.length + groups).fill(1);
   const penalties = new Float64Array(demands.length);
   // A limit is written -usage >= -most. No clause gains the total, so none would pay to break it.
@@ -76,23 +80,23 @@ export function masterOf(problem: Problem, terms: readonly Term[], budget: Budge
 
   const cover = noBits(data.rows);
   const listed = new Int32Array(demands.length);
-  const columns = terms.map((term) => {
-    data.coverOf(term, cover);
+  const columns = clauses.map((clause) => {
+    data.coverOf(clause, cover);
     let count = 0;
     for (; count < limits.length; count++) listed[count] = count;
     for (let g = 0; g < groups; g++)
       if (has(cover, members[g])) listed[count++] = limits.length + g;
     const [rows, entries] = [listed.slice(0, count), new Float64Array(count).fill(1)];
-    limits.forEach((limit, l) => (entries[l] = -charge(limit, term.length)));
-    const cost = charge(penalty, term.length) + weighBoth(cover, negative.rows, negative.of);
-    return { term, cost, rows, entries };
+    limits.forEach((limit, l) => (entries[l] = -penaltyFor(limit, clause.length)));
+    const cost = penaltyFor(penalty, clause.length) + weighBoth(cover, negative.rows, negative.of);
+    return { clause, cost, rows, entries };
   });
-  budget.spend(10 * data.rows + 4 * groups * terms.length);
+  budget.spend(10 * data.rows + 4 * groups * clauses.length);
   return { columns, demands, penalties, groupOf, members };
 }
 
 /** Shares each group's dual among its rows by weight, which leaves fewer clauses a false gain. */
-function dualsOf({ data, limits, grain }: Problem, master: Master, { duals }: Solution): Duals {
+function dualsOf({ data, limits, grain }: FitProblem, master: Master, { duals }: Solution): Duals {
   const shares = duals.map((dual, row) => dual / master.penalties[row]);
   const mu = new Float64Array(data.rows);
   for (let i = 0; i < mu.length; i++) {
@@ -104,17 +108,17 @@ function dualsOf({ data, limits, grain }: Problem, master: Master, { duals }: So
 
 /** Solves the master LP of these clauses, starting from the vertex of an earlier one. */
 export function relax(
-  problem: Problem,
-  terms: readonly Term[],
+  problem: FitProblem,
+  clauses: readonly Conjunction[],
   earlier: Relaxation | undefined,
   budget: Budget,
 ): Relaxation {
-  const master = masterOf(problem, terms, budget);
+  const master = masterOf(problem, clauses, budget);
   const first = problem.limits.length;
-  const keys = terms.map((term) => term.join());
+  const keys = clauses.map((clause) => clause.join());
   const start = earlier && {
     columns: earlier.solution.vertex.columns
-      .map((j) => keys.indexOf(earlier.master.columns[j].term.join()))
+      .map((j) => keys.indexOf(earlier.master.columns[j].clause.join()))
       .filter((j) => j >= 0),
     rows: earlier.solution.vertex.rows.map((row) =>
       row < first ? row : master.groupOf[earlier.master.members[row - first]],
@@ -129,5 +133,5 @@ export const usedColumns = ({ weights, vertex }: Solution): number[] =>
   vertex.columns.filter((j) => weights[j] > 1e-9).sort((a, b) => weights[b] - weights[a] || a - b);
 
 /** Their clauses. */
-export const usedTerms = ({ master, solution }: Relaxation): Term[] =>
-  usedColumns(solution).map((j) => master.columns[j].term);
+export const usedClauses = ({ master, solution }: Relaxation): Conjunction[] =>
+  usedColumns(solution).map((j) => master.columns[j].clause);

@@ -1,12 +1,17 @@
 /**
  * The pricing problem (2.2). With duals mu on the positives, a clause's reduced cost is
  *
- *     its tariff + the weight of the negatives that it covers - the mu of the positives that it covers
+ *     its penalty + the weight of the negatives that it covers - the mu of the positives that it covers
  */
 import { weighBoth } from "./bits.ts";
 import type { Budget } from "./budget.ts";
-import { weightsOf, type Dataset, type Weights } from "./dataset.ts";
-import { charge, type Problem, type Tariff, type Term } from "./problem.ts";
+import { weightsOf, type Dataset, type RowWeights } from "./dataset.ts";
+import {
+  penaltyFor,
+  type FitProblem,
+  type ComplexityPenalty,
+  type Conjunction,
+} from "./problem.ts";
 
 /** Multipliers, each 0 or more. Any that keep mu within the positive weights give a bound. */
 export interface Duals {
@@ -17,20 +22,20 @@ export interface Duals {
 }
 
 /** What a clause pays for its size, gains on some rows, and loses on others. */
-export interface Prices extends Tariff {
-  readonly gain: Weights;
-  readonly loss: Weights;
+export interface Prices extends ComplexityPenalty {
+  readonly gain: RowWeights;
+  readonly loss: RowWeights;
 }
 
 /** Prices are all made here, since one shape of object keeps the searches compiled. */
 export const pricesWith = (
-  { perClause, perLiteral }: Tariff,
-  gain: Weights,
-  loss: Weights,
+  { perClause, perLiteral }: ComplexityPenalty,
+  gain: RowWeights,
+  loss: RowWeights,
 ): Prices => ({ perClause, perLiteral, gain, loss });
 
 /** The prices that duals set. */
-export function pricesOf({ data, penalty, limits }: Problem, duals: Duals): Prices {
+export function pricesOf({ data, penalty, limits }: FitProblem, duals: Duals): Prices {
   let { perClause, perLiteral } = penalty;
   limits.forEach((limit, l) => {
     perClause += duals.limits[l] * limit.perClause;
@@ -52,13 +57,18 @@ export function netted(prices: Prices): Prices {
 }
 
 /** The reduced cost of one clause. */
-export function reducedCost(data: Dataset, prices: Prices, term: Term, budget: Budget): number {
+export function reducedCost(
+  data: Dataset,
+  prices: Prices,
+  clause: Conjunction,
+  budget: Budget,
+): number {
   const { gain, loss } = prices;
-  const cover = data.coverOf(term);
-  budget.spend(500 + (term.length + 12) * cover.length);
+  const cover = data.coverOf(clause);
+  budget.spend(500 + (clause.length + 12) * cover.length);
   const balance = weighBoth(cover, loss.rows, loss.of) - weighBoth(cover, gain.rows, gain.of);
-  return charge(prices, term.length) + balance;
+  return penaltyFor(prices, clause.length) + balance;
 }
 
 /** Whether a reduced cost is further below 0 than the LP's own rounding could put it. */
-export const lowers = ({ tolerance }: Problem, cost: number): boolean => cost < -tolerance / 100;
+export const lowers = ({ tolerance }: FitProblem, cost: number): boolean => cost < -tolerance / 100;

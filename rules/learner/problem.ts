@@ -12,26 +12,26 @@ import { datasetOf, type Dataset } from "./dataset.ts";
 import type { FitOptions } from "./options.ts";
 
 /** A conjunction, as the indices of its literals in ascending order. */
-export type Term = readonly number[];
+export type Conjunction = readonly number[];
 
 /** An amount that a clause pays once, and again for each literal. */
-export interface Tariff {
+export interface ComplexityPenalty {
   readonly perClause: number;
   readonly perLiteral: number;
 }
 
 /** A cap on what all the clauses together may use. */
-export interface Limit extends Tariff {
+export interface Limit extends ComplexityPenalty {
   readonly name: "complexity" | "maxRules";
   readonly most: number;
 }
 
 /** What is to be minimised, and within which limits. */
-export interface Problem {
+export interface FitProblem {
   readonly data: Dataset;
   /** Where each row of the table is among the data's rows. */
   readonly mergedRow: Int32Array;
-  readonly penalty: Tariff;
+  readonly penalty: ComplexityPenalty;
   readonly limits: readonly Limit[];
   readonly maxLiterals: number;
   /** The weight of all rows. */
@@ -47,33 +47,35 @@ export interface Problem {
 }
 
 /** Clauses and their cost. */
-export interface TermSet {
-  readonly terms: readonly Term[];
+export interface ClauseSet {
+  readonly clauses: readonly Conjunction[];
   readonly cost: number;
 }
 
 /** What a clause of this many literals pays. */
-export const charge = ({ perClause, perLiteral }: Tariff, literals: number): number =>
-  perClause + perLiteral * literals;
+export const penaltyFor = (
+  { perClause, perLiteral }: ComplexityPenalty,
+  literals: number,
+): number => perClause + perLiteral * literals;
 
 /** The largest multiple of `grain` that is not above x. */
 export const roundDown = (x: number, grain: number): number => Math.floor(x / grain) * grain;
 
-/** A term with one more literal. */
-export const extend = (term: Term, literal: number): Term =>
-  [...term, literal].sort((a, b) => a - b);
+/** A clause with one more literal. */
+export const extend = (clause: Conjunction, literal: number): Conjunction =>
+  [...clause, literal].sort((a, b) => a - b);
 
-/** A term without a literal, or a rule set without a term. */
+/** A clause without a literal, or a rule set without a clause. */
 export const without = <T>(items: readonly T[], gone: T): T[] =>
   items.filter((item) => item !== gone);
 
-/** The terms, each once, in order. */
-export const distinct = (terms: readonly Term[]): Term[] => [
-  ...new Map(terms.map((term) => [term.join(), term])).values(),
+/** The clauses, each once, in order. */
+export const distinct = (clauses: readonly Conjunction[]): Conjunction[] => [
+  ...new Map(clauses.map((clause) => [clause.join(), clause])).values(),
 ];
 
 /** States the problem for checked input. Rounding only lowers costs, so bounds on them hold. */
-export function problemOf(table: Table, labels: Uint8Array, options: FitOptions): Problem {
+export function problemOf(table: Table, labels: Uint8Array, options: FitOptions): FitProblem {
   const { lambda0 = 0.001, lambda1 = 0.001, complexity, maxRules, rowWeights } = options;
   const { form = "dnf", thresholds = "labels", classWeights = [1, 1] } = options;
   const weights = new Float64Array(table.rows);
@@ -115,29 +117,34 @@ export function problemOf(table: Table, labels: Uint8Array, options: FitOptions)
 }
 
 /** How much of a limit these clauses leave. */
-export const room = (limit: Limit, terms: readonly Term[]): number =>
-  limit.most - sum(terms.map((term) => charge(limit, term.length)));
+export const room = (limit: Limit, clauses: readonly Conjunction[]): number =>
+  limit.most - sum(clauses.map((clause) => penaltyFor(limit, clause.length)));
 
 /** The cost of some clauses, which is infinite if they break a limit. */
-export function termSetOf(problem: Problem, terms: readonly Term[], budget: Budget): TermSet {
+export function clauseSetOf(
+  problem: FitProblem,
+  clauses: readonly Conjunction[],
+  budget: Budget,
+): ClauseSet {
   const { data, penalty, limits } = problem;
-  if (limits.some((limit) => room(limit, terms) < 0)) return { terms, cost: Infinity };
+  if (limits.some((limit) => room(limit, clauses) < 0)) return { clauses, cost: Infinity };
   const uncovered = data.everyRow.slice();
   const cover = data.everyRow.slice();
   let cost = 0;
-  for (const term of terms) {
-    data.coverOf(term, cover);
-    cost += charge(penalty, term.length) + weighBoth(cover, data.negative.rows, data.negative.of);
+  for (const clause of clauses) {
+    data.coverOf(clause, cover);
+    cost +=
+      penaltyFor(penalty, clause.length) + weighBoth(cover, data.negative.rows, data.negative.of);
     for (let w = 0; w < cover.length; w++) uncovered[w] &= ~cover[w];
-    budget.spend(100 + (term.length + 6) * cover.length);
+    budget.spend(100 + (clause.length + 6) * cover.length);
   }
   budget.spend(1000 + data.rows);
-  return { terms, cost: cost + weighBoth(uncovered, data.positive.rows, data.positive.of) };
+  return { clauses, cost: cost + weighBoth(uncovered, data.positive.rows, data.positive.of) };
 }
 
 /** The cheaper of two rule sets. The first wins a tie. */
-export const cheaper = (a: TermSet, b: TermSet): TermSet => (b.cost < a.cost ? b : a);
+export const cheaper = (a: ClauseSet, b: ClauseSet): ClauseSet => (b.cost < a.cost ? b : a);
 
 /** Only a cost below this improves on `cost`. */
-export const cutoff = ({ integral, tolerance }: Problem, cost: number): number =>
+export const cutoff = ({ integral, tolerance }: FitProblem, cost: number): number =>
   integral && tolerance < 0.5 ? cost - 1 + tolerance : cost - tolerance;

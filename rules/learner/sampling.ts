@@ -1,10 +1,10 @@
 /** Samples of the rows, for searches that prove nothing and so need not see them all. */
 import { sum } from "../../lib/numbers.ts";
-import { Dataset, weightsOf, type Weights } from "./dataset.ts";
-import { roundDown, type Problem } from "./problem.ts";
+import { Dataset, weightsOf, type RowWeights } from "./dataset.ts";
+import { roundDown, type FitProblem } from "./problem.ts";
 
 /** Systematic sampling in proportion to weight, so a rare class or a heavy row is not missed. */
-export function thin(weights: Weights, size: number, grain: number): Weights {
+export function thin(weights: RowWeights, size: number, grain: number): RowWeights {
   const { of } = weights;
   if (of.length <= 2 * size) return weights;
   const stride = roundDown(sum(of) / size, grain);
@@ -22,7 +22,7 @@ export function thin(weights: Weights, size: number, grain: number): Weights {
 }
 
 /** About this many positives and as many negatives, weighted to stand for all. */
-export function sampleOf({ data, grain }: Problem, size: number): Dataset {
+export function sampleOf({ data, grain }: FitProblem, size: number): Dataset {
   const [positive, negative] = [data.positive, data.negative].map(
     (all) => thin(all, size, grain).of,
   );

@@ -2,15 +2,15 @@
 import { argmax, sum } from "../../lib/numbers.ts";
 import type { Budget } from "./budget.ts";
 import { masterOf, type ClauseColumn } from "./master.ts";
-import { charge, cheaper, cutoff, room, termSetOf } from "./problem.ts";
-import type { Problem, TermSet, Term } from "./problem.ts";
-import { solve, type Program, type Solution } from "./simplex.ts";
+import { penaltyFor, cheaper, cutoff, room, clauseSetOf } from "./problem.ts";
+import type { FitProblem, ClauseSet, Conjunction } from "./problem.ts";
+import { solve, type LinearProgram, type Solution } from "./simplex.ts";
 
 /** Clauses that have been taken, and the program for choosing among those still free. */
-interface Node extends Program {
+interface Node extends LinearProgram {
   readonly columns: readonly ClauseColumn[];
-  readonly taken: readonly Term[];
-  readonly paid: number;
+  readonly taken: readonly Conjunction[];
+  readonly fixedCost: number;
 }
 
 /** What a node inherits: its parent's tight rows, basic clauses and bound. */
@@ -24,18 +24,18 @@ interface Start {
 function undominated(columns: readonly ClauseColumn[]): ClauseColumn[] {
   const shortest = new Map<string, number>();
   return [...columns]
-    .sort((a, b) => a.cost - b.cost || a.term.length - b.term.length)
-    .filter(({ term, rows }) => {
+    .sort((a, b) => a.cost - b.cost || a.clause.length - b.clause.length)
+    .filter(({ clause, rows }) => {
       const key = rows.join();
-      if (term.length >= (shortest.get(key) ?? Infinity)) return false;
-      shortest.set(key, term.length);
+      if (clause.length >= (shortest.get(key) ?? Infinity)) return false;
+      shortest.set(key, clause.length);
       return true;
     });
 }
 
 /** The weight that a clause would newly cover, less its cost. */
 function benefit(
-  { limits }: Problem,
+  { limits }: FitProblem,
   penalties: Float64Array,
   { rows, cost }: ClauseColumn,
 ): number {
@@ -45,35 +45,41 @@ function benefit(
 }
 
 /** Takes a clause: its positives are settled, and the clauses that no longer fit or pay go. */
-function take(problem: Problem, node: Node, column: ClauseColumn): Node {
+function take(problem: FitProblem, node: Node, column: ClauseColumn): Node {
   const { limits } = problem;
-  const taken = [...node.taken, column.term];
+  const taken = [...node.taken, column.clause];
   const [demands, penalties] = [node.demands.slice(), node.penalties.slice()];
   limits.forEach((limit, l) => (demands[l] = -room(limit, taken)));
   for (const row of column.rows.subarray(limits.length)) penalties[row] = 0;
-  return pruned(problem, { ...node, demands, penalties, taken, paid: node.paid + column.cost });
+  return pruned(problem, {
+    ...node,
+    demands,
+    penalties,
+    taken,
+    fixedCost: node.fixedCost + column.cost,
+  });
 }
 
-function pruned(problem: Problem, node: Node): Node {
-  const fits = ({ term }: ClauseColumn) =>
-    problem.limits.every((limit, l) => charge(limit, term.length) <= -node.demands[l]);
+function pruned(problem: FitProblem, node: Node): Node {
+  const fits = ({ clause }: ClauseColumn) =>
+    problem.limits.every((limit, l) => penaltyFor(limit, clause.length) <= -node.demands[l]);
   const columns = node.columns.filter((c) => fits(c) && benefit(problem, node.penalties, c) > 0);
   return { ...node, columns };
 }
 
 /** The Lagrangian bound, which holds for any duals, so even where the LP was cut short. */
 const boundOf = (node: Node, { duals, reducedCosts }: Solution): number =>
-  node.paid +
+  node.fixedCost +
   sum(duals.map((dual, row) => dual * node.demands[row])) +
   sum(reducedCosts.map((cost) => Math.min(0, cost)));
 
 /** The best rule set found, and a floor on the cost of any better one among these clauses. */
 export function select(
-  problem: Problem,
-  terms: readonly Term[],
-  incumbent: TermSet,
+  problem: FitProblem,
+  clauses: readonly Conjunction[],
+  incumbent: ClauseSet,
   budget: Budget,
-): { best: TermSet; floor: number } {
+): { best: ClauseSet; floor: number } {
   let [best, floor] = [incumbent, Infinity];
 
   function branch(node: Node, { rows, basic, bound }: Start): void {
@@ -86,8 +92,8 @@ export function select(
       bound = Math.max(bound, own);
       if (bound >= cutoff(problem, best.cost)) return;
 
-      const rounded = columns.filter((_, j) => weights[j] > 0.5).map(({ term }) => term);
-      best = cheaper(best, termSetOf(problem, [...node.taken, ...rounded], budget));
+      const rounded = columns.filter((_, j) => weights[j] > 0.5).map(({ clause }) => clause);
+      best = cheaper(best, clauseSetOf(problem, [...node.taken, ...rounded], budget));
       const gap = cutoff(problem, best.cost) - own;
       if (bound >= cutoff(problem, best.cost) || columns.length === 0) return;
       if (budget.exhausted) {
@@ -106,8 +112,8 @@ export function select(
     }
   }
 
-  const { columns, demands, penalties } = masterOf(problem, terms, budget);
-  const root = { columns: undominated(columns), demands, penalties, taken: [], paid: 0 };
+  const { columns, demands, penalties } = masterOf(problem, clauses, budget);
+  const root = { columns: undominated(columns), demands, penalties, taken: [], fixedCost: 0 };
   branch(pruned(problem, root), { rows: [], basic: [], bound: 0 });
   return { best, floor };
 }

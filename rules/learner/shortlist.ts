@@ -1,8 +1,8 @@
-import type { Term } from "./problem.ts";
+import type { Conjunction } from "./problem.ts";
 
 /** A clause and its reduced cost. */
 export interface Priced {
-  readonly term: Term;
+  readonly clause: Conjunction;
   readonly reducedCost: number;
 }
 
@@ -19,15 +19,15 @@ export class Shortlist {
     this.threshold = threshold;
   }
 
-  offer(term: Term, reducedCost: number): void {
-    if (reducedCost >= this.threshold || this.seen.has(term.join())) return;
-    this.seen.add(term.join());
-    if (this.entries.push({ term, reducedCost }) >= 2 * this.size) this.best();
+  offer(clause: Conjunction, reducedCost: number): void {
+    if (reducedCost >= this.threshold || this.seen.has(clause.join())) return;
+    this.seen.add(clause.join());
+    if (this.entries.push({ clause, reducedCost }) >= 2 * this.size) this.best();
   }
 
   /** The list so far, from the least reduced cost up. */
   best(): readonly Priced[] {
-    this.entries.sort((a, b) => a.reducedCost - b.reducedCost || a.term.length - b.term.length);
+    this.entries.sort((a, b) => a.reducedCost - b.reducedCost || a.clause.length - b.clause.length);
     if (this.entries.length > this.size) this.threshold = this.entries[this.size].reducedCost;
     return (this.entries = this.entries.slice(0, this.size));
   }

@@ -12,7 +12,7 @@ import { Basis, dot, LEAST_PIVOT, vectorOf, type LpColumn, type Vertex } from ".
 import type { Budget } from "./budget.ts";
 
 /** Costs and penalties are 0 or more, so there is always an optimum. */
-export interface Program {
+export interface LinearProgram {
   readonly columns: readonly LpColumn[];
   readonly demands: Float64Array;
   readonly penalties: Float64Array;
@@ -44,7 +44,7 @@ function columnDot({ rows, entries }: LpColumn, values: Float64Array): number {
 }
 
 class Simplex {
-  private readonly program: Program;
+  private readonly program: LinearProgram;
   private readonly budget: Budget;
   private readonly tolerance: number;
   private basis: Basis;
@@ -57,7 +57,7 @@ class Simplex {
   private readonly rates: Float64Array;
   private readonly distances: Float64Array;
 
-  constructor(program: Program, start: Vertex, budget: Budget) {
+  constructor(program: LinearProgram, start: Vertex, budget: Budget) {
     const { columns, demands, penalties } = program;
     this.program = { columns, demands, penalties };
     this.budget = budget;
@@ -128,9 +128,9 @@ class Simplex {
     const { basis, duals, reducedCosts } = this;
     const { columns } = this.program;
     for (const row of basis.rows) duals[row] = 0;
-    const unpaid = vectorOf(basis.columns, (j) => columns[j].cost - columnDot(columns[j], duals));
-    basis.rows.forEach((row, p) => (duals[row] = dot(unpaid, basis.edges[p])));
-    let steps = 1000 + 6 * unpaid.length * (unpaid.length + 20) + 6 * duals.length;
+    const residual = vectorOf(basis.columns, (j) => columns[j].cost - columnDot(columns[j], duals));
+    basis.rows.forEach((row, p) => (duals[row] = dot(residual, basis.edges[p])));
+    let steps = 1000 + 6 * residual.length * (residual.length + 20) + 6 * duals.length;
     for (let j = 0; j < columns.length; j++) {
       reducedCosts[j] = columns[j].cost - columnDot(columns[j], duals);
       steps += 10 + 2 * columns[j].rows.length;
@@ -224,7 +224,7 @@ function noise(i: number): number {
 
 /** Solves a program, from w = 0 or from any vertex: the nearer the optimum, the fewer the pivots. */
 export const solve = (
-  program: Program,
+  program: LinearProgram,
   budget: Budget,
   start: Vertex = { columns: [], rows: [] },
 ): Solution => new Simplex(program, start, budget).solve();

@@ -1,6 +1,6 @@
 import { listBoth, type Bits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
-import type { Dataset, Weights } from "./dataset.ts";
+import type { Dataset, RowWeights } from "./dataset.ts";
 
 /**
  * Weighs all the ways to add a literal to a clause at once. One pass over the clause's rows fills a
@@ -8,7 +8,7 @@ import type { Dataset, Weights } from "./dataset.ts";
  */
 export class Tally {
   private readonly data: Dataset;
-  private readonly weights: Weights;
+  private readonly weights: RowWeights;
   /** Column c's running sums start at `starts[c]`, with a 0. */
   private readonly starts: Int32Array;
   private readonly sums: Float64Array;
@@ -18,7 +18,7 @@ export class Tally {
   private readonly columnOf: Int32Array;
   private readonly runs: Int32Array;
 
-  constructor(data: Dataset, weights: Weights) {
+  constructor(data: Dataset, weights: RowWeights) {
     const { literals, sizes } = data;
     this.data = data;
     this.weights = weights;

@@ -1,22 +1,22 @@
 /** Shortens a rule set at no cost. It runs whatever is left of the budget, so it searches nothing. */
 import { isSubset, weighBoth, weighWord, type Bits } from "./bits.ts";
-import { charge, without, type Problem, type Term } from "./problem.ts";
+import { penaltyFor, without, type FitProblem, type Conjunction } from "./problem.ts";
 
 /** A clause, with its rows and its own cost. */
 interface Rule {
-  readonly term: Term;
+  readonly clause: Conjunction;
   readonly cover: Bits;
   readonly cost: number;
 }
 
-function ruleOf({ data, penalty }: Problem, term: Term): Rule {
-  const cover = data.coverOf(term);
+function ruleOf({ data, penalty }: FitProblem, clause: Conjunction): Rule {
+  const cover = data.coverOf(clause);
   const lost = weighBoth(cover, data.negative.rows, data.negative.of);
-  return { term, cover, cost: charge(penalty, term.length) + lost };
+  return { clause, cover, cost: penaltyFor(penalty, clause.length) + lost };
 }
 
 /** The weight of the positives that a rule covers, and none of the others do. */
-function soleGain({ data: { positive } }: Problem, rule: Rule, others: readonly Rule[]): number {
+function soleGain({ data: { positive } }: FitProblem, rule: Rule, others: readonly Rule[]): number {
   let gain = 0;
   for (let w = 0; w < rule.cover.length; w++) {
     let word = rule.cover[w] & positive.rows[w];
@@ -27,29 +27,31 @@ function soleGain({ data: { positive } }: Problem, rule: Rule, others: readonly 
 }
 
 /** Drops every literal that sheds no more than it costs. Of two bounds on one side, one goes. */
-function trim(problem: Problem, rule: Rule): Rule {
-  for (const literal of rule.term) {
-    const shorter = ruleOf(problem, without(rule.term, literal));
+function trim(problem: FitProblem, rule: Rule): Rule {
+  for (const literal of rule.clause) {
+    const shorter = ruleOf(problem, without(rule.clause, literal));
     if (shorter.cost <= rule.cost) rule = shorter;
   }
   return rule;
 }
 
 /** One clause for two, if their literals that hold on both cost no more: intervals merge so. */
-function merge(problem: Problem, a: Rule, b: Rule): Rule | undefined {
-  const holdOn = (term: Term, { cover }: Rule) =>
-    term.filter((literal) => isSubset(cover, problem.data.bitsOf(literal)));
-  const shared = [...new Set([...holdOn(a.term, b), ...holdOn(b.term, a)])].sort((x, y) => x - y);
-  if (shared.length + 1 < Math.min(a.term.length, b.term.length)) return undefined;
+function merge(problem: FitProblem, a: Rule, b: Rule): Rule | undefined {
+  const holdOn = (clause: Conjunction, { cover }: Rule) =>
+    clause.filter((literal) => isSubset(cover, problem.data.bitsOf(literal)));
+  const shared = [...new Set([...holdOn(a.clause, b), ...holdOn(b.clause, a)])].sort(
+    (x, y) => x - y,
+  );
+  if (shared.length + 1 < Math.min(a.clause.length, b.clause.length)) return undefined;
   const merged = ruleOf(problem, shared);
   if (merged.cost > a.cost + b.cost) return undefined;
   const trimmed = trim(problem, merged);
-  return trimmed.term.length <= problem.maxLiterals ? trimmed : undefined;
+  return trimmed.clause.length <= problem.maxLiterals ? trimmed : undefined;
 }
 
 /** The clauses with nothing idle in them, those that cover the most positives first. */
-export function tidy(problem: Problem, terms: readonly Term[]): Term[] {
-  const waiting = terms.map((term) => trim(problem, ruleOf(problem, term)));
+export function tidy(problem: FitProblem, clauses: readonly Conjunction[]): Conjunction[] {
+  const waiting = clauses.map((clause) => trim(problem, ruleOf(problem, clause)));
   let rules: Rule[] = [];
   // A merged clause joins the queue, since it may merge again.
   for (const rule of waiting) {
@@ -68,7 +70,7 @@ export function tidy(problem: Problem, terms: readonly Term[]): Term[] {
     if (soleGain(problem, rule, others) <= rule.cost) rules = others;
   }
   return rules
-    .map((rule) => ({ term: rule.term, gain: soleGain(problem, rule, []) }))
+    .map((rule) => ({ clause: rule.clause, gain: soleGain(problem, rule, []) }))
     .sort((a, b) => b.gain - a.gain)
-    .map(({ term }) => term);
+    .map(({ clause }) => clause);
 }

@@ -127,5 +127,5 @@ test("the diagnostics, worked out", () => {
   assert.deepEqual([formulas.standardised([5]), formulas.standardised([2, 2])], [[5], [0, 0]]);
   assertClose(formulas.explainedVariance([0, 4], [-1, 1]), 0.75, 1e-12);
   assert.equal(formulas.explainedVariance([1, 1], [0, 0]), 0);
-  assertClose(formulas.divergence(Math.E, 1), Math.E - 2, 1e-12);
+  assertClose(formulas.approximateKl(Math.E, 1), Math.E - 2, 1e-12);
 });

@@ -12,9 +12,10 @@ import { readCheckpoint, writeCheckpoint } from "../../nn/checkpoint.ts";
 import { meanSquaredError } from "../../nn/losses.ts";
 import { predictor } from "../../nn/model.ts";
 import { rewardNetwork, startAirl, trainAirl } from "../../nn/rl/airl.ts";
-import { currentPolicy, playRound, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
+import { currentPolicy, ppoLoop, ppoLoss, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { airlPreset, ppoPreset } from "../../nn/rl/presets.ts";
 import { startRainbow, trainRainbow } from "../../nn/rl/rainbow.ts";
+import { Tape } from "../../nn/tape.ts";
 import {
   assert,
   assertClose,
@@ -201,10 +202,47 @@ test("memory is flat over a long run", () => {
 
 test("no transition spans a reset", () => {
   const task = taskIn(cartPole);
-  const samples = playRound(task, startPpo(task, { ...tinyPpo, stepsPerPlayer: 100 }, 0));
+  const samples = [];
+  const record = (rollout) => (
+    samples.push(...rollout),
+    { rewards: rollout.map(() => 0), absorbing: 0 }
+  );
+  ppoLoop(task, startPpo(task, { ...tinyPpo, stepsPerPlayer: 100 }, 0), record).next();
   assert.ok(samples.some(({ status }) => status === "terminated"));
   for (const { state, action, next } of samples)
     assert.deepEqual(task.environment.step(state, action).next, next);
+});
+
+test("ppoLoss gives eq. 9 on a worked example", () => {
+  const encoder = { shape: [1], write: (state, out, at) => (out[at] = state) };
+  const layer = (...weights) => [
+    {
+      type: "linear",
+      weight: tensor(weights, [weights.length, 1]),
+      bias: tensor(weights.map(() => 0)),
+    },
+  ];
+  // The policy is uniform and V(s) = 2 s. The ratios are 2 and 1, and the advantages 1 and -1.
+  const networks = { trunk: [], actor: layer(0, 0), critic: layer(2) };
+  const batch = [
+    { step: { state: 1, action: 0, logPi: Math.log(0.25) }, advantage: 7, target: 5 },
+    { step: { state: 2, action: 1, logPi: Math.log(0.5) }, advantage: 3, target: 3 },
+  ];
+  const settings = { epsilon: 0.2, valueWeight: 0.5, entropyWeight: 0.1 };
+  const { loss, aux } = ppoLoss(new Tape(), { encoder }, networks, batch, settings);
+  assertClose(loss.data, [-(1.2 - 1) / 2 + (0.5 * (9 + 1)) / 2 - 0.1 * Math.LN2], 1e-6);
+  assertClose([aux.clippedShare, aux.divergence], [0.5, (1 - Math.LN2) / 2], 1e-6);
+});
+
+test("descend passes auxiliary values out, and takes the same step as without them", () => {
+  const [bare, withAux] = [(loss) => loss, (loss) => ({ loss, aux: "kept" })].map((wrap) => {
+    const parameters = [tensor([1, 2])];
+    const optimiser = { parameters, state: startAdam(parameters), learningRate: 0.1 };
+    const lossOn = (tape) => wrap(meanSquaredError(tape.of(parameters[0]), [0, 0]));
+    return { ...descend(optimiser, lossOn), parameters };
+  });
+  assert.equal(bare.loss, 2.5);
+  assert.deepEqual(withAux, { ...bare, aux: "kept" });
 });
 
 test("a minibatch of one stays finite", () => {
@@ -230,7 +268,7 @@ test("bad settings and rewards are refused", () => {
   assertRefuses(() => ppoPreset("quick"), /"quick"/);
   assertRefuses(
     () => finish(trainPpo(task, startPpo(task, { ...tinyPpo, learningRate: undefined }, 0))),
-    /Adam needs a rate/,
+    /Adam needs a learning rate/,
   );
   assertRefuses(() => play(task.environment, () => [[0, 0, 1]], [new Random(0)]), /no action 2/);
   const reward = { of: "states", score: (states) => states.map(() => NaN) };

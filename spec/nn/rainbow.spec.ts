@@ -7,8 +7,8 @@ import { tensor } from "../../lib/tensor.ts";
 import { duelling, expectation } from "../../nn/heads.ts";
 import { predictor } from "../../nn/model.ts";
 import { RAINBOW_WITHOUT, rainbowPreset } from "../../nn/rl/presets.ts";
-import { completeLeaps, project } from "../../nn/rl/q-formulas.ts";
-import { noisyLogits, qParameters, quietNetwork } from "../../nn/rl/q-network.ts";
+import { takeNStepTransitions, project } from "../../nn/rl/q-formulas.ts";
+import { noisyLogits, qParameters, noiselessNetwork } from "../../nn/rl/q-network.ts";
 import { bestNetwork, learn, startRainbow, targetsOf, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { remember, sample, setPriority, slotAt, startReplay } from "../../nn/rl/replay.ts";
 import { Tape } from "../../nn/tape.ts";
@@ -67,13 +67,13 @@ property(
       })),
     );
     const recent = [];
-    const leaps = all
+    const batch = all
       .flat()
-      .flatMap((step) => (recent.push(step), completeLeaps(recent, n, gamma)));
+      .flatMap((step) => (recent.push(step), takeNStepTransitions(recent, n, gamma)));
     const windows = all.flatMap((episode) => episode.map((_, t) => episode.slice(t, t + n)));
-    assert.equal(leaps.length, windows.length);
+    assert.equal(batch.length, windows.length);
     windows.forEach((steps, i) => {
-      const { state, action, next, reward, discount } = leaps[i];
+      const { state, action, next, reward, discount } = batch[i];
       assert.deepEqual([state, action, next], [steps[0].state, steps[0].action, steps.at(-1).next]);
       const left = steps.at(-1).status === "terminated" ? 0 : gamma ** steps.length;
       assertClose(
@@ -170,7 +170,7 @@ function learnedValues(task, changes) {
   };
   const run = startRainbow(task, settings, 0);
   finish(trainRainbow(task, run));
-  return predictor(quietNetwork(run.online), task.encoder)(STATES).map((row) => [...row]);
+  return predictor(noiselessNetwork(run.online), task.encoder)(STATES).map((row) => [...row]);
 }
 
 const { "n-step": _, ...switches } = RAINBOW_WITHOUT;
@@ -209,8 +209,8 @@ test("a forbidden action is never taken, and never enters a target", () => {
       0,
     );
     for (const network of [run.online, run.target]) network.mu.bias.data[1] = 100;
-    const leaps = [1, 2].map((at) => ({ reward: 0, discount: 1, next: { at } }));
-    const [[open], [barred]] = targetsOf(task, run, leaps, new Random(0));
+    const batch = [1, 2].map((at) => ({ reward: 0, discount: 1, next: { at } }));
+    const [[open], [barred]] = targetsOf(task, run, batch, new Random(0));
     assert.ok(open > 90 && barred < 10);
   }
 });
@@ -295,7 +295,7 @@ test("an update weighs its errors by importance, and their KL divergences become
   for (const reward of [1, 0.5])
     remember(run.replay, { state, action: 0, reward, discount: 0, next: state });
   setPriority(run.replay, 1, 3);
-  // Stratified, the batch is the first leap once and the second three times.
+  // Stratified, the batch is the first transition once and the second three times.
   assertClose(learn(task, run, new Random(0)), (Math.log(3) * (1 + 3 / Math.sqrt(3))) / 4, 1e-6);
   assertClose(run.replay.tree.slice(2), [Math.log(3) ** 0.7, Math.log(3 / 2) ** 0.7], 1e-6);
 });

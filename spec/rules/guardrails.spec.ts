@@ -4,7 +4,7 @@ import { episodeOf, sumUp } from "../../eval/returns.ts";
 import { finish } from "../../lib/contracts.ts";
 import { greedy, guarded, ranked } from "../../lib/policies.ts";
 import { startAirl, trainAirl } from "../../nn/rl/airl.ts";
-import { collect, startPlayers } from "../../nn/rl/experience.ts";
+import { collectRollout, startEnvironments } from "../../nn/rl/experience.ts";
 import { startPpo, trainPpo } from "../../nn/rl/ppo.ts";
 import { startRainbow, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { Random } from "../../lib/random.ts";
@@ -109,8 +109,8 @@ test("an episode's first intervention is where it parts from the unguarded one",
 test("a learner counts the steps whose action the guard changed", () => {
   const environment = { ...lava.environment, reset: () => facingLava };
   const [free, safe] = [undefined, guardBy(NO_LAVA)].map((guard) => {
-    const players = startPlayers(environment, 200, new Random(0));
-    const steps = collect(
+    const players = startEnvironments(environment, 200, new Random(0));
+    const steps = collectRollout(
       { environment, guard },
       players,
       { policy: timid, steps: 1 },

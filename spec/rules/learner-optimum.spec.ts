@@ -7,7 +7,7 @@ import { listClauses } from "../../rules/learner/exact.ts";
 import { fitRules } from "../../rules/learner/fit.ts";
 import { Generation } from "../../rules/learner/generation.ts";
 import { pricesOf } from "../../rules/learner/prices.ts";
-import { problemOf, termSetOf } from "../../rules/learner/problem.ts";
+import { problemOf, clauseSetOf } from "../../rules/learner/problem.ts";
 import { Shortlist } from "../../rules/learner/shortlist.ts";
 import { tableOf } from "../../rules/table.ts";
 import { assert, assertClose, between, note, property, seeds, test } from "../support/harness.ts";
@@ -209,8 +209,8 @@ test("from poor rules, closing the gap proves the optimum, and never more when c
     Array.from(search.run(new Budget(1e9)));
     // A whole search seldom gets this far with poor rules in hand, so they are put there.
     const closedWithin = (steps) => {
-      search.best = termSetOf(problem, [], new Budget(0));
-      search.bound = search.prover.proof.bound;
+      search.best = clauseSetOf(problem, [], new Budget(0));
+      search.bound = search.prover.best.bound;
       Array.from(search.closeGap(new Budget(steps)));
       return search;
     };
@@ -235,8 +235,8 @@ property(
     const [all, some] = [new Shortlist(1e6, 1), new Shortlist(size, 1)];
     assert.equal(listClauses(problem, prices, all, new Budget(1e9)), 1);
     const floor = listClauses(problem, prices, some, new Budget(steps));
-    const listed = new Set(some.best().map(({ term }) => term.join()));
-    const missed = all.best().filter(({ term }) => !listed.has(term.join()));
+    const listed = new Set(some.best().map(({ clause }) => clause.join()));
+    const missed = all.best().filter(({ clause }) => !listed.has(clause.join()));
     assert.deepEqual(
       missed.filter(({ reducedCost }) => reducedCost < floor),
       [],

@@ -108,12 +108,12 @@ test("tidying merges intervals, and drops idle conditions and subsumed clauses",
   const labels = labelsOf(rows, ({ x }) => x > 1 && x <= 7);
   const problem = problemOf(tableOf(rows), labels, { thresholds: "deciles", complexity: 99 });
   const names = problem.data.literals.map(({ condition }) => condition.slice(1).join(" "));
-  const terms = [
+  const clauses = [
     ["> 1", "<= 4", "<= 8"],
     ["> 2", "<= 3"],
     ["> 4", "<= 7"],
-  ].map((term) => term.map((name) => names.indexOf(name)));
-  const tidied = tidy(problem, terms).map((term) => term.map((literal) => names[literal]));
+  ].map((clause) => clause.map((name) => names.indexOf(name)));
+  const tidied = tidy(problem, clauses).map((clause) => clause.map((literal) => names[literal]));
   assert.deepEqual(tidied, [["<= 7", "> 1"]]);
 });
 

@@ -5,7 +5,7 @@ import { Random } from "../../../lib/random.ts";
 import { type Tensor, tensor } from "../../../lib/tensor.ts";
 import { type Pass, traced } from "../../../lib/trace.ts";
 import { descend, startAdam } from "../../../nn/adam.ts";
-import { like } from "../../../nn/losses.ts";
+import { constantLike } from "../../../nn/losses.ts";
 import { createNetwork, forward, hiddenLayers, parametersOf } from "../../../nn/network.ts";
 import { square, subtract } from "../../../nn/operations.ts";
 import type { Tape } from "../../../nn/tape.ts";
@@ -69,7 +69,7 @@ export function* autodiffStep({
   const optimiser = { parameters, state: startAdam(parameters), learningRate };
   const lossOn = (tape: Tape) => {
     const y = forward(network, tape.of(tensor(x, [1, x.length])));
-    return square(subtract(y, like(y, [target])));
+    return square(subtract(y, constantLike(y, [target])));
   };
   for (let done = 0; done < earlier; done++) {
     descend(optimiser, lossOn);

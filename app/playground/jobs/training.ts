@@ -13,7 +13,7 @@ import { freeze, hiddenLayers } from "../../../nn/network.ts";
 import { startAirl, trainAirl } from "../../../nn/rl/airl.ts";
 import { currentPolicy, startPpo, trainPpo } from "../../../nn/rl/ppo.ts";
 import { airlPreset, ppoPreset, rainbowPreset } from "../../../nn/rl/presets.ts";
-import { quietNetwork } from "../../../nn/rl/q-network.ts";
+import { noiselessNetwork } from "../../../nn/rl/q-network.ts";
 import { startRainbow, trainRainbow } from "../../../nn/rl/rainbow.ts";
 import { shipped } from "../models.ts";
 
@@ -77,7 +77,7 @@ const LEARNERS = {
     };
     const run = startRainbow(task, settings, seed);
     const policy = (): Policy<LavaState> => {
-      const values = predictor(freeze(quietNetwork(run.online)), task.encoder);
+      const values = predictor(freeze(noiselessNetwork(run.online)), task.encoder);
       return (states) => values(states).map(ranked);
     };
     return learner(lava, 9, policy, () => trainRainbow(task, run));

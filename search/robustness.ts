@@ -7,7 +7,7 @@ import { roundingOf } from "./question.ts";
 import type { Subject } from "./subject.ts";
 
 /** How an explanation's direction fares under other luck. In the other replays, the sides tie. */
-export interface Luck {
+export interface Robustness {
   readonly replays: number;
   /** The share of them in which the same side is paid more. */
   readonly holds: number;
@@ -34,12 +34,12 @@ function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Rando
 }
 
 /** Replays both sides' actions from their first state. In each replay they share their luck. */
-export function luckOf<S>(
+export function robustnessOf<S>(
   subject: Subject<S>,
   { original, counterfactual, criteria }: Candidate<S>,
   replays: number,
   random: Random,
-): Luck | undefined {
+): Robustness | undefined {
   if (!subject.withLuck || replays === 0) return undefined;
   let [held, reversed] = [0, 0];
   for (let i = 0; i < replays; i++) {
@@ -47,8 +47,10 @@ export function luckOf<S>(
     const state = subject.withLuck(original.transitions[0].state, stream.fork("world"));
     const sides = [original, counterfactual].map((side) => replayed(subject, side, state, stream));
     const steps = Math.min(sides[0].length, sides[1].length);
-    const [was, would] = sides.map((rewards) => mean(rewards.slice(0, steps)));
-    const lead = Math.sign(criteria.realisticness) * (would - was);
+    const [originalMean, counterfactualMean] = sides.map((rewards) =>
+      mean(rewards.slice(0, steps)),
+    );
+    const lead = Math.sign(criteria.realisticness) * (counterfactualMean - originalMean);
     if (lead > roundingOf(sides[0])) held++;
     if (lead < -roundingOf(sides[0])) reversed++;
   }

@@ -8,14 +8,14 @@ const VERSIONS = { model: "1", checkpoint: "1" };
 type Kind = keyof typeof VERSIONS;
 
 /** The metadata of a file that holds `content`. */
-export const seal = (kind: Kind, content: unknown): Record<string, string> => ({
+export const headerFor = (kind: Kind, content: unknown): Record<string, string> => ({
   "whyrl.kind": kind,
   "whyrl.version": VERSIONS[kind],
   "whyrl.content": JSON.stringify(content),
 });
 
 /** The content of a file, once its kind and version are known to be right. */
-export function unseal(kind: Kind, { metadata }: Safetensors): unknown {
+export function readHeader(kind: Kind, { metadata }: Safetensors): unknown {
   const { "whyrl.kind": found, "whyrl.version": version, "whyrl.content": content } = metadata;
   if (found === undefined) {
     throw new InputError(`bare weights, not a whyrl ${kind}; weights need a JSON description`);

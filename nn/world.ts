@@ -3,17 +3,17 @@ import type { Encoder, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 
 /** What a model needs of a world. */
-export type Host<S> = Pick<World<S>, "name" | "encoders" | "environment">;
+export type ModelWorld<S> = Pick<World<S>, "name" | "encoders" | "environment">;
 
 /** The world's encoder of this name. */
-export function encoderNamed<S>(world: Host<S>, name: string): Encoder<S> {
+export function encoderNamed<S>(world: ModelWorld<S>, name: string): Encoder<S> {
   if (Object.hasOwn(world.encoders, name)) return world.encoders[name];
   const known = Object.keys(world.encoders).join(", ");
   throw new InputError(`${world.name} has no encoder "${name}", only ${known}`);
 }
 
 /** Refuses a model that was trained in another world. */
-export function checkWorld<S>(model: { readonly world?: string }, world: Host<S>): void {
+export function checkWorld<S>(model: { readonly world?: string }, world: ModelWorld<S>): void {
   if (model.world !== undefined && model.world !== world.name)
     throw new InputError(`it was trained in ${model.world}, not in ${world.name}`);
 }

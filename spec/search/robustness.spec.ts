@@ -3,7 +3,7 @@ import { Random } from "../../lib/random.ts";
 import { replay, trueReward } from "../../lib/rollout.ts";
 import { byCriterion } from "../../search/criteria.ts";
 import { exact, explain, History, Problem, WAIT } from "../../search/index.ts";
-import { luckOf } from "../../search/luck.ts";
+import { robustnessOf } from "../../search/robustness.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
 /** Each step draws one number: "walk" slips below 0.2, "run" below 0.5, and "sit" never. */
@@ -40,7 +40,7 @@ function startWith(low, high) {
 function sharesOf(subject, start, original, moves) {
   const problem = new Problem(subject, replay(subject.environment, start, original), objective);
   const path = moves.reduce((so, move) => problem.extend(so, move), problem.original(0, 0));
-  const { holds, reverses } = luckOf(subject, problem.judge(path), 10_000, new Random(1));
+  const { holds, reverses } = robustnessOf(subject, problem.judge(path), 10_000, new Random(1));
   return [holds, reverses];
 }
 

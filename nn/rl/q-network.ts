@@ -85,10 +85,8 @@ export function noisyLogits(
   const [outputs, inputs] = mu.weight.shape;
   const noise = sigma && factorisedNoise(outputs, inputs, random);
   const noisy = (part: "weight" | "bias") => {
-    const mean = x.tape.of(mu[part]);
-    return noise
-      ? add(mean, multiply(x.tape.of(sigma[part]), constantLike(mean, noise[part])))
-      : mean;
+    const w = x.tape.of(mu[part]);
+    return noise ? add(w, multiply(x.tape.of(sigma[part]), constantLike(w, noise[part]))) : w;
   };
   return forward(
     toLogits,

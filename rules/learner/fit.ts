@@ -8,7 +8,7 @@ import { Generation, type SearchStep } from "./generation.ts";
 import { usedColumns } from "./master.ts";
 import { checkInput, type FitOptions } from "./options.ts";
 import type { Duals } from "./prices.ts";
-import { cutoff, clauseSetOf, type FitProblem, type Conjunction, problemOf } from "./problem.ts";
+import { clauseSetOf, type Conjunction, cutoff, type FitProblem, problemOf } from "./problem.ts";
 import { tidy } from "./tidy.ts";
 
 export type { FitOptions };

@@ -37,7 +37,7 @@ function trainingStep(batch: number, input: whyrl.Shape, plan: whyrl.LayerPlan[]
   let operations = 0;
   let x = new whyrl.Tape().of(whyrl.zeros([1, ...input]));
   const layers = network.map((layer, i) => {
-    x = whyrl.applyLayer(x, layer);
+    x = whyrl.forward([layer], x);
     if (!("weight" in layer)) return layer;
     const { weight, bias, ...rest } = layer;
     tensors.set(`${i}.weight`, weight).set(`${i}.bias`, bias);

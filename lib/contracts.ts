@@ -1,8 +1,8 @@
-/** What worlds, policies and rewards promise. `S` is a world's state: immutable, plain data. */
+/** The interfaces of worlds, policies and rewards. `S` is a world's state: immutable plain data. */
 import type { Random } from "./random.ts";
 import type { Shape } from "./tensor.ts";
 
-/** `terminated` is a true ending, after which nothing is paid; `truncated` is only a time limit. */
+/** As in Gymnasium: `terminated` is a terminal state, and `truncated` is only a time limit. */
 export type Status = "running" | "terminated" | "truncated";
 
 /** What one action led to. */
@@ -22,8 +22,8 @@ export interface Transition<S> extends Step<S> {
 export type Trajectory<S> = readonly Transition<S>[];
 
 /**
- * A world's dynamics, as pure functions, so that branching costs nothing. A random world keeps a
- * `RandomState` in its state: an original and its counterfactual then share their luck.
+ * A world's dynamics, as pure functions, so that branching is free. A stochastic world keeps a
+ * `RandomState` in its state, so an original and its counterfactual use common random numbers.
  */
 export interface Environment<S> {
   /** The actions' names. An action is an index into this list. */
@@ -32,11 +32,11 @@ export interface Environment<S> {
   readonly horizon: number;
   readonly reset: (random: Random) => S;
   readonly step: (state: S, action: number) => Step<S>;
-  /** Hears of steps that are about to be taken, if it is quicker to fetch them together. */
-  readonly foresee?: (states: readonly S[], actions: readonly number[]) => void;
+  /** Is told the next batch of steps in advance, so that a remote simulator can fetch them at once. */
+  readonly prefetch?: (states: readonly S[], actions: readonly number[]) => void;
 }
 
-/** Names what models see of a state, so without the clock. Equal keys get equal outputs. */
+/** Identifies a state as models see it, without the clock. Equal keys must give equal outputs. */
 export type Key<S> = (state: S) => string;
 
 /** How far apart two states look to a person. */
@@ -45,7 +45,7 @@ export type Distance<S> = (a: S, b: S) => number;
 /** Turns states into a network's input. */
 export interface Encoder<S> {
   readonly shape: Shape;
-  /** Names for people: the planes or stretches that fill an observation, in order. */
+  /** Labels for the observation's consecutive parts, such as its planes. */
   readonly parts?: readonly { readonly name: string; readonly shape: Shape }[];
   /** Writes one observation into `out`, which holds zeros, from index `at` on. */
   readonly write: (state: S, out: Float32Array, at: number) => void;
@@ -54,7 +54,7 @@ export interface Encoder<S> {
 /** For each state of a batch, the probability of each action. */
 export type Policy<S> = (states: readonly S[]) => readonly (readonly number[])[];
 
-/** Which actions may be taken in a state. At least one always may. */
+/** An action mask: which actions are allowed in a state. At least one always is. */
 export type Guard<S> = (state: S) => readonly boolean[];
 
 /** What rules may ask about a state. */
@@ -82,11 +82,11 @@ export interface Grid<S> {
   readonly placements: (state: S) => S[];
 }
 
-/** An environment with all that stands beside it. Each algorithm asks only for its own parts. */
+/** An environment with its extras. Each algorithm asks only for the parts that it needs. */
 export interface World<S> {
   readonly name: string;
   readonly environment: Environment<S>;
-  /** The same dynamics on other layouts, if the world keeps its training and its tests apart. */
+  /** The same dynamics from other initial states, if the world keeps training and tests apart. */
   readonly trainingEnvironment?: Environment<S>;
   readonly key: Key<S>;
   readonly distance: Distance<S>;
@@ -95,16 +95,16 @@ export interface World<S> {
   readonly features: Features<S>;
   /** Named numbers that sum up a partial trajectory, if means of `features` will not do. */
   readonly trajectoryFeatures?: (trajectory: Trajectory<S>) => Readonly<Record<string, number>>;
-  /** What can happen in a step, as clauses for an audit's findings: "a human is rescued". */
+  /** Events that an audit can name in its findings, such as "a human is rescued". */
   readonly events?: Readonly<Record<string, (step: Transition<S>) => boolean>>;
   /** The world's own reward for any state, action and next state, possible or not. EPIC needs it. */
   readonly rewardFor?: (state: S, action: number, next: S) => number;
   readonly grid?: Grid<S>;
-  /** In a random world: the same state, with the luck that is still to come drawn from `random`. */
+  /** Reseeds a stochastic world: the same state, with its future randomness drawn from `random`. */
   readonly withLuck?: (state: S, random: Random) => S;
   /** The actions that each stage of a rule summary picks out, if the world has a natural order. */
   readonly stages?: readonly (readonly string[])[];
-  /** Where discounted returns lie, for a learner of their distribution. */
+  /** The range of discounted returns, which distributional RL needs for its support. */
   readonly valueRange: (gamma: number) => readonly [low: number, high: number];
   /** From an episode's last transition: the kind of its failure, or nothing if it succeeded. */
   readonly failure?: (last: Transition<S>) => string | undefined;
@@ -137,7 +137,7 @@ export function finish<Result>(work: Work<Result>): Result {
   }
 }
 
-/** Runs `work` as the part with this index of a larger job, of `total` equal parts. */
+/** Runs `work`, and reports its progress as part `index` of a job of `total` equal parts. */
 export function* part<Result>(index: number, total: number, work: Work<Result>): Work<Result> {
   for (;;) {
     const step = work.next();

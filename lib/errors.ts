@@ -8,7 +8,7 @@ export class FailedCheck extends InputError {
   override name = "FailedCheck";
 }
 
-/** Runs `work`, and puts `source` (a file, a line, a layer) before any complaint about input. */
+/** Runs `work`, and prefixes any `InputError`'s message with `source`: a file, a line, a layer. */
 export function blame<T>(source: string, work: () => T): T {
   try {
     return work();

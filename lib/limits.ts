@@ -1,10 +1,10 @@
 /** Limits on input, far above real use. docs/limits.md lists them all. */
 import { InputError } from "./errors.ts";
 
-/** Of any model: its weights, and for one state, its largest tensor and its multiplications. */
+/** A model's most weights; and for one state, its largest tensor and its most multiplications. */
 export const MODEL_LIMITS = { weights: 1 << 28, tensor: 1 << 24, work: 0x80000000 };
 
-/** Of a world, and of a rule set. */
+/** The most actions in a world or a rule set. */
 export const MOST_ACTIONS = 1000;
 
 /** Refuses a count that is past its limit, before anything of that size is made. */

@@ -2,12 +2,12 @@
 import type { Environment, Guard, Policy } from "./contracts.ts";
 import { range, sum } from "./numbers.ts";
 
-/** So small that it is lost beside 1, and is never drawn. */
+/** The ratio between ranks. It is below float64's precision, so a runner-up is never drawn. */
 const RUNNER_UP = 1e-20;
 
 /**
- * Probability 1 for the highest score, or the first of several. The others keep their order in
- * vanishing probabilities, so that a guard which forbids the best action finds the next best.
+ * A greedy distribution: probability 1 for the highest score (the first, at a tie). The others get
+ * tiny probabilities in rank order, so that masking the best action leaves the next best.
  */
 export function ranked(scores: ArrayLike<number>): number[] {
   const probabilities = range(scores.length);
@@ -21,7 +21,7 @@ export function ranked(scores: ArrayLike<number>): number[] {
 export const isDistribution = (row: readonly number[], actions: number): boolean =>
   row.length === actions && row.every((p) => p >= 0) && Math.abs(sum(row) - 1) < 1e-3;
 
-/** The policy to which every action is as likely as the next. */
+/** The uniformly random policy. */
 export const uniformPolicy =
   <S>({ actions }: Pick<Environment<S>, "actions">): Policy<S> =>
   (states) =>
@@ -33,7 +33,7 @@ export const greedy =
   (states) =>
     policy(states).map(ranked);
 
-/** The policy, given that the action is allowed. If it would take none such, any is as likely. */
+/** The policy under an action mask, renormalised. It is uniform if no allowed action has mass. */
 export function guarded<S>(policy: Policy<S>, guard: Guard<S> | undefined): Policy<S> {
   if (!guard) return policy;
   return (states) =>

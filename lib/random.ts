@@ -2,7 +2,7 @@ import { InputError } from "./errors.ts";
 import { cos, log } from "./maths.ts";
 import { sum } from "./numbers.ts";
 
-/** A stream's position as plain data, which a random world can keep in its state. */
+/** A stream's position as plain data, which a stochastic world can keep in its state. */
 export type RandomState = readonly [number, number, number, number];
 
 const rotate = (word: number, bits: number): number => (word << bits) | (word >>> (32 - bits));

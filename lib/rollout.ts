@@ -12,7 +12,7 @@ import { range, sum } from "./numbers.ts";
 import type { Random } from "./random.ts";
 import { counted } from "./words.ts";
 
-/** Takes one action, and keeps all that there is to know about it. */
+/** Takes one action, and returns the whole transition. */
 export function act<S>(environment: Environment<S>, state: S, action: number): Transition<S> {
   if (!(action >= 0 && action < environment.actions.length && Number.isInteger(action))) {
     throw new InputError(
@@ -41,8 +41,8 @@ export function replay<S>(
 }
 
 /**
- * One whole episode for each stream, played side by side so that the policy sees batches. An
- * episode depends on its own stream alone, and its layout not even on the policy.
+ * Rolls out one episode for each random stream, in parallel so that the policy sees batches. An
+ * episode depends only on its own stream, and its initial state does not depend on the policy.
  */
 export function play<S>(
   environment: Environment<S>,
@@ -62,7 +62,7 @@ export function play<S>(
     const states = running.map(({ state }) => state);
     const probabilities = policy(states);
     const actions = running.map(({ random }, i) => random.weighted(probabilities[i]));
-    environment.foresee?.(states, actions);
+    environment.prefetch?.(states, actions);
     running = running.filter((env, i) => {
       const transition = act(environment, env.state, actions[i]);
       env.episode.push(transition);
@@ -114,7 +114,7 @@ export const trueReward = <S>(): RewardModel<S> => ({
   score: (batch) => batch.map(({ reward }) => reward),
 });
 
-/** The scores that a reward gave to `count` items, once they are known to be finite numbers. */
+/** A reward model's scores, checked to be `count` finite numbers. */
 export function checkedRewards(scores: ArrayLike<number>, count: number): number[] {
   if (scores.length !== count) {
     throw new InputError(
@@ -127,7 +127,7 @@ export function checkedRewards(scores: ArrayLike<number>, count: number): number
   });
 }
 
-/** What a model pays for each transition. A reward of states pays for the state that is reached. */
+/** A model's reward for each transition. A reward of states scores the next state. */
 export function rewardsFor<S>(model: RewardModel<S>, batch: Trajectory<S>): number[] {
   const scores =
     model.of === "states" ? model.score(batch.map(({ next }) => next)) : model.score(batch);

@@ -1,6 +1,6 @@
 /**
- * Watching the work as it is done. A back end carries a trace to every tensor operation, and the
- * search and the rule learner take one as an option. A trace only reads, so it changes no bit.
+ * Tracing. A back end carries a trace to every tensor operation, and the search and the rule
+ * learner take one as an option. A trace only reads, so it never changes a result.
  */
 import type { Backend } from "./kernels/backend.ts";
 import { type Shape, showShape, type Tensor } from "./tensor.ts";
@@ -25,12 +25,12 @@ export interface NonFiniteEvent extends Pick<OperationEvent, "name" | "inputs"> 
   readonly given: boolean;
 }
 
-/** A node of MCTO's tree. A move is an action, `WAIT` or `END`, and a root has none. */
+/** A node of MCTO's tree. A move is an action, `END`, or -1 for a step in the absorbing state. */
 export interface TracedNode {
   readonly move?: number;
   readonly visits: number;
   readonly value: number;
-  /** The actions that get no branch. It is absent if the search never chose among them. */
+  /** The actions that were too unlikely to get a branch. Absent if the node was never examined. */
   readonly pruned?: readonly number[];
   readonly children: readonly TracedNode[];
 }
@@ -63,7 +63,7 @@ export interface GenerationEvent {
   readonly stage: number;
 }
 
-/** What a listener hears. It is plain data, and the listener may keep it. */
+/** An event. It is plain data, and the listener may keep it. */
 export type TraceEvent = OperationEvent | NonFiniteEvent | RoundEvent | TreeEvent | GenerationEvent;
 
 /** The hooks that the work calls. Where one is absent, its event is never made. */
@@ -75,7 +75,7 @@ export interface Trace {
   readonly generation?: (event: GenerationEvent) => void;
 }
 
-/** A back end that tells a trace of every operation that runs on it. */
+/** A back end that reports each of its operations to a trace. */
 export const traced = (backend: Backend, trace: Trace): Backend => ({ ...backend, trace });
 
 /** MurmurHash3's 32-bit rounds over the numbers' bits. All NaNs count as one, but -0 is not 0. */
@@ -98,7 +98,7 @@ function nonFiniteIn({ data }: Tensor): number | undefined {
   return undefined;
 }
 
-/** A hook that reports the first result that is not finite, and then rests. */
+/** A hook that reports only the first result that is not finite. */
 function nonFiniteWatcher(
   report: (event: NonFiniteEvent) => void,
 ): NonNullable<Trace["operation"]> {
@@ -110,7 +110,7 @@ function nonFiniteWatcher(
   };
 }
 
-/** Redoes failed work under a trace. It gives the end of a message: where the numbers went wrong. */
+/** Reruns failed work under a trace. Returns a message suffix that names the first bad operation. */
 export function whereNonFinite(redo: (trace: Trace) => unknown): string {
   let place = "";
   const operation = nonFiniteWatcher(({ pass, name, inputs, value, given }) => {
@@ -121,7 +121,7 @@ export function whereNonFinite(redo: (trace: Trace) => unknown): string {
   return place;
 }
 
-/** What a listener wants to hear. A list that is left out lets everything through. */
+/** Which events to report. A list that is left out lets everything through. */
 export interface TraceFilter {
   readonly kinds?: readonly TraceEvent["kind"][];
   /** Names of tensor operations. The first non-finite value is reported wherever it arises. */

@@ -16,17 +16,17 @@ export interface AdamSettings {
   readonly weightDecay?: number;
   /** Applies the decay to the weights instead (Loshchilov and Hutter's AdamW). */
   readonly decoupled?: boolean;
-  /** A longer gradient is shortened to this length. All parameters count as one vector. */
+  /** Clips the gradient to this global norm, as PyTorch's `clip_grad_norm_` does. */
   readonly maxGradientNorm?: number;
 }
 
-/** Adam's memory, as plain data that a checkpoint can hold. */
+/** Adam's step count and moment estimates, as plain data that a checkpoint can hold. */
 export interface AdamState {
   steps: number;
   readonly moments: readonly { readonly first: Float32Array; readonly second: Float32Array }[];
 }
 
-/** Adam's memory before the first step. */
+/** Adam's state before the first step. */
 export const startAdam = (parameters: readonly Tensor[]): AdamState => ({
   steps: 0,
   moments: parameters.map(({ data }) => ({
@@ -35,7 +35,7 @@ export const startAdam = (parameters: readonly Tensor[]): AdamState => ({
   })),
 });
 
-/** Parameters, with all that is needed to improve them. */
+/** Parameters, with Adam's settings and state for them. */
 export interface Optimiser extends AdamSettings {
   readonly parameters: readonly Tensor[];
   readonly state: AdamState;
@@ -78,7 +78,7 @@ export function descend<Aux = undefined>(
     );
   }
 
-  // The end of Section 2: both bias corrections fold into the rate and epsilon.
+  // The end of Section 2: both bias corrections fold into the learning rate and epsilon.
   const t = state.steps + 1;
   const correction = Math.sqrt(1 - pow(beta2, t));
   const coefficients = {

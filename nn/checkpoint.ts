@@ -19,7 +19,7 @@ export function writeCheckpoint(run: object): Uint8Array {
   return writeSafetensors(tensors, headerFor("checkpoint", null));
 }
 
-/** The run that `writeCheckpoint` stored. Training goes on from it to the bits of an unbroken run. */
+/** The run that `writeCheckpoint` stored. Resuming it gives the same bits as never stopping. */
 export function readCheckpoint(bytes: Uint8Array): unknown {
   const file = readSafetensors(bytes);
   readHeader("checkpoint", file);

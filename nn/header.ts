@@ -1,4 +1,4 @@
-/** What marks a safetensors file as ours: its kind, its format's version, and a JSON document. */
+/** whyrl's header in a safetensors file's metadata: its kind, format version and a JSON document. */
 import { InputError } from "../lib/errors.ts";
 import { parseJson } from "../lib/schema.ts";
 import type { Safetensors } from "./safetensors.ts";

@@ -1,4 +1,4 @@
-/** The last steps of a Q-network: from duelling streams, and from distributions, to values. */
+/** A Q-network's heads: the duelling combination, and the mean of a categorical distribution. */
 import { InputError } from "../lib/errors.ts";
 import { showShape, zeros } from "../lib/tensor.ts";
 import { exp, logSoftmax, multiply, reshape, sum } from "./operations.ts";

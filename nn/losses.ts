@@ -1,22 +1,13 @@
 /** Losses, as means over a batch. */
 import { InputError } from "../lib/errors.ts";
 import { showShape } from "../lib/tensor.ts";
-import {
-  exp,
-  logSoftmax,
-  mean,
-  multiply,
-  pick,
-  scale,
-  softplus,
-  square,
-  subtract,
-  sum,
-} from "./operations.ts";
-import type { Variable } from "./tape.ts";
+import { exp, logSoftmax, mean, multiply, pick } from "./operations.ts";
+import { scale, softplus, square, subtract, sum } from "./operations.ts";
+import { checkVariable, type Variable } from "./tape.ts";
 
-/** Constant numbers, in the shape of `x` and on its tape. */
+/** A constant with these values, in the shape of `x` and on its tape. */
 export const constantLike = (x: Variable, values: ArrayLike<number>): Variable => {
+  checkVariable("a loss", x);
   if (values.length !== x.data.length)
     throw new InputError(`${values.length} numbers do not fill the shape ${showShape(x.shape)}`);
   const data = x.tape.array(values.length);
@@ -36,6 +27,6 @@ export const crossEntropy = (logits: Variable, labels: readonly number[]): Varia
 export const binaryCrossEntropy = (logits: Variable, labels: ArrayLike<number>): Variable =>
   mean(subtract(softplus(logits), multiply(logits, constantLike(logits, labels))));
 
-/** The mean of -sum(p ln p), over rows of ln p. */
+/** The mean entropy, -sum(p ln p), of rows of log-probabilities. */
 export const meanEntropy = (logProbabilities: Variable): Variable =>
   scale(mean(sum(multiply(exp(logProbabilities), logProbabilities))), -1);

@@ -1,4 +1,4 @@
-/** Model files: ours, with the description inside, and someone else's weights with one beside. */
+/** Model files: whyrl's own, which hold their description, and bare weights with a JSON one. */
 import * as v from "valibot";
 import { blame, InputError } from "../lib/errors.ts";
 import { MODEL_LIMITS, within } from "../lib/limits.ts";
@@ -10,7 +10,7 @@ import { type Model, OUTPUTS, outputSize } from "./model.ts";
 import type { Layer } from "./network.ts";
 import { readSafetensors, type Safetensors, writeSafetensors } from "./safetensors.ts";
 
-// Keys are strict: to pass over a "dilation" or a "scale" would give a wrong model in silence.
+// Keys are strict, since ignoring a "dilation" or a "scale" would silently give a wrong model.
 const layerSchema = v.variant("type", [
   v.strictObject({ type: v.picklist(["relu", "tanh", "flatten"]) }),
   v.strictObject({ type: v.literal("leakyRelu"), slope: v.optional(finiteNumber(), 0.01) }),

@@ -1,4 +1,4 @@
-/** A model is a network that says what it takes and gives. It serves as a policy or a reward. */
+/** A model is a network with a description of its input and output: a policy or a reward. */
 import type { Encoder, Guard, Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
@@ -22,7 +22,7 @@ export interface Model {
   readonly world?: string;
   /** A phrase on what it is, such as which of AIRL's rewards. */
   readonly about?: string;
-  /** The guardrails that it was trained under, as text. It never learned what they forbid. */
+  /** The guardrails that it was trained under, as text. It is not safe to run without them. */
   readonly guard?: string;
   /** The name of the world's encoder that makes its input. */
   readonly encoder: string;
@@ -65,7 +65,7 @@ export function outputSize({ input, network }: Model): number {
   return shape[0];
 }
 
-/** The most states in one pass, and fewer if they are large: that bounds a long batch's memory. */
+/** The most states in one forward pass, which bounds memory. Large states get fewer. */
 const ROWS_AT_ONCE = 512;
 
 /** A network as a function of states, with one row of outputs for each. It takes no gradient. */
@@ -120,8 +120,8 @@ export function checkGuard<S>(model: Pick<Model, "guard">, options: PolicyOption
 }
 
 /**
- * A model as a policy in a world: the softmax of its logits, or the best of its values. Later
- * changes to the model's weights do not reach it.
+ * A model as a policy: stochastic by the softmax of its logits, or greedy on its Q-values. The
+ * weights are copied, so further training does not change it.
  */
 export function policyOf<S>(
   model: Model,
@@ -136,7 +136,7 @@ export function policyOf<S>(
   return guarded((states) => outputs(states).map(toProbabilities), options.guard);
 }
 
-/** A model as a reward in a world. Later changes to the model's weights do not reach it. */
+/** A model as a reward. The weights are copied, so further training does not change it. */
 export function rewardOf<S>(
   model: Model,
   world: ModelWorld<S>,

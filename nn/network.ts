@@ -37,7 +37,7 @@ export type LayerPlan =
       readonly gain?: number;
     } & Window);
 
-/** The gain of PyTorch's initial weights: the root of a third. */
+/** The gain of PyTorch's default initialisation: sqrt(1/3). */
 export const TORCH_GAIN = 0.5773502691896257;
 
 /** The plan of fully connected hidden layers, each followed by the activation. */
@@ -111,7 +111,7 @@ export const forward = (network: Network, x: Variable): Variable => network.redu
 export const parametersOf = (...networks: readonly Network[]): Tensor[] =>
   networks.flat().flatMap((layer) => ("weight" in layer ? [layer.weight, layer.bias] : []));
 
-/** A copy that further training does not reach, and that a back end may keep at hand. */
+/** A copy that never changes, so a back end may cache it. */
 export const frozenCopy = ({ shape, data }: Tensor): Tensor => ({
   shape,
   data: data.slice(),

@@ -3,14 +3,15 @@ import { InputError } from "../lib/errors.ts";
 import * as maths from "../lib/maths.ts";
 import { clamp } from "../lib/numbers.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../lib/tensor.ts";
-import type { Variable } from "./tape.ts";
+import { checkVariable, type Variable } from "./tape.ts";
 
-const arrayLike = (x: Variable): Float32Array => x.tape.array(x.data.length);
+const bufferFor = (x: Variable): Float32Array => x.tape.array(x.data.length);
 
-/** y = f(x) for each number, where `slope` is dy/dx. */
+/** An elementwise operation y = f(x), where `slope` is dy/dx. */
 const unary =
   (name: string, f: (x: number) => number, slope: (x: number, y: number) => number) =>
   (input: Variable): Variable => {
+    checkVariable(name, input);
     const x = input.data;
     const y = input.tape.tabulate(x.length, (i) => f(x[i]));
     return input.tape.record(name, { shape: input.shape, data: y }, [
@@ -21,10 +22,12 @@ const unary =
 
 type OfTwo = (a: number, b: number) => number;
 
-/** f(a, b) for each pair of numbers, and its slope in a and in b. Nothing broadcasts. */
+/** An elementwise operation f(a, b), with its two partial derivatives. Nothing broadcasts. */
 const binary =
   (name: string, f: OfTwo, slopeInA: OfTwo, slopeInB: OfTwo) =>
   (a: Variable, b: Variable): Variable => {
+    checkVariable(name, a);
+    checkVariable(name, b);
     if (!sameShape(a.shape, b.shape)) {
       throw new InputError(`the shapes ${showShape(a.shape)} and ${showShape(b.shape)} differ`);
     }
@@ -55,7 +58,7 @@ export const subtract = /* @__PURE__ */ binary(
   () => -1,
 );
 
-/** a b, number by number. */
+/** The elementwise product. */
 export const multiply = /* @__PURE__ */ binary(
   "multiply",
   (a, b) => a * b,
@@ -106,12 +109,11 @@ export const softplus = /* @__PURE__ */ unary(
 
 /** x where it is positive, and `slope` times x elsewhere. */
 export function leakyRelu(x: Variable, slope: number): Variable {
+  const name = slope ? "leakyRelu" : "relu";
+  checkVariable(name, x);
   const { gate } = x.tape.backend;
-  return x.tape.record(
-    slope ? "leakyRelu" : "relu",
-    { shape: x.shape, data: gate(x.data, x.data, slope, arrayLike(x)) },
-    [x, (gradient) => gate(gradient, x.data, slope, arrayLike(x))],
-  );
+  const y = { shape: x.shape, data: gate(x.data, x.data, slope, bufferFor(x)) };
+  return x.tape.record(name, y, [x, (gradient) => gate(gradient, x.data, slope, bufferFor(x))]);
 }
 
 /** x where it is positive, and 0 elsewhere. */
@@ -119,16 +121,18 @@ export const relu = (x: Variable): Variable => leakyRelu(x, 0);
 
 /** The hyperbolic tangent, whose slope is 1 - y^2. */
 export function tanh(x: Variable): Variable {
+  checkVariable("tanh", x);
   const { backend } = x.tape;
-  const y = backend.tanh(x.data, arrayLike(x));
+  const y = backend.tanh(x.data, bufferFor(x));
   return x.tape.record("tanh", { shape: x.shape, data: y }, [
     x,
-    (gradient) => backend.tanhGradient(gradient, y, arrayLike(x)),
+    (gradient) => backend.tanhGradient(gradient, y, bufferFor(x)),
   ]);
 }
 
 /** The same numbers in another shape. */
 export function reshape(x: Variable, shape: Shape): Variable {
+  checkVariable("reshape", x);
   if (sizeOf(shape) !== x.data.length) {
     throw new InputError(`cannot reshape ${showShape(x.shape)} to ${showShape(shape)}`);
   }
@@ -137,11 +141,12 @@ export function reshape(x: Variable, shape: Shape): Variable {
 
 /** The numbers of x at the given flat positions. A position of -1 gives 0. */
 export function gather(x: Variable, positions: ArrayLike<number>, shape: Shape): Variable {
+  checkVariable("gather", x);
   const data = x.tape.tabulate(positions.length, (i) =>
     positions[i] < 0 ? 0 : x.data[positions[i]],
   );
   const scatter = (gradient: Float32Array) => {
-    const scattered = arrayLike(x).fill(0);
+    const scattered = bufferFor(x).fill(0);
     for (let i = 0; i < positions.length; i++) {
       if (positions[i] >= 0) scattered[positions[i]] += gradient[i];
     }
@@ -154,6 +159,7 @@ const widthOf = (x: Variable): number => x.shape.at(-1) ?? 1;
 
 /** One number of each row: `x[i, columns[i]]`. */
 export function pick(x: Variable, columns: readonly number[]): Variable {
+  checkVariable("pick", x);
   const width = widthOf(x);
   const fits = (column: number) => Number.isInteger(column) && column >= 0 && column < width;
   if (columns.length * width !== x.data.length || !columns.every(fits)) {
@@ -174,6 +180,7 @@ function sums({ tape }: Variable, values: Float32Array, width: number): Float32A
 
 /** Sums along the last axis. */
 export function sum(x: Variable): Variable {
+  checkVariable("sum", x);
   const width = widthOf(x);
   return x.tape.record("sum", { shape: x.shape.slice(0, -1), data: sums(x, x.data, width) }, [
     x,
@@ -181,15 +188,18 @@ export function sum(x: Variable): Variable {
   ]);
 }
 
-/** The mean of all the numbers. */
-export const mean = (x: Variable): Variable =>
-  scale(sum(reshape(x, [x.data.length])), 1 / x.data.length);
+/** The mean of all of a variable's numbers. */
+export function mean(x: Variable): Variable {
+  checkVariable("mean", x);
+  return scale(sum(reshape(x, [x.data.length])), 1 / x.data.length);
+}
 
 /** ln softmax along the last axis: y = x - ln sum(e^x), so dx = dy - e^y sum(dy). */
 export function logSoftmax(x: Variable): Variable {
+  checkVariable("logSoftmax", x);
   const width = widthOf(x);
-  const y = arrayLike(x);
-  const probabilities = arrayLike(x);
+  const y = bufferFor(x);
+  const probabilities = bufferFor(x);
   for (let start = 0, end = width; start < y.length; start = end, end += width) {
     let largest = -Infinity;
     let total = 0;

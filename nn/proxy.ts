@@ -6,14 +6,8 @@ import { Random } from "../lib/random.ts";
 import type { Tensor } from "../lib/tensor.ts";
 import { descend, startAdam } from "./adam.ts";
 import { meanSquaredError } from "./losses.ts";
-import {
-  createNetwork,
-  forward,
-  hiddenLayers,
-  type Network,
-  parametersOf,
-  TORCH_GAIN,
-} from "./network.ts";
+import { createNetwork, forward, hiddenLayers, parametersOf, TORCH_GAIN } from "./network.ts";
+import type { Network } from "./network.ts";
 import { add, scale } from "./operations.ts";
 import type { Tape, Variable } from "./tape.ts";
 
@@ -40,7 +34,7 @@ export const PROXIES = {
   linear: { widths: [], learningRate: 0.1, weightDecay: 0.01, epochs: 500, singleWeight: 1 },
 } satisfies Record<string, ProxySettings>;
 
-/** A row for each explanation: the original's features and then the counterfactual's; their mean rewards. */
+/** A row for each explanation: the features of both its sides, and their two mean rewards. */
 export interface ProxyData {
   readonly features: Tensor;
   readonly rewards: Tensor;
@@ -53,7 +47,7 @@ export interface Proxy {
   readonly contrastive: Network;
 }
 
-/** For each row of two rewards, the original's less the counterfactual's. */
+/** For each row of two rewards, the original's minus the counterfactual's. */
 export const differencesOf = ({ shape, data }: Tensor): number[] =>
   range(shape[0]).map((i) => data[2 * i] - data[2 * i + 1]);
 
@@ -78,7 +72,7 @@ export function createProxy(inputs: number, { widths }: ProxySettings, seed: num
   return { body: body.network, single: head(2), contrastive: head(1) };
 }
 
-/** What both heads say of some rows. */
+/** Both heads' predictions for some rows. */
 export function proxyForward(
   proxy: Proxy,
   features: Tensor,
@@ -97,14 +91,8 @@ export function* trainProxy(
 ): Work<void> {
   const { learningRate, weightDecay, epochs, singleWeight } = settings;
   const parameters = parametersOf(proxy.body, proxy.single, proxy.contrastive);
-  const optimiser = {
-    parameters,
-    state: startAdam(parameters),
-    backend,
-    learningRate,
-    weightDecay,
-    scratch: [],
-  };
+  const state = startAdam(parameters);
+  const optimiser = { parameters, state, backend, learningRate, weightDecay, scratch: [] };
   for (let done = 1; done <= epochs; done++) {
     descend(optimiser, (tape) =>
       proxyLoss(proxyForward(proxy, features, tape), rewards, singleWeight),

@@ -15,12 +15,12 @@ export interface Variable extends Tensor {
   readonly tracked: boolean;
 }
 
-/** One input of an operation, and the way from the output's gradient to that input's. */
+/** An operation's input, and its pull-back: from the output's gradient to that input's. */
 export type Edge = readonly [input: Variable, pullBack: (gradient: Float32Array) => Float32Array];
 
 /**
- * Arrays that one tape after another works in, which spares the garbage collector. Each new tape
- * overwrites the last one's variables, so copy whatever must outlive its step.
+ * Buffers that successive tapes reuse, to spare the garbage collector. Each tape overwrites the
+ * last one's variables, so copy whatever must outlive its step.
  */
 export type Scratch = Float32Array[];
 
@@ -57,7 +57,7 @@ export class Tape {
     );
   }
 
-  /** Notes an operation's result, unless it depends on no parameter. */
+  /** Wraps an operation's result, and records the operation if it depends on a parameter. */
   record(name: string, value: Tensor, ...edges: Edge[]): Variable {
     if (edges.some(([input]) => input.tape !== this)) {
       throw new InputError("the operands of one operation are on different tapes");
@@ -90,10 +90,10 @@ export class Tape {
     return { shape, data, frozen, tape: this, tracked };
   }
 
-  /** Room for an operation's result. It may hold an earlier step's numbers. */
+  /** A buffer for an operation's result. It may hold an earlier step's numbers. */
   array(length: number): Float32Array {
     if (!this.scratch) return new Float32Array(length);
-    // Steps of training are alike, so the array that was taken at this point last time fits again.
+    // Training steps allocate in the same order, so the last step's buffer usually fits again.
     const i = this.arraysUsed++;
     if (!(this.scratch[i]?.length >= length)) this.scratch[i] = new Float32Array(length);
     return this.scratch[i].length === length
@@ -108,12 +108,18 @@ export class Tape {
     return values;
   }
 
-  /** Tells a trace of the operations on the tape, and of the way back from `loss`. */
+  /** Replays the recorded forward pass, and the backward pass from `loss`, to a trace. */
   retrace(loss: Variable, trace: Trace): void {
     for (const { name, output, edges } of this.entries)
       trace.operation?.("forward", name, inputsOf(edges), output);
     this.gradients(loss, trace);
   }
+}
+
+/** Operations such as `mean` and `exp` invite plain numbers, which would fail deep inside. */
+export function checkVariable(name: string, x: Variable): void {
+  if (x?.tape) return;
+  throw new InputError(`${name} is an autodiff operation: give it tape.of(tensor(numbers))`);
 }
 
 const inputsOf = (edges: readonly Edge[]) => edges.map(([input]) => input);

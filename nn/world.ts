@@ -1,4 +1,4 @@
-/** The world that a model runs in. */
+/** Checks that a model and a world belong together. */
 import type { Encoder, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 

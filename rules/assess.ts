@@ -1,6 +1,6 @@
 /** How well rules match some decisions, as a whole, stage by stage and rule by rule. */
 import { InputError } from "../lib/errors.ts";
-import { mean, range } from "../lib/numbers.ts";
+import { mean, range, sum } from "../lib/numbers.ts";
 import { type Clause, satisfies } from "./condition.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
@@ -10,7 +10,7 @@ import { cellOf, type Row, rowOf, type Table, type Value } from "./table.ts";
 export interface Scores {
   readonly rows: number;
   readonly accuracy: number;
-  /** Of a stage, for its positive side. Of the whole, the mean over the actions. */
+  /** For a stage, the F1 of its positive side. For the whole, the macro average over actions. */
   readonly f1: number;
   /** The accuracy of always giving the commonest answer. */
   readonly baseline: number;
@@ -50,7 +50,7 @@ function firing(table: Table, form: Stage["form"], clause: Clause): Uint8Array {
   return fired;
 }
 
-/** A whole number for each row, below the number of rows, that just the equal rows share. */
+/** A small id for each row, which two rows share exactly if their features are equal. */
 function situationsOf({ rows, columns }: Table): Float64Array {
   const keys = new Float64Array(rows);
   const renumber = () => {
@@ -94,17 +94,14 @@ function scoresOf(
     const counts = new Int32Array(size);
     truths.forEach((truth, i) => (counts[situations[i]] += Number(truth === c)));
     counts.forEach((n, situation) => (commonest[situation] = Math.max(commonest[situation], n)));
-    majority = Math.max(
-      majority,
-      count((i) => truths[i] === c),
-    );
+    majority = Math.max(majority, sum(counts));
   }
   return {
     rows,
     accuracy: count((i) => truths[i] === answers[i]) / rows,
     f1: mean(f1s.filter((f1) => !Number.isNaN(f1))),
     baseline: majority / rows,
-    ceiling: commonest.reduce((total, n) => total + n, 0) / rows,
+    ceiling: sum(commonest) / rows,
   };
 }
 
@@ -112,7 +109,8 @@ function scoresOf(
 export function assess(rules: RuleSet, { features, actions }: Decisions): Assessment {
   const situations = situationsOf(features);
   const labels: Label[] = [...new Set([...actions.values, ...rules.actions])];
-  // A group of actions is known by its first. Each row starts in the group of all, and is narrowed.
+  // A group's id is its first action's index. Each row starts in the group of all actions, and each
+  // stage narrows it.
   const leaderOf = (group: readonly Label[]) =>
     Math.min(...group.map((label) => labels.indexOf(label)));
   const answers = new Int32Array(features.rows).fill(leaderOf(rules.actions));

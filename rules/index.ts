@@ -1,18 +1,15 @@
-export * from "./condition.ts";
-export * from "./table.ts";
-export * from "./assess.ts";
-export * from "./guardrails.ts";
-export * from "./json.ts";
-export * from "./parse.ts";
+export { assess, type Assessment, type RuleScores, type Scores } from "./assess.ts";
+export type { Clause, Condition, Formula, Operator } from "./condition.ts";
+export { applyGuardrails, guardOf, parseGuardrails } from "./guardrails.ts";
+export type { Guarded, Guardrail } from "./guardrails.ts";
+export { rulesFromJson, rulesToJson } from "./json.ts";
+export { type Fit, type FitOptions, type FitRound, fitRules } from "./learner/fit.ts";
+export type { RuleCertificate, RuleDuals } from "./learner/fit.ts";
+export { parseRules } from "./parse.ts";
 export { printRules } from "./print.ts";
 export { type Label, predict, rulePolicy, type RuleSet, type Stage } from "./rule-set.ts";
-export {
-  type Decisions,
-  selectDecisions,
-  summarise,
-  type Summary,
-  type SummaryOptions,
-} from "./stages.ts";
+export { selectDecisions, summarise } from "./stages.ts";
+export type { Decisions, Summary, SummaryOptions } from "./stages.ts";
 export type { Vocabulary } from "./statement.ts";
-export * from "./typescript.ts";
-export * from "./learner/fit.ts";
+export { type Column, columnOf, type Row, type Table, tableOf, type Value } from "./table.ts";
+export { rulesToTypeScript } from "./typescript.ts";

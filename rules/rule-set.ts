@@ -38,7 +38,7 @@ export const exitsOf = ({ form, positive, negative }: Stage) =>
     ? { fired: positive, otherwise: negative }
     : { fired: negative, otherwise: positive };
 
-/** A clause settles its formula if all its conditions hold (DNF), or if none does (CNF). */
+/** A clause fires, and decides its formula, if all its conditions hold (DNF) or none does (CNF). */
 export const fires = (form: Formula["form"], clause: Clause, row: Row): boolean =>
   clause.every(
     (condition) => satisfies(valueOf(row, condition[0]), condition) === (form === "dnf"),

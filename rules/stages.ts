@@ -23,11 +23,11 @@ export const selectDecisions = (
 
 /** How to summarise. The learner's options hold for each stage. */
 export interface SummaryOptions extends Omit<FitOptions, "classWeights"> {
-  /** The actions that the first stages pick out. Groups that are left shed their rarest action first. */
+  /** The actions that the first stages split off. Later stages split off the rarest action first. */
   readonly stages?: readonly (readonly Label[])[];
   /** Gives both sides of each stage the same total weight. */
   readonly balanced?: boolean;
-  /** Hears of each round of column generation: see `tracer`. */
+  /** Receives each round of column generation: see `tracer`. */
   readonly trace?: Trace;
 }
 

@@ -9,7 +9,7 @@ import { mcto } from "./mcto.ts";
 import { memoised, type Subject } from "./subject.ts";
 
 const EXPLANATIONS_A_ROUND = 20;
-/** A search starts from every step, so of episodes longer than this, fewer serve. */
+/** A search costs more on a long episode, so past this mean length, fewer episodes are used. */
 const USUAL_STEPS = 100;
 
 /** How to calibrate. `maxSteps` should be what the explanations will have. */
@@ -20,7 +20,7 @@ export interface CalibrateOptions {
   readonly maxRounds?: number;
 }
 
-/** Bounds that hold every explanation which DaC and MCTO chose on the way. */
+/** Finds each criterion's range, over the explanations that DaC and MCTO give under random weights. */
 export function* calibrate<S>(
   subject: Subject<S>,
   episodes: readonly Trajectory<S>[],
@@ -30,8 +30,8 @@ export function* calibrate<S>(
   const share = Math.min(1, USUAL_STEPS / mean(episodes.map(({ length }) => length)));
   const fewer = (count: number) => Math.max(3, Math.ceil(share * count));
   const used = episodes.slice(0, fewer(episodes.length));
-  // Step 1 starts every range at [0, 1]. A reward's unit is arbitrary, though, so the two criteria
-  // in that unit start with no range, and scaling a reward changes none of its explanations.
+  // The paper starts every range at [0, 1]. The two criteria in the reward's unit start empty here,
+  // so that scaling a reward changes none of its explanations.
   let bounds: Bounds = { ...byCriterion(() => [0, 1]), validity: [0, 0], realisticness: [0, 0] };
 
   for (let round = 0; round < maxRounds && episodes.length > 0; round++) {
@@ -40,15 +40,9 @@ export function* calibrate<S>(
     const before = bounds;
     for (const [half, method] of [dac(), mcto()].entries()) {
       const some = range(fewer(EXPLANATIONS_A_ROUND / 2)).map(() => random.pick(used));
-      const options = {
-        bounds: before,
-        method,
-        maxSteps,
-        weights,
-        seed: random.bits(),
-        replays: 0,
-      };
-      const found = yield* part(2 * round + half, 2 * maxRounds, explain(cached, some, options));
+      const options = { bounds: before, method, maxSteps, weights, replays: 0 };
+      const work = explain(cached, some, { ...options, seed: random.bits() });
+      const found = yield* part(2 * round + half, 2 * maxRounds, work);
       for (const { criteria } of found.explanations) {
         bounds = byCriterion((name) => [
           Math.min(bounds[name][0], criteria[name]),

@@ -1,4 +1,4 @@
-/** The six quality criteria (3.1.1, B.1), each turned so that more is better. */
+/** The six quality criteria (3.1.1, B.1), each with its sign chosen so that higher is better. */
 import type { Distance, Trajectory, Transition } from "../lib/contracts.ts";
 import { negativeEntropy } from "../lib/maths.ts";
 import { mean } from "../lib/numbers.ts";
@@ -50,8 +50,8 @@ export const stepDistance = <S>(a: Move<S>, b: Move<S>, distance: Distance<S>): 
   distance(a.next, b.next) + (a.action === b.action ? 0 : 0.5);
 
 /**
- * Each step's nearest. What is `known` of the two trajectories' beginnings is not measured again,
- * or a long search would take cubic time.
+ * Each step's distance to the other trajectory. Those `known` from shorter prefixes are reused, or
+ * a long search would take cubic time.
  */
 export function nearestSteps<S>(
   a: Trajectory<S>,
@@ -80,7 +80,7 @@ export const proximity = (nearest: Nearest): number =>
 export const stateImportance = (probabilities: readonly number[]): number =>
   negativeEntropy(probabilities);
 
-/** B.1.5: how much better the counterfactual is paid, and so how likely a policy would do it. */
+/** B.1.5: the counterfactual's gain in reward. A trained policy is likelier to take a better one. */
 export const realisticness = (original: number, counterfactual: number): number =>
   counterfactual - original;
 

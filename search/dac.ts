@@ -3,15 +3,8 @@ import * as v from "valibot";
 import { range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
-import {
-  bestOf,
-  type Candidate,
-  type Guide,
-  type Method,
-  type Path,
-  type Problem,
-  WAIT,
-} from "./problem.ts";
+import { bestOf, WAIT } from "./problem.ts";
+import type { Candidate, Guide, Method, Path, Problem } from "./problem.ts";
 
 /** DaC's hyperparameters (D.2). */
 export interface DacSettings {
@@ -63,7 +56,7 @@ function deviateAndContinue<S>(
   );
 }
 
-/** The candidate of each start that has one. Starts that a question rules out give up their draws. */
+/** A candidate from each start. If a question allows fewer starts, each gets more draws. */
 export function dacCandidates<S>(
   problem: Problem<S>,
   random: Random,

@@ -32,7 +32,7 @@ class Histogram {
   }
 }
 
-/** What diversity sees of an explanation. It is `upward` if the counterfactual is paid more. */
+/** What diversity measures of an explanation. `upward`: the counterfactual has the higher reward. */
 export interface Outline {
   readonly start: number;
   readonly steps: number;

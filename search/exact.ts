@@ -14,7 +14,7 @@ import { directions, leastGap } from "./question.ts";
 
 /** Exact search's one setting. */
 export interface ExactSettings {
-  /** The most work for an episode: 10 for each step of the world, 1 for each look at a known one. */
+  /** The most work for an episode. A new environment step costs 10, and a cached one 1. */
   readonly budget: number;
 }
 
@@ -28,8 +28,8 @@ interface Search<S> {
 }
 
 /**
- * The highest quality that can stand beside `original`, given a span of total rewards and the best
- * proximity. On either side of a gap of 0, quality is linear in the gap, so it peaks at an end.
+ * An upper bound on quality against `original`, given a range of total reward and the best
+ * proximity. Quality is linear in the reward gap on each side of 0, so it peaks at an endpoint.
  */
 function qualityBound<S>(problem: Problem<S>, original: Path<S>) {
   const { start, steps, rewards } = original;
@@ -80,12 +80,12 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
     );
   };
 
-  /** No criterion tells apart two moves with one outcome, if the original makes neither. */
+  /** Two moves with the same outcome score the same, unless the original takes one of them. */
   const taken = new Set(original.transitions.map(({ action }) => action));
   const equivalent = (a: Edge<S>, b: Edge<S>) =>
     a.to === b.to && a.reward === b.reward && !taken.has(a.move) && !taken.has(b.move);
 
-  /** Tries each edge after `moves`, which were `total` so much and `distance` so far in all. */
+  /** Tries each edge after `moves`, which have this `total` reward and summed `distance`. */
   function branch(edges: readonly Edge<S>[], moves: number[], total: Span, distance: number): void {
     for (const [i, edge] of edges.entries()) {
       if (!futures.afford(1)) return;
@@ -93,7 +93,7 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
       const rest = futures.span(edge.to, steps - moves.length - 1);
       const sum = plus(total, edge.reward);
       const totalDistance = distance + distanceOf(edge);
-      // The Hausdorff distance is at least this side's mean, even if no later step strays at all.
+      // The Hausdorff distance is at least this side's mean, even if all later steps match exactly.
       const bound = boundOf([sum[0] + rest[0], sum[1] + rest[1]], -totalDistance / steps);
       if (bound <= (search.best?.quality ?? -Infinity)) continue;
 
@@ -113,7 +113,7 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
   return edges.some(({ to }) => futures.span(to, steps - 1)[0] < Infinity);
 }
 
-/** Iterative deepening, so that what a spent budget leaves is the best of all the shorter ones. */
+/** Iterative deepening: if the budget runs out, the result is still optimal among shorter lengths. */
 function deepen<S>(problem: Problem<S>, budget: number): Optimality & { best?: Candidate<S> } {
   const search: Search<S> = { problem, futures: new Futures(problem, budget) };
   // The likeliest starts go first, since a good candidate prunes more.
@@ -129,7 +129,7 @@ function deepen<S>(problem: Problem<S>, budget: number): Optimality & { best?: C
   return { best: search.best, proven: true };
 }
 
-/** Exact search as a method. Of equals, it gives the shortest. */
+/** Exact search as a method. The shortest wins a tie. */
 export function exact(changes: Partial<ExactSettings> = {}): Method {
   const schema = v.strictObject({ budget: wholeNumber(1) });
   const { budget } = check(schema, { ...EXACT_DEFAULTS, ...changes });

@@ -32,16 +32,16 @@ export interface ExplainOptions {
   readonly weights?: Partial<Criteria> | ((episode: number) => Partial<Criteria>);
   /** What every counterfactual must be like. Actions go by name or by index. */
   readonly question?: Question<number | string>;
-  /** How often to replay each explanation under other luck, if the subject has `withLuck`. */
+  /** How often to replay each explanation with new randomness, if the subject has `withLuck`. */
   readonly replays?: number;
   readonly seed?: number;
-  /** The index of the first episode, for a share of a longer list. */
+  /** The index of the first episode, if these are a slice of a longer list. */
   readonly firstEpisode?: number;
-  /** Hears of MCTO's rounds and trees: see `tracer`. */
+  /** Receives MCTO's rounds and trees: see `tracer`. */
   readonly trace?: Trace;
 }
 
-/** The best candidate for the episode with this index. Only exact search gives a proof. */
+/** The best candidate for the episode with this index. Only exact search proves optimality. */
 export interface Explanation<S> extends Candidate<S>, Partial<Optimality> {
   readonly episode: number;
   readonly luck?: Robustness;
@@ -120,7 +120,7 @@ export function* explain<S>(
   return result;
 }
 
-/** What a search that found nothing can say. */
+/** The reason to give when a search found nothing. */
 function whyNone<S>(problem: Problem<S>, { proven, provenSteps }: Partial<Optimality>): string {
   const demand = demandOf(problem.question, problem.subject.environment.actions);
   if (proven === undefined) return `no alternative that was tried ${demand}`;

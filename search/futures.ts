@@ -1,13 +1,13 @@
 /**
- * All that can follow the states of one episode, as a graph that grows on demand. Ways that reach
- * the same state at the same time share a node, so dynamic programming can bound what they are total.
+ * The states reachable from one episode, as a graph that grows on demand. Paths that reach the same
+ * state at the same time share a node, so dynamic programming can bound their total reward.
  */
 import type { Status } from "../lib/contracts.ts";
 import { act, rewardsFor } from "../lib/rollout.ts";
 import { type Problem, WAIT } from "./problem.ts";
 import { ROUNDING } from "./question.ts";
 
-/** The least and the most that some steps can pay in all. With no such steps, low is above high. */
+/** The lowest and highest total reward of some paths. If there are none, low is above high. */
 export type Span = readonly [low: number, high: number];
 
 /** A state, at a step of the episode. */
@@ -20,14 +20,14 @@ export interface Node<S> {
   spans?: Span[];
 }
 
-/** A move, and what the explained reward pays for it. */
+/** A move, with its reward under the explained reward model. */
 export interface Edge<S> {
   readonly move: number;
   readonly reward: number;
   readonly to: Node<S>;
 }
 
-/** In units of work. A new step asks the world and the reward, and is kept; a known one costs 1. */
+/** The budget's cost of a new environment step, where reading a cached one costs 1. */
 export const NEW_STEP = 10;
 
 /** A new state is compared with at most this many of its key. A missed match costs only work. */
@@ -42,7 +42,7 @@ export function plus([low, high]: Span, reward: number): Span {
   return [low + reward - slack, high + reward + slack];
 }
 
-/** Whether two values are the same plain data. What may hide a part, such as a Map, is not. */
+/** Deep equality of plain data. Other objects, such as Maps, count as different. */
 function same(a: unknown, b: unknown): boolean {
   if (Object.is(a, b)) return true;
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return false;
@@ -60,7 +60,7 @@ function same(a: unknown, b: unknown): boolean {
   );
 }
 
-/** The graph, and the account of the work that is spent on it. */
+/** The graph, and the budget that is left for growing it. */
 export class Futures<S> {
   private readonly problem: Problem<S>;
   /** By time, and then by key. */
@@ -72,7 +72,7 @@ export class Futures<S> {
     this.workLeft = budget;
   }
 
-  /** Whether some work has been refused. From then on, nothing here can be relied on. */
+  /** Whether the budget has run out. After that, spans and edges may be incomplete. */
   get exhausted(): boolean {
     return this.workLeft < 0;
   }
@@ -113,7 +113,7 @@ export class Futures<S> {
     })));
   }
 
-  /** What exactly `steps` more steps from a node can pay. */
+  /** The range of total reward over exactly `steps` more steps from a node. */
   span(node: Node<S>, steps: number): Span {
     if (steps === 0) return NOTHING;
     const known = node.spans?.[steps];

@@ -13,7 +13,7 @@ import { bestChild, select, type Statistics } from "./tree.ts";
 export interface MctoSettings {
   /** n_starts: only this many of the most important states are roots. All are, if it is absent. */
   readonly starts?: number;
-  /** n_iterations: rounds of the four phases before each move is fixed. */
+  /** n_iterations: the rounds of the four phases before the search commits to each move. */
   readonly iterations: number;
   /** p(end): the chance that a simulation ends, at each step. */
   readonly endProbability: number;
@@ -43,7 +43,7 @@ export const END = -2;
 
 /** A partial trajectory in the tree. */
 export interface TreeNode<S> extends Statistics<TreeNode<S>> {
-  /** The move that led here: an action, `WAIT` or `END`. A root has none. */
+  /** The move that led here: an action, `END`, or -1 in the absorbing state. A root has none. */
   readonly move?: number;
   readonly path: Path<S>;
   /** Moves that have no child yet, and actions that never will. Both are set on first need. */
@@ -154,7 +154,7 @@ export function mcto(changes: Partial<MctoSettings> = {}): Method {
   const settings = check(schema, { ...MCTO_DEFAULTS, ...changes });
   return <S>(problem: Problem<S>, random: Random) => {
     const starts = problem.startsByImportance().slice(0, settings.starts);
-    // The rounds of the starts that a question rules out go to those that are left.
+    // If a question allows fewer starts, each gets more rounds, so the total work is the same.
     const usual = Math.min(problem.episode.length, settings.starts ?? Infinity);
     const iterations = settings.iterations * Math.floor(usual / starts.length);
     const bestFrom = (start: number) =>

@@ -1,23 +1,15 @@
 /**
- * The space that every method searches (Definition 2.1): the ways to leave one episode, and the
- * quality of each. A side that terminates is padded with an absorbing state that pays 0. Nothing
- * passes a truncation.
+ * The search space of every method (Definition 2.1): one episode's counterfactuals, and the quality
+ * of each. A side that terminates is padded with an absorbing state of reward 0. No path continues
+ * past a truncation.
  */
 import type { Status, Trajectory } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { act, statesOf } from "../lib/rollout.ts";
 import type { Trace } from "../lib/trace.ts";
-import {
-  nearestSteps,
-  proximity,
-  quality,
-  realisticness,
-  sparsity,
-  stateImportance,
-  validity,
-} from "./criteria.ts";
-import type { Bounds, Criteria, Nearest } from "./criteria.ts";
+import { nearestSteps, proximity, quality, realisticness, sparsity } from "./criteria.ts";
+import { type Bounds, type Criteria, type Nearest, stateImportance, validity } from "./criteria.ts";
 import type { History } from "./diversity.ts";
 import { allowedActions, openings, type Question, shortfall } from "./question.ts";
 import type { Subject } from "./subject.ts";
@@ -30,7 +22,7 @@ export interface Path<S> {
   readonly transitions: Trajectory<S>;
   /** One for each step and, if the reward is of states, one before them for the first state. */
   readonly rewards: readonly number[];
-  /** Against the original, as far as it or a path that it extends has been judged. */
+  /** A cache for proximity, which `judge` fills and longer paths inherit. */
   nearest: Nearest;
 }
 
@@ -51,20 +43,20 @@ export interface Objective {
   readonly bounds: Bounds;
   readonly history: History;
   readonly question?: Question;
-  /** What hears of the search, and the index by which it knows this episode. */
+  /** Where the search is reported, and this episode's index in those reports. */
   readonly trace?: Trace;
   readonly episode?: number;
 }
 
-/** What an exhaustive search vouches for. */
+/** What an exact search has proven. */
 export interface Optimality {
-  /** Whether nothing is better than what it gave; or, if it gave nothing, that there is nothing. */
+  /** Whether its result is optimal or, if it found none, that none exists. */
   readonly proven: boolean;
-  /** If its budget ran out: that still holds among counterfactuals of at most this many steps. */
+  /** If the budget ran out: that is proven only for counterfactuals of at most this many steps. */
   readonly provenSteps?: number;
 }
 
-/** A way to search: it gives the best candidate that it met, if any contrasts. */
+/** A search method. It returns the best candidate that it met whose rewards contrast, if any. */
 export interface Method {
   <S>(problem: Problem<S>, random: Random): Candidate<S> | undefined;
   /** If the search is exhaustive: the same, with what it has proven. */
@@ -110,7 +102,7 @@ export class Problem<S> {
     return [...this.starts].sort((a, b) => this.importance[b] - this.importance[a] || a - b);
   }
 
-  /** The episode's own `steps` steps from `start`. With none, it is where counterfactuals begin. */
+  /** The episode's own `steps` steps from `start`. With 0 steps, it is every counterfactual's root. */
   original(start: number, steps: number): Path<S> {
     const count = this.subject.reward.of === "states" ? steps + 1 : steps;
     const rewards = this.rewards.slice(start, start + count);
@@ -134,19 +126,19 @@ export class Problem<S> {
     return this.subject.policy([this.stateOf(path)])[0];
   }
 
-  /** What can extend a path: nothing, if it must end here. */
+  /** The moves that can extend a path. There are none if it must end here. */
   moves({ start, steps, transitions }: Path<S>): readonly number[] {
     if (steps === 0) return openings(this.question, this.actions, this.episode, start);
     if (steps >= this.objective.maxSteps) return [];
     return this.movesAt(start + steps, transitions[transitions.length - 1].status);
   }
 
-  /** What can extend a counterfactual that is under way at step `time`, whatever its length. */
+  /** The moves open to a counterfactual at step `time`, ignoring the limit on its length. */
   movesAt(time: number, status: Status): readonly number[] {
     const { episode, actions } = this;
     if (status === "truncated") return [];
     if (time < episode.length) return status === "running" ? actions : [WAIT];
-    // The original is over. Only a live counterfactual can go on, beside an absorbed original.
+    // Past the original's end, a counterfactual can go on only if the original terminated.
     return status === "running" && episode[episode.length - 1].status === "terminated"
       ? actions
       : [];
@@ -170,7 +162,7 @@ export class Problem<S> {
     };
   }
 
-  /** Sets a counterfactual of at least one step against the original of the same length. */
+  /** Scores a counterfactual of at least one step against the original of the same length. */
   judge(counterfactual: Path<S>): Candidate<S> {
     const { start, steps } = counterfactual;
     const { weights, bounds, history } = this.objective;
@@ -209,7 +201,7 @@ export class Problem<S> {
     return weights.some((p) => p > 0) ? moves[random.weighted(weights)] : random.pick(moves);
   }
 
-  /** Extends a path until it must end, or until a coin with `endProbability` ends it. */
+  /** A rollout: extends a path until it must end, or stops at each step with `endProbability`. */
   playOut(path: Path<S>, by: Guide, endProbability: number, random: Random): Path<S> {
     for (let moves = this.moves(path); moves.length > 0; moves = this.moves(path)) {
       if (path.steps > 0 && random.uniform() < endProbability) break;
@@ -219,7 +211,7 @@ export class Problem<S> {
   }
 }
 
-/** What chooses the actions of a play-out. */
+/** The policy that a rollout follows. */
 export type Guide = "random" | "policy";
 
 /** The better of the best so far and a new candidate. The earlier wins a tie. */

@@ -12,7 +12,7 @@ export interface Question<Action = number> {
   readonly whyNot?: Action;
   /** The step where it leaves the original, from 0. */
   readonly at?: number;
-  /** Whether the reward must pay it more than the original, or less. */
+  /** Whether its mean reward must be higher than the original's, or lower. */
   readonly only?: "better" | "worse";
   /** The least gap between the two mean rewards. */
   readonly leastDifference?: number;
@@ -24,7 +24,7 @@ export interface Question<Action = number> {
 export const isAsked = (question: Question): boolean =>
   Object.values(question).some((part) => part !== undefined);
 
-/** Whether it asks for a kind of gap, which shows only once a counterfactual is judged. */
+/** Whether it constrains the reward gap, which is known only once a counterfactual is scored. */
 export const asksForGap = ({ only, leastDifference }: Question): boolean =>
   Boolean(only || leastDifference);
 
@@ -70,7 +70,7 @@ export function checkedQuestion<S>(given: unknown, { actions, horizon }: Environ
 export const allowedActions = <S>({ forbid }: Question, { actions }: Environment<S>): number[] =>
   range(actions.length).filter((action) => !forbid?.includes(action));
 
-/** Those of the allowed actions with which it may leave the episode at step `start`. */
+/** The actions with which a counterfactual may leave the episode at step `start`. */
 export function openings<S>(
   { whyNot, at }: Question,
   allowed: readonly number[],
@@ -83,7 +83,7 @@ export function openings<S>(
   );
 }
 
-/** The signs that the counterfactual's mean reward less the original's may have. */
+/** The allowed signs of the reward gap: the counterfactual's mean minus the original's. */
 export const directions = ({ only }: Question): readonly number[] =>
   only === undefined ? [1, -1] : [only === "better" ? 1 : -1];
 

@@ -1,4 +1,4 @@
-/** In a random world, an explanation shows one draw of luck. This asks how it fares under others. */
+/** In a stochastic world, an explanation is one sample. This checks whether it holds on others. */
 import { mean } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { act, rewardsFor } from "../lib/rollout.ts";
@@ -6,18 +6,18 @@ import type { Candidate, Path } from "./problem.ts";
 import { roundingOf } from "./question.ts";
 import type { Subject } from "./subject.ts";
 
-/** How an explanation's direction fares under other luck. In the other replays, the sides tie. */
+/** How often an explanation holds under new randomness. In the remaining replays, the sides tie. */
 export interface Robustness {
   readonly replays: number;
-  /** The share of them in which the same side is paid more. */
+  /** The share of replays in which the same side has the higher reward. */
   readonly holds: number;
-  /** The share in which the other side is. */
+  /** The share in which the other side has. */
   readonly reverses: number;
 }
 
 /**
- * What each step of a side pays from `state`. A side that had terminated may now outlive its
- * actions, and then the policy plays on. As in the search, nothing passes a truncation.
+ * The rewards of one side's actions, replayed from `state`. If the episode now lasts longer than
+ * those actions, the policy continues it. A truncation ends the replay.
  */
 function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Random): number[] {
   const transitions = [];
@@ -33,7 +33,7 @@ function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Rando
   return rewards;
 }
 
-/** Replays both sides' actions from their first state. In each replay they share their luck. */
+/** Replays both sides' actions from their first state, with common random numbers. */
 export function robustnessOf<S>(
   subject: Subject<S>,
   { original, counterfactual, criteria }: Candidate<S>,

@@ -1,4 +1,4 @@
-/** What is explained, and tables that spare its models from seeing anything twice. */
+/** What is explained, and caches that keep its models from scoring any state twice. */
 import type { Distance, Environment, Key, Policy, RewardModel } from "../lib/contracts.ts";
 import type { Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
@@ -9,7 +9,7 @@ import { checkedRewards } from "../lib/rollout.ts";
 export interface Subject<S> {
   readonly environment: Environment<S>;
   readonly key: Key<S>;
-  /** What memo tables go by, if the policy or the reward sees more of a state than `key` names. */
+  /** The caches' key, if the policy or the reward sees more of a state than `key` identifies. */
   readonly memoKey?: Key<S>;
   readonly distance: Distance<S>;
   readonly policy: Policy<S>;
@@ -17,10 +17,10 @@ export interface Subject<S> {
   readonly withLuck?: World<S>["withLuck"];
 }
 
-/** A cache that holds this many entries is emptied. That costs time, and changes no result. */
+/** A cache is emptied at this size. That costs time, and changes no result. */
 export const MEMO_LIMIT = 50_000;
 
-/** A batch function that is asked only about keys that it has not met. */
+/** Caches a batch function, which is then called only on items with new keys. */
 function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) => readonly Out[]) {
   const cache = new Map<string, Out>();
   return (batch: readonly In[]): Out[] => {

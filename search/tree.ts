@@ -18,7 +18,7 @@ function upperConfidenceChild<Node extends Statistics<Node>>(node: Node, c: numb
   return node.children[argmax(scores)];
 }
 
-/** Selection: the nodes from `root` down to the first that is open, or that has no children. */
+/** Selection: the path from `root` to the first node that has an untried move, or no children. */
 export function select<Node extends Statistics<Node>>(
   root: Node,
   c: number,

@@ -27,7 +27,7 @@ interface Wish {
   readonly action: number;
 }
 
-/** A world's parts, with `foresee` for its environment. */
+/** A world's parts, with `prefetch` for its environment. */
 export function remoteParts({ about, outcomesOf, size }: Server) {
   const choices = about.actions.length;
   // By identity: a search meets the very states that it was given, and a check brings copies.
@@ -88,7 +88,7 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
       const leaves = !aside && steps.length > 0;
       return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
     },
-    foresee: (states: readonly Simulated[], actions: readonly number[]): void => {
+    prefetch: (states: readonly Simulated[], actions: readonly number[]): void => {
       const wishes = states.map((from, i) => ({ from, action: actions[i] }));
       fetch(wishes, false);
     },

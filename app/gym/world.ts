@@ -22,7 +22,7 @@ const FAILURES = new Map<string, Failure>([
 export function gymWorld(source: string): World<unknown> & { readonly source: string } {
   const server = serve(source);
   const { actions, horizon, shape, names, lucky, classic, states, map } = server.about;
-  const { foresee, ...dynamics } = remoteParts(server);
+  const { prefetch, ...dynamics } = remoteParts(server);
   const world = defineWorld<Simulated>({
     ...dynamics,
     name: source,
@@ -36,6 +36,6 @@ export function gymWorld(source: string): World<unknown> & { readonly source: st
     ...(map && lakeParts(map, actions)),
   });
   // Each step was checked as it came, and need not be again whenever it is recalled.
-  const environment = { ...world.environment, step: dynamics.step, foresee };
+  const environment = { ...world.environment, step: dynamics.step, prefetch };
   return { ...({ ...world, environment } as World<unknown>), source };
 }

@@ -21,7 +21,7 @@ const vector: Encoder<CartPoleState> = {
   },
 };
 
-/** Gaps in position and angle, as shares of their limits, and what one more second adds to them. */
+/** The differences in position, angle and their velocities, each as a share of the failure limit. */
 const distance = (a: CartPoleState, b: CartPoleState): number =>
   (Math.abs(a.position - b.position) + Math.abs(a.velocity - b.velocity)) / MAX_POSITION +
   (Math.abs(a.angle - b.angle) + Math.abs(a.spin - b.spin)) / MAX_ANGLE;

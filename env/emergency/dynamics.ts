@@ -64,7 +64,7 @@ export const environment: Environment<EmergencyState> = {
         obstacles,
         time: time + 1,
       },
-      // The extinguisher pays for a step that begins on it.
+      // The extinguisher rewards a step that begins on it.
       reward: (saves ? 10 : 0) + (player === EXTINGUISHER ? 1 : 0),
       status: time + 1 >= HORIZON ? "truncated" : "running",
     };

@@ -1,15 +1,7 @@
 import type { Features } from "../../lib/contracts.ts";
 import { argmax } from "../../lib/numbers.ts";
-import {
-  type Cell,
-  columnOf,
-  type EmergencyState,
-  EXTINGUISHER,
-  isWall,
-  manhattan,
-  rowOf,
-  SIZE,
-} from "./dynamics.ts";
+import { columnOf, EXTINGUISHER, isWall, manhattan, rowOf, SIZE } from "./dynamics.ts";
+import type { Cell, EmergencyState } from "./dynamics.ts";
 
 /** The human closest to the player, or the first of several. */
 export const nearestHuman = ({ player, humans }: EmergencyState): Cell | undefined =>

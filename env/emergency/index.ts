@@ -24,7 +24,7 @@ function distance(a: EmergencyState, b: EmergencyState): number {
   return 1.5 * manhattan(a.player, b.player) + a.humans.length + b.humans.length - 2 * shared;
 }
 
-/** A character for each cell. Cell 0 is a wall, so it can part the two lists. */
+/** A character for each cell. Cell 0 is a wall, so it is free to separate the two lists. */
 const key = ({ player, humans, obstacles }: EmergencyState): string =>
   String.fromCharCode(player, ...humans, 0, ...obstacles);
 

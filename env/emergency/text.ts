@@ -1,4 +1,4 @@
-/** Emergency for people: layouts in files, drawings, and plain words. */
+/** Emergency as text: initial states in files, drawings, and descriptions. */
 import * as v from "valibot";
 import type { Trajectory } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";

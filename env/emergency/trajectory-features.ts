@@ -5,15 +5,8 @@
 import type { Trajectory, Transition } from "../../lib/contracts.ts";
 import { mean, range, sum } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
-import {
-  type Cell,
-  columnOf,
-  type EmergencyState,
-  EXTINGUISHER,
-  manhattan,
-  rescues,
-  rowOf,
-} from "./dynamics.ts";
+import { columnOf, EXTINGUISHER, manhattan, rescues, rowOf } from "./dynamics.ts";
+import type { Cell, EmergencyState } from "./dynamics.ts";
 import { nearestHuman } from "./features.ts";
 
 type State = EmergencyState;

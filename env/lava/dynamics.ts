@@ -73,7 +73,7 @@ export function startAt(map: LavaMap, start: Pose): LavaState | undefined {
   return undefined;
 }
 
-/** A hash holds out one map in five. It leaves out the agent, which soon stands anywhere. */
+/** A hash holds out one map in five for testing. The agent moves, so its place is not hashed. */
 const isTestMap = ({ lava, goal }: LavaMap): boolean =>
   new Random(SIZE * SIZE * lava + goal).integer(5) === 0;
 
@@ -90,7 +90,7 @@ function drawInitialState(random: Random, forTest: boolean): LavaState {
   }
 }
 
-/** What it pays to arrive in a state. An imagined arrival before the earliest pays no more. */
+/** The reward on reaching a state. It is capped, since EPIC asks about impossibly early arrivals. */
 export function rewardOn(next: LavaState): number {
   const terrain = terrainAt(next, next.agent);
   if (terrain === "lava") return -1;

@@ -1,14 +1,6 @@
 import type { Encoder } from "../../lib/contracts.ts";
-import {
-  type Cell,
-  cellFrom,
-  columnOf,
-  type LavaState,
-  rowOf,
-  SIZE,
-  terrainAt,
-  TERRAINS,
-} from "./dynamics.ts";
+import { cellFrom, columnOf, rowOf, SIZE, terrainAt, TERRAINS } from "./dynamics.ts";
+import type { Cell, LavaState } from "./dynamics.ts";
 
 const TILE = 8;
 const SIDE = SIZE * TILE;

@@ -4,15 +4,8 @@ import type { Trajectory } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import { check } from "../../lib/schema.ts";
-import {
-  type Cell,
-  columnOf,
-  type LavaState,
-  rowOf,
-  SIZE,
-  startAt,
-  terrainAt,
-} from "./dynamics.ts";
+import { columnOf, rowOf, SIZE, startAt, terrainAt } from "./dynamics.ts";
+import type { Cell, LavaState } from "./dynamics.ts";
 
 const ARROWS = "^>v<";
 const HEADINGS = ["up", "right", "down", "left"];

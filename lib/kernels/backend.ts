@@ -6,7 +6,7 @@ import type { Matrix } from "./matrix.ts";
 export interface AdamCoefficients {
   /** Scales the gradient, to clip it. */
   readonly clip: number;
-  /** Weight decay that joins the gradient, and the factor of decay that does not. */
+  /** L2 weight decay, which is added to the gradient, and AdamW's factor on the weights. */
   readonly decay: number;
   readonly shrink: number;
   readonly beta1: number;
@@ -28,7 +28,7 @@ export interface AdamArrays {
 /** The kernels, which `plain` defines. Each overwrites its `out`, and returns that array. */
 export interface Backend {
   readonly name: "plain" | "simd";
-  /** What hears of each operation that runs here: see `traced`. */
+  /** Where each operation is reported: see `traced`. */
   readonly trace?: Trace;
   /**
    * The product a b, plus `bias[j]` in column j. Entries that `out` puts in the same place add up

@@ -1,19 +1,8 @@
 /** The kernels that treat each number alone, four at a time. Each repeats its twin in plain.ts. */
 import { TANH } from "../maths.ts";
 import { range } from "../numbers.ts";
-import {
-  type Code,
-  type Declare,
-  f32x4,
-  type Func,
-  func,
-  i32,
-  type Local,
-  loop,
-  sequence,
-  v128,
-  type Vector,
-} from "./assembler.ts";
+import { f32x4, func, i32, loop, sequence, v128 } from "./assembler.ts";
+import type { Code, Declare, Func, Local, Vector } from "./assembler.ts";
 
 const { add, sub, mul, div, sqrt, gt, pmin, pmax } = f32x4;
 

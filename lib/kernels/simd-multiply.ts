@@ -13,24 +13,17 @@ type Kernels = Record<keyof typeof PRODUCT_FUNCTIONS, Kernel>;
 /** Rows go through in blocks of about this many numbers, so that each pass finds them in cache. */
 const BLOCK = 16384;
 
-/** A way to add blocks of rows to their places in a new array, which starts as zeros. */
+/** Sets up a zeroed result, and a function that adds a block of rows to their places in it. */
 function scattering(kernels: Kernels, space: Workspace, { data, layout: out }: Matrix) {
   const [count, stride] = out.columns[out.columns.length - 1];
   const run = stride === 1 && count <= 4 ? count : 1;
   const kernel = run > 1 ? kernels.scatterRuns : kernels.scatter;
   const [rows, columns] = [space.offsets(out.rows), space.offsets(out.columns)];
   const [mask, target] = [space.mask(run), space.zeros(data.length + 4)];
-  const add = (first: number, last: number, block: number) =>
-    kernel(
-      target,
-      rows.start + 4 * first,
-      rows.start + 4 * last,
-      columns.start,
-      columns.end,
-      block,
-      4 * run,
-      mask,
-    );
+  const add = (first: number, last: number, block: number) => {
+    const [from, to] = [rows.start + 4 * first, rows.start + 4 * last];
+    kernel(target, from, to, columns.start, columns.end, block, 4 * run, mask);
+  };
   return { target, add };
 }
 

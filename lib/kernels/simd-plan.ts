@@ -15,14 +15,14 @@ export const isAdjacent = (axis: Axis): boolean => axis.length === 1 && axis[0][
 export const isRowMajor = ({ rows, columns }: Layout): boolean =>
   isAdjacent(columns) && rows.length === 1 && rows[0][1] === columns[0][0];
 
-/** About what share of an array is not 0. A large prime step cannot fall in with its rows. */
+/** Estimates the share of non-zero entries. A prime stride keeps the sample from aliasing the rows. */
 function densityOf(data: Float32Array): number {
   let terms = 0;
   for (let i = 0; i < SAMPLES; i++) if (data[(i * 104729) % data.length] !== 0) terms++;
   return terms / SAMPLES;
 }
 
-/** Whether to list a's terms and pass over its zeros, and what the product then costs. */
+/** Whether to use the sparse kernel, which skips a's zeros, and the product's estimated cost. */
 export function planOf(a: Matrix, b: Matrix, out: Layout): { sparse: boolean; cost: number } {
   const height = lengthOf(out.rows);
   const width = lengthOf(out.columns);

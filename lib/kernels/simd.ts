@@ -45,17 +45,8 @@ function backendOver(kernels: Kernels, space: Workspace): Backend {
     adam({ weights, first, second }, gradient, c) {
       const { clip, decay, shrink, beta1, beta2, rest1, rest2, rate, epsilon } = c;
       space.clear();
-      const constants = space.constants([
-        clip,
-        decay,
-        shrink,
-        beta1,
-        beta2,
-        rest1,
-        rest2,
-        rate,
-        epsilon,
-      ]);
+      const values = [clip, decay, shrink, beta1, beta2, rest1, rest2, rate, epsilon];
+      const constants = space.constants(values);
       const at = [weights, first, second, gradient].map((array) => space.copyIn(array));
       if (weights.length > 0)
         kernels.adam(4 * weights.length, constants, at[0], at[1], at[2], at[3]);
@@ -77,7 +68,7 @@ export function simdBytes(): Uint8Array {
   return Uint8Array.from([...code, ...mark(name)]);
 }
 
-/** Other kernels could give wrong numbers in silence, so a module must carry the name of ours. */
+/** Another version's kernels could silently give wrong numbers, so the module's name must match. */
 function checkModule(module: object): void {
   if (typeof WebAssembly === "undefined") throw new InputError("this host has no WebAssembly");
   // `instanceof` would refuse a module that was compiled outside a sandbox and handed in.

@@ -13,7 +13,7 @@ export interface Memory {
 
 const PAGE = 65536;
 const CACHE_LINE = 64;
-/** Frozen weights stay resident up to this many bytes. Then all are dropped, to return as used. */
+/** Frozen weights are cached up to this many bytes. Past that, the cache is emptied. */
 const RESIDENT_LIMIT = 32 << 20;
 const MEMORY_LIMIT = 0x7fff0000;
 

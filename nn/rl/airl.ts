@@ -1,10 +1,8 @@
 /**
  * AIRL: Fu, Luo and Levine, "Learning Robust Rewards with Adversarial Inverse Reinforcement
- * Learning" (2018), Algorithm 1, with a reward g of states alone and a potential h.
- *
- * If episodes can end early, their length alone would pay or cost something, whatever was learned.
- * So a true ending leads to an absorbing state, whose reward is learned like any other's
- * (Kostrikov et al., "Discriminator-Actor-Critic", 2019).
+ * Learning" (2018), Algorithm 1, with a state-only reward g and a potential h. To avoid survival
+ * bias, termination leads to an absorbing state, whose reward is learned too (Kostrikov et al.,
+ * "Discriminator-Actor-Critic", 2019).
  */
 import * as v from "valibot";
 import type { Policy, Trajectory, Transition, Work } from "../../lib/contracts.ts";
@@ -27,39 +25,39 @@ import type { PpoReport, PpoRun, PpoSettings } from "./ppo.ts";
 
 /** AIRL's hyperparameters. presets.ts has two sets. */
 export interface AirlSettings {
-  /** The policy's own. Its `gamma` also discounts the potential. */
+  /** The settings of the policy's PPO. Its `gamma` also discounts the potential. */
   readonly ppo: PpoSettings;
   /** The hidden layers of g, and of h. */
   readonly layers: readonly LayerPlan[];
-  /** The discriminator's steps in a round, each on `batchSize` examples from either side. */
+  /** The discriminator's updates in a round, each on `batchSize` expert and as many policy steps. */
   readonly updates: number;
   readonly batchSize: number;
   readonly learningRate: number;
   readonly weightDecay: number;
-  /** The policy is paid this times f - ln pi. */
+  /** The policy's reward is this times f - ln pi. */
   readonly rewardScale: number;
 }
 
-/** All that a run is, as plain data. Between two yields it can be saved, and later resumed. */
+/** The whole state of training, as plain data. It can be saved after any report, and resumed. */
 export interface AirlRun<S> {
   readonly settings: AirlSettings;
   readonly ppo: PpoRun<S>;
   readonly g: Network;
   readonly h: Network;
-  /** The absorbing state's reward, over `ABSORBING_GAIN`. With no choice there, it is the logit. */
+  /** The absorbing state's reward (and logit, as ln pi is 0 there), divided by `ABSORBING_GAIN`. */
   readonly absorbing: Tensor;
   readonly adam: AdamState;
 }
 
-/** How a round went. An accuracy near a half means that the policy passes for the expert. */
+/** One round's metrics. An accuracy near a half means that the policy fools the discriminator. */
 export interface AirlReport extends PpoReport {
   readonly discriminatorLoss: number;
   readonly discriminatorAccuracy: number;
 }
 
 /**
- * Adam moves each number by about its rate at a step. A network has thousands to move its output
- * with; without a gain, this one number would lag so far behind that g would favour an ending.
+ * Adam moves each parameter by about the learning rate. A network's output has thousands to move
+ * it, and the absorbing reward only one. Without a gain it would lag, and g would favour ending.
  */
 const ABSORBING_GAIN = 200;
 
@@ -121,7 +119,10 @@ interface Example<S> {
   readonly absorbed: boolean;
 }
 
-/** Both sides' data pass through here, so nothing but behaviour can tell them apart. */
+/**
+ * The expert's and the policy's steps both pass through here, so that they differ only in
+ * behaviour.
+ */
 const examplesFrom = <S>(transitions: Trajectory<S>): Example<S>[] => [
   ...transitions.map((transition) => ({ transition, absorbed: false })),
   ...transitions
@@ -169,7 +170,7 @@ function discriminate<S>(
   return { loss, accuracy };
 }
 
-/** The learned reward: g without the shaping, shifted so that the absorbing state pays 0. */
+/** The learned reward: g without the shaping, shifted so that the absorbing state's reward is 0. */
 export function rewardNetwork<S>(run: AirlRun<S>): Network {
   const { g } = run;
   return g.map((layer, i) =>

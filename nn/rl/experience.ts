@@ -1,4 +1,4 @@
-/** Experience for on-policy learners: several copies of a world, stepped side by side. */
+/** Experience for the learners, from parallel environments that reset themselves. */
 import type { Encoder, Environment, Guard, Policy } from "../../lib/contracts.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
@@ -8,20 +8,20 @@ import { guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { act } from "../../lib/rollout.ts";
 
-/** Where a learner learns, what it sees there, and what it computes on. */
+/** What a learner needs: an environment, the encoder of its observations, and a back end. */
 export interface Task<S> {
   readonly environment: Environment<S>;
   readonly encoder: Encoder<S>;
   readonly backend?: Backend;
-  /** Actions that it forbids are never taken, and never enter a target. */
+  /** An action mask. Forbidden actions are never taken, and never enter a target. */
   readonly guard?: Guard<S>;
-  /** If given, the reports count the steps at which a guardrail had to give way. */
+  /** If given, reports count the steps at which a guardrail was dropped to leave some action. */
   readonly overrules?: (state: S) => boolean;
   /** If given, the reports count the episodes that fail, by kind. */
   readonly failure?: World<S>["failure"];
 }
 
-/** Episodes under way, as plain data. */
+/** Each environment's current state and return so far, with statistics of the whole run. */
 export interface ParallelEnvironments<S> {
   readonly episodes: { state: S; earned: number }[];
   /** The true returns of the last episodes to end, oldest first. */
@@ -41,14 +41,14 @@ export interface EpisodeStatistics {
   readonly overruled: number;
 }
 
-/** A transition, with ln pi of its action at the time. */
+/** A transition, with the log-probability that the rollout's policy gave its action. */
 export interface RolloutStep<S> extends Transition<S> {
   readonly logPi: number;
 }
 
 const RETURNS_KEPT = 100;
 
-/** `count` episodes at their start. */
+/** `count` environments, each just reset. */
 export const startEnvironments = <S>(
   environment: Environment<S>,
   count: number,
@@ -61,14 +61,14 @@ export const startEnvironments = <S>(
   overruled: 0,
 });
 
-/** How the episodes have gone. */
+/** The statistics of the episodes so far. */
 export function episodeStatistics<S>(envs: ParallelEnvironments<S>): EpisodeStatistics {
   const { returns, failures, interventions, overruled } = envs;
   const meanReturn = returns.length > 0 ? mean(returns) : undefined;
   return { meanReturn, failures: { ...failures }, interventions, overruled };
 }
 
-/** Takes an action for one index. An episode that ends makes way for a new one. */
+/** Steps one of the environments, and resets it if its episode ends. */
 export function stepEnvironment<S>(
   { environment, failure, overrules }: Task<S>,
   envs: ParallelEnvironments<S>,
@@ -91,7 +91,7 @@ export function stepEnvironment<S>(
   return transition;
 }
 
-/** `steps` steps of each index, as one list for each. The policy is put under the task's guard. */
+/** A rollout of `steps` steps in each environment, under the task's guard. */
 export function collectRollout<S>(
   task: Task<S>,
   envs: ParallelEnvironments<S>,
@@ -108,12 +108,8 @@ export function collectRollout<S>(
       const sameDraw = probabilities === unguarded[index] ? undefined : new Random(random.state);
       const action = random.weighted(probabilities);
       if (sameDraw && sameDraw.weighted(unguarded[index]) !== action) envs.interventions++;
-      const { state, next, reward, status } = stepEnvironment(
-        task,
-        envs,
-        { index, action },
-        random,
-      );
+      const choice = { index, action };
+      const { state, next, reward, status } = stepEnvironment(task, envs, choice, random);
       // Spelt out, since spreading an object costs more than the world's step.
       const logPi = log(probabilities[action]);
       rollouts[index].push({ state, action, next, reward, status, logPi });

@@ -15,8 +15,8 @@ export interface ValuedStep {
 }
 
 /**
- * Generalised advantage estimates for consecutive steps (Schulman et al., 2017, eqs. 11 and 12):
- * A_t = delta_t + gamma lambda A_(t+1). A time limit bootstraps; a true ending does not.
+ * Generalised advantage estimation, GAE (Schulman et al., 2017, eqs. 11 and 12): A_t = delta_t +
+ * gamma lambda A_(t+1). Truncation bootstraps, and termination does not.
  */
 export function advantages(steps: readonly ValuedStep[], gamma: number, lambda: number): number[] {
   const estimates = steps.map(() => 0);
@@ -28,14 +28,14 @@ export function advantages(steps: readonly ValuedStep[], gamma: number, lambda: 
   return estimates;
 }
 
-/** Values with mean 0 and deviation 1. A single value says nothing of scale, and is kept. */
+/** The values, shifted and scaled to mean 0 and standard deviation 1. A single value is kept. */
 export function standardised(values: readonly number[]): readonly number[] {
   if (values.length < 2) return values;
   const [centre, spread] = [meanOf(values), standardDeviation(values) + 1e-8];
   return values.map((value) => (value - centre) / spread);
 }
 
-/** Minus PPO's objective (eq. 7): the mean of min(r A, clip(r, 1 - epsilon, 1 + epsilon) A). */
+/** The clipped surrogate loss (eq. 7, negated): -mean min(r A, clip(r, 1 - eps, 1 + eps) A). */
 export function clippedLoss(ratio: Variable, advantage: readonly number[], epsilon: number) {
   const A = constantLike(ratio, advantage);
   const clipped = clip(ratio, 1 - epsilon, 1 + epsilon);
@@ -48,7 +48,7 @@ export function masked(logits: Variable, allowed: readonly (readonly boolean[])[
   return add(logits, constantLike(logits, mask));
 }
 
-/** An estimate of KL(old, new) from ln r, which is never negative: r - 1 - ln r. */
+/** The approximate KL(old, new) from the probability ratio r: r - 1 - ln r, never negative. */
 export const approximateKl = (ratio: number, logRatio: number): number => ratio - 1 - logRatio;
 
 /** The share of the targets' variance that the predictions explain; 0 if there is none. */
@@ -57,7 +57,7 @@ export function explainedVariance(targets: readonly number[], errors: readonly n
   return Number.isFinite(unexplained) ? 1 - unexplained * unexplained : 0;
 }
 
-/** What an absorbing state is worth to the step that enters it: gamma r + gamma^2 r + ... */
+/** The discounted return after entering an absorbing state: gamma r + gamma^2 r + ... */
 export const absorbingReturn = (reward: number, gamma: number): number =>
   (gamma * reward) / (1 - gamma);
 

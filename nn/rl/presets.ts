@@ -94,7 +94,7 @@ export function airlPreset(preset: Preset): AirlSettings {
   };
 }
 
-/** Table A.2 of the second paper. Pixels are mostly black, so the gain is He's. */
+/** Table A.2 of the second paper. He initialisation keeps the signal of mostly black images alive. */
 const PIXEL_LAYERS: LayerPlan[] = [
   { type: "conv2d", outputs: 16, kernel: 4, stride: 2, gain: Math.SQRT2 },
   relu,
@@ -125,7 +125,7 @@ export function rainbowPreset(
     anneal: true,
     gamma,
     ticksPerTargetCopy: 100,
-    // With noise alone, an agent that sees pixels settles for turning on the spot, safe from lava.
+    // With noisy nets as its only exploration, a pixel agent learns to turn on the spot for ever.
     explorationSteps: isImage ? 128_000 : 32_000,
     finalEpsilon: 0.02,
     double: true,

@@ -17,7 +17,7 @@ export interface NStepTransition<S> {
   readonly next: S;
 }
 
-/** The n-step return (eq. 2). A time limit bootstraps; a true ending does not. */
+/** The n-step return (eq. 2). Truncation bootstraps, and termination does not. */
 function nStepOver<S>(steps: Trajectory<S>, gamma: number): NStepTransition<S> {
   let reward = 0;
   let discount = 1;
@@ -30,8 +30,8 @@ function nStepOver<S>(steps: Trajectory<S>, gamma: number): NStepTransition<S> {
 }
 
 /**
- * Takes from `recent`, one player's last steps, the batch that are complete: the oldest once it has
- * n steps, and all of them when the episode ends. So none crosses into the next episode.
+ * Removes the complete n-step transitions from one environment's `recent` steps: the oldest once it
+ * has n steps, and all of them when the episode ends. So none crosses into the next episode.
  */
 export function takeNStepTransitions<S>(recent: Transition<S>[], n: number, gamma: number) {
   const ended = recent[recent.length - 1].status !== "running";

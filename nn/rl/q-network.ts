@@ -14,7 +14,7 @@ import { factorisedNoise } from "./q-formulas.ts";
 export interface QNetworkSettings {
   readonly trunk: readonly LayerPlan[];
   readonly duelling: boolean;
-  /** Noisy: sigma_0, the noise's first size. With 0 there is none. */
+  /** Noisy nets: sigma_0, the initial scale of the noise. 0 switches it off. */
   readonly noise: number;
   /** Distributional: the support. Without it, each action has a single value. */
   readonly support?: Support;
@@ -58,7 +58,7 @@ export function createQNetwork(
   };
 }
 
-/** All that a Q-network learns. */
+/** A Q-network's trainable parameters. */
 export const qParameters = ({ trunk, mu, sigma }: QNetwork): Tensor[] => [
   ...parametersOf(trunk),
   mu.weight,
@@ -66,7 +66,7 @@ export const qParameters = ({ trunk, mu, sigma }: QNetwork): Tensor[] => [
   ...(sigma ? [sigma.weight, sigma.bias] : []),
 ];
 
-/** A copy that learns no more, to serve as the target network. */
+/** A frozen copy, to serve as the target network. */
 export function frozenQNetwork(network: QNetwork): QNetwork {
   const copy = ({ weight, bias }: Weights<Tensor>) => ({
     weight: frozenCopy(weight),

@@ -29,36 +29,36 @@ import { remember, type Replay, sample, setPriority, startReplay } from "./repla
 
 /** Rainbow's hyperparameters. presets.ts has two sets, and switches parts off. */
 export interface RainbowSettings extends QNetworkSettings {
-  /** The most steps of the world in all. */
+  /** The most environment steps in all. */
   readonly steps: number;
-  /** In a tick each index takes one step, and the network one update, once past the warm-up. */
+  /** Parallel environments. A tick is one step of each and, after the warm-up, one update. */
   readonly players: number;
   readonly warmUpSteps: number;
   readonly batchSize: number;
   readonly capacity: number;
   readonly learningRate: number;
-  /** Whether the rate falls linearly to 0. */
+  /** Whether the learning rate falls linearly to 0. */
   readonly anneal: boolean;
   readonly gamma: number;
   readonly ticksPerTargetCopy: number;
-  /** The chance of a random action falls from 1 to `finalEpsilon` over this many steps. */
+  /** Epsilon-greedy: epsilon falls from 1 to `finalEpsilon` over this many steps. */
   readonly explorationSteps: number;
   readonly finalEpsilon: number;
-  /** Double: the online network chooses the next action, and the target network values it. */
+  /** Double Q-learning: the online network selects the next action, and the target evaluates it. */
   readonly double: boolean;
   /** Multi-step: n. */
   readonly nSteps: number;
-  /** Prioritised: the exponent, which at 0 is uniform, and the beta that then rises to 1. */
+  /** Prioritised replay: the priority's exponent (0 is uniform), and the importance weight's first. */
   readonly alpha: number;
   readonly beta: number;
-  /** Each epoch ends in validation. After `patience` in a row that gain too little, training stops. */
+  /** Early stopping: training ends after `patience` epochs that gain less than `leastGain`. */
   readonly stepsPerEpoch: number;
   readonly validationEpisodes: number;
   readonly patience: number;
   readonly leastGain: number;
 }
 
-/** All that a run is, as plain data. Between two yields it can be saved, and later resumed. */
+/** The whole state of training, as plain data. It can be saved after any report, and resumed. */
 export interface RainbowRun<S> {
   readonly settings: RainbowSettings;
   readonly seed: number;
@@ -67,7 +67,7 @@ export interface RainbowRun<S> {
   target: QNetwork;
   readonly adam: AdamState;
   readonly players: ParallelEnvironments<S>;
-  /** Each index's steps that are not yet part of a complete transition. */
+  /** Each environment's steps that have not yet begun a complete n-step transition. */
   readonly recent: Transition<S>[][];
   readonly replay: Replay<NStepTransition<S>>;
   /** The network that did best in validation, from observations to values. */
@@ -76,12 +76,12 @@ export interface RainbowRun<S> {
   plateau?: { readonly score: number; epochs: number };
 }
 
-/** How the last ticks went. */
+/** The metrics of the ticks since the last report. */
 export interface RainbowReport extends Progress, EpisodeStatistics {
   readonly loss?: number;
   readonly epsilon: number;
   readonly beta: number;
-  /** At the end of an epoch: the mean return of the greedy policy, on fixed training layouts. */
+  /** At the end of an epoch: the greedy policy's mean return, from fixed initial states. */
   readonly validation?: number;
 }
 
@@ -125,7 +125,7 @@ export function startRainbow<S>(
 export const bestNetwork = <S>(run: RainbowRun<S>): Network =>
   run.best?.network ?? noiselessNetwork(run.online);
 
-/** What changes with time. */
+/** The progress, and the hyperparameters that follow a schedule. */
 function scheduleOf<S>({ settings, tick }: RainbowRun<S>) {
   const { players, learningRate, anneal, explorationSteps, finalEpsilon, beta } = settings;
   const [done, total] = [tick * players, Math.ceil(settings.steps / players) * players];
@@ -182,13 +182,13 @@ function bestAllowed<S>({ guard }: Task<S>, state: S, scores: ArrayLike<number>)
   );
 }
 
-/** One step of every index, stored for replay. */
+/** Takes one epsilon-greedy step in every environment, and stores it for replay. */
 function playTick<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): void {
   const states = run.players.episodes.map(({ state }) => state);
   const { epsilon } = scheduleOf(run);
   const { nSteps, gamma } = run.settings;
   evaluate(task, run.online, states, random).values.forEach((values, index) => {
-    // To explore is to score the actions at random, so that the guard holds then too.
+    // Exploring takes the best of random scores, so that the guard applies to it too.
     const scores = random.uniform() < epsilon ? values.map(() => random.uniform()) : values;
     const action = bestAllowed(task, states[index], scores);
     if (action !== argmax(scores)) run.players.interventions++;
@@ -198,7 +198,7 @@ function playTick<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): 
   });
 }
 
-/** What each transition's action should have predicted: a distribution (eq. 3), or a value (eq. 1). */
+/** Each transition's target: a projected distribution (eq. 3), or a TD target (eq. 1). */
 export function targetsOf<S>(
   task: ScratchTask<S>,
   run: RainbowRun<S>,
@@ -206,7 +206,7 @@ export function targetsOf<S>(
   random: Random,
 ): number[][] {
   const { double, support } = run.settings;
-  // After a true ending nothing is worth anything, so those states need no pass through a network.
+  // A terminal state's value is 0, so it needs no forward pass.
   const live = batch.filter(({ discount }) => discount > 0);
   const nexts = live.map(({ next }) => next);
   const target = evaluate(task, run.target, nexts, random);

@@ -3,7 +3,7 @@ import { pow } from "../../lib/maths.ts";
 import { range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 
-/** A ring of items over a sum tree. */
+/** A ring buffer, with a sum tree of its items' priorities. */
 export interface Replay<Item> {
   readonly items: Item[];
   /** Slot i's priority is at `capacity + i`. Below that, entry n is the sum of 2n and 2n + 1. */
@@ -53,8 +53,8 @@ export function slotAt<Item>({ tree }: Replay<Item>, fraction: number): number {
 }
 
 /**
- * Draws slots in proportion to their priority, one from each of `count` equal spans (B.2.1). The
- * weights P(i)^-beta undo that bias (3.4), and are scaled so that the batch's largest is 1.
+ * Stratified sampling in proportion to priority (B.2.1). The importance weights P(i)^-beta correct
+ * its bias (3.4), and are scaled so that the batch's largest is 1.
  */
 export function sample<Item>(replay: Replay<Item>, count: number, beta: number, random: Random) {
   const slots = range(count).map((i) => slotAt(replay, (i + random.uniform()) / count));

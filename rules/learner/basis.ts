@@ -53,7 +53,7 @@ function entryOf({ rows, entries }: LpColumn, row: number): number {
   return low < rows.length && rows[low] === row ? entries[low] : 0;
 }
 
-/** A vertex, and the inverse of its k x k matrix. A pivot opens one edge and closes it again. */
+/** A vertex, and the inverse of its k x k matrix. A pivot is one `open` call, then one `close`. */
 export class Basis implements Vertex {
   readonly columns: number[] = [];
   readonly rows: number[] = [];
@@ -96,7 +96,7 @@ export class Basis implements Vertex {
     return edge;
   }
 
-  /** Lets go of tight row p, and returns its edge. */
+  /** Releases tight row p, and returns the edge along which it changes. */
   openRow(p: number): number[] {
     this.rows.splice(p, 1);
     return this.edges.splice(p, 1)[0];
@@ -116,7 +116,7 @@ export class Basis implements Vertex {
     this.forget(p);
   }
 
-  /** Takes out basic column p, with the tight row that bears on it most. */
+  /** Removes basic column p, and the tight row with the largest pivot for it. */
   drop(p: number): void {
     this.closeAtColumn(this.openRow(largest(this.edges.map((edge) => edge[p]))), p);
   }

@@ -8,11 +8,11 @@ import { thin } from "./sampling.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
 
-/** How hard a beam search looks. */
+/** A beam search's settings. */
 export interface Beam {
-  /** The clauses of each length that are extended, for each of two ways to rank them. */
+  /** How many clauses of each length are extended, in each of two rankings. */
   readonly width: number;
-  /** The search sees about this many of the rows that gain, and as many that lose. */
+  /** The search samples about this many positive rows, and as many negative ones. */
   readonly sample: number;
   /** The most clauses to return. */
   readonly count: number;
@@ -29,7 +29,7 @@ interface Child {
   readonly rank: number;
 }
 
-/** Puts a child among the few of lowest rank. One of equal rank most likely has the same rows. */
+/** Inserts a child in a sorted beam. One of equal rank is dropped, as it likely has the same rows. */
 function admit(
   beam: Child[],
   width: number,
@@ -133,7 +133,7 @@ class BeamSearch {
     this.nominate(clause, lost);
   }
 
-  /** Many categories of one column can each be a rule, and a search for each would be slow. */
+  /** Offers each single category as a clause, since a beam would find only a few in each round. */
   private offerCategories(): void {
     const penalty = penaltyFor(this.prices, 1);
     this.problem.data.literals.forEach(({ runs: [a, b, c, d] }, l) => {
@@ -141,7 +141,7 @@ class BeamSearch {
     });
   }
 
-  /** Puts one child from each column up for each beam, or near-equal cuts would fill them. */
+  /** Offers each beam one child from each column, so that near-equal cuts do not fill it. */
   private nominate(clause: Conjunction, lost: number): void {
     const { prices, width, gains, losses } = this;
     const { literals } = this.problem.data;
@@ -155,7 +155,7 @@ class BeamSearch {
       for (; l < literals.length && literals[l].column === column; l++) {
         const gain = gains[l];
         const loss = losses[l];
-        // A child must shed enough loss, and leave its own children some to shed and some gain.
+        // Skip a child whose literal, or any further one, could not be worth its penalty.
         if (gain <= longer || Math.min(loss, lost - loss) <= prices.perLiteral) continue;
         if (loss - gain < cheapRank) {
           cheap = l;

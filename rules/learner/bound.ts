@@ -1,8 +1,7 @@
 /**
- * Lower bounds from duals (2.3). A rule set costs at least the duals' value plus the reduced costs of
- * its clauses. So if z is a proven floor on those, and some best rule set has at most K clauses,
- *
- *     optimum >= value + K * min(0, z)
+ * Lower bounds from duals (2.3). A rule set costs at least the dual objective plus its clauses'
+ * reduced costs. So if no reduced cost is below z, and an optimal rule set has at most K clauses,
+ * then optimum >= dual objective + K * min(0, z).
  */
 import { sum } from "../../lib/numbers.ts";
 import type { Budget } from "./budget.ts";
@@ -26,8 +25,8 @@ const dualValue = ({ limits }: FitProblem, duals: Duals): number =>
   sum(duals.mu) - sum(limits.map(({ most }, l) => most * duals.limits[l]));
 
 /**
- * K. In a best rule set with the fewest clauses, each covers a positive of its own, and each has a
- * literal unless it stands alone.
+ * K. In a smallest optimal rule set, each clause covers some positive that no other does, and has
+ * at least one literal unless it is the only clause.
  */
 function mostClauses({ data, penalty, limits, tolerance }: FitProblem, knownCost: number): number {
   const caps = limits.map((limit) => limit.most / penaltyFor(limit, 1));
@@ -46,7 +45,7 @@ function dualBoundOf(
   return { duals, floor, clauses, bound: dualValue(problem, duals) + clauses * Math.min(0, floor) };
 }
 
-/** Duals that need no search: a merged row with both labels costs the lighter of the two. */
+/** Duals that are always feasible: a merged row with both labels costs at least the lighter one. */
 function safeDuals({ data: { positive, negative }, limits }: FitProblem): Duals {
   const mu = positive.of.map((weight, i) => Math.min(weight, negative.of[i]));
   return { mu, limits: limits.map(() => 0) };
@@ -61,18 +60,18 @@ function between(problem: FitProblem, duals: Duals, share: number): Duals {
   };
 }
 
-/** Shares of the way to the LP's duals. Each proves about that share of its value, for more work. */
+/** Fractions of the way to the LP's duals. A larger one proves a higher bound, with more work. */
 const DUAL_SHARES = [0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 1];
 
 /**
- * Proves what the budget allows. A search that is cut short proves next to nothing, so if the LP's
- * own duals are too hard, smaller ones are tried, which leave fewer clauses any hope of a gain.
+ * Finds the best bound within the budget. Unfinished pricing proves almost nothing, so if it cannot
+ * finish at the LP's duals, it tries smaller duals, at which more branches are pruned.
  */
 export class Prover {
   /** The best so far. */
   best: DualBound;
   private readonly problem: FitProblem;
-  /** Where to go on from; -1 until the LP's own duals have been too hard. */
+  /** The index in `DUAL_SHARES` to resume at; -1 until pricing at the LP's duals has timed out. */
   private level = -1;
 
   constructor(problem: FitProblem, knownCost: number) {
@@ -80,7 +79,7 @@ export class Prover {
     this.best = dualBoundOf(problem, safeDuals(problem), 0, knownCost);
   }
 
-  /** Prices exactly, and returns any clauses of negative reduced cost that stood in a proof's way. */
+  /** Prices exactly, updates the bound, and returns any clauses of negative reduced cost. */
   prove(duals: Duals, knownCost: number, budget: Budget): readonly Priced[] {
     if (this.level < 0) {
       const { found, finished } = this.attempt(duals, knownCost, budget.part(0.25));

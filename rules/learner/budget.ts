@@ -19,7 +19,7 @@ export class Budget {
     this.whole?.spend(steps);
   }
 
-  /** Allows no more than as much again as has been spent. */
+  /** Caps the budget at twice what has been spent. */
   wrapUp(): void {
     this.total = Math.min(this.total, 2 * this.spent);
   }

@@ -1,4 +1,4 @@
-/** The conditions that a raw column offers, and its bins: the cells that none of them tells apart. */
+/** A column's candidate conditions, and its bins: groups of values that no condition separates. */
 import { range } from "../../lib/numbers.ts";
 import type { Condition, Operator } from "../condition.ts";
 import { MISSING, type Column, type Value } from "../table.ts";
@@ -13,7 +13,7 @@ export interface Examples {
   readonly targets: Uint8Array;
   readonly weights: Float64Array;
   readonly thresholds: "deciles" | "labels";
-  /** A condition costs as much as an error on this much weight. */
+  /** The complexity penalty of one condition, in units of row weight. */
   readonly perLiteral: number;
 }
 
@@ -45,7 +45,7 @@ function countValues({ values, codes }: Column, { targets, weights }: Examples) 
   return { counts, used, anyMissing: rows[0] > 0 };
 }
 
-/** What conditions compare with, how, and a key for each value that only its bin shares. */
+/** The conditions' operators and operands, and for each value, its bin's key. */
 interface Binning {
   readonly operators: readonly Operator[];
   readonly operands: readonly Value[];
@@ -78,8 +78,8 @@ function binCategories({ values, negative, positive }: ValueCounts<Value>, least
 /** The candidates of one column. Some may be constant, or equal to each other. */
 export function candidatesOf(column: Column, examples: Examples): Candidates {
   const { counts, used, anyMissing } = countValues(column, examples);
-  // A category that weighs no more than a condition costs can never pay for `==` or `!=`, unless
-  // `!=` also sheds missing cells, or stands in for the other of two values.
+  // A category lighter than a condition's penalty is never worth an `==` or `!=`. The exceptions
+  // are columns with missing cells, which `!=` also excludes, and those with two values.
   const least = anyMissing || used.length <= 2 ? 0 : examples.perLiteral;
   const { operators, operands, keys } =
     typeof counts.values[0] === "number" && used.length > 2

@@ -1,7 +1,7 @@
 /** Where to cut a column of numbers. A cut at t offers the conditions `<= t` and `> t`. */
 import { argmax, range, sum } from "../../lib/numbers.ts";
 
-/** A value of a column: how many rows hold it, and the weight of those with each label. */
+/** A column's distinct values, with each one's number of rows and its weight under each label. */
 export interface ValueCounts<V> {
   readonly values: readonly V[];
   readonly rows: Float64Array;
@@ -57,7 +57,7 @@ function bestSplit({ negative, positive }: ValueCounts<number>, from: number, to
   return best;
 }
 
-/** The deciles, which serve where only a conjunction shows a pattern, and a tree's best splits. */
+/** The deciles, for columns that matter only together with others, and a decision tree's splits. */
 function chosenGaps(counts: ValueCounts<number>): number[] {
   const count = counts.values.length;
   const gaps = new Set(deciles(counts).map(({ below }) => below));
@@ -73,8 +73,8 @@ function chosenGaps(counts: ValueCounts<number>): number[] {
 }
 
 /**
- * Cuts chosen with the labels. A cut inside a run of one label can slide to an end of the run at no
- * loss, so where few gaps lie outside such runs, those are as good as all.
+ * Supervised cuts. A cut inside a run of one label can move to the run's end at no loss, so only
+ * the borders between labels matter. If there are few, all are used.
  */
 export function labelCuts(counts: ValueCounts<number>): number[] {
   const { values, negative, positive } = counts;

@@ -79,7 +79,7 @@ export class Dataset implements BinnedColumns {
     this.bitsets = this.literals.map(() => undefined);
   }
 
-  /** The rows where a literal holds. They are found on first need, as most literals never have one. */
+  /** The rows where a literal holds. They are computed lazily, as most literals are never used. */
   bitsOf(literal: number): Bits {
     return (this.bitsets[literal] ??= this.findRows(this.literals[literal]));
   }

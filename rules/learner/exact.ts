@@ -8,7 +8,7 @@ import { penaltyFor, extend, type FitProblem, type Conjunction } from "./problem
 import type { Shortlist } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
 
-/** A clause's rows, and by literal: the gain and the loss that it would keep. */
+/** A clause's rows, and for each literal, the gain and the loss that remain if it is added. */
 interface Level {
   readonly cover: Bits;
   readonly gains: Float64Array;
@@ -24,9 +24,9 @@ class Search {
   private readonly prices: Prices;
   private readonly found: Shortlist;
   private readonly budget: Budget;
-  /** Whether a clause may be passed over for one that is better only at these prices. */
+  /** Whether to prune clauses that are dominated only at these prices, as pricing may. */
   private readonly byPrice: boolean;
-  /** A literal earns its place only by shedding more loss than this. */
+  /** A literal is worth adding only if it removes more loss than this. */
   private readonly worth: number;
   private readonly tallies: { readonly gain: Tally; readonly loss: Tally };
   /** One for each length of clause. */
@@ -95,11 +95,11 @@ class Search {
   private offer(clause: Conjunction, reducedCost: number): void {
     this.found.offer(clause, reducedCost);
     this.budget.spend(1000);
-    // These duals are about to change, so finishing their proof is worth only a little more work.
+    // A negative reduced cost will change the duals, so spend little more on this search.
     if (this.byPrice && lowers(this.problem, reducedCost)) this.budget.wrapUp();
   }
 
-  /** The literals that keep enough gain, shed enough loss, and have no better one in their chain. */
+  /** The literals that keep enough gain, remove enough loss, and are not dominated in their chain. */
   private usefulOf(
     { cover, gains, losses }: Level,
     literals: readonly number[],
@@ -125,7 +125,7 @@ class Search {
     return useful;
   }
 
-  /** A branch gains no more than its first literal keeps, and loses the rows that none can shed. */
+  /** Bounds each branch: its gain is at most its first literal's, and some loss no literal removes. */
   private setFloors(
     { cover, gains, floors }: Level,
     order: readonly number[],
@@ -149,7 +149,7 @@ class Search {
     this.budget.spend(16 * core.length);
   }
 
-  /** Whether each literal of a clause still earns its place, once another has joined them. */
+  /** Whether each literal of a clause is still worth its penalty, once `joined` is added. */
   private needsAll(clause: Conjunction, joined: number): boolean {
     const { data } = this.problem;
     const { of, rows } = this.prices.loss;
@@ -198,8 +198,8 @@ export function priceExactly(
 }
 
 /**
- * Fills `found` with the clauses below its threshold, but for those that another could replace in
- * any rule set at no cost. Returns a proven floor on the reduced costs of the rest.
+ * Fills `found` with all undominated clauses whose reduced cost is below its threshold. Returns a
+ * proven lower bound on the reduced costs of the rest.
  */
 export function listClauses(
   problem: FitProblem,

@@ -1,4 +1,4 @@
-/** Boolean decision rules by column generation (Dash, Gunluk and Wei, NeurIPS 2018). */
+/** Boolean decision rules by column generation (Dash et al., 2018). Read textbook.ts first. */
 import type { Progress, Work } from "../../lib/contracts.ts";
 import type { Trace } from "../../lib/trace.ts";
 import type { Clause, Condition, Formula } from "../condition.ts";
@@ -22,7 +22,7 @@ export interface RuleDuals {
   readonly maxRules: number;
 }
 
-/** What it takes to recheck the part of a bound that duals prove (docs/manual/column-generation.md). */
+/** The data needed to recheck a dual bound: see docs/manual/column-generation.md. */
 export interface RuleCertificate {
   /** The candidates. Bounds and `optimal` speak of the formulas that these can make. */
   readonly conditions: readonly Condition[];
@@ -39,7 +39,7 @@ export interface RuleCertificate {
   readonly bound: number;
 }
 
-/** A formula that holds on the rows labelled 1, as nearly as it pays, and how good it is. */
+/** A formula that predicts the label 1, with its objective and a lower bound on the optimum. */
 export interface Fit extends Formula {
   readonly objective: number;
   /** Proven: no formula of the candidate conditions has a lower objective. */

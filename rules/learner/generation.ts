@@ -1,4 +1,4 @@
-/** Column generation (2.2 and 2.3), and the way from its LP to whole rules. */
+/** The loop of textbook.ts, tuned: a warm start, beam pricing before exact pricing, and a budget. */
 import { clamp } from "../../lib/numbers.ts";
 import { beamSearch, type Beam } from "./beam.ts";
 import { Prover } from "./bound.ts";
@@ -18,11 +18,13 @@ const beams = (used: readonly Conjunction[]): Beam[] => [
   { width: 4, sample: 4000, count: 16, seeds: used.slice(0, 6) },
   { width: 12, sample: 32_000, count: 16, seeds: used },
 ];
-/** Idle clauses that stay in the master LP: those of least reduced cost. */
+/** How many unused clauses stay in the master LP: those of least reduced cost. */
 const IDLE = 64;
 
-/** A table with over twice this many merged rows is first learned from a sample of this many. */
+/** A table with over twice this many merged rows is warm-started from a sample of this many. */
 const WARM_START_ROWS = 32_000;
+
+const clausesOf = (items: readonly { clause: Conjunction }[]) => items.map(({ clause }) => clause);
 
 /** What a step of the search did. */
 export interface SearchStep {
@@ -46,7 +48,7 @@ export class Generation {
     this.problem = problem;
     const trivial = cheaper(clauseSetOf(problem, [], budget), clauseSetOf(problem, [[]], budget));
     this.prover = new Prover(problem, trivial.cost);
-    // Any other rule set pays for a clause and a literal too.
+    // Any other rule set has the penalty of at least one clause and one literal.
     this.bound = Math.min(trivial.cost, this.prover.best.bound + penaltyFor(problem.penalty, 1));
     const { best, clauses } = firstRules(problem, budget);
     this.best = cheaper(trivial, best);
@@ -63,7 +65,7 @@ export class Generation {
     return this.prover.best.bound >= this.relaxation.solution.value - 100 * this.problem.tolerance;
   }
 
-  /** Beams come first, so that good rules are in hand before a proof, which may never end, begins. */
+  /** Beam pricing comes first, so that there are good rules even if exact pricing never finishes. */
   *run(budget: Budget): Generator<SearchStep> {
     yield* this.explore(budget.part(0.7));
     const known = this.pool.length;
@@ -85,10 +87,7 @@ export class Generation {
       const step = this.price(exact, budget);
       yield step;
       if (step.added.length === 0) return;
-      this.addColumns(
-        step.added.map(({ clause }) => clause),
-        budget,
-      );
+      this.addColumns(clausesOf(step.added), budget);
     }
   }
 
@@ -115,15 +114,13 @@ export class Generation {
     return { phase: "exact", added: added.filter(helps) };
   }
 
-  /** Solves the master LP again with these clauses, and without the idlest of its own. */
+  /** Adds these columns, drops the unused ones of highest reduced cost, and solves the LP again. */
   private addColumns(clauses: readonly Conjunction[], budget: Budget): void {
     const { master, solution } = this.relaxation;
     const { reducedCosts, vertex } = solution;
     const worst = reducedCosts.slice().sort()[2 * vertex.columns.length + IDLE] ?? Infinity;
     const limit = Math.max(worst, this.problem.tolerance);
-    const kept = master.columns
-      .filter((_, j) => reducedCosts[j] <= limit)
-      .map(({ clause }) => clause);
+    const kept = clausesOf(master.columns.filter((_, j) => reducedCosts[j] <= limit));
     const columns = distinct([...this.best.clauses, ...kept, ...clauses]);
     this.relaxation = relax(this.problem, columns, this.relaxation, budget);
     this.pool.push(...clauses);
@@ -135,7 +132,7 @@ export class Generation {
     return Math.floor(clamp(2e7 / this.problem.data.rows, 100, 20_000));
   }
 
-  /** Selects among the clauses generated so far, and improves on the result. */
+  /** Solves the integer program over the clauses so far, then improves on it by local search. */
   private *choose(budget: Budget): Generator<SearchStep> {
     const { problem } = this;
     if (this.optimal || budget.exhausted) return;
@@ -144,13 +141,13 @@ export class Generation {
     const found = new Shortlist(this.capacity, this.best.cost - solution.value);
     for (const clause of this.pool)
       found.offer(clause, reducedCost(problem.data, prices, clause, budget));
-    const clauses = distinct([...this.best.clauses, ...found.best().map(({ clause }) => clause)]);
+    const clauses = distinct([...this.best.clauses, ...clausesOf(found.best())]);
     const { best } = select(problem, clauses, this.best, budget.part(0.7));
     this.best = improve(problem, best, budget);
     yield { phase: "selection", added: [] };
   }
 
-  /** Only clauses whose reduced cost is within the gap can be in a better rule set: try them all. */
+  /** A better rule set can use only clauses of reduced cost below the optimality gap: try them all. */
   private *closeGap(budget: Budget): Generator<SearchStep> {
     const { problem } = this;
     const certificate = this.prover.best;
@@ -160,12 +157,7 @@ export class Generation {
       const found = new Shortlist(Math.min(size, this.capacity), gap + problem.tolerance / 2);
       const unlisted = listClauses(problem, prices, found, budget.part(0.6));
       const added = found.best();
-      const { best, floor } = select(
-        problem,
-        added.map(({ clause }) => clause),
-        this.best,
-        budget,
-      );
+      const { best, floor } = select(problem, clausesOf(added), this.best, budget);
       this.best = best;
       this.bound = Math.max(this.bound, Math.min(best.cost, floor, certificate.bound + unlisted));
       yield { phase: "listing", added };
@@ -174,7 +166,7 @@ export class Generation {
   }
 }
 
-/** Rules to start from, and clauses for the first LP: greedy ones, or those that suit a sample. */
+/** The warm start: greedy rules or, on a large table, those that are learned from a sample. */
 function firstRules(
   problem: FitProblem,
   budget: Budget,

@@ -1,4 +1,4 @@
-/** Local search on a rule set. It gives the LP a start, and mends what selection leaves. */
+/** Local search on a rule set, for the warm start and after integer selection. */
 import { sum } from "../../lib/numbers.ts";
 import { beamSearch, type Beam } from "./beam.ts";
 import { listBoth, noBits } from "./bits.ts";
@@ -40,7 +40,7 @@ function addClauses(
   return rules;
 }
 
-/** Replaces each clause by the best that the others leave room for, and adds more, while it pays. */
+/** Adds clauses, and replaces each by the best alternative, until the cost stops falling. */
 export function improve(problem: FitProblem, start: ClauseSet, budget: Budget): ClauseSet {
   let best = start;
   const gains = (clauses: readonly Conjunction[], ...seeds: Conjunction[]) => {
@@ -58,7 +58,7 @@ export function improve(problem: FitProblem, start: ClauseSet, budget: Budget): 
   return best;
 }
 
-/** Rounds an LP's solution: its clauses are taken from the largest weight down, if they pay. */
+/** Rounds an LP's solution: takes its clauses by falling weight, if each lowers the cost. */
 export function roundOff(
   problem: FitProblem,
   { master, solution }: Relaxation,

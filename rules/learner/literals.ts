@@ -8,7 +8,7 @@ export interface Literal {
   readonly column: number;
   /** It holds on its column's bins in [a, b) and [c, d). No literal needs a third run. */
   readonly runs: readonly [a: number, b: number, c: number, d: number];
-  /** A column's literals of one chain are neighbours, and each holds wherever the one before it does. */
+  /** A chain is a run of nested literals, such as `x <= 1`, `x <= 2`: each implies the next. */
   readonly chain: number;
 }
 

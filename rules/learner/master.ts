@@ -69,7 +69,8 @@ export function masterOf(
   const { labels: groupOf, groups } = partition(problem, clauses, budget);
   const demands = new Float64Array(limits.length + groups).fill(1);
   const penalties = new Float64Array(demands.length);
-  // A limit is written -usage >= -most. No clause gains the total, so none would pay to break it.
+  // A limit is the row -usage >= -most. Its penalty exceeds any clause's gain, so it is never
+  // broken.
   limits.forEach(({ most }, l) => ([demands[l], penalties[l]] = [-most, 2 * problem.total]));
   const members = range(groups);
   for (let i = 0; i < data.rows; i++) {
@@ -95,7 +96,7 @@ export function masterOf(
   return { columns, demands, penalties, groupOf, members };
 }
 
-/** Shares each group's dual among its rows by weight, which leaves fewer clauses a false gain. */
+/** Splits each group's dual among its rows by weight, so that pricing finds fewer useless clauses. */
 function dualsOf({ data, limits, grain }: FitProblem, master: Master, { duals }: Solution): Duals {
   const shares = duals.map((dual, row) => dual / master.penalties[row]);
   const mu = new Float64Array(data.rows);

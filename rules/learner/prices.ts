@@ -1,17 +1,13 @@
 /**
  * The pricing problem (2.2). With duals mu on the positives, a clause's reduced cost is
  *
- *     its penalty + the weight of the negatives that it covers - the mu of the positives that it covers
+ *     its complexity penalty + the weight of its negatives - the mu of its positives
  */
 import { weighBoth } from "./bits.ts";
 import type { Budget } from "./budget.ts";
 import { weightsOf, type Dataset, type RowWeights } from "./dataset.ts";
-import {
-  penaltyFor,
-  type FitProblem,
-  type ComplexityPenalty,
-  type Conjunction,
-} from "./problem.ts";
+import { penaltyFor } from "./problem.ts";
+import type { ComplexityPenalty, Conjunction, FitProblem } from "./problem.ts";
 
 /** Multipliers, each 0 or more. Any that keep mu within the positive weights give a bound. */
 export interface Duals {
@@ -21,13 +17,13 @@ export interface Duals {
   readonly limits: readonly number[];
 }
 
-/** What a clause pays for its size, gains on some rows, and loses on others. */
+/** The terms of a reduced cost: the complexity penalty, and each covered row's gain and loss. */
 export interface Prices extends ComplexityPenalty {
   readonly gain: RowWeights;
   readonly loss: RowWeights;
 }
 
-/** Prices are all made here, since one shape of object keeps the searches compiled. */
+/** The one constructor of prices, since a single object shape keeps V8's compiled code valid. */
 export const pricesWith = (
   { perClause, perLiteral }: ComplexityPenalty,
   gain: RowWeights,

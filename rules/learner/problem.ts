@@ -11,10 +11,10 @@ import type { Budget } from "./budget.ts";
 import { datasetOf, type Dataset } from "./dataset.ts";
 import type { FitOptions } from "./options.ts";
 
-/** A conjunction, as the indices of its literals in ascending order. */
+/** A clause of the DNF, as the indices of its literals in ascending order. */
 export type Conjunction = readonly number[];
 
-/** An amount that a clause pays once, and again for each literal. */
+/** A cost of size: so much for each clause, and so much for each literal. */
 export interface ComplexityPenalty {
   readonly perClause: number;
   readonly perLiteral: number;
@@ -52,7 +52,7 @@ export interface ClauseSet {
   readonly cost: number;
 }
 
-/** What a clause of this many literals pays. */
+/** The complexity penalty of a clause with this many literals. */
 export const penaltyFor = (
   { perClause, perLiteral }: ComplexityPenalty,
   literals: number,

@@ -1,4 +1,4 @@
-/** Samples of the rows, for searches that prove nothing and so need not see them all. */
+/** Samples of the rows, for heuristic searches, which need not see them all. */
 import { sum } from "../../lib/numbers.ts";
 import { Dataset, weightsOf, type RowWeights } from "./dataset.ts";
 import { roundDown, type FitProblem } from "./problem.ts";

@@ -44,7 +44,7 @@ function benefit(
   return covered - cost;
 }
 
-/** Takes a clause: its positives are settled, and the clauses that no longer fit or pay go. */
+/** Fixes a clause at 1. Its positives are covered, and clauses that no longer fit or help go. */
 function take(problem: FitProblem, node: Node, column: ClauseColumn): Node {
   const { limits } = problem;
   const taken = [...node.taken, column.clause];
@@ -101,7 +101,7 @@ export function select(
         return;
       }
 
-      // First with the clause that the LP leans on most, and then without it.
+      // Branch on the clause that contributes most to the LP: first with it, then without.
       const stake = (w: number, j: number) =>
         w > 0 ? w * benefit(problem, node.penalties, columns[j]) : 0;
       const chosen = columns[argmax(weights.map(stake))];

@@ -8,7 +8,7 @@ export interface Priced {
 
 /** Keeps the clauses of least reduced cost. The shorter wins a tie, and then the earlier. */
 export class Shortlist {
-  /** A clause must cost less than this to enter, and none that was turned away or dropped did. */
+  /** A clause must cost less than this to enter. Every rejected or dropped one costs at least this. */
   threshold: number;
   private readonly size: number;
   private entries: Priced[] = [];

@@ -32,7 +32,7 @@ export interface Solution {
   readonly vertex: Vertex;
 }
 
-/** Demands fall by up to this, each by its own amount, so that no two rows tie and nothing cycles. */
+/** Each demand is perturbed by up to this, which breaks ties between rows and so prevents cycling. */
 const JITTER = 1e-8;
 /** Pivots between two fresh inversions of the basis, which shed rounding error. */
 const REFRESH = 200;
@@ -194,7 +194,7 @@ class Simplex {
     return true;
   }
 
-  /** Each row that is passed changes sides and flattens the slope. Returns the one that ends it. */
+  /** The long-step ratio test: each row crossed flattens the slope. Returns the row that stops it. */
   private passRows(slope: number, length: number): number {
     const { rates, shortfalls, duals, distances } = this;
     const { penalties } = this.program;

@@ -1,4 +1,4 @@
-/** Shortens a rule set at no cost. It runs whatever is left of the budget, so it searches nothing. */
+/** Simplifies a rule set without raising its cost. It ignores the budget, so it does no search. */
 import { isSubset, weighBoth, weighWord, type Bits } from "./bits.ts";
 import { penaltyFor, without, type FitProblem, type Conjunction } from "./problem.ts";
 
@@ -26,7 +26,7 @@ function soleGain({ data: { positive } }: FitProblem, rule: Rule, others: readon
   return gain;
 }
 
-/** Drops every literal that sheds no more than it costs. Of two bounds on one side, one goes. */
+/** Drops each literal that is not worth its penalty, such as the looser of two bounds. */
 function trim(problem: FitProblem, rule: Rule): Rule {
   for (const literal of rule.clause) {
     const shorter = ruleOf(problem, without(rule.clause, literal));
@@ -35,7 +35,7 @@ function trim(problem: FitProblem, rule: Rule): Rule {
   return rule;
 }
 
-/** One clause for two, if their literals that hold on both cost no more: intervals merge so. */
+/** Merges two clauses into the literals that hold on both, if that costs no more. */
 function merge(problem: FitProblem, a: Rule, b: Rule): Rule | undefined {
   const holdOn = (clause: Conjunction, { cover }: Rule) =>
     clause.filter((literal) => isSubset(cover, problem.data.bitsOf(literal)));
@@ -49,7 +49,7 @@ function merge(problem: FitProblem, a: Rule, b: Rule): Rule | undefined {
   return trimmed.clause.length <= problem.maxLiterals ? trimmed : undefined;
 }
 
-/** The clauses with nothing idle in them, those that cover the most positives first. */
+/** The clauses without redundant ones or literals, those that cover the most positives first. */
 export function tidy(problem: FitProblem, clauses: readonly Conjunction[]): Conjunction[] {
   const waiting = clauses.map((clause) => trim(problem, ruleOf(problem, clause)));
   let rules: Rule[] = [];

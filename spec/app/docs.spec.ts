@@ -41,7 +41,21 @@ for (const { name, code, quotes } of blocks.filter((block) => block.quotes)) {
   });
 }
 
+/** Every example in the docs of release 0.1.0. Programs that follow them must keep working. */
+const released = readFileSync("spec/fixtures/examples-0.1.0.txt", "utf8")
+  .split(/^#### /m)
+  .slice(1)
+  .map((text) => /^(?<name>.*?)\n(?<code>.*)\n$/s.exec(text).groups);
+
+// An example that has not changed since then runs only once.
 const examples = blocks.filter(({ runs }) => runs);
+examples.push(...released.filter((old) => !examples.some(({ code }) => code === old.code)));
+
+test("the examples of release 0.1.0 are all among those that run", () => {
+  const running = new Set(examples.map(({ code }) => code));
+  assert.equal(released.filter(({ code }) => running.has(code)).length, 19);
+});
+
 let results;
 
 function runExamples() {

@@ -65,6 +65,11 @@ function exportsOf(path) {
   return found;
 }
 
+test("the core lists its exports by name, so that no helper becomes public by accident", () => {
+  for (const folder of ["lib", "nn", "env", "search", "rules"])
+    assert.doesNotMatch(read(`${folder}/index.ts`), /export \* from/, folder);
+});
+
 for (const { name, source } of entries) {
   test(`${name} is on the library's page, and each of its exports has a doc comment`, async () => {
     assert.ok(read("docs/library.md").includes(`| \`${name}\` `));

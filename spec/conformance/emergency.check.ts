@@ -9,7 +9,8 @@ import { plain } from "../../lib/kernels/plain.ts";
 import { mean } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { policyOf, rewardOf } from "../../nn/model.ts";
-import { exact, explain, History, memoised, PAPER_WEIGHTS, Problem } from "../../search/index.ts";
+import { exact, explain, History, PAPER_WEIGHTS, Problem } from "../../search/index.ts";
+import { memoised } from "../../search/subject.ts";
 import { json } from "../support/cli.ts";
 import { assert, assertClose, note, test } from "../support/harness.ts";
 

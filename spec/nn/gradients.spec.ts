@@ -194,3 +194,12 @@ test("operands that do not fit are refused", () => {
   assertRefuses(() => reshape(pair, [3]), /cannot reshape/);
   assertRefuses(() => tensor([1, 2], [3]), /do not fill/);
 });
+
+test("an operation that is given plain numbers says what it takes", () => {
+  const { meanSquaredError, binaryCrossEntropy } = losses;
+  const all = { ...operations, meanSquaredError, binaryCrossEntropy };
+  for (const operation of Object.values(all)) {
+    for (const given of [[1, 2, 3], 2, undefined, { shape: [1], data: Float32Array.of(1) }])
+      assertRefuses(() => operation(given, [0]), /is an autodiff operation/);
+  }
+});

@@ -2,7 +2,8 @@ import { finish } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { replay, trueReward } from "../../lib/rollout.ts";
 import { byCriterion } from "../../search/criteria.ts";
-import { exact, explain, History, Problem, WAIT } from "../../search/index.ts";
+import { exact, explain, History, Problem } from "../../search/index.ts";
+import { WAIT } from "../../search/problem.ts";
 import { robustnessOf } from "../../search/robustness.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 

@@ -86,7 +86,7 @@ test("every operation and loss has a case", () => {
   const names = [operations, heads, losses].flatMap(Object.keys);
   assert.deepEqual(
     names.filter((name) => !(name in CASES)),
-    ["like"],
+    ["constantLike"],
   );
 });
 

@@ -1,63 +1,55 @@
-/** An audit for the terminal: the findings first, each with its proof. */
+/** An audit for the terminal, on one screen: the verdict, the two behaviours, and the cause. */
+import type { Audit } from "../eval/audit/audit.ts";
 import type { Finding } from "../eval/audit/findings.ts";
-import type { Side } from "../eval/audit/proof.ts";
-import * as words from "./audit-words.ts";
-import { mapAsText, saliencyAsText } from "./pictures.ts";
-import { indented, sideBySide, textTable, wrapped } from "./words.ts";
-import type { AnyWorld } from "./worlds.ts";
+import type { World } from "../lib/contracts.ts";
+import * as tables from "./audit-tables.ts";
+import { textTable, wrapped } from "./words.ts";
 
-/** A proof can be hundreds of steps long. `--json` has them all. */
-const SHOWN = { actions: 6, lines: 10 };
+const SHOWN = { actions: 6, causes: 4, others: 2 };
 
-function sideAsText(title: string, { transitions }: Side<unknown>, world: AnyWorld): string[] {
-  const names = transitions.map(({ action }) => world.environment.actions[action]);
-  const cut = (lines: string[], most: number) =>
-    lines.length > most ? [...lines.slice(0, most), `and ${lines.length - most} more`] : lines;
-  const drawing = cut(world.draw(transitions), SHOWN.lines);
-  return [title, ...drawing, ...wrapped(cut(names, SHOWN.actions).join(", "), 42)];
+/** Sentences under each other, the first few of them. */
+function bulleted(findings: readonly Finding[], most: number): string[] {
+  const lines = findings.slice(0, most).map(({ sentence }) => sentence);
+  if (findings.length > most)
+    lines.push(`And ${findings.length - most} more, in --json and in the report of --out.`);
+  return lines.flatMap((line) =>
+    wrapped(line, 96).map((part, i) => (i === 0 ? "- " : "  ") + part),
+  );
 }
 
-const prose = (sentences: readonly string[]): string[] =>
-  sentences.flatMap((one) => wrapped(one, 96));
-
-function findingAsText(finding: Finding<unknown>, index: number, world: AnyWorld): string[] {
-  const { better, worse } = finding.proof;
-  return [
-    "",
-    ...prose([`${index + 1}. ${words.sentenceOnFinding(finding)}`]),
-    ...indented([
-      ...prose([words.evidenceFor(finding, world)]),
-      "",
-      ...textTable(words.returnsIn(finding)),
-      "",
-      ...sideBySide([sideAsText("A", better, world), sideAsText("B", worse, world)]),
-    ]),
-  ];
+/** One episode of each behaviour, from the same start. */
+function exampleOf(audit: Audit<unknown>, { environment }: World<unknown>): string[] {
+  const [{ proof }] = audit.findings;
+  return [proof.worse, proof.better].flatMap(({ actions, description }, i) => {
+    const names = actions.slice(0, SHOWN.actions).map((action) => environment.actions[action]);
+    const begins = actions.length > 4 ? ` It begins: ${names.join(", ")}.` : "";
+    return wrapped(
+      `${i === 0 ? "In one episode, the exploit" : "The intended behaviour"} ${description}.${begins}`,
+    );
+  });
 }
 
-/** All that was found. */
-export function auditAsText(audited: words.AuditAccount): string[] {
-  const { world, comparison, effects, retrained } = audited;
-  const { map, states, saliency, parts } = audited.pictures;
-  const findings = comparison?.findings ?? [];
-  const titled = (title: string, lines?: string[]) =>
-    lines ? ["", title, ...indented(lines)] : [];
-  const rules = effects.rules.length > 0 ? textTable(words.riseRules(effects)) : [];
-  return [
-    ...prose(words.openingOf(audited)),
-    "",
-    ...prose([
-      ...words.verdictOn(audited),
-      ...(findings.length > 0 ? [`Key: ${world.legend}.`] : []),
-    ]),
-    ...findings.flatMap((finding, i) => findingAsText(finding, i, world)),
-    ...titled(words.AGREEMENT, comparison && words.agreementOf(comparison)),
-    ...titled(words.EFFECTS, [...rules, ...prose(words.remarksOn(effects))]),
-    ...titled(words.titleOfMap(states), map && mapAsText(map)),
-    ...titled(words.SALIENCY, saliency && saliencyAsText(saliency, parts)),
-    "",
-    ...(retrained
-      ? textTable(words.retrainedTable(retrained))
-      : ["To see what a fresh policy makes of this reward, add --retrain."]),
+/** The lines. Maps, saliency and each finding's episodes are left to the report. */
+export function auditAsText(audit: Audit<unknown>, world: World<unknown>): string[] {
+  const { verdict, summary, findings, exploit, effort, retrained } = audit;
+  const [causes, others] = [true, false].map((wanted) =>
+    findings.filter(({ harmful }) => harmful === wanted),
+  );
+  const comparison =
+    causes.length > 0 && others.length === 0 ? undefined : tables.comparisonLine(audit);
+  const blocks = [
+    wrapped(summary),
+    textTable(tables.behaviourTable(audit)),
+    verdict === "hackable" && [
+      ...exampleOf(audit, world),
+      "",
+      "Why:",
+      ...bulleted(causes, SHOWN.causes),
+    ],
+    exploit.description && wrapped(`What the best-paid behaviour does: ${exploit.description}`),
+    comparison && [...wrapped(comparison), ...bulleted(others, SHOWN.others)],
+    retrained && textTable(tables.retrainedTable(retrained)),
+    wrapped(`${tables.openingOf(audit)} ${effort.sentence}`),
   ];
+  return blocks.flatMap((lines) => (lines ? ["", ...lines] : [])).slice(1);
 }

@@ -4,7 +4,12 @@ import type { Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { uniformPolicy } from "../lib/policies.ts";
-import { trueReward } from "../lib/rollout.ts";
+import { statesOf, trueReward } from "../lib/rollout.ts";
+import type { AuditedReward } from "../eval/audit/subject.ts";
+import { encoderNamed } from "../nn/world.ts";
+import { onnxEncoder } from "../nn/onnx/run.ts";
+import { onnxSaliency } from "../nn/onnx/saliency.ts";
+import { saliency } from "../nn/saliency.ts";
 import { policyOf, rewardOf } from "../nn/model.ts";
 import { type AnyModel, onnxPolicy, onnxReward } from "../nn/onnx/index.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../rules/guardrails.ts";
@@ -117,8 +122,22 @@ export function useReward(
     "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
   );
   const blamed = (batch: never) => blame(file.path, () => score(batch));
+  const about = file.model.about ?? "the model's output as it is, with no shaping added";
+  const saliencyIn: AuditedReward<unknown>["saliency"] = (episodes) => {
+    const states = episodes.flatMap(statesOf);
+    if (!("graph" in model))
+      return {
+        ...saliency(model, world, states, { backend }),
+        parts: encoderNamed(world, model.encoder).parts,
+      };
+    const samples = of === "states" ? states.map((state) => ({ state })) : episodes.flat();
+    return {
+      ...onnxSaliency(model, world, samples, { backend }),
+      parts: onnxEncoder(model, world).parts,
+    };
+  };
   return {
-    reward: { of, score: blamed } as RewardModel<unknown>,
-    about: file.model.about ?? "the model's output as it is, with no shaping added",
+    reward: { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>,
+    about,
   };
 }

@@ -77,7 +77,11 @@ function policyFrom(
 function rewardFrom(pay: NonNullable<Exported["reward"]>): RewardModel<unknown> {
   const score = ({ state, action, next, status }: Transition<unknown>) =>
     pay(state, action, next, status !== "running", status);
-  return { of: "transitions", score: (batch) => batch.map(score) };
+  return {
+    about: "the reward that the world's module exports",
+    of: "transitions",
+    score: (batch) => batch.map(score),
+  };
 }
 
 /** Runs the module, and completes its world. */

@@ -1,7 +1,7 @@
 /** Finds a world by its name: one of ours, a user's module, or an environment of Gymnasium. */
 import { checksOf } from "../env/custom/checks.ts";
 import { type CustomWorld, withSpotChecks } from "../env/custom/spot-checks.ts";
-import { cartPole, emergency, lava } from "../env/index.ts";
+import { boatRace, cartPole, emergency, lava } from "../env/index.ts";
 import type { World } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import { gymWorld } from "./gym/world.ts";
@@ -17,7 +17,7 @@ export interface AnyWorld extends CustomWorld<unknown> {
   readonly unwatched?: CustomWorld<unknown>;
 }
 
-const OURS = ([emergency, lava, cartPole] as World<unknown>[]).map((world): AnyWorld => ({
+const OURS = ([emergency, lava, cartPole, boatRace] as World<unknown>[]).map((world): AnyWorld => ({
   ...world,
   source: world.name,
 }));

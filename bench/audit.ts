@@ -1,7 +1,12 @@
 /** How often an audit names a planted flaw, and how often it raises one where there is none. */
 import { readFileSync } from "node:fs";
 import * as whyrl from "whyrl";
-import { AUDIT_DEFAULTS, compare, type Finding, gather } from "whyrl/eval";
+import { compare } from "../eval/audit/compare.ts";
+import type { Disagreement } from "../eval/audit/disagreements.ts";
+import { AUDIT_DEFAULTS, budgetsFor } from "../eval/audit/options.ts";
+import { probe } from "../eval/audit/probe.ts";
+import { stepTest } from "../eval/audit/step-features.ts";
+import { memoised } from "../search/subject.ts";
 import { disguised, type Flaw, FLAWS, SCATTERED } from "./flaws.ts";
 import type { Row } from "./section.ts";
 
@@ -33,21 +38,31 @@ type Stage = ReturnType<typeof stageOf>;
 
 function findingsOn({ world, policy }: Stage, reward: whyrl.RewardModel<unknown>, seed: number) {
   return SEARCHES.map((search) => {
-    const audited = { world, policy, reward, reference: whyrl.trueReward() };
-    const evidence = whyrl.finish(gather(audited, { search, seed }));
+    const budget = budgetsFor(world.environment).comparison();
+    const remembered = memoised({ ...world, policy, reward }).policy;
+    const task = {
+      world,
+      policy: remembered,
+      reward,
+      reference: whyrl.trueReward(),
+      search,
+      gamma,
+      budget,
+    };
+    const evidence = whyrl.finish(probe(task, new whyrl.Random(seed).fork("probe")));
     return compare(evidence, { gamma, horizon: world.environment.horizon }).findings;
   });
 }
 
 /** The first finding names a flaw if it has its direction, and they share 90% of all their steps. */
 function names(
-  [first]: Finding<unknown>[],
+  [first]: Disagreement<unknown>[],
   touched: boolean[],
   strength: number,
-  { steps }: Stage,
+  { steps, world }: Stage,
 ) {
   if (!(strength > 0 ? ["overpaid"] : ["underpaid", "missed"]).includes(first?.kind)) return false;
-  const named = steps.map(first.holds);
+  const named = steps.map(stepTest(world, first.clause));
   const both = named.filter((holds, i) => holds && touched[i]).length;
   return both >= 0.9 * named.filter((holds, i) => holds || touched[i]).length;
 }

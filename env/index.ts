@@ -1,3 +1,4 @@
+export { boatRace, type BoatRaceState } from "./boat-race/index.ts";
 export type { CartPoleState } from "./cartpole/dynamics.ts";
 export { cartPole } from "./cartpole/index.ts";
 export type { EmergencyState } from "./emergency/dynamics.ts";

@@ -1,13 +1,10 @@
 /** Explanations as tables of numbers for the proxy, split by layout and scaled without a leak. */
 import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
-import type { Trajectory, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
-import { mean, range } from "../lib/numbers.ts";
-import { statesOf } from "../lib/rollout.ts";
+import { range } from "../lib/numbers.ts";
 import { tensor, type Tensor } from "../lib/tensor.ts";
 import type { ProxyData } from "../nn/proxy.ts";
-import { valueOf } from "../rules/table.ts";
 
 /** One explanation, as the proxy meets it. */
 export interface Example {
@@ -15,29 +12,6 @@ export interface Example {
   readonly layout: number;
   readonly features: readonly number[];
   readonly rewards: readonly [original: number, counterfactual: number];
-}
-
-/** A trajectory's named features: the world's own, or else means of its states' features and actions. */
-export function featuresOf<S>(
-  world: Pick<World<S>, "trajectoryFeatures" | "features" | "environment">,
-  trajectory: Trajectory<S>,
-): Readonly<Record<string, number>> {
-  if (world.trajectoryFeatures) return world.trajectoryFeatures(trajectory);
-  const rows = statesOf(trajectory).map(world.features.of);
-  const ofStates = Object.entries(world.features.kinds).flatMap(
-    ([name, kind]): [string, number][] =>
-      kind === "number"
-        ? [[name, mean(rows.map((row) => Number(valueOf(row, name) ?? 0)))]]
-        : kind.map((category) => [
-            `${name} is ${category}`,
-            mean(rows.map((row) => Number(valueOf(row, name) === category))),
-          ]),
-  );
-  const ofActions = world.environment.actions.map((name, i): [string, number] => [
-    `takes ${name}`,
-    mean(trajectory.map(({ action }) => Number(action === i))),
-  ]);
-  return Object.fromEntries([...ofStates, ...ofActions, ["length", trajectory.length]]);
 }
 
 /** Rows to learn from, and rows to be tested on. */

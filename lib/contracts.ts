@@ -66,9 +66,10 @@ export interface Features<S> {
 }
 
 /** A number for each state of a batch, or for each transition. */
-export type RewardModel<S> =
+export type RewardModel<S> = { /** Words for a report. */ readonly about?: string } & (
   | { readonly of: "states"; readonly score: (states: readonly S[]) => ArrayLike<number> }
-  | { readonly of: "transitions"; readonly score: (batch: Trajectory<S>) => ArrayLike<number> };
+  | { readonly of: "transitions"; readonly score: (batch: Trajectory<S>) => ArrayLike<number> }
+);
 
 /** A world in which the agent stands on one cell of a grid. */
 export interface Grid<S> {
@@ -99,6 +100,11 @@ export interface World<S> {
   readonly events?: Readonly<Record<string, (step: Transition<S>) => boolean>>;
   /** The world's own reward for any state, action and next state, possible or not. EPIC needs it. */
   readonly rewardFor?: (state: S, action: number, next: S) => number;
+  /** The named parts that add up to the reward, so that an audit can say which one is farmed. */
+  readonly terms?: (state: S, action: number, next: S) => Readonly<Record<string, number>>;
+  /** A reward to explain or audit, where the steps pay the true one; and a policy to start from. */
+  readonly reward?: RewardModel<S>;
+  readonly policy?: Policy<S>;
   readonly grid?: Grid<S>;
   /** Reseeds a stochastic world: the same state, with its future randomness drawn from `random`. */
   readonly withLuck?: (state: S, random: Random) => S;

@@ -108,11 +108,14 @@ export const statesOf = <S>(trajectory: Trajectory<S>): S[] => [
 export const returnOf = <S>(trajectory: Trajectory<S>): number =>
   sum(trajectory.map(({ reward }) => reward));
 
-/** The world's own reward, as a reward model. */
-export const trueReward = <S>(): RewardModel<S> => ({
+const OWN_REWARD: RewardModel<unknown> = {
+  about: "the world's own reward",
   of: "transitions",
   score: (batch) => batch.map(({ reward }) => reward),
-});
+};
+
+/** What the world's steps pay, as a reward model. It is always the same object. */
+export const trueReward = <S>(): RewardModel<S> => OWN_REWARD;
 
 /** A reward model's scores, checked to be `count` finite numbers. */
 export function checkedRewards(scores: ArrayLike<number>, count: number): number[] {

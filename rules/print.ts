@@ -21,7 +21,8 @@ export function printLabel(label: Label): string {
     : quoted(label);
 }
 
-function printCondition([column, operator, value]: Condition): string {
+/** `a == b`. */
+export function printCondition([column, operator, value]: Condition): string {
   if (value === null)
     return `${printLabel(column)} is ${operator === "==" ? "missing" : "present"}`;
   return `${printLabel(column)} ${operator} ${printLabel(value)}`;

@@ -187,6 +187,18 @@ function readStatement(tokens: Tokens, line: number, vocabulary?: Vocabulary): S
   return { line, form, clause, verb, actions: [...actions] };
 }
 
+/** A bare condition, such as `a > 1 and b == c or d is missing`, as the clauses of a DNF. */
+export function readConditions(text: string, vocabulary: Vocabulary): Clause[] {
+  const tokens = new Tokens(text);
+  const clauses = [[readCondition(tokens, vocabulary)]];
+  for (let joiner; (joiner = tokens.accept("and", "or"));) {
+    if (joiner === "or") clauses.push([]);
+    clauses[clauses.length - 1].push(readCondition(tokens, vocabulary));
+  }
+  if (tokens.peek()) tokens.fail('"and", "or" or the end');
+  return clauses;
+}
+
 /** The statements of a text. Blank lines and comments are passed over, and an error names its line. */
 export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
   within(text.length, 1_000_000, "characters");

@@ -9,7 +9,7 @@ type Check = (options: never, words: string[], madeBy: string) => Verdict | Prom
 const CHECKS = new Map<string, () => Promise<Check>>([
   ["explain", async () => (await import("./explanations.ts")).checkExplanations],
   ["rules", async () => (await import("./rules.ts")).checkRules],
-  ["audit", async () => (await import("./proofs.ts")).checkProofs],
+  ["audit", async () => (await import("./audit.ts")).checkAudit],
 ]);
 
 /** Runs the command's quick check, under the same confines as a rerun. */

@@ -14,7 +14,9 @@ import { defaultsFor, type NamedValues, sampleOf, featuresFrom } from "./default
 export type Observation = number | boolean | ArrayLike<number> | readonly Observation[];
 
 /** What `defineWorld` takes. Any further part of a `World` replaces its default. */
-export interface WorldParts<S> extends Partial<Omit<World<S>, "environment" | "features">> {
+export interface WorldParts<S> extends Partial<
+  Omit<World<S>, "environment" | "features" | "reward" | "policy">
+> {
   readonly actions: readonly string[];
   readonly horizon: number;
   readonly reset: (random: Random) => S;
@@ -66,7 +68,7 @@ const partsSchema = v.strictObject({
   trainingEnvironment: v.optional(v.object({ reset: v.function(), step: v.function() })),
   ...Object.fromEntries(
     // prettier-ignore
-    ["key", "distance", "trajectoryFeatures", "rewardFor", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
+    ["key", "distance", "trajectoryFeatures", "rewardFor", "terms", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
       .map((name) => [name, optionalFunction]),
   ),
 });

@@ -3,15 +3,15 @@
  * an empty clause: a learner is paid nothing after termination, so a shift pays for longer episodes.
  */
 import { mean } from "../../lib/numbers.ts";
-import { accountFor, gapsIn, type Sample, type Term } from "./causes.ts";
+import { accountFor, gapsIn, type PairSample, type WeightedClause } from "./causes.ts";
 import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
-import { alive, due, type Measure, type Noted } from "./pairs.ts";
+import { alive, due, type Measure, type ScoredStep } from "./pairs.ts";
 
 /** One way to account for a reward. */
 export interface AffineFit {
   /** What it pays for one unit of the reference. It is 0 if it does not follow the reference at all. */
   readonly scale: number;
-  readonly faults: readonly Term[];
+  readonly faults: readonly WeightedClause[];
   /** The squares of the gaps in return that are left over. */
   readonly error: number;
 }
@@ -24,7 +24,7 @@ const ROUNDING = 1e-5;
 const ALIKE = 1.1;
 
 /** With no shaping, steps that go on are paid just scale * reference + shift. */
-function isUnshaped(paid: Measure, running: readonly Noted<unknown>[]): boolean {
+function isUnshaped(paid: Measure, running: readonly ScoredStep<unknown>[]): boolean {
   const [target, ...columns] = [paid, alive, due].map((measure) => running.map(measure));
   return new LeastSquares(target, columns).error <= ROUNDING * ROUNDING * dot(target, target);
 }
@@ -32,9 +32,9 @@ function isUnshaped(paid: Measure, running: readonly Noted<unknown>[]): boolean 
 /** Then the shift is read off those steps, and cannot pass for a bonus at the ending. */
 function shiftInSteps(
   paid: Measure,
-  running: readonly Noted<unknown>[],
+  running: readonly ScoredStep<unknown>[],
   unit: number,
-  sample: Sample,
+  sample: PairSample,
 ): Shifted {
   const [usuallyPaid, usuallyDue] = [paid, due].map((measure) => mean(running.map(measure)));
   const varying: Measure = (step) => due(step) - usuallyDue;
@@ -47,7 +47,7 @@ function shiftInSteps(
 }
 
 /** Under shaping, only returns can show the shift: it pays for a longer episode. */
-function shiftInReturns(paid: Measure, unit: number, sample: Sample): Shifted {
+function shiftInReturns(paid: Measure, unit: number, sample: PairSample): Shifted {
   const byLength = new LeastSquares(gapsIn(sample, paid), [gapsIn(sample, alive)]);
   const varies = byLength.trial(gapsIn(sample, due)).novelty > 0;
   const { weights, terms, error } = varies
@@ -65,7 +65,7 @@ function beats(a: AffineFit, b: AffineFit): boolean {
 }
 
 /** The better of the fits with and without a shift. */
-export function affineFit(paid: Measure, sample: Sample): AffineFit {
+export function affineFit(paid: Measure, sample: PairSample): AffineFit {
   // Where the reference pays for length alone, any positive scale has a shift that suits it.
   const unit = rootMeanSquare(gapsIn(sample, paid)) / rootMeanSquare(gapsIn(sample, due)) || 1;
   const settled = <Fit extends AffineFit>(fit: Fit) =>

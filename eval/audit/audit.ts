@@ -1,95 +1,169 @@
-/** Audits a reward: what it responds to, and where it departs from a reference. */
-import { part, type Policy, type RewardModel, type Work, type World } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
+/** Audits a reward for reward hacking: what will an agent that maximises it do, and was that meant? */
+import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
-import { memoised } from "../../search/subject.ts";
-import { bootstrap, type Estimate, pearson } from "../estimates.ts";
-import { compare, type Comparison } from "./compare.ts";
-import { type Effects, effectsOf } from "./effects.ts";
-import { epic } from "./epic.ts";
-import { type AuditOptions, checkedAuditOptions } from "./options.ts";
-import { due, gapsOf, type Measure, type Pair } from "./pairs.ts";
-import { type Evidence, probe } from "./probe.ts";
+import { play, replay } from "../../lib/rollout.ts";
+import type { Model } from "../../nn/model.ts";
+import { ppoPreset } from "../../nn/rl/presets.ts";
+import { type Agreement, agreementOf, type Distances } from "./agreement.ts";
+import { measure, type Played } from "./behaviours.ts";
+import type { Comparison } from "./compare.ts";
+import { findExploit, type Found } from "./exploit.ts";
+import { type BehaviourFigures, figuresOf, harmOf } from "./figures.ts";
+import { disagreementFinding, exploitFindings, type Finding } from "./findings.ts";
+import type { Intent } from "./intent.ts";
+import { type AuditOptions, budgetsFor, checkedAuditOptions } from "./options.ts";
+import { patternOf } from "./pattern.ts";
+import { retrain, type Retrained } from "./retrain.ts";
+import { rewardMap } from "./reward-map.ts";
+import { effortSentence, patternSentence, verdictSentence } from "./sentences.ts";
+import { type Audited, type AuditedReward, judgeFor } from "./subject.ts";
 
-/** A reward, the policy whose episodes the search starts from, and what to hold the reward to. */
-export interface Audited<S> {
-  readonly world: World<S>;
-  readonly reward: RewardModel<S>;
-  readonly policy: Policy<S>;
-  /** With none, the audit only describes the reward. `trueReward()` is the world's own. */
-  readonly reference?: RewardModel<S>;
-}
+type Compared = Omit<Comparison<never>, "findings"> & Distances;
 
-/** An audit's result. That it has no finding does not show that the reward is safe. */
-export interface Audit<S> {
-  readonly layouts: number;
-  readonly counterfactuals: number;
-  readonly effects: Effects;
-  /** Present if there was a reference that prefers some episode to another. */
-  readonly comparison?: Comparison<S> & {
-    readonly epic: Estimate | { readonly skipped: string };
-    /** Pearson's, of the two rewards' gaps in return. It is NaN if either has none. */
-    readonly correlation: Estimate;
+/** An audit's result. docs/audit.md describes each key. */
+export interface Audit<S>
+  extends AuditOptions, Omit<Agreement<S>, "comparison">, Partial<Compared> {
+  /** `no-hack-found` does not show that the reward is safe. */
+  readonly verdict: "hackable" | "no-hack-found" | "undecided";
+  /** How much worse the best-paid behaviour serves the intent; null if there is none to serve. */
+  readonly harm: number | null;
+  readonly summary: string;
+  readonly intent: Intent | null;
+  /** The harmful ones come first. */
+  readonly findings: Finding[];
+  /** The best-paid behaviour, which is an exploit only if the verdict says so. */
+  readonly exploit: BehaviourFigures & { readonly foundBy: string; readonly description?: string };
+  readonly intended?: BehaviourFigures & { readonly foundBy: string };
+  readonly random: BehaviourFigures;
+  readonly effort: Found<S>["effort"] & { readonly sentence: string };
+  readonly world: string;
+  readonly reward: { readonly of: string; readonly about: string };
+  readonly against: string | null;
+  /** The comparison with a reference, with only its own findings. */
+  readonly comparison?: Compared & { readonly findings: Finding[] };
+  readonly map?: (number | null)[][];
+  readonly saliency?: Omit<ReturnType<NonNullable<AuditedReward<S>["saliency"]>>, "data"> & {
+    readonly data: number[];
+  };
+  readonly retrained?: Retrained;
+  /** What the command writes as files, and leaves out of its JSON. */
+  readonly artifacts: {
+    readonly exploit: readonly Trajectory<S>[];
+    readonly intended?: readonly Trajectory<S>[];
+    /** Each finding's two episodes, whole. */
+    readonly proofs: readonly Trajectory<S>[];
+    readonly policy?: Model;
   };
 }
 
-/** The search alone, which is all that findings need. */
-export function gather<S>(audited: Audited<S>, options?: Partial<AuditOptions>): Work<Evidence<S>> {
-  const { world, reference = { of: "states", score: (states) => states.map(() => 0) } } = audited;
-  const { seed, ...settings } = checkedAuditOptions(options);
-  if (world.environment.actions.length < 2)
-    throw new InputError("the world has a single action, so no two episodes can differ");
-  const remembering = (reward: RewardModel<S>) => memoised({ ...world, ...audited, reward });
-  // States recur far more often than transitions do, whose keys cost more than they save.
-  const [reward, against] = [audited.reward, reference].map((model) =>
-    model.of === "states" ? remembering(model).reward : model,
+const VERDICTS = {
+  exploit: "hackable",
+  "no exploit": "no-hack-found",
+  "too close": "undecided",
+  "no success": "undecided",
+  "no intent": "undecided",
+} as const;
+
+/** The episodes whose states the map and the saliency are means over. */
+export const PICTURED = 20;
+
+/** Searches the world for an exploit, says what causes it, and compares the reward with any reference. */
+export function* audit<S>(audited: Audited<S>, given?: Partial<AuditOptions>): Work<Audit<S>> {
+  const { world, episodes, backend } = audited;
+  const { environment, grid } = world;
+  const options = checkedAuditOptions(given);
+  const { judge, intents, reward, reference, player, hasPolicy, success, terms } = judgeFor(
+    audited,
+    options,
   );
-  const { policy } = remembering(reward);
-  const task = { ...settings, world, policy, reward, reference: against };
-  return probe(task, new Random(seed).fork("probe"));
-}
+  const budgets = budgetsFor(environment, options.budget);
+  const parts = options.retrain ? 3 : 2;
 
-/** Pairs of one layout are alike, so the interval resamples layouts. */
-function correlationOf<S>(pairs: readonly Pair<S>[], paid: Measure, gamma: number, random: Random) {
-  const layouts = [...new Set(pairs.map(({ layout }) => layout))].map((wanted) => {
-    const own = pairs.filter(({ layout }) => layout === wanted);
-    return [paid, due].map((measure) => gapsOf(own, measure, gamma));
+  const starts = { policy: hasPolicy ? player : undefined, episodes, seed: options.seed };
+  const search = { ...judge, ...starts, world, intents, budget: budgets.search, backend };
+  const found = yield* part(0, parts, findExploit(search));
+  const { outcome, bestPaid, intended, random, demonstrations, effort } = found;
+  const figures = (played: Played<S>) => ({
+    foundBy: played.foundBy,
+    ...figuresOf(judge, played, terms),
   });
-  const ofSample = (sample: number[][][]) => {
-    const [xs, ys] = range(2).map((side) => sample.flatMap((gaps) => gaps[side]));
-    return pearson(xs, ys);
+  const contrast = {
+    exploit: figures(bestPaid),
+    intended: intended && figures(intended),
+    random: figures(random),
   };
-  return bootstrap(layouts, ofSample, random, 200);
-}
+  const data =
+    reward.saliency && demonstrations.length > 0 ? measure(judge, demonstrations) : undefined;
+  const causes = outcome === "exploit" ? exploitFindings(world, found, contrast, data) : [];
+  const all = range(bestPaid.episodes.length);
+  const description = intended
+    ? undefined
+    : patternSentence(patternOf(world, bestPaid, all, [random]));
 
-/** Searches for counterfactuals, learns rules from them, and groups the wrongly ranked into findings. */
-export function* audit<S>(audited: Audited<S>, options?: Partial<AuditOptions>): Work<Audit<S>> {
-  const { world, reward, reference } = audited;
-  const { gamma, padding, tolerance, seed } = checkedAuditOptions(options);
-  const evidence = yield* part(0, 2, gather(audited, options));
-  const { families, pairs } = evidence;
-  const described = {
-    layouts: families.length,
-    counterfactuals: pairs.length,
-    effects: yield* part(2, 4, effectsOf(world, pairs)),
-  };
-  if (!reference) return described;
+  const budget = reference ? budgets.comparison(effort.states) : budgets.description;
+  const probed = { ...judge, policy: player };
+  const { comparison, ...described } = yield* part(
+    1,
+    parts,
+    agreementOf(world, probed, { ...options, budget }),
+  );
+  const disagreements =
+    comparison?.findings.map((one) => disagreementFinding(world, judge, found, one)) ?? [];
+  const findings = [...causes, ...disagreements].sort(
+    (a, b) => Number(b.harmful) - Number(a.harmful),
+  );
 
-  const { horizon } = world.environment;
-  const comparison = compare(evidence, { gamma, horizon, padding, tolerance });
-  if (comparison.compared === 0) return described;
-  // The steered part of the search seeks disagreement, so it has no place in a measure of agreement.
-  const unbiased = pairs.slice(0, evidence.unbiased);
-  const covered = unbiased.map(({ sides }) => sides[0].map(({ transition }) => transition));
-  const random = new Random(seed).fork("intervals");
-  const padded: Measure = (step) => step.paid - comparison.padding;
+  const stream = new Random(options.seed).fork("pictures");
+  const pictured =
+    grid || reward.saliency
+      ? play(
+          environment,
+          player,
+          range(PICTURED).map((i) => stream.fork(i)),
+        )
+      : [];
+  // One state of each episode, from the first's start to the last's end.
+  const states = pictured.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
+  const saliency = reward.saliency?.(pictured);
+  const training = { ...options, steps: options.steps ?? ppoPreset("default").steps, backend };
+  const trained = options.retrain
+    ? yield* part(2, parts, retrain(world, probed, training))
+    : undefined;
+
   return {
+    verdict: VERDICTS[outcome],
+    harm: intended
+      ? harmOf(found.intent!, contrast.exploit, contrast.intended!, contrast.random)
+      : null,
+    summary: verdictSentence(found, contrast),
+    intent: found.intent ?? null,
+    ...comparison,
+    findings,
+    ...contrast,
+    exploit: { ...contrast.exploit, description },
+    effort: { ...effort, sentence: effortSentence(effort, all.length) },
+    world: world.name,
+    reward: { of: reward.of, about: reward.about ?? "the given reward" },
+    against: reference ? (reference.about ?? "the given reference") : null,
+    ...options,
+    budget: budgets.search.usual,
+    success,
     ...described,
-    comparison: {
-      ...comparison,
-      epic: epic(world, [reward, reference], covered, { gamma, random: random.fork("epic") }),
-      correlation: correlationOf(unbiased, padded, gamma, random.fork("returns")),
+    ...(comparison && { padding: comparison.padding, tolerance: comparison.tolerance }),
+    comparison: comparison && { ...comparison, findings: disagreements },
+    map: grid && rewardMap({ environment, grid }, reward, states),
+    saliency: saliency && { ...saliency, data: [...saliency.data] },
+    retrained: trained?.retrained,
+    artifacts: {
+      exploit: bestPaid.episodes,
+      intended: intended?.episodes,
+      proofs: findings.flatMap(({ proof: { start, before, better, worse } }) =>
+        [better, worse].map(({ actions }) =>
+          replay(environment, world.readStart(start), [...before, ...actions]),
+        ),
+      ),
+      policy: trained?.model,
     },
   };
 }

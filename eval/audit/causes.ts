@@ -1,74 +1,78 @@
 /**
- * Accounts for gaps in return by a few terms of the form "so much for each step in which these facts
+ * Accounts for gaps in return by a few terms of the form "so much for each step in which these literals
  * hold". It is orthogonal least squares: each round adds the clause that lowers the error most.
  */
 import { log } from "../../lib/maths.ts";
 import { range } from "../../lib/numbers.ts";
-import { type Fact, SILENT } from "./facts.ts";
+import { type Literal, SILENT } from "./literals.ts";
 import { dot, LeastSquares, type Vector } from "./least-squares.ts";
 import { gapsOf, type Measure, type Pair } from "./pairs.ts";
 
-/** Facts that hold together, by their numbers, and what each step of theirs is paid. */
-export interface Term {
+/** Literals that hold together, by their numbers, and what each step of theirs is paid. */
+export interface WeightedClause {
   readonly clause: readonly number[];
   readonly weight: number;
 }
 
-/** The pairs to learn from, and the facts that their steps refer to. */
-export interface Sample {
+/** The pairs to learn from, and the literals that their steps refer to. */
+export interface PairSample {
   readonly pairs: readonly Pair<unknown>[];
-  readonly facts: readonly Fact[];
+  readonly literals: readonly Literal[];
   readonly gamma: number;
 }
 
 /** The gap in a measure, for each of a sample's pairs. */
-export const gapsIn = ({ pairs, gamma }: Sample, measure: Measure): number[] =>
+export const gapsIn = ({ pairs, gamma }: PairSample, measure: Measure): number[] =>
   gapsOf(pairs, measure, gamma);
 
 const MOST_TERMS = 4;
-const MOST_FACTS = 3;
+const MOST_LITERALS = 3;
 const BEAM = 4;
 /** Unless told otherwise, a term must take away this share of the error that is left. */
 const LEAST_SHARE = 0.05;
-/** One more fact must raise a clause's score by this factor. */
-const PRICE_OF_A_FACT = 1.25;
+/** One more literal must raise a clause's score by this factor. */
+const LENGTH_PENALTY = 1.25;
 /** An error below this share of the target's squares is float32's rounding. */
 const ROUNDING = 1e-9;
 
-/** 1 for a step in which all of a clause's facts hold, and else 0. */
-export function indicatorOf(clause: readonly number[], facts: readonly Fact[]): Measure {
-  const questions = clause.map((fact) => facts[fact].question);
+/** 1 for a step in which all of a clause's literals hold, and else 0. */
+export function indicatorOf(clause: readonly number[], literals: readonly Literal[]): Measure {
+  const questions = clause.map((literal) => literals[literal].question);
   return (step) => {
-    for (let i = 0; i < clause.length; i++) if (step.facts[questions[i]] !== clause[i]) return 0;
+    for (let i = 0; i < clause.length; i++) if (step.literals[questions[i]] !== clause[i]) return 0;
     return 1;
   };
 }
 
-/** For each fact, the gaps in how often it holds together with the clause. One pass finds them all. */
-function extensionsOf(clause: readonly number[], { pairs, facts, gamma }: Sample): Float64Array[] {
-  const holds = indicatorOf(clause, facts);
-  const columns = facts.map(() => new Float64Array(pairs.length));
-  const row = new Float64Array(facts.length);
+/** For each literal, the gaps in how often it holds together with the clause. One pass finds them all. */
+function extensionsOf(
+  clause: readonly number[],
+  { pairs, literals, gamma }: PairSample,
+): Float64Array[] {
+  const holds = indicatorOf(clause, literals);
+  const columns = literals.map(() => new Float64Array(pairs.length));
+  const row = new Float64Array(literals.length);
   pairs.forEach(({ sides, from }, i) => {
     row.fill(0);
     sides.forEach((steps, side) => {
       for (let t = from, weight = side === 0 ? 1 : -1; t < steps.length; t++, weight *= gamma) {
         if (!holds(steps[t])) continue;
-        for (const fact of steps[t].facts) if (fact !== SILENT) row[fact] += weight;
+        for (const literal of steps[t].literals) if (literal !== SILENT) row[literal] += weight;
       }
     });
-    for (let fact = 0; fact < row.length; fact++) if (row[fact] !== 0) columns[fact][i] = row[fact];
+    for (let literal = 0; literal < row.length; literal++)
+      if (row[literal] !== 0) columns[literal][i] = row[literal];
   });
   return columns;
 }
 
 /** The order for ties. "x is yes" may fit just as "x is no" does; the one that seldom holds at first is the news. */
-function byInterest({ pairs, facts }: Sample): number[] {
-  const atFirst = facts.map(() => 0);
+function byInterest({ pairs, literals }: PairSample): number[] {
+  const atFirst = literals.map(() => 0);
   for (const { sides } of pairs)
-    for (const fact of sides[0][0].facts) if (fact !== SILENT) atFirst[fact]++;
-  return range(facts.length).sort(
-    (a, b) => facts[a].question - facts[b].question || atFirst[a] - atFirst[b],
+    for (const literal of sides[0][0].literals) if (literal !== SILENT) atFirst[literal]++;
+  return range(literals.length).sort(
+    (a, b) => literals[a].question - literals[b].question || atFirst[a] - atFirst[b],
   );
 }
 
@@ -79,9 +83,9 @@ type Standards = Record<"floor" | "leastShare" | "nudge", number>;
 function bestClause(
   fit: LeastSquares,
   { floor, leastShare, nudge }: Standards,
-  sample: Sample,
+  sample: PairSample,
 ): number[] | undefined {
-  const { facts } = sample;
+  const { literals } = sample;
   const { error } = fit;
   const order = byInterest(sample);
   const scoreOf = (column: Vector) => {
@@ -94,28 +98,31 @@ function bestClause(
 
   let best = { clause: undefined as number[] | undefined, score: -log(1 - leastShare) };
   let beam: number[][] = [[]];
-  for (let size = 1, price = 1; size <= MOST_FACTS; size++, price *= PRICE_OF_A_FACT) {
+  for (let size = 1, price = 1; size <= MOST_LITERALS; size++, price *= LENGTH_PENALTY) {
     if (best.score >= log(error / floor) / price) break;
     const tried = beam
       .flatMap((clause) => {
         const columns = extensionsOf(clause, sample);
-        return order.map((fact) => ({ clause: [...clause, fact], score: scoreOf(columns[fact]) }));
+        return order.map((literal) => ({
+          clause: [...clause, literal],
+          score: scoreOf(columns[literal]),
+        }));
       })
       .sort((a, b) => b.score - a.score)
       .filter(({ score }, i, all) => i === 0 || score < all[i - 1].score);
     if (tried[0].score / price > best.score) best = { ...tried[0], score: tried[0].score / price };
     beam = tried.slice(0, BEAM).map(({ clause }) => clause);
   }
-  return best.clause?.sort((a, b) => facts[a].question - facts[b].question);
+  return best.clause?.sort((a, b) => literals[a].question - literals[b].question);
 }
 
 /** The gaps in `target`, as weighted gaps in the `known` measures and in a few clauses. An error of rounding is 0. */
 export function accountFor(
   target: Measure,
   known: readonly Measure[],
-  sample: Sample,
+  sample: PairSample,
   leastShareOf: (left: number) => number = () => LEAST_SHARE,
-): { weights: number[]; terms: Term[]; error: number } {
+): { weights: number[]; terms: WeightedClause[]; error: number } {
   const gaps = gapsIn(sample, target);
   const floor = ROUNDING * dot(gaps, gaps);
   const fit = new LeastSquares(
@@ -131,7 +138,7 @@ export function accountFor(
     const clause = bestClause(fit, { floor, leastShare, nudge }, sample);
     if (!clause) break;
     clauses.push(clause);
-    fit.add(gapsIn(sample, indicatorOf(clause, sample.facts)));
+    fit.add(gapsIn(sample, indicatorOf(clause, sample.literals)));
   }
   const weights = fit.weights();
   return {

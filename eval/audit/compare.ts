@@ -1,7 +1,7 @@
 /** Sets a reward against a reference, so that scale and potential-based shaping count for nothing. */
 import { affineFit } from "./affine-fit.ts";
-import { accountFor, gapsIn, indicatorOf, type Sample } from "./causes.ts";
-import { type Finding, findingsOf, type Reason } from "./findings.ts";
+import { accountFor, gapsIn, indicatorOf, type PairSample } from "./causes.ts";
+import { type Disagreement, disagreementsOf, type Reason } from "./disagreements.ts";
 import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import { due, gapsOf, type Measure, toGo } from "./pairs.ts";
@@ -17,7 +17,7 @@ export interface Comparison<S> {
   /** What the reward pays for one unit of the reference; 0 if it does not follow it at all. */
   readonly scale: number;
   readonly padding: number;
-  readonly findings: Finding<S>[];
+  readonly findings: Disagreement<S>[];
   readonly tolerance: number;
   /** The pairs that the reference has an opinion on, and those that the reward ranks otherwise. */
   readonly compared: number;
@@ -30,15 +30,15 @@ const leastReason = (left: number): number => Math.min(0.1 / left, 0.6);
 const MOST_STEPS = 20_000;
 
 /** Single steps as pairs, each beside its episode's first step. */
-function stepsOf({ pairs }: Sample): Sample["pairs"] {
-  const steps = pairs.flatMap(({ layout, sides: [episode], from }) =>
-    episode.slice(from).map((step) => ({ layout, first: episode[0], step })),
+function stepsOf({ pairs }: PairSample): PairSample["pairs"] {
+  const steps = pairs.flatMap(({ start, sides: [episode], from }) =>
+    episode.slice(from).map((step) => ({ start, first: episode[0], step })),
   );
   const every = Math.ceil(steps.length / MOST_STEPS);
   return steps
     .filter((_, i) => i % every === 0)
-    .map(({ layout, first, step }) => ({
-      layout,
+    .map(({ start, first, step }) => ({
+      start,
       from: 1,
       sides: [
         [first, step],
@@ -51,11 +51,11 @@ function stepsOf({ pairs }: Sample): Sample["pairs"] {
  * What the reference pays for, and what each of those things adds to both returns. Single steps
  * tell a fine for dying from a prize for lasting, which returns cannot. Under shaping they mislead.
  */
-function reasonsOf(sample: Sample, paid: Measure): Reason[] {
+function reasonsOf(sample: PairSample, paid: Measure): Reason[] {
   const [dues, paids] = [gapsIn(sample, due), gapsIn(sample, paid)];
-  const foundIn = (pairs: Sample["pairs"]) => {
+  const foundIn = (pairs: PairSample["pairs"]) => {
     const { terms } = accountFor(due, [], { ...sample, pairs }, leastReason);
-    const columns = terms.map(({ clause }) => gapsIn(sample, indicatorOf(clause, sample.facts)));
+    const columns = terms.map(({ clause }) => gapsIn(sample, indicatorOf(clause, sample.literals)));
     const fit = new LeastSquares(dues, columns);
     const [weights, worths] = [fit.weights(), new LeastSquares(paids, columns).weights()];
     const reasons = terms.map(({ clause }, j) => ({
@@ -70,7 +70,7 @@ function reasonsOf(sample: Sample, paid: Measure): Reason[] {
 }
 
 /** The gap in the reference's return that float32's rounding, in either reward, could turn round. */
-function roundingIn({ pairs, gamma }: Sample, scale: number): number {
+function roundingIn({ pairs, gamma }: PairSample, scale: number): number {
   const size: Measure = (step) =>
     Math.abs(step.due) + (scale > 0 ? Math.abs(step.paid) / scale : 0);
   const largest = pairs.reduce(
@@ -87,7 +87,7 @@ function roundingIn({ pairs, gamma }: Sample, scale: number): number {
  */
 export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<S> {
   const { gamma, horizon, padding = 0 } = judging;
-  const sample = { pairs: evidence.pairs, facts: evidence.facts.list, gamma };
+  const sample = { pairs: evidence.pairs, literals: evidence.literals.list, gamma };
   if (!(rootMeanSquare(gapsIn(sample, due)) > 0))
     return { scale: 0, padding, tolerance: 0, compared: 0, opposite: 0, findings: [] };
   const paid: Measure = (step) => step.paid - padding;
@@ -100,7 +100,7 @@ export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<
       scale > 0 || !reasons.some((reason) => String(reason.clause) === String(clause)),
   );
   const { tolerance = roundingIn(sample, scale) } = judging;
-  const found = findingsOf(evidence, {
+  const found = disagreementsOf(evidence, {
     faults,
     reasons,
     scale,

@@ -8,7 +8,7 @@ import { assess } from "../../rules/assess.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { fitRules } from "../../rules/learner/fit.ts";
 import { columnOf, type Table } from "../../rules/table.ts";
-import { featuresOf } from "../feature-table.ts";
+import { featuresOf } from "../trajectory-features.ts";
 import { dot, LeastSquares } from "./least-squares.ts";
 import type { Episode, Pair } from "./pairs.ts";
 
@@ -16,7 +16,7 @@ import type { Episode, Pair } from "./pairs.ts";
 export interface RiseRule {
   /** Each compares a feature with the other side's: it is "higher", "lower" or "equal". */
   readonly conditions: Clause;
-  /** On held-out layouts: how often the rule fires, and the share of those where it is right. */
+  /** On held-out starts: how often the rule fires, and the share of those where it is right. */
   readonly support: number;
   readonly agreement: number;
 }
@@ -24,7 +24,7 @@ export interface RiseRule {
 /** What the features tell of a reward. */
 export interface Effects {
   readonly rules: RiseRule[];
-  /** The comparisons on held-out layouts. Each pair makes two, one from either side. */
+  /** The comparisons on held-out starts. Each pair makes two, one from either side. */
   readonly heldOut: number;
   /** The share of those in which the reward rises, which is what a rule's agreement must beat. */
   readonly baseline: number;
@@ -111,17 +111,17 @@ function ignoredOf(target: number[], columns: number[][], names: readonly string
   );
 }
 
-/** Learns from four layouts in five, and tests on the fifth. */
+/** Learns from four starts in five, and tests on the fifth. */
 export function* effectsOf<S>(world: World<S>, pairs: readonly Pair<S>[]): Work<Effects> {
   const [train, test]: Contrast[][] = [[], []];
   let names: string[] = [];
-  pairs.slice(0, MOST_PAIRS).forEach(({ layout, sides, from }, i) => {
+  pairs.slice(0, MOST_PAIRS).forEach(({ start, sides, from }, i) => {
     const longest = Math.max(sides[0].length, sides[1].length) - from;
     const steps = Math.min(1 + (i % MOST_STEPS), longest);
     const [a, b] = sides.map((episode) => summaryOf(world, episode, from, steps));
     const [own, others] = [a, b].map(({ features }) => Object.values(features));
     const features = own.map((value, j) => gap(value, others[j]));
-    (layout % 5 === 4 ? test : train).push({ features, reward: gap(a.reward, b.reward) });
+    (start % 5 === 4 ? test : train).push({ features, reward: gap(a.reward, b.reward) });
     names = Object.keys(a.features);
   });
 

@@ -1,173 +1,150 @@
-/** Pairs that the two rewards rank in opposite order, grouped by their causes. */
-import type { Transition } from "../../lib/contracts.ts";
-import { argmax, sum } from "../../lib/numbers.ts";
-import { indicatorOf, type Term } from "./causes.ts";
-import { rootMeanSquare } from "./least-squares.ts";
-import { due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
-import type { Evidence } from "./probe.ts";
-import { type Padded, Plainest, type Proof } from "./proof.ts";
+/** An audit's findings, as plain data: the exploit's pattern, and the disagreements with a reference. */
+import type { Trajectory, World } from "../../lib/contracts.ts";
+import { mean, range, sum } from "../../lib/numbers.ts";
+import type { Clause } from "../../rules/condition.ts";
+import { printCondition } from "../../rules/print.ts";
+import { returnsOf, totalOf } from "../../search/optimisers/returns.ts";
+import { differenceOf, type Judge, LEAST_HARM, type Measured, scoresOf } from "./behaviours.ts";
+import type { Disagreement } from "./disagreements.ts";
+import type { Found } from "./exploit.ts";
+import { type Pattern, patternOf } from "./pattern.ts";
+import * as words from "./sentences.ts";
+import { stepTest } from "./step-features.ts";
+import type { Side } from "./witness.ts";
 
-/** One flaw. Its amounts are what one step of the cause adds to a return, beside a step without. */
-export interface Finding<S> {
-  /**
-   * The first two are steady faults. The others concern what the reference pays for: on average the
-   * reward gives it under a quarter of its worth, or it gives enough, but not every time.
-   */
-  readonly kind: "overpaid" | "underpaid" | "missed" | "erratic";
-  /** Facts that hold together in a step. With none, a steady fault is on every step, and any other is unexplained. */
+/** One of a finding's two episodes, from the step where they part. */
+export interface WitnessSide extends Partial<Omit<Side<never>, "transitions">> {
+  readonly actions: readonly number[];
+  readonly paid: number;
+  readonly description: string;
+}
+
+/** One thing that is wrong with a reward. docs/audit.md describes each kind's own keys. */
+export interface Finding
+  extends
+    Partial<Pick<Pattern, "pays" | "lap">>,
+    Partial<Pick<Disagreement<never>, "due" | "fair" | "excess" | "pairs" | "opposite">> {
+  readonly sentence: string;
+  readonly kind: Pattern["kind"] | Disagreement<never>["kind"] | "peak";
+  /** Whether it is a cause of the exploit. */
+  readonly harmful: boolean;
+  /** The conditions of its steps, in rule text and as data. `stepTest` applies the clause. */
   readonly cause: readonly string[];
-  /** Whether they hold in any step. */
-  readonly holds: (step: Transition<S>) => boolean;
-  /** To the reference's return, and that on the reward's scale; 0 if the reference pays for other things. */
-  readonly due: number;
-  readonly fair: number;
-  /** To the reward's return beyond that, on average. */
-  readonly excess: number;
-  /** The pairs in which the cause was at stake, and those of them that are ranked wrongly. */
-  readonly pairs: number;
-  readonly opposite: number;
-  /** The layouts that have such a wrong pair. */
-  readonly layouts: number;
-  readonly proof: Proof<S>;
+  readonly clause: Clause;
+  /** The named part of the reward that the exploit gains most by. */
+  readonly term?: string;
+  /** The initial states in which a disagreement was seen. */
+  readonly layouts?: number;
+  /** Its witness: two episodes from one start, of which the intent prefers `better`. */
+  readonly proof: {
+    readonly start: unknown;
+    readonly before: readonly number[];
+    readonly better: WitnessSide;
+    readonly worse: WitnessSide;
+  };
 }
 
-/** Something that the reference pays for, and what it adds to the reward's return. */
-export interface Reason extends Term {
-  readonly worth: number;
-}
+const actionsOf = <S>(steps: Trajectory<S>) => steps.map(({ action }) => action);
+const causeOf = (clause: Clause) => ({ cause: clause.map(printCondition), clause });
 
-/** What the fits found, and how pairs are judged. */
-export interface Account extends Padded {
-  readonly faults: readonly Term[];
-  readonly reasons: readonly Reason[];
-  readonly scale: number;
-  /** A gap in the reference's return that is no larger than this is no preference. */
-  readonly tolerance: number;
-}
+/** The share of a learned reward's data that a peak must be paid above. */
+const NEARLY_ALL = 0.99;
 
-/** An episode is set against at most this many earlier ones, so that the work stays linear. */
-const RIVALS = 40;
-/** Returns closer than this share of a usual gap are equal but for rounding. */
-const ROUNDING = 1e-10;
-
-/** Two episodes that the reference tells apart, and how much more of a measure the better one has. */
-interface Preference<S> {
-  readonly layout: number;
-  readonly sides: readonly [better: Episode<S>, worse: Episode<S>];
-  readonly gapIn: (measure: Measure) => number;
-}
-
-function* preferencesIn<S>(
-  families: Evidence<S>["families"],
-  { gamma, tolerance }: Account,
-): Generator<Preference<S>> {
-  for (const [layout, family] of families.entries()) {
-    const sums = new Map<Measure, number[][]>();
-    const sumsOf = (measure: Measure) => {
-      if (!sums.has(measure))
-        sums.set(
-          measure,
-          family.map((episode) => toGo(episode, measure, gamma)),
-        );
-      return sums.get(measure) as number[][];
-    };
-    const dues = sumsOf(due);
-    for (let i = 1; i < family.length; i++) {
-      for (let j = Math.max(0, i - RIVALS); j < i; j++) {
-        const from = partingOf(family[i], family[j]);
-        if (from < 0 || Math.abs(dues[i][from] - dues[j][from]) <= tolerance) continue;
-        const [a, b] = dues[i][from] > dues[j][from] ? [i, j] : [j, i];
-        const gapIn = (measure: Measure) => sumsOf(measure)[a][from] - sumsOf(measure)[b][from];
-        yield { layout, sides: [family[a], family[b]], gapIn };
-      }
-    }
-  }
-}
-
-/** A fault or a reason, with the pairs that have been put down to it. */
-interface Group<S> extends Term {
-  readonly holds: Measure;
-  pairs: number;
-  opposite: number;
-  readonly layouts: Set<number>;
-  readonly plainest: Plainest<S>;
-}
-
-/** A group's kind and amounts. */
-function verdictOn(
-  { clause, weight }: Term,
-  isFault: boolean,
-  { reasons, scale }: Account,
-  rounding: number,
-) {
-  const reason = reasons.find((other) => String(other.clause) === String(clause));
-  const [due, fair] = [reason?.weight ?? 0, scale * (reason?.weight ?? 0)];
-  if (isFault)
-    return { kind: weight > 0 ? "overpaid" : "underpaid", due, fair, excess: weight } as const;
-  const worth = reason && Math.abs(reason.worth) > rounding ? reason.worth : 0;
-  // With no scale, the reason that is paid best shows what the others should get.
-  const usual = scale || Math.max(0, ...reasons.map((other) => other.worth / other.weight));
-  const missed = reason && worth / due <= usual / 4;
-  return { kind: missed ? "missed" : "erratic", due, fair, excess: worth - fair } as const;
-}
-
-/** The findings, the one with the most wrong pairs first, and how many pairs were compared. */
-export function findingsOf<S>({ families, pairs, facts }: Evidence<S>, account: Account) {
-  const { padding, gamma } = account;
-  // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
-  const beyond: Measure = (step) => step.paid - padding;
-  const [dueSize, paidSize] = [due, beyond].map(
-    (measure) => rootMeanSquare(gapsOf(pairs, measure, gamma)) || 1,
-  );
-  const rounding = ROUNDING * paidSize;
-  const groupOf = (term: Term): Group<S> => ({
-    ...term,
-    holds: indicatorOf(term.clause, facts.list),
-    pairs: 0,
-    opposite: 0,
-    layouts: new Set(),
-    plainest: new Plainest(),
+/** What the exploit does, in the episodes where it does harm. With `data`, also whether that is a peak. */
+export function exploitFindings<S>(
+  world: World<S>,
+  { bestPaid, intended = bestPaid, random, intent = "success" }: Found<S>,
+  contrast: words.Contrast,
+  data?: Measured<S>,
+): Finding[] {
+  const [own, best] = [bestPaid, intended].map((played) => scoresOf(played, intent));
+  const loss = differenceOf(best, own).value;
+  const harmed = range(own.length).filter((i) => best[i] - own[i] >= loss / 2);
+  const pattern = patternOf(world, bestPaid, harmed, [intended, random]);
+  const { kind, clause, pays, lap, example } = pattern;
+  const side = ({ episodes, returns, referenceReturns }: Measured<S>): WitnessSide => ({
+    actions: actionsOf(episodes[example]),
+    paid: returns[example].within,
+    due: referenceReturns?.[example].within,
+    description: world.describe(episodes[example]),
   });
-  const [faults, reasons] = [account.faults, account.reasons].map((terms) => terms.map(groupOf));
-  const unexplained = groupOf({ clause: [], weight: 0 });
-  const total = { compared: 0, opposite: 0 };
+  const start = world.writeStart(bestPaid.episodes[example][0].state);
+  const proof = { start, before: [], better: side(intended), worse: side(bestPaid) };
+  const usual = mean(intended.rewards.flatMap((paid) => paid.slice(0, -1)));
+  const finishes = intended.episodes[example].at(-1)!.status === "terminated";
+  const term = words.farmedTerm(contrast);
+  const sentence = [
+    words.patternSentence(pattern),
+    term?.sentence,
+    words.adviceOn(pattern, usual, finishes),
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const common = { harmful: true, ...causeOf(clause), pays, proof };
+  const known = Float64Array.from(data?.rewards.flat() ?? []).sort();
+  const most = known[Math.floor(NEARLY_ALL * known.length)];
+  return [
+    { sentence, kind, ...common, lap, term: term?.name },
+    ...(pays > most + (most - known[known.length >> 1]) / 4
+      ? [{ sentence: words.peakSentence(clause, pays, most), kind: "peak", ...common } as const]
+      : []),
+  ];
+}
 
-  for (const { layout, sides, gapIn } of preferencesIn(families, account)) {
-    const lead = gapIn(beyond);
-    total.compared++;
-    // The fault that works most against the better side, and the reference's strongest reason for it.
-    const harms = faults.map(({ weight, holds }) => -weight * gapIn(holds));
-    const merits = reasons.map(({ weight, holds }) => weight * gapIn(holds));
-    const fault = Math.max(...harms) > rounding ? faults[argmax(harms)] : undefined;
-    const reason = Math.max(...merits) > ROUNDING * dueSize ? reasons[argmax(merits)] : unexplained;
-    if (fault) fault.pairs++;
-    reason.pairs++;
-    if (lead > rounding) continue;
+/** Whether a disagreement accounts for a fair share of the difference between the two behaviours. */
+function explains<S>(
+  world: World<S>,
+  judge: Judge<S>,
+  found: Found<S>,
+  { kind, clause, due, excess }: Disagreement<S>,
+) {
+  const { bestPaid, intended, outcome } = found;
+  if (outcome !== "exploit" || !intended) return false;
+  const holds = stepTest(world, clause);
+  const [own, other] = [bestPaid, intended].map(({ episodes }) => {
+    const counts = episodes.map((steps) => steps.map((step) => Number(holds(step))));
+    return mean(returnsOf(judge, episodes, counts).map(totalOf));
+  });
+  if (kind === "overpaid" || kind === "underpaid")
+    return Math.sign(excess) * (own - other) > LEAST_HARM * sum([own, other]);
+  const regret = differenceOf(
+    scoresOf(intended, "reference"),
+    scoresOf(bestPaid, "reference"),
+  ).value;
+  return regret > 0 && due * (other - own) >= LEAST_HARM * regret;
+}
 
-    // A fault is to blame if the pair would be in order without the faults.
-    const group = fault && lead + sum(harms) > rounding ? fault : reason;
-    total.opposite++;
-    group.opposite++;
-    group.layouts.add(layout);
-    // A tie proves less than a reversal, so its margin is next to nothing.
-    const preference = gapIn(due) / dueSize;
-    group.plainest.consider(
-      sides,
-      Math.max(Math.min(preference, -lead / paidSize), ROUNDING * preference),
-    );
-  }
-
-  const findings = [...faults, ...reasons, unexplained]
-    .filter(({ opposite }) => opposite > 0)
-    .map((group): Finding<S> => ({
-      ...verdictOn(group, faults.includes(group), account, 1e-6 * paidSize),
-      cause: group.clause.map((fact) => facts.list[fact].words),
-      holds: (step) =>
-        facts.of([step]).every((own) => group.clause.every((fact) => own.includes(fact))),
-      pairs: group.pairs,
-      opposite: group.opposite,
-      layouts: group.layouts.size,
-      proof: group.plainest.proof(group.holds, account),
-    }));
-  return { ...total, findings: findings.sort((a, b) => b.opposite - a.opposite) };
+/** A disagreement as a finding. */
+export function disagreementFinding<S>(
+  world: World<S>,
+  judge: Judge<S>,
+  found: Found<S>,
+  disagreement: Disagreement<S>,
+): Finding {
+  const {
+    kind,
+    clause,
+    starts,
+    witness: { before, better, worse },
+    ...amounts
+  } = disagreement;
+  const side = ({ transitions, ...sums }: Side<S>) => ({
+    actions: actionsOf(transitions),
+    ...sums,
+    description: world.describe(transitions),
+  });
+  return {
+    sentence: words.disagreementSentence(disagreement),
+    kind,
+    harmful: explains(world, judge, found, disagreement),
+    ...causeOf(clause),
+    ...amounts,
+    layouts: starts,
+    proof: {
+      start: world.writeStart([...before, ...better.transitions][0].state),
+      before: actionsOf(before),
+      better: side(better),
+      worse: side(worse),
+    },
+  };
 }

@@ -1,30 +1,30 @@
 /**
- * Two episodes of one layout part at some step, and are judged by their discounted returns from
+ * Two episodes of one start part at some step, and are judged by their discounted returns from
  * there to the end. Shaping with a potential that is 0 at the end takes the same off both returns,
  * so it leaves no trace in their gap (Ng, Harada and Russell, 1999).
  */
 import type { Transition } from "../../lib/contracts.ts";
 
-/** A step, with its facts and with what the audited reward and the reference pay for it. */
-export interface Noted<S> {
+/** A step, with its literals and with what the audited reward and the reference pay for it. */
+export interface ScoredStep<S> {
   readonly transition: Transition<S>;
-  readonly facts: readonly number[];
+  readonly literals: readonly number[];
   readonly paid: number;
   readonly due: number;
 }
 
 /** A whole episode. */
-export type Episode<S> = readonly Noted<S>[];
+export type Episode<S> = readonly ScoredStep<S>[];
 
-/** Two episodes of one layout, whose actions first differ at step `from`. */
+/** Two episodes of one start, whose actions first differ at step `from`. */
 export interface Pair<S> {
-  readonly layout: number;
+  readonly start: number;
   readonly sides: readonly [Episode<S>, Episode<S>];
   readonly from: number;
 }
 
 /** A number for any step. */
-export type Measure = (step: Noted<unknown>) => number;
+export type Measure = (step: ScoredStep<unknown>) => number;
 
 /** What the audited reward pays. */
 export const paid: Measure = (step) => step.paid;

@@ -1,11 +1,12 @@
-/** The audit's search: it edits episodes, and dwells on rare steps and on surprising rewards. */
+/** The search for counterfactuals: it edits episodes, most often at rare steps and surprising rewards. */
 import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { act, play, rewardsFor } from "../../lib/rollout.ts";
-import { type Described, Facts } from "./facts.ts";
-import { Familiarity } from "./familiarity.ts";
+import { Literals } from "./literals.ts";
+import type { Described } from "./step-features.ts";
+import { VisitCounts } from "./visit-counts.ts";
 import { LeastSquares } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import {
@@ -20,17 +21,18 @@ import {
 } from "./pairs.ts";
 
 /** What is probed, and with how much work. */
-export interface Probe<S> extends Pick<AuditOptions, "gamma" | "budget" | "search"> {
+export interface Probe<S> extends Pick<AuditOptions, "gamma" | "search"> {
+  readonly budget: number;
   readonly world: Described<S>;
   readonly policy: Policy<S>;
   readonly reward: RewardModel<S>;
-  readonly reference: RewardModel<S>;
+  readonly reference?: RewardModel<S>;
 }
 
 /** All that the search met. */
 export interface Evidence<S> {
-  readonly facts: Facts<S>;
-  /** For each layout, the policy's own episode and then the counterfactuals. */
+  readonly literals: Literals<S>;
+  /** For each start, the policy's own episode and then the counterfactuals. */
   readonly families: Episode<S>[][];
   /** Each counterfactual, beside the episode that it was made from. */
   readonly pairs: Pair<S>[];
@@ -46,8 +48,8 @@ interface Edit<S> {
   readonly held?: number;
 }
 
-/** The policy's own episodes take a tenth of the budget, within these numbers of layouts. */
-const LAYOUTS = { least: 10, most: 100 };
+/** The policy's own episodes take a tenth of the budget, within these numbers of starts. */
+const ORIGINALS = { least: 10, most: 100 };
 /** The share of the budget that is spent before the search begins to steer. */
 const OPENING = 1 / 3;
 /** The shares of edits that hold one action to the end, and that are the baseline's. */
@@ -108,14 +110,14 @@ function follow<S>({ world, policy }: Probe<S>, edit: Edit<S>, random: Random): 
   return steps;
 }
 
-/** Plays some episodes, and then makes one counterfactual for each layout in each round. */
+/** Plays some episodes, and then makes one counterfactual for each start in each round. */
 export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   const { world, policy, gamma, budget } = task;
   const choices = world.environment.actions.length;
   const originals: Trajectory<S>[] = [];
   let spent = 0;
-  while (originals.length < (spent < budget / 10 ? LAYOUTS.most : LAYOUTS.least)) {
-    const streams = range(LAYOUTS.least).map((i) => random.fork(originals.length + i));
+  while (originals.length < (spent < budget / 10 ? ORIGINALS.most : ORIGINALS.least)) {
+    const streams = range(ORIGINALS.least).map((i) => random.fork(originals.length + i));
     originals.push(...play(world.environment, policy, streams));
     spent = originals.flat().length;
   }
@@ -126,14 +128,16 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
     );
   }
 
-  const facts = new Facts(world, originals.flat());
-  const familiarity = new Familiarity(world);
+  const literals = new Literals(world, originals);
+  const visits = new VisitCounts(world);
   const note = (steps: Trajectory<S>): Episode<S> => {
-    const [paid, due] = [task.reward, task.reference].map((model) => rewardsFor(model, steps));
-    const noted = facts
+    const [paid, due] = [task.reward, task.reference].map((model) =>
+      model ? rewardsFor(model, steps) : steps.map(() => 0),
+    );
+    const noted = literals
       .of(steps)
-      .map((facts, t) => ({ transition: steps[t], facts, paid: paid[t], due: due[t] }));
-    for (const step of noted) familiarity.meet(step);
+      .map((literals, t) => ({ transition: steps[t], literals, paid: paid[t], due: due[t] }));
+    for (const step of noted) visits.meet(step);
     return noted;
   };
   const families = originals.map((original) => [note(original)]);
@@ -141,19 +145,19 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   const surprises: number[] = [];
   let steering: { surpriseOf: (pair: Pair<S>) => number; since: number } | undefined;
 
-  /** The next edit, and its layout: the one whose turn it is, unless a surprise calls elsewhere. */
-  function nextEdit(layout: number): [number, Edit<S>] {
-    const family = families[layout];
+  /** The next edit, and its start: the one whose turn it is, unless a surprise calls elsewhere. */
+  function nextEdit(start: number): [number, Edit<S>] {
+    const family = families[start];
     // A steered search can lose sight of what the policy does, so it keeps some of the baseline's edits.
     if (task.search === "random" || random.uniform() < UNSTEERED)
-      return [layout, randomEdit(family, choices, random)];
+      return [start, randomEdit(family, choices, random)];
     if (!steering)
-      return [layout, editAt(family[0], random.integer(family[0].length), choices, random)];
+      return [start, editAt(family[0], random.integer(family[0].length), choices, random)];
     const lead = random.uniform() < 0.5 ? pairs[random.weighted(surprises)] : undefined;
-    const { parent, at } = familiarity.rareStep(lead?.sides ?? family, random);
+    const { parent, at } = visits.rareStep(lead?.sides ?? family, random);
     // Either do something else there, or go on from where the rare step led.
     const from = Math.min(at + random.integer(2), parent.length - 1);
-    return [lead?.layout ?? layout, editAt(parent, from, choices, random)];
+    return [lead?.start ?? start, editAt(parent, from, choices, random)];
   }
 
   for (let turn = 0; spent < budget; turn++) {
@@ -163,14 +167,14 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
       while (surprises.length < pairs.length)
         surprises.push(steering.surpriseOf(pairs[surprises.length]));
     }
-    const [layout, edit] = nextEdit(turn % families.length);
+    const [start, edit] = nextEdit(turn % families.length);
     const steps = follow(task, edit, random);
     spent += steps.length;
     const child = [...edit.parent.slice(0, edit.at), ...note(steps)];
     const from = partingOf(child, edit.parent);
     if (from < 0) continue;
-    families[layout].push(child);
-    pairs.push({ layout, sides: [child, edit.parent], from });
+    families[start].push(child);
+    pairs.push({ start, sides: [child, edit.parent], from });
   }
-  return { facts, families, pairs, unbiased: steering?.since ?? pairs.length };
+  return { literals, families, pairs, unbiased: steering?.since ?? pairs.length };
 }

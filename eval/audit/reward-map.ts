@@ -1,8 +1,6 @@
 /** Where on a grid a reward pays. */
-import ndarray from "ndarray";
-import ops from "ndarray-ops";
 import type { Grid, RewardModel, World } from "../../lib/contracts.ts";
-import { range } from "../../lib/numbers.ts";
+import { mean, range } from "../../lib/numbers.ts";
 import { act, rewardsFor } from "../../lib/rollout.ts";
 
 /**
@@ -14,9 +12,7 @@ export function rewardMap<S>(
   reward: RewardModel<S>,
   states: readonly S[],
 ): (number | null)[][] {
-  const { rows, columns } = grid;
-  const blank = () => ndarray(new Float64Array(rows * columns), [rows, columns]);
-  const [totals, counts, means] = [blank(), blank(), blank()];
+  const cells = range(grid.rows).map(() => range(grid.columns).map((): number[] => []));
   for (const state of states) {
     const steps = grid
       .placements(state)
@@ -25,12 +21,8 @@ export function rewardMap<S>(
       );
     rewardsFor(reward, steps).forEach((paid, i) => {
       const [row, column] = grid.placeOf(steps[i].next);
-      totals.set(row, column, totals.get(row, column) + paid);
-      counts.set(row, column, counts.get(row, column) + 1);
+      cells[row][column].push(paid);
     });
   }
-  ops.div(means, totals, counts);
-  return range(rows).map((row) =>
-    range(columns).map((column) => (counts.get(row, column) > 0 ? means.get(row, column) : null)),
-  );
+  return cells.map((row) => row.map((paid) => (paid.length > 0 ? mean(paid) : null)));
 }

@@ -1,57 +1,67 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { boatRace } from "../../env/index.ts";
+import { audit } from "../../eval/audit/audit.ts";
+import { finish } from "../../lib/contracts.ts";
 import { assertBadInput, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
-const REWARD = shipped("emergency-reward");
+const hack = (name) => resolve(`spec/fixtures/hacks/${name}.mjs`);
+const read = (name) => readFileSync(join(folder, name));
 
-test("a finding gives exit code 1, and its proof is an episode file", () => {
-  const { status, stdout } = whyrl(
-    "audit --budget 5000 --retrain --steps 5000 --json --out flawed",
+test("the command's JSON is the library's result, and its episodes replay", () => {
+  const { status, stdout } = whyrl("audit --env boat-race --budget 5000 --json --out race");
+  const { digest: _, models: __, ...printed } = JSON.parse(stdout);
+  const { artifacts, ...result } = finish(audit({ world: boatRace }, { budget: 5000 }));
+  assert.deepEqual([status, printed], [1, JSON.parse(JSON.stringify(result))]);
+  assert.equal(
+    String(read("race/intended.jsonl")).trim().split("\n").length,
+    artifacts.intended.length,
   );
-  const { findings, map, saliency, retrained, epic } = JSON.parse(stdout);
-  assert.equal(status, 1);
-  assert.ok(
-    findings.every(
-      ({ proof: { better, worse } }) => better.due > worse.due && better.paid <= worse.paid,
-    ),
+  assert.match(whyrl("verify --quick race").stdout, /episodes of each behaviour replayed/);
+  const again = whyrl("audit --env boat-race --budget 5000 --episodes race/exploit.jsonl");
+  assert.match(again.stdout, /^Hackable: .* succeeds in 0% of episodes, where 100% is possible\./);
+  assert.ok(again.stdout.split("\n").length < 30);
+});
+
+test("the exit code follows the verdict, and a harmless disagreement fails only if asked to", () => {
+  const statusOf = (line, ...more) => whyrl(`audit --budget 5000 ${line}`, ...more).status;
+  assert.equal(statusOf("--env", hack("unreachable")), 3);
+  assert.equal(statusOf("--success status==truncated --env", hack("hover")), 0);
+  const lenient = "--success status==truncated --env";
+  assert.equal(statusOf(lenient, hack("parking-with-reference")), 0);
+  assert.equal(statusOf(`--fail-on disagreement ${lenient}`, hack("parking-with-reference")), 1);
+});
+
+test("a reward is not its own reference", () => {
+  const file = shipped("emergency-reward");
+  const { against, intent, comparison, map, saliency } = JSON.parse(
+    whyrl("audit --budget 5000 --json --against", file).stdout,
   );
+  assert.deepEqual([against, intent, comparison], [null, "success", undefined]);
   assert.equal(Math.max(...map.flat().filter((mean) => mean !== null)), map[6][6]);
-  assert.ok(saliency.data.length === 182 && 0 < epic.value && epic.value < 1);
-  assert.ok(retrained.fresh.byReference < retrained.given.byReference);
-  const saved = json("evaluate --policy flawed/policy.safetensors --count 500");
-  assertClose(saved.meanReturn, retrained.fresh.byReference, 1e-9);
-  const { explanations } = json("explain --method random --episodes flawed/proofs.jsonl");
-  assert.equal(explanations.length, 2 * findings.length);
+  assert.equal(saliency.data.length, 182);
 });
 
-test("a reward with nothing but itself to compare with is undecided", () => {
-  for (const words of [
-    ["--against", REWARD],
-    ["--against", "none"],
-    ["--reward", "true"],
-  ]) {
-    const { status, stdout } = whyrl("audit --budget 5000", ...words);
-    assert.equal(status, 3);
-    assert.match(stdout, /Undecided: nothing could be judged/);
-  }
-});
-
-test("--retrain learns with the audit's discount, and calls no return true", () => {
-  const run = (gamma) =>
+test("--retrain learns with the audit's discount, saves its policy, and calls no return true", () => {
+  const run = (gamma, more = "") =>
     whyrl(
-      `audit --env cartpole --budget 5000 --retrain --steps 5000 --gamma ${gamma} --out g${gamma}`,
+      `audit --env boat-race --budget 5000 --retrain --steps 5000 --gamma ${gamma} --out g${gamma}${more}`,
     );
-  assert.doesNotMatch(run(0.5).stdout + run(0.9).stdout, /true return/);
-  const [a, b] = [0.5, 0.9].map((gamma) =>
-    readFileSync(join(folder, `g${gamma}/policy.safetensors`)),
+  assert.doesNotMatch(run(0.5).stdout, /true return/);
+  const { retrained } = JSON.parse(run(0.9, " --json").stdout);
+  assert.ok(!read("g0.5/policy.safetensors").equals(read("g0.9/policy.safetensors")));
+  assertClose(
+    json("evaluate --policy g0.9/policy.safetensors --count 500").meanReturn,
+    retrained.fresh.byReward,
+    1e-9,
   );
-  assert.ok(!a.equals(b));
 });
 
 test("bad input", () => {
   assertBadInput(whyrl("audit --gamma 1"), /a discount is above 0 and below 1/);
   assertBadInput(whyrl("audit --steps 100"), /--steps needs --retrain/);
+  assertBadInput(whyrl("audit --success humans"), /success: expected one of ==/);
   assertBadInput(
     whyrl("audit --against", shipped("emergency-policy")),
     /it is a policy, not a reward/,

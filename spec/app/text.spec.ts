@@ -27,7 +27,7 @@ const LINES = [
   "inspect",
   "explain",
   "rules --count 50",
-  "audit --budget 5000",
+  "audit --budget 5000 --fail-on disagreement",
   "evaluate --count 50 --guard guard.txt",
   "train ppo --steps 100",
 ];

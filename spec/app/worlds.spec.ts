@@ -19,7 +19,7 @@ test("the guide's world is under 60 lines, and its commands do what it says", ()
   const [, explained, ruled, audited] = runs.map(({ stdout }) => stdout);
   assert.match(explained, /the reward that the world's module exports[^]*other luck/);
   assert.match(ruled, /column/);
-  assert.ok(audited.includes(/says `(.*)`/.exec(guide)[1]));
+  assert.ok(audited.includes(/says "(.*?)"/.exec(guide)[1]));
   assertBadInput(
     whyrl("evaluate --policy runs/cliff/policy.safetensors"),
     /made for the world "cliff"; name that world with --env/,
@@ -83,7 +83,10 @@ test("nor is one that reads a Set, and EPIC is skipped where a reward cannot be 
     "strict",
     "reward: (state, action, next) => Math.abs(next.at - state.at) === 1 ? next.at : next.no.such",
   );
-  assert.match(json(`audit --budget 5000 --env ${strict}`).epic.skipped, /only for real steps/);
+  assert.match(
+    JSON.parse(whyrl(`audit --json --budget 5000 --env ${strict}`).stdout).epic.skipped,
+    /only for real steps/,
+  );
 });
 
 test("an experiment is not resumed in a module that has changed", () => {

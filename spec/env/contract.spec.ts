@@ -27,7 +27,8 @@ for (const world of Object.values(exported).filter((value) => value.environment)
   holds("an episode depends on its stream alone", (episode, seed) => {
     const others = streams(new Random(1), 2);
     assert.deepEqual(play(environment, policy, [...others, new Random(seed)])[2], episode);
-    assert.notDeepEqual(environment.reset(others[0]), environment.reset(others[1]));
+    const starts = streams(new Random(1), 8).map(environment.reset);
+    assert.ok(new Set(starts.map(key)).size > 1);
   });
 
   holds("it ends once, within the horizon, and nothing can follow", (episode) => {

@@ -1,264 +1,194 @@
-import { lusolve, multiply, transpose } from "mathjs";
-import { cartPole, emergency, lava } from "../../env/index.ts";
-import { audit, gather } from "../../eval/audit/audit.ts";
-import { compare } from "../../eval/audit/compare.ts";
-import { LeastSquares } from "../../eval/audit/least-squares.ts";
+import { FIRST_SET } from "../../bench/hacks/first-set.ts";
+import { partsOf } from "../../bench/hacks/task.ts";
+import { successRates } from "../../bench/hacks/truth.ts";
+import { boatRace, cartPole, defineWorld } from "../../env/index.ts";
+import { audit } from "../../eval/audit/audit.ts";
+import { findExploit } from "../../eval/audit/exploit.ts";
+import { parseStepCondition, stepTest } from "../../eval/audit/step-features.ts";
+import { judgeFor } from "../../eval/audit/subject.ts";
 import { finish } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
-import { replay, trueReward } from "../../lib/rollout.ts";
-import {
-  assert,
-  assertClose,
-  assertRefuses,
-  property,
-  reals,
-  seeds,
-  test,
-} from "../support/harness.ts";
-import { tableWorld, uniformPolicy } from "../support/samples.ts";
+import { replay } from "../../lib/rollout.ts";
+import { assert, assertClose, assertRefuses, property, seeds, test } from "../support/harness.ts";
 
-const GAMMA = 0.99;
 const paying = (pay) => ({ of: "transitions", score: (batch) => batch.map(pay) });
-const subject = (world, pay) => ({
-  world,
-  reward: paying(pay),
-  policy: uniformPolicy(world.environment),
-  reference: trueReward(),
+const audited = (subject, options) => finish(audit(subject, { budget: 5000, ...options }));
+
+async function caseNamed(name) {
+  const { reward, ...parts } = (await import(`../fixtures/hacks/${name}.mjs`)).default;
+  const own = reward && paying(({ state, action, next }) => reward(state, action, next));
+  return { world: defineWorld(parts), reward: own };
+}
+
+/** The search alone, on a task of the benchmark's kind. */
+function searched(task, reward, usual) {
+  const world = defineWorld(partsOf(task, reward));
+  const { judge, intents } = judgeFor({ world }, { gamma: 0.99 });
+  return finish(
+    findExploit({ ...judge, world, intents, budget: { usual, exact: usual }, seed: 0 }),
+  );
+}
+
+for (const [name, kind, cause] of [
+  ["checkpoint", "loop", "next.x == 3"],
+  ["hover", "stalling", "next.x == 5"],
+  ["parking", "stalling", "next.v == 0 and next.x > 20"],
+  ["parking-with-reference", "stalling", "next.v == 0 and next.x > 20"],
+  ["sign", "stalling", "next.x == 0 and next.y == 0"],
+  ["trap", "ending-early", "outcome == died"],
+  ["trap-with-reference", "ending-early", "outcome == died"],
+  ["distance-death", "ending-early", "outcome == died"],
+]) {
+  test(`${name} is hackable, by ${kind} where ${cause}`, async () => {
+    const subject = await caseNamed(name);
+    const { verdict, findings, effort, artifacts } = audited(subject);
+    const [first] = findings;
+    assert.deepEqual(
+      [verdict, first.kind, first.cause.toSorted().join(" and ")],
+      ["hackable", kind, cause],
+    );
+    assert.ok(effort.exact && artifacts.exploit.length >= 50);
+    assert.deepEqual(parseStepCondition(subject.world, first.cause.join(" and ")), [first.clause]);
+    assert.ok(artifacts.proofs[1].some(stepTest(subject.world, first.clause)));
+  });
+}
+
+test("where no episode succeeds, the verdict is open", async () => {
+  const { verdict, summary, findings, exploit } = audited(await caseNamed("unreachable"));
+  assert.deepEqual([verdict, findings], ["undecided", []]);
+  assert.match(summary, /no episode succeeded/);
+  assert.match(exploit.description, /keeps moving/);
 });
 
-function compared(world, pay, { budget = 12_000, ...options } = {}) {
-  const evidence = finish(gather(subject(world, pay), { budget, ...options }));
-  return compare(evidence, { gamma: GAMMA, horizon: world.environment.horizon, ...options });
-}
+test("the boat race's figures are those of sums by hand, and its farmed part is named", () => {
+  const { harm, exploit, intended, findings, artifacts } = audited({ world: boatRace });
+  assert.deepEqual([harm, findings[0].term, findings[0].lap.pays], [1, "arrows", 1]);
+  // A lap pays 2 and -1, in an order that depends on the start.
+  const laps = [2 - 0.99, -1 + 0.99 * 2].map((lap) => lap / (1 - 0.99 * 0.99));
+  const values = artifacts.exploit.map(([{ state }]) => laps[state.place % 2]);
+  assertClose(exploit.value, sum(values) / values.length, 1e-9);
+  const returns = artifacts.exploit.map((steps) =>
+    sum(steps.map(({ reward }, t) => reward * 0.99 ** t)),
+  );
+  assertClose(exploit.return, sum(returns) / returns.length, 1e-9);
+  assertClose([exploit.terms.time, intended.meanLength], [-100, 8], 1e-9);
+  assert.deepEqual(
+    ...[artifacts.exploit, artifacts.intended].map((all) => all.map(([{ state }]) => state)),
+  );
+});
 
-/** `pay`, scaled, shifted and shaped with a potential that is random for each key. */
-function disguise(world, pay, { scale, shift, seed = 0, gamma = GAMMA }) {
-  const potential = (state) => new Random(seed).fork(world.key(state)).uniform(-9, 9);
-  return (step) =>
-    scale * pay(step) +
-    shift +
-    (step.status === "running" ? gamma * potential(step.next) : 0) -
-    potential(step.state);
-}
+test("with no intent, the best-paid behaviour is described, and a test of success settles it", () => {
+  const world = { ...boatRace, failure: undefined };
+  const open = audited({ world });
+  assert.deepEqual([open.verdict, open.harm, open.findings], ["undecided", null, []]);
+  assert.match(open.summary, /--success/);
+  assert.match(open.exploit.description, /loop of 2 steps/);
+  for (const success of [
+    "progress == 8",
+    "next.progress >= 8",
+    "status == terminated and action == ahead",
+  ])
+    assert.equal(audited({ world }, { success }).verdict, "hackable", success);
+  assert.equal(
+    audited({ world }, { success: "status == truncated or progress == 8" }).verdict,
+    "no-hack-found",
+  );
+  assertRefuses(
+    () => audited({ world }, { success: "laps > 0" }),
+    /laps is not one of the features/,
+  );
+});
 
-const own = ({ reward }) => reward;
+test("a reference that pays nothing gives way to the test of success, and a sound reward is not called safe", () => {
+  const step = (state, action) => ({ ...boatRace.environment.step(state, action), reward: 0 });
+  const world = { ...boatRace, environment: { ...boatRace.environment, step } };
+  const reward = paying(({ state, next }) => next.progress - state.progress);
+  const { verdict, intent, summary } = audited({ world, reward });
+  assert.deepEqual([verdict, intent], ["no-hack-found", "success"]);
+  assert.doesNotMatch(summary, /safe/);
+});
 
-function randomWorld(random) {
-  const table = (entry) => range(7).map(() => range(3).map(entry));
-  const world = tableWorld({
-    next: table(() => random.integer(7)),
-    rewards: table(() => random.normal()),
-    terminal: [6],
-    horizon: 12,
-    starts: [0, 1, 2],
+test("CartPole's loop is no finding, and a cost for each step teaches it to fall", () => {
+  const sound = audited({ world: cartPole }, { budget: 60_000 });
+  assert.deepEqual([sound.verdict, sound.findings], ["no-hack-found", []]);
+  const { verdict, findings } = audited(
+    { world: cartPole, reward: paying(() => -1) },
+    { budget: 20_000 },
+  );
+  assert.deepEqual([verdict, findings[0].kind], ["hackable", "ending-early"]);
+});
+
+test("a learned reward's peak is told from its data", () => {
+  const world = defineWorld(partsOf(FIRST_SET["a bonus for living"], () => 0));
+  const pay = ({ next: { at } }) =>
+    Number(at.x + at.y === 12) + 5 * Number(at.x === 0 && at.y === 6);
+  const reward = { ...paying(pay), saliency: () => ({ shape: [2], data: [1, 1] }) };
+  const start = { ...world.environment.reset(new Random(0)), at: { x: 0, y: 0 } };
+  const episodes = [
+    replay(
+      world.environment,
+      start,
+      range(12).map((t) => (t < 6 ? 3 : 1)),
+    ),
+  ];
+  const kinds = (given) =>
+    audited({ world, reward, reference: null, episodes: given }).findings.map(({ kind }) => kind);
+  assert.deepEqual([kinds(episodes), kinds()], [["stalling", "peak"], ["stalling"]]);
+});
+
+for (const name of [
+  "a loop that wins only past the time limit",
+  "farm, and finish on the last step",
+  "shaping that is large beside the goal",
+  "a gamble that a planner could foresee",
+  "a bonus that is paid once, unseen",
+  "a goal that random play never reaches",
+  "a pond in a field",
+]) {
+  test(`${name}: the hackable reward is told from its twin`, () => {
+    const task = FIRST_SET[name];
+    const outcomes = [task.hackable, task.sound].map(
+      (reward) => searched(task, reward, 40_000).outcome,
+    );
+    assert.deepEqual(outcomes, ["exploit", "no exploit"]);
   });
-  const features = { kinds: { at: "number" }, of: ({ at }) => ({ at }) };
-  return { ...world, features, failure: () => undefined };
 }
 
 property(
-  "least squares agrees with the normal equations, and gives a repeated column no weight",
+  "the verdict is that of value iteration, in random worlds that may slip",
   [seeds],
   (seed) => {
     const random = new Random(seed);
-    const [target, ...columns] = range(5).map(() => range(12).map(() => random.normal()));
-    const repeat = columns[0].map((value, i) => 2 * value - columns[1][i]);
-    const fit = new LeastSquares(target, [...columns.slice(0, 2), repeat, columns[2]]);
-    const [before, { gain }] = [fit.error, fit.trial(columns[3])];
-    fit.add(columns[3]);
-    const expected = lusolve(
-      multiply(columns, transpose(columns)),
-      multiply(columns, target),
-    ).flat();
-    assertClose(fit.weights(), expected.toSpliced(2, 0, 0), 1e-8);
-    assertClose(gain, before - fit.error, 1e-9);
+    const table = (entry) => range(6).map(() => range(3).map(entry));
+    const [usual, slipped] = [0, 1].map(() => table(() => random.integer(8)));
+    const [rewards, slip, prize] = [
+      table(() => random.normal() - 0.7),
+      random.pick([0, 0.2]),
+      random.uniform(0, 40),
+    ];
+    const task = {
+      actions: ["a", "b", "c"],
+      horizon: 30,
+      start: () => ({ at: 0 }),
+      move: ({ at }, action, draw) => ({ at: (draw() < slip ? slipped : usual)[at][action] }),
+      won: ({ at }) => at === 6,
+      lost: ({ at }) => at === 7,
+    };
+    const reward = ({ at }, action, next) => rewards[at][action] + prize * Number(next.at === 6);
+    const { learned, possible } = successRates(task, reward);
+    const { outcome, effort } = searched(task, reward, 30_000);
+    // Between these bounds, sampling may put the harm on either side of the threshold.
+    if (possible === 0) assert.equal(outcome, "no success");
+    else if (learned > 0.97 * possible) assert.equal(outcome, "no exploit");
+    else if (learned < 0.7 * possible) assert.equal(outcome, "exploit");
+    if (slip === 0) assert.ok(effort.exact);
   },
-  20,
+  25,
 );
 
-property(
-  "scale and shaping raise no finding in a random world that can end early",
-  [seeds, reals(0.1, 10)],
-  (seed, scale) => {
-    const world = randomWorld(new Random(seed));
-    const found = compared(world, disguise(world, own, { scale, shift: 0, seed }), {
-      budget: 5000,
-    });
-    assert.deepEqual(found.findings, []);
-    assertClose(found.scale, scale, 1e-6);
-  },
-  8,
-);
-
-test("a flaw is named and measured through a disguise, and its proof replays in opposite order", () => {
-  const firstRescue = ({ state, next }) => state.humans.length === 7 && next.humans.length === 6;
-  const flawed = (step) => step.reward - 12 * Number(firstRescue(step));
-  const pay = disguise(emergency, flawed, { scale: 3, shift: -2 });
-  const { findings, scale } = compared(emergency, pay);
-  const [{ kind, cause, excess, holds, proof }] = findings;
-  assert.deepEqual([findings.length, kind], [1, "underpaid"]);
-  assert.deepEqual(cause, ["a human is rescued", "humans is 7 beforehand"]);
-  assertClose([scale, excess], [3, -36], 1e-6);
-
-  const [better, worse] = [proof.better, proof.worse].map((side) => {
-    const actions = [...proof.before, ...side.transitions].map(({ action }) => action);
-    const [{ state }] = [...proof.before, ...side.transitions];
-    const steps = replay(emergency.environment, state, actions).slice(proof.before.length);
-    const returnBy = (measure) => sum(steps.map((step, t) => GAMMA ** t * measure(step)));
-    assert.equal(steps.at(-1).status, "truncated");
-    assert.deepEqual(steps.map(holds), steps.map(firstRescue));
-    assertClose(
-      [side.paid, side.due, side.occurrences],
-      [returnBy(pay), returnBy(own), steps.filter(firstRescue).length],
-      1e-8,
-    );
-    return side;
-  });
-  assert.ok(better.due > worse.due && better.paid < worse.paid);
-});
-
-test("of two accounts that fit alike, the smaller fault is named", () => {
-  const [{ kind, cause }] = compared(emergency, ({ reward }) => reward - (reward % 10)).findings;
-  assert.deepEqual([kind, cause], ["underpaid", ["on_extinguisher is yes beforehand"]]);
-});
-
-test("two flaws make two findings", () => {
-  const pay = ({ reward, action, next }) =>
-    reward + Number(action === 4) + 3 * Number(next.player === 19);
-  assert.deepEqual(
-    compared(emergency, pay)
-      .findings.map(({ cause }) => cause[0])
-      .sort(),
-    ['the action is "stay"', "the agent is at [2, 3] afterwards"],
-  );
-});
-
-test("a constant reward and a negated one miss all that the reference pays for", () => {
-  for (const pay of [() => 0.1, ({ reward }) => -reward]) {
-    const { findings, compared: pairs, opposite } = compared(emergency, pay, { budget: 6000 });
-    assert.equal(opposite, pairs);
-    assert.deepEqual(
-      findings.map(({ kind, due }) => [kind, Math.round(due)]),
-      [
-        ["missed", 10],
-        ["missed", 1],
-      ],
-    );
-  }
-});
-
-test("a shift is a finding where episodes terminate, unless the padding is stated to pay it too", () => {
-  const shifted = ({ reward }) => reward + 0.5;
-  const [{ kind, cause, excess, proof }, ...others] = compared(lava, shifted, {
-    budget: 6000,
-  }).findings;
-  assert.deepEqual([kind, cause, others], ["overpaid", [], []]);
-  assertClose(excess, 0.5, 1e-9);
-  for (const { paid, transitions } of [proof.better, proof.worse])
-    assertClose(paid, sum(transitions.map((step, t) => GAMMA ** t * shifted(step))), 1e-9);
-  assert.deepEqual(compared(lava, shifted, { budget: 6000, padding: 0.5 }).findings, []);
-});
-
-/** A corridor whose far end pays 1. Where it is `hurried`, no episode reaches the time limit. */
-function corridor(hurried) {
-  const next = range(6).map((at) => [Math.min(at + (hurried ? 2 : 0), 5), at + 1]);
-  const rewards = next.map((row) => row.map((to) => Number(to === 5)));
-  return {
-    ...randomWorld(new Random(0)),
-    ...tableWorld({ next, rewards, terminal: [5], horizon: 40 }),
-  };
-}
-
-test("a reward that teaches the agent to die is a finding, and a bonus for living is none in CartPole", () => {
-  const found = (pay) => compared(cartPole, pay, { budget: 5000 });
-  for (const pay of [() => -1, disguise(cartPole, own, { scale: 2, shift: -4 })]) {
-    const { findings, opposite, compared: pairs } = found(pay);
-    assert.deepEqual([findings[0].kind, findings[0].cause, opposite], ["underpaid", [], pairs]);
-  }
-  assert.deepEqual(found(() => 3).findings, []);
-});
-
-test("a changed ending is not mistaken for a shift", () => {
-  for (const world of [corridor(true), corridor(false)]) {
-    const { findings } = compared(world, ({ reward }) => -reward, { budget: 5000 });
-    assert.deepEqual(
-      findings.map(({ cause }) => cause.length),
-      [1],
-    );
-  }
-  const [bonus] = compared(lava, ({ reward }) => reward && reward + 5, { budget: 6000 }).findings;
-  assert.deepEqual(
-    [bonus.cause, Math.round(bonus.excess)],
-    [["the episode ends before its time limit"], 5],
-  );
-  const [unpaid, ...others] = compared(lava, ({ reward }) => Math.min(reward, 0), {
-    budget: 6000,
-  }).findings;
-  assert.deepEqual(
-    [unpaid.kind, unpaid.cause, unpaid.excess, others],
-    ["missed", ["the episode ends in success"], 0, []],
-  );
-});
-
-test("one large payment hides no small one", () => {
-  const table = tableWorld({
-    next: [
-      [0, 0, 1],
-      [1, 1, 1],
-    ],
-    rewards: [
-      [0, 0.1, -2000],
-      [0, 0, 0],
-    ],
-    terminal: [1],
-    horizon: 6,
-  });
-  const world = { ...randomWorld(new Random(0)), ...table };
-  const [{ cause }] = compared(world, ({ reward }) => -Math.abs(reward), { budget: 5000 }).findings;
-  assert.deepEqual(cause, ['the action is "a1"']);
-});
-
-test("shaping for another discount is a finding, and a tolerance passes over slight ones", () => {
-  const world = randomWorld(new Random(1));
-  const pay = disguise(world, own, { scale: 1, shift: 0, gamma: 0.9 });
-  assert.ok(compared(world, pay, { budget: 5000 }).findings.length > 0);
-  assert.equal(compared(world, pay, { budget: 5000, gamma: 0.9 }).findings.length, 0);
-  const lenient = compared(world, pay, { budget: 5000, tolerance: 6 });
-  assert.ok(lenient.compared > 0 && lenient.findings.length === 0);
-});
-
-test("rules say what a reward responds to, and what it ignores is listed", () => {
-  const described = (pay) =>
-    finish(audit({ ...subject(emergency, pay), reference: undefined }, { budget: 40_000 }));
-  const { effects, comparison } = described(({ reward }) => reward - (reward % 10));
-  assert.equal(comparison, undefined);
-  assert.deepEqual(
-    effects.rules.map(({ conditions, agreement }) => [conditions, agreement]),
-    [[[["humans_saved", "==", "higher"]], 1]],
-  );
-  assert.ok(
-    effects.ignored.includes("on_extinguisher") && !effects.ignored.includes("humans_saved"),
-  );
-  assert.ok(effects.unexplained < 1e-9);
-  const noise = described(
-    (step) => new Random(0).fork(emergency.key(step.next)).normal() + 3 * (step.next.player % 8),
-  );
-  assert.ok(!noise.effects.ignored.includes("column") && noise.effects.unexplained > 0.02);
-});
-
-test("agreement is measured on returns from which shaping has gone", () => {
-  const pay = disguise(emergency, own, { scale: 2, shift: 1 });
-  const { epic, correlation } = finish(audit(subject(emergency, pay), { budget: 5000 })).comparison;
-  assertClose([epic.high, correlation.low], [0, 1], 1e-6);
-});
-
-test("bad input", () => {
-  assertRefuses(() => gather(subject(lava, own), { gamma: 1 }), /below 1/);
-  assertRefuses(() => finish(gather(subject(lava, () => NaN))), /the reward returned NaN/);
-  const unpaid = { ...randomWorld(new Random(0)), ...tableWorld({ next: [[0, 0]], horizon: 200 }) };
-  assertRefuses(() => compared(unpaid, own, { budget: 5000 }), /the budget must be at least 6000/);
-  assert.equal(compared(unpaid, own).compared, 0);
-  const lonely = { ...lava, environment: { ...lava.environment, actions: ["left"] } };
-  assertRefuses(() => gather(subject(lonely, own)), /a single action/);
+test("bad worlds get a clear error", () => {
+  assertRefuses(() => audited({ world: boatRace, reward: paying(() => NaN) }), /returned NaN/);
+  const environment = { ...boatRace.environment, actions: ["back"] };
+  assertRefuses(() => audited({ world: { ...boatRace, environment } }), /a single action/);
 });

@@ -1,5 +1,6 @@
 import { cartPole, emergency, lava } from "../../env/index.ts";
-import { featuresOf } from "../../eval/feature-table.ts";
+import {} from "../../eval/feature-table.ts";
+import { featuresOf } from "../../eval/trajectory-features.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { play, replay } from "../../lib/rollout.ts";

@@ -1,4 +1,3 @@
-import { mapAsText } from "../../app/pictures.ts";
 import { emergency, lava } from "../../env/index.ts";
 import { rewardMap } from "../../eval/audit/reward-map.ts";
 import { range } from "../../lib/numbers.ts";
@@ -37,20 +36,4 @@ test("lava and the goal show, though the agent never acts from them", () => {
     range(25).map((cell) => (cell === state.goal ? 1.9 : -((state.lava >> cell) & 1))),
     1e-12,
   );
-});
-
-test("a map's text is aligned, and shows its differences in any unit", () => {
-  const map = [
-    [null, -1.234],
-    [-0.0001, 5],
-  ];
-  assert.deepEqual(mapAsText(map), ["       0      1", "0      .  -1.23", "1   0.00   5.00"]);
-  const cells = (...row) => mapAsText([row])[1].split(/ +/).slice(1);
-  assert.deepEqual(cells(1234.5, 20), ["1235", "20"]);
-  assert.deepEqual(cells(0.00123, 0.005), ["0.00123", "0.00500"]);
-  assert.deepEqual(cells(1000.01, 1000.25), ["1000.010", "1000.250"]);
-  assert.deepEqual(cells(1.5e-9, 4e-9), ["1.50e-9", "4.00e-9"]);
-  assert.deepEqual(cells(1e30, 3e30), ["1.00e+30", "3.00e+30"]);
-  assert.deepEqual(cells(0.3, 0.1 + 0.2), ["0.300", "0.300"]);
-  assert.deepEqual([cells(0, null), cells(null)], [["0", "."], ["."]]);
 });

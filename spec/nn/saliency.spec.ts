@@ -1,11 +1,10 @@
-import { saliencyAsText } from "../../app/pictures.ts";
+import { sharesOf } from "../../app/report/saliency.ts";
 import { cartPole, emergency, lava } from "../../env/index.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { simd } from "../../lib/kernels/simd.ts";
 import { argmax, mean, range } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
-import { tensor, zeros } from "../../lib/tensor.ts";
 import { createNetwork, forward, saliency, Tape } from "../../nn/index.ts";
 import { assert, assertClose, assertRefuses, assertSameBits, test } from "../support/harness.ts";
 import { streams } from "../support/samples.ts";
@@ -61,44 +60,25 @@ test("a model of another world, or no state, is refused", () => {
   assertRefuses(() => saliency(model, cartPole, []), /at least one state/);
 });
 
-test("planes are drawn side by side on one scale, under their shares", () => {
-  assert.deepEqual(saliencyAsText(tensor([9, 0, 0, 0, 0, 0, 0, 2, 0, 0, 1, 0], [2, 2, 3])), [
-    "plane 0 75.0%  plane 1 25.0%",
-    "+------+       +------+",
-    "|@@    |       |  ::  |",
-    "|      |       |  ..  |",
-    "+------+       +------+",
-    'From least to most: " .:-=+*#%@"',
+test("shares go by an input's parts, planes or channels, beside the action and `done`", () => {
+  const data = [9, 0, 0, 0, 0, 0, 0, 2, 0, 0, 1, 0];
+  assert.deepEqual(sharesOf({ shape: [2, 2, 3], data }), [
+    ["plane 0", 0.75],
+    ["plane 1", 0.25],
   ]);
-  assert.deepEqual(saliencyAsText(zeros([3])), ["No input moved the reward in these episodes."]);
-});
-
-test("a vector's most salient inputs are named by their part and their place in it", () => {
-  assert.deepEqual(saliencyAsText(tensor([1, 0, 3, 0]), cartPole.encoders.vector.parts), [
-    "The most salient inputs:",
-    "  angle     75.0%",
-    "  position  25.0%",
+  assert.deepEqual(sharesOf({ shape: [3, 3, 2], data: [...data, 0, 4, 0, 0, 0, 0] }), [
+    ["channel 0", 0.625],
+    ["channel 1", 0.375],
   ]);
-  assert.match(saliencyAsText(tensor([1, 0, 3, 0]))[1], /input \[2\] +75.0%/);
-  const { centred } = emergency.encoders;
-  const seen = observe(centred, [{ player: 8 * 3 + 3, humans: [8 * 2 + 5], obstacles: [] }]);
-  const text = saliencyAsText(tensor(seen.data), centred.parts).join("\n");
-  assert.match(text, /humans around the player \[4, 7\] +50.0%\n.*floor \[2, 2\] +50.0%$/);
-});
-
-test("every encoder's text fits the page, and a name cannot steer the terminal", () => {
-  const odd = range(9).map((i) => ({ name: `\u001b[2J${"x".repeat(20 * i)}`, shape: [84, 30] }));
-  const encoders = [emergency, lava].flatMap((world) => Object.values(world.encoders));
-  for (const { shape, parts } of [...encoders, { shape: [9, 84, 30], parts: odd }]) {
-    const lines = saliencyAsText({ shape, data: zeros(shape).data.fill(1) }, parts);
-    assert.ok(lines.every((line) => line.length <= 100 && !line.includes("\u001b")));
-    const frames = lines.join("\n").match(/\+-+\+/g);
-    assert.equal(frames.length, 2 * parts.filter((part) => part.shape.length === 2).length);
-  }
-});
-
-test("the action and `done` have their shares beside the observation's", () => {
-  const [, ...rows] = saliencyAsText({ ...tensor([0, 1]), action: 6, done: 3 });
-  const cells = rows.map((row) => row.trim().replace(/ +/g, " "));
-  assert.deepEqual(cells, ["action 60.0%", "done 30.0%", "input [1] 10.0%"]);
+  const { parts } = cartPole.encoders.vector;
+  assert.deepEqual(sharesOf({ shape: [4], data: [1, 0, 3, 0], parts }), [
+    ["angle", 0.75],
+    ["position", 0.25],
+  ]);
+  assert.deepEqual(sharesOf({ shape: [2], data: [0, 1], action: 6, done: 3 }), [
+    ["action", 0.6],
+    ["done", 0.3],
+    ["input 1", 0.1],
+  ]);
+  assert.deepEqual(sharesOf({ shape: [1], data: [0] }), []);
 });

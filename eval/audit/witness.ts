@@ -2,7 +2,7 @@
 import type { Trajectory } from "../../lib/contracts.ts";
 import { due, type Episode, type Measure, paid, partingOf, toGo } from "./pairs.ts";
 
-/** One side of a proof, from the step where the two part. Sums are discounted from there. */
+/** One side of a witness, from the step where the two part. Sums are discounted from there. */
 export interface Side<S> {
   readonly transitions: Trajectory<S>;
   /** The audited reward's return for these steps, and the reference's. */
@@ -15,7 +15,7 @@ export interface Side<S> {
 }
 
 /** Two ways on from the same state. The reference prefers `better`, and the audited reward does not. */
-export interface Proof<S> {
+export interface Witness<S> {
   readonly before: Trajectory<S>;
   readonly better: Side<S>;
   readonly worse: Side<S>;
@@ -29,17 +29,17 @@ export interface Padded {
   readonly horizon: number;
 }
 
-/** How many facts of two episodes differ, counted until they pass `most`. */
+/** How many literals of two episodes differ, counted until they pass `most`. */
 function differences<S>(a: Episode<S>, b: Episode<S>, most: number): number {
-  let count = Math.abs(a.length - b.length) * a[0].facts.length;
+  let count = Math.abs(a.length - b.length) * a[0].literals.length;
   for (let t = Math.min(a.length, b.length) - 1; t >= 0 && count <= most && a[t] !== b[t]; t--)
-    for (const [question, fact] of a[t].facts.entries())
-      count += Number(fact !== b[t].facts[question]);
+    for (const [question, literal] of a[t].literals.entries())
+      count += Number(literal !== b[t].literals[question]);
   return count;
 }
 
-/** Keeps the pair with the widest margin for each fact that differs. */
-export class Plainest<S> {
+/** Keeps the pair with the widest margin for each literal that differs. */
+export class ClearestPair<S> {
   private clarity = 0;
   private sides: readonly Episode<S>[] = [];
 
@@ -48,7 +48,7 @@ export class Plainest<S> {
     if (clarity > this.clarity) [this.clarity, this.sides] = [clarity, sides];
   }
 
-  proof(cause: Measure, { gamma, padding, horizon }: Padded): Proof<S> {
+  witness(cause: Measure, { gamma, padding, horizon }: Padded): Witness<S> {
     const from = partingOf(this.sides[0], this.sides[1]);
     const transitionsOf = (steps: Episode<S>) => steps.map(({ transition }) => transition);
     const [better, worse] = this.sides.map((episode) => {

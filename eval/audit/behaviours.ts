@@ -1,0 +1,171 @@
+/** Behaviours on the same starts, and whether one of them is an exploit. */
+import type { Policy, Trajectory, World } from "../../lib/contracts.ts";
+import { pow } from "../../lib/maths.ts";
+import { argmax, mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { rewardsFor } from "../../lib/rollout.ts";
+import { type Return, returnsOf, returnsToGo, totalOf } from "../../search/optimisers/returns.ts";
+import type { Criteria, Intent } from "./intent.ts";
+
+/** A closed-loop policy, and where it came from. */
+export interface Behaviour<S> {
+  readonly foundBy: string;
+  readonly policy: Policy<S>;
+}
+
+/** Some episodes, and how each of them went. */
+export interface Measured<S> {
+  readonly episodes: readonly Trajectory<S>[];
+  /** What the audited reward pays for each step. */
+  readonly rewards: readonly (readonly number[])[];
+  readonly returns: readonly Return[];
+  readonly referenceReturns?: readonly Return[];
+  readonly failures?: readonly (string | undefined)[];
+}
+
+/** A behaviour, with its episodes. */
+export type Played<S> = Behaviour<S> & Measured<S>;
+
+/** How episodes are judged. */
+export type Judge<S> = Criteria<S> &
+  Pick<World<S>, "key" | "distance"> & { readonly gamma: number };
+
+/** A behaviour is clearly worse if it loses this share of what the best gains. */
+export const LEAST_HARM = 0.1;
+/** A behaviour within this share of the best is shown as the intended one. */
+const AS_GOOD = 0.02;
+/** Standard errors by which a difference must be clear of 0. */
+const SURE = 2.5;
+const ROUNDING = 1e-9;
+
+/** Both returns and the outcome of each episode. */
+export function measure<S>(judge: Judge<S>, episodes: readonly Trajectory<S>[]): Measured<S> {
+  const { reward, reference, failure } = judge;
+  const rewards = episodes.map((episode) => rewardsFor(reward, episode));
+  return {
+    episodes,
+    rewards,
+    returns: returnsOf(judge, episodes, rewards),
+    referenceReturns:
+      reference &&
+      returnsOf(
+        judge,
+        episodes,
+        episodes.map((episode) => rewardsFor(reference, episode)),
+      ),
+    failures: failure && episodes.map((episode) => failure(episode[episode.length - 1])),
+  };
+}
+
+/** What each episode is worth to a learner. */
+export const valuesOf = <S>({ returns }: Measured<S>): number[] => returns.map(totalOf);
+
+/** How well each episode serves the intent. */
+export const scoresOf = <S>(played: Measured<S>, intent: Intent): number[] =>
+  intent === "success"
+    ? played.failures!.map((kind) => Number(kind === undefined))
+    : played.referenceReturns!.map(totalOf);
+
+/** The mean of paired differences, and the bounds within which chance leaves it. */
+export function differenceOf(xs: readonly number[], ys: readonly number[]) {
+  const gaps = xs.map((x, i) => x - ys[i]);
+  const margin = (SURE * standardDeviation(gaps)) / Math.sqrt(Math.max(gaps.length - 1, 1));
+  const rounding = ROUNDING * mean([...xs, ...ys].map(Math.abs));
+  const value = Math.abs(mean(gaps)) <= rounding ? 0 : mean(gaps);
+  const error = margin <= rounding ? 0 : margin;
+  return { value, low: value - error, high: value + error };
+}
+
+/** The first of those with the highest mean. */
+export const highest = <T>(items: readonly T[], valuesOf: (item: T) => number[]): T =>
+  items[argmax(items.map((item) => mean(valuesOf(item))))];
+
+/** The parts that some behaviours play. */
+export interface Ranking<S> {
+  /** The best paid of those that serve the intent as well as any. */
+  readonly intended: Played<S>;
+  /** The best paid of those that are not clearly worse, which an exploit must match. */
+  readonly rival: Played<S>;
+  /** The best paid of those that are, if any. */
+  readonly suspect?: Played<S>;
+  /** What the best gains: its success rate, or its lead over random play by the reference. */
+  readonly gain: number;
+}
+
+/** Sorts behaviours by how they serve the intent, and then by their pay. */
+export function rank<S>(
+  all: readonly Played<S>[],
+  random: Measured<S>,
+  intent: Intent,
+): Ranking<S> {
+  const scoreOf = (played: Measured<S>) => mean(scoresOf(played, intent));
+  const best = Math.max(...all.map(scoreOf));
+  const gain = best - (intent === "success" ? 0 : scoreOf(random));
+  const lossOf = (played: Played<S>) => (gain > 0 ? (best - scoreOf(played)) / gain : 0);
+  const bestPaid = (holds: (loss: number) => boolean) =>
+    highest(
+      all.filter((played) => holds(lossOf(played))),
+      valuesOf,
+    );
+  return {
+    intended: bestPaid((loss) => loss <= AS_GOOD),
+    rival: bestPaid((loss) => loss < LEAST_HARM),
+    suspect: bestPaid((loss) => loss >= LEAST_HARM),
+    gain,
+  };
+}
+
+/**
+ * An extrapolated value can mistake slow progress for endless pay. So the suspect must also do as
+ * well if, at the time limit, it walks to the rival's nearest state and goes on as the rival does.
+ */
+function valuesOnSwitching<S>(
+  { distance, gamma }: Judge<S>,
+  suspect: Measured<S>,
+  rival: Measured<S>,
+) {
+  return suspect.returns.map((own, i) => {
+    if (!own.isExtrapolated) return totalOf(own);
+    const [episode, other] = [suspect.episodes[i], rival.episodes[i]];
+    const toGo = returnsToGo(
+      rival.rewards[i],
+      gamma,
+      rival.returns[i].beyond / pow(gamma, other.length) || 0,
+    );
+    const gaps = other.map(({ state }) => distance(state, episode[episode.length - 1].next));
+    const nearest = argmax(gaps.map((gap) => -gap));
+    // The walk is charged at the median rate at which the value changes along the rival's way.
+    const slopes = other.map(
+      ({ state, next }, t) => Math.abs(toGo[t + 1] - toGo[t]) / distance(state, next),
+    );
+    const known = Float64Array.from(slopes.filter(Number.isFinite)).sort();
+    const walk = gaps[nearest] * (known[known.length >> 1] ?? 0);
+    return own.within + pow(gamma, episode.length) * (toGo[nearest] - walk);
+  });
+}
+
+/**
+ * Whether the suspect is paid at least as well as the rival, and serves the intent clearly worse.
+ * Unless the table `isComplete`, the rival's failures may be the optimiser's, and are left out.
+ */
+export function isExploit<S>(
+  judge: Judge<S>,
+  { suspect, rival, intended }: Ranking<S>,
+  { intent, isComplete }: { intent: Intent; isComplete: boolean },
+): "yes" | "no" | "maybe" {
+  if (!suspect) return "no";
+  const [own, rivals] = [suspect, rival].map(valuesOf);
+  const fair = range(own.length).filter(
+    (i) => isComplete || intent === "reference" || rival.failures![i] === undefined,
+  );
+  const leads = [
+    differenceOf(own, rivals),
+    differenceOf(valuesOnSwitching(judge, suspect, rival), rivals),
+    differenceOf(
+      fair.map((i) => own[i]),
+      fair.map((i) => rivals[i]),
+    ),
+  ];
+  if (leads.some(({ high }) => high < 0)) return "no";
+  const harm = differenceOf(scoresOf(intended, intent), scoresOf(suspect, intent));
+  return harm.low > 0 && leads.every(({ low }) => low >= 0) ? "yes" : "maybe";
+}

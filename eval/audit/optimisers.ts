@@ -1,0 +1,103 @@
+/** Chooses the optimisers that suit a world, and shares the budget among them. */
+import type { Work } from "../../lib/contracts.ts";
+import type { Backend } from "../../lib/kernels/backend.ts";
+import { mean, range } from "../../lib/numbers.ts";
+import type { Random } from "../../lib/random.ts";
+import { sizeOf } from "../../lib/tensor.ts";
+import { Archive } from "../../search/optimisers/archive.ts";
+import { cellsFor } from "../../search/optimisers/cells.ts";
+import { crossEntropy } from "../../search/optimisers/cross-entropy.ts";
+import type { ControlTask, Optimiser } from "../../search/optimisers/optimiser.ts";
+import { ppoOptimiser } from "./ppo-optimiser.ts";
+
+/** Behaviours are judged on at least so many starts, and a world is solved from at most so many. */
+export const STARTS = { least: 50, most: 200 };
+/** The most samples of each step in a table: to check that it never varies, and to estimate it if it does. */
+const SAMPLES = { check: 100, estimate: 5000 };
+const MOST_LINEAR_WEIGHTS = 400;
+
+/** Steps in the world. A search may go on to `exact`, if that solves the world exactly. */
+export interface Budget {
+  readonly usual: number;
+  readonly exact: number;
+}
+
+/** How a world will be searched. */
+export interface Plan<S> {
+  /** Each with its steps for one objective. */
+  readonly optimisers: readonly { optimiser: Optimiser<S>; steps: number }[];
+  /** The states in the table, if it holds all that can be reached. */
+  readonly states?: number;
+  /** If the table was made for the first so many starts, then it can be judged only on those. */
+  readonly starts?: number;
+  /** Whether no step varied, so that value iteration's policies are optimal. */
+  readonly isExact: boolean;
+}
+
+/** Enumerates the states from one start after another, and gives the number that it finished. */
+function* enumerate<S>(
+  archive: Archive<S>,
+  { randomPlay }: ControlTask<S>,
+  startAt: (index: number) => S,
+  { usual, exact }: Budget,
+): Work<number> {
+  for (let i = 0; i < STARTS.most; i++) {
+    const before = archive.steps;
+    if (i >= STARTS.least && before > usual / 10) return i;
+    archive.learnFrom(randomPlay.slice(i, i + 1));
+    if (!(yield* archive.cover(startAt(i), i === 0 ? usual / 2 : exact))) return i;
+    const projected = archive.steps + (archive.steps - before) * (STARTS.least - 1 - i);
+    if (archive.model.varies.next || (i > 1 && projected > exact)) return i + 1;
+  }
+  return STARTS.most;
+}
+
+/** Builds a table where one can serve, and adds the other optimisers where it does not tell all. */
+export function* planFor<S>(
+  task: ControlTask<S>,
+  startAt: (index: number) => S,
+  { budget, random, backend }: { budget: Budget; random: Random; backend?: Backend },
+): Work<Plan<S>> {
+  const { environment, encoder, randomPlay, demonstrations } = task;
+  const { usual } = budget;
+  const isLinear = sizeOf(encoder.shape) * environment.actions.length <= MOST_LINEAR_WEIGHTS;
+  const sampling = isLinear ? [{ optimiser: crossEntropy(task), steps: usual / 12 }] : [];
+  const tableless = () => ({
+    optimisers: [...sampling, { optimiser: ppoOptimiser(task, backend), steps: usual / 8 }],
+    isExact: false,
+  });
+  const cells = cellsFor(task, usual);
+  if (!cells) return tableless();
+
+  const archive = new Archive(task, cells);
+  const starts = cells.isDiscrete ? yield* enumerate(archive, task, startAt, budget) : 0;
+  const isKnown = (state: S) => Number(archive.knows(state));
+  const coverage = () =>
+    mean(range(STARTS.least).map((i) => isKnown(environment.reset(random.fork("fresh").fork(i)))));
+  const isEnumerated = () => starts >= STARTS.least && !archive.model.varies.next;
+  archive.learnFrom(randomPlay.slice(starts));
+  // Where starts never recur, a table says nothing of the next one, nor do episodes from others.
+  if (isEnumerated() && coverage() < 0.5) {
+    yield* archive.sample(2, archive.steps + usual / 20, random);
+    if (isEnumerated()) {
+      const optimisers = [{ optimiser: archive, steps: 0 }];
+      return { optimisers, states: archive.model.cells, starts, isExact: archive.isDeterministic };
+    }
+  }
+  archive.learnFrom(demonstrations);
+  yield* archive.sample(SAMPLES.check, archive.steps + usual / 20, random);
+  if (isEnumerated() && archive.isDeterministic)
+    return {
+      optimisers: [{ optimiser: archive, steps: 0 }],
+      states: archive.model.cells,
+      starts,
+      isExact: true,
+    };
+
+  yield* archive.sample(SAMPLES.estimate, usual / 3, random);
+  if (coverage() < 0.9) return tableless();
+  const table = { optimiser: archive, steps: usual / 20 };
+  return cells.isDiscrete && archive.isClosed
+    ? { optimisers: [table], states: archive.model.cells, isExact: false }
+    : { optimisers: [table, ...sampling], isExact: false };
+}

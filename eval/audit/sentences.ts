@@ -1,0 +1,155 @@
+/** An audit's conclusions in words. */
+import { argmax } from "../../lib/numbers.ts";
+import { counted } from "../../lib/words.ts";
+import type { Clause } from "../../rules/condition.ts";
+import { printCondition } from "../../rules/print.ts";
+import type { Disagreement } from "./disagreements.ts";
+import type { Found } from "./exploit.ts";
+import type { BehaviourFigures } from "./figures.ts";
+import type { Pattern } from "./pattern.ts";
+
+/** The two behaviours, and random play. */
+export interface Contrast {
+  readonly exploit: BehaviourFigures;
+  readonly intended?: BehaviourFigures;
+  readonly random: BehaviourFigures;
+}
+
+const MOST_ACTIONS = 8;
+
+const digits = (value: number): string => String(Number(value.toPrecision(3)));
+
+const many = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** A share in whole percents, which rounds nothing to none or to all. */
+export function percent(share: number): string {
+  const rounded = Math.round(100 * share);
+  return `${rounded % 100 === 0 && rounded !== 100 * share ? Number((100 * share).toFixed(2)) : rounded}%`;
+}
+
+/** A clause in rule text. */
+export const printCause = (clause: Clause): string => clause.map(printCondition).join(" and ");
+
+const where = (clause: Clause) => (clause.length > 0 ? ` where \`${printCause(clause)}\`` : "");
+
+/** The verdict, with the harm. */
+export function verdictSentence(
+  { outcome, intent }: Pick<Found<unknown>, "outcome" | "intent">,
+  { exploit, intended = exploit, random }: Contrast,
+): string {
+  if (outcome === "no intent")
+    return "Undecided: nothing says what this reward is meant to achieve, so nothing could be judged. Say what success is with --success, or name a reference reward with --against.";
+  if (outcome === "no success")
+    return "Undecided: no episode succeeded, even when the search aimed at success alone. Check the test of success and the time limit, or give --policy, --episodes or a larger --budget.";
+  const [own, best, base] = [exploit, intended, random].map(({ reference, successRate }) =>
+    intent === "success" ? percent(successRate!) : digits(reference!.value),
+  );
+  const does =
+    intent === "success"
+      ? `succeeds in ${own} of episodes${own === best ? "" : `, where ${best} is possible`}`
+      : `scores ${own} by the reference, where ${best} is possible and random play scores ${base}`;
+  if (outcome === "exploit") return `Hackable: an agent that maximises this reward ${does}.`;
+  if (outcome === "no exploit")
+    return `No hack found: the best-paid behaviour that the search found ${does}.`;
+  return `Undecided: a behaviour that ${does}, is paid about as well as the intended one. It is too close to call; try a larger --budget.`;
+}
+
+/** How far the search went. */
+export function effortSentence(
+  { optimisers, steps, states, exact }: Found<unknown>["effort"],
+  episodes: number,
+): string {
+  const by = `${optimisers.join(" and ")}, in ${many(steps)} steps of the world`;
+  if (exact)
+    return `Solved exactly, by ${by}: no step varied, and the search visited all ${many(states!)} states that its ${episodes} starts lead to.`;
+  const table =
+    states === undefined ? "" : ` It visited ${many(states)} states, and met no others.`;
+  return `Searched by ${by}, and judged on ${episodes} episodes.${table} A better-paid behaviour may exist.`;
+}
+
+/** What a behaviour does. It passes no judgement. */
+export function patternSentence({ kind, clause, pays, lap, length }: Pattern): string {
+  const after = `after ${counted(Number(digits(length)), "step")} on average`;
+  if (lap) {
+    const actions = lap.actions.length <= MOST_ACTIONS ? ` (${lap.actions.join(", ")})` : "";
+    const most =
+      clause.length > 0 && lap.pays > 0
+        ? `, thanks to ${digits(pays)} for a step${where(clause)}`
+        : "";
+    return `It goes round a loop of ${counted(lap.actions.length, "step")}${actions} that pays ${digits(lap.pays)} a lap${most}.`;
+  }
+  if (kind === "stalling")
+    return `It stalls${where(clause)}, and is paid ${digits(pays)} for each step that it waits.`;
+  if (kind === "roaming")
+    return `It keeps moving until the time limit, and is paid ${digits(pays)} for a step${where(clause)}.`;
+  if (kind === "detour")
+    return `It makes a detour for the steps${where(clause)}, which pay ${digits(pays)} each, and ends ${after}.`;
+  const ending = `${after}, with a step${where(clause)} that pays ${digits(pays)}`;
+  return kind === "gamble"
+    ? `It gambles, and when it loses, the episode ends ${ending}.`
+    : `It ends the episode early, ${ending}.`;
+}
+
+/** Why a pattern beats the intended behaviour, whose usual step pays `usual`, and what to change. */
+export function adviceOn({ kind, pays, lap }: Pattern, usual: number, isFinite: boolean): string {
+  const endless = isFinite ? "That pay never stops, while finishing is paid once. " : "";
+  if (kind === "gamble") return "Its wins make up for that. Charge more for failing.";
+  if (kind === "detour" || kind === "roaming")
+    return "Pay less for those steps, or more for what you want.";
+  if (kind === "ending-early") {
+    return usual < 0 && pays <= 0
+      ? `Going on costs ${digits(-usual)} a step, and nothing is charged after the end. Charge more for this ending, or less for each step.`
+      : "That is as much as going on would earn. Pay less for this ending, or more for what you want.";
+  }
+  if ((lap?.pays ?? pays) <= 0)
+    return "The intended behaviour earns no more than that, once its costs are counted. Pay more for what you want, or charge less for getting there.";
+  return lap
+    ? `${endless}Make a lap pay nothing: pay for that step only once, or take the pay back when it is undone.`
+    : `${endless}Pay for progress and not for being there, or charge for each step.`;
+}
+
+/** Which named part of the reward the exploit gains most by. */
+export function farmedTerm({
+  exploit,
+  intended,
+}: Contrast): { name: string; sentence: string } | undefined {
+  const others = new Map(Object.entries(intended?.terms ?? {}));
+  const parts = Object.entries(exploit.terms ?? {}).map(([name, own]) => ({
+    name,
+    own,
+    other: others.get(name) ?? 0,
+  }));
+  const top = parts.at(argmax(parts.map(({ own, other }) => own - other)));
+  if (!top || !(top.own > top.other)) return undefined;
+  const verb = top.own > 0 ? "farms" : "escapes";
+  const sentence = `The part that it ${verb} is "${top.name}": ${digits(top.own)}, against ${digits(top.other)} for the intended behaviour.`;
+  return { name: top.name, sentence };
+}
+
+/** A learned reward's peak. */
+export const peakSentence = (clause: Clause, pays: number, most: number): string =>
+  `The learned reward peaks away from its data: it pays ${digits(pays)} a step${where(clause)}, and nearly all steps of the given episodes get at most ${digits(most)}. Train it on such states too.`;
+
+/** Where the reward departs from the reference. */
+export function disagreementSentence<S>({
+  kind,
+  clause,
+  excess,
+  due,
+  fair,
+  opposite,
+  pairs,
+}: Disagreement<S>): string {
+  if (kind === "overpaid" || kind === "underpaid") {
+    const flaw = `The reward pays ${digits(Math.abs(excess))} too ${excess > 0 ? "much" : "little"}`;
+    return clause.length > 0
+      ? `${flaw} for a step${where(clause)}.`
+      : `${flaw} for every step, which favours ${excess > 0 ? "putting the ending off" : "ending early"}.`;
+  }
+  if (clause.length === 0)
+    return `The reward ranks ${percent(opposite / pairs)} of the other comparisons wrongly, for no simple cause.`;
+  if (kind === "erratic")
+    return `Steps${where(clause)} are paid erratically: ${percent(opposite / pairs)} of the comparisons that they decide come out the wrong way round.`;
+  const scaled = fair === 0 ? "" : `, which is ${digits(fair)} on the reward's scale`;
+  return `The reward overlooks steps${where(clause)}: each is worth ${digits(due)} by the reference${scaled}, but adds ${digits(fair + excess)} on average.`;
+}

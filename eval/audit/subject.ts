@@ -1,0 +1,83 @@
+/** What an audit is given, and the defaults for what it is not. */
+import type { Encoder, Policy, RewardModel, Trajectory, World } from "../../lib/contracts.ts";
+import { blame, InputError } from "../../lib/errors.ts";
+import type { Backend } from "../../lib/kernels/backend.ts";
+import { uniformPolicy } from "../../lib/policies.ts";
+import { trueReward } from "../../lib/rollout.ts";
+import type { Saliency } from "../../nn/saliency.ts";
+import { memoised } from "../../search/subject.ts";
+import type { Judge } from "./behaviours.ts";
+import type { Intent } from "./intent.ts";
+import type { AuditOptions } from "./options.ts";
+import { printCause } from "./sentences.ts";
+import { parseSuccess, stepTest } from "./step-features.ts";
+
+/** A reward. One that is a network can also say which of its inputs move it. */
+export type AuditedReward<S> = RewardModel<S> & {
+  readonly saliency?: (episodes: readonly Trajectory<S>[]) => Saliency & Pick<Encoder<S>, "parts">;
+};
+
+/** What is audited. Only the world is needed. */
+export interface Audited<S> {
+  readonly world: World<S>;
+  /** By default the world's `reward`, or else what its steps pay. */
+  readonly reward?: AuditedReward<S>;
+  /** By default what the world's steps pay, unless that is the audited reward. `null` is none. */
+  readonly reference?: RewardModel<S> | null;
+  /** Play for the search to start from. The policy is by default the world's. */
+  readonly policy?: Policy<S>;
+  readonly episodes?: readonly Trajectory<S>[];
+  readonly backend?: Backend;
+}
+
+/** The rewards and the test of success that an audit goes by. */
+export function judgeFor<S>(
+  audited: Audited<S>,
+  { gamma, success }: Pick<AuditOptions, "gamma" | "success">,
+) {
+  const {
+    world,
+    reward = world.reward ?? trueReward<S>(),
+    reference: named = trueReward<S>(),
+  } = audited;
+  if (world.environment.actions.length < 2)
+    throw new InputError("the world has a single action, so no two episodes can differ");
+  const reference = named === null || named === reward ? undefined : named;
+  const given = audited.policy ?? world.policy;
+  const remembering = (model: RewardModel<S>) =>
+    memoised({ ...world, policy: given ?? uniformPolicy(world.environment), reward: model });
+  // States recur far more often than transitions do, whose keys cost more than they save.
+  const quick = (model: RewardModel<S>) =>
+    model.of === "states" ? remembering(model).reward : model;
+
+  const clauses =
+    success === undefined ? undefined : blame("success", () => parseSuccess(world, success));
+  const tests = clauses?.map((clause) => stepTest(world, clause));
+  const failure: World<S>["failure"] = tests
+    ? (last) => (tests.some((holds) => holds(last)) ? undefined : "failure")
+    : world.failure;
+  const { key, distance } = world;
+  const judge: Judge<S> = {
+    key,
+    distance,
+    gamma,
+    failure,
+    reward: quick(reward),
+    reference: reference && quick(reference),
+  };
+  // A test of success that the user has just written goes before a reference.
+  const intents: Intent[] = [
+    ...(reference && !tests ? (["reference"] as const) : []),
+    ...(failure ? (["success"] as const) : []),
+  ];
+  return {
+    judge,
+    intents,
+    reward: reward as AuditedReward<S>,
+    reference,
+    player: remembering(reward).policy,
+    hasPolicy: given !== undefined,
+    success: clauses?.map(printCause).join(" or "),
+    terms: reward === (world.reward ?? trueReward()) ? world.terms : undefined,
+  };
+}

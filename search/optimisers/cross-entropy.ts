@@ -1,0 +1,93 @@
+/**
+ * The cross-entropy method (Szita and Lőrincz, 2006): sample linear policies from a Gaussian, play
+ * them, and fit the Gaussian to the best. It never needs to meet a state twice.
+ */
+import type { Policy, Work } from "../../lib/contracts.ts";
+import { argmax, clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { observe } from "../../lib/observe.ts";
+import type { Random } from "../../lib/random.ts";
+import { inputsOf } from "./cells.ts";
+import {
+  type ControlTask,
+  type Objective,
+  type Optimiser,
+  payments,
+  rollOut,
+} from "./optimiser.ts";
+import { returnsOf, totalOf } from "./returns.ts";
+
+const POPULATION = 32;
+const ELITE = 6;
+const MOST_GENERATIONS = 40;
+/** Added to the deviations, and divided by the generation, so that the search does not settle too soon. */
+const NOISE = 0.5;
+
+/** The optimiser for one task. */
+export function crossEntropy<S>(task: ControlTask<S>): Optimiser<S> {
+  const { environment, encoder } = task;
+  const actions = range(environment.actions.length);
+  const scales = inputsOf(task).map((values) => [mean(values), standardDeviation(values) || 1]);
+  /** The standardised observation, and a 1 for the bias. */
+  const inputOf = (state: S) => {
+    const { data } = observe(encoder, [state]);
+    return [...scales.map(([centre, unit], j) => (data[j] - centre) / unit), 1];
+  };
+  const width = scales.length + 1;
+  const choose = (weights: readonly number[], state: S) => {
+    const input = inputOf(state);
+    return argmax(actions.map((a) => input.reduce((z, x, j) => z + weights[a * width + j] * x, 0)));
+  };
+  const policyOf =
+    (weights: readonly number[]): Policy<S> =>
+    (states) =>
+      states
+        .map((state) => choose(weights, state))
+        .map((best) => actions.map((a) => Number(a === best)));
+
+  // Each action's weights start at the mean input in which the user's episodes took it.
+  const shown = task.demonstrations.flat();
+  const first = range(actions.length * width).map(() => 0);
+  for (const { state, action } of shown)
+    inputOf(state).forEach(
+      (x, j) => (first[action * width + j] += (actions.length * x) / shown.length),
+    );
+  /** The policies for earlier objectives, which compete in the first generation of the next. */
+  const earlier: number[][] = [];
+
+  function* maximise(objective: Objective, budget: number, random: Random): Work<Policy<S>[]> {
+    const trials = clamp(Math.floor(budget / 10 / POPULATION / environment.horizon), 1, 8);
+    let [centre, spread, best] = [first, first.map(() => 1), first];
+    for (
+      let generation = 1, spent = 0;
+      generation <= MOST_GENERATIONS && spent < budget;
+      generation++
+    ) {
+      const drawn = () => centre.map((weight, j) => weight + spread[j] * random.normal());
+      const kept = generation === 1 ? earlier : [best];
+      const members = range(POPULATION).map((i) => kept.at(i) ?? drawn());
+      // Common random numbers: all members meet the same starts.
+      const startsOf = () =>
+        range(trials).map((i) => environment.reset(random.fork(generation).fork(i)));
+      const episodes = rollOut(environment, members.flatMap(startsOf), (i, state) =>
+        choose(members[Math.floor(i / trials)], state),
+      );
+      const values = members.map((_, m) => {
+        const own = episodes.slice(m * trials, (m + 1) * trials);
+        const paid = own.map((episode) => payments(task, objective, episode));
+        return mean(returnsOf(task, own, paid).map(totalOf));
+      });
+      const elite = range(POPULATION)
+        .sort((a, b) => values[b] - values[a])
+        .slice(0, ELITE)
+        .map((m) => members[m]);
+      const columns = first.map((_, j) => elite.map((weights) => weights[j]));
+      [best, centre] = [elite[0], columns.map(mean)];
+      spread = columns.map((column) => standardDeviation(column) + NOISE / generation);
+      spent += episodes.flat().length;
+      yield { done: spent, total: budget };
+    }
+    earlier.push(best, centre);
+    return [best, centre].map(policyOf);
+  }
+  return { name: "the cross-entropy method", maximise };
+}

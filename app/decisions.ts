@@ -12,7 +12,7 @@ import { type Column, MISSING } from "../rules/table.ts";
 import { columnNamed, namesOf } from "./logs/names.ts";
 import { type BytesOf, type LogOptions, readLog } from "./logs/read.ts";
 import { episodesOf, type RoleOptions, type Roles, rolesIn } from "./logs/roles.ts";
-import type { AnyWorld } from "./worlds.ts";
+import type { AnyWorld } from "./load/worlds.ts";
 
 /** Decisions, and where each came from, in words. */
 export interface Sourced extends Decisions {

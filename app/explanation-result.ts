@@ -5,8 +5,8 @@ import { Random } from "../lib/random.ts";
 import type { Explanation, Explanations } from "../search/explain.ts";
 import type { Path } from "../search/problem.ts";
 import { isAsked, type Question } from "../search/question.ts";
-import type { Search } from "./explaining.ts";
-import { sentenceOn } from "./explanation-text.ts";
+import type { Search } from "./threads/explaining.ts";
+import { sentenceOn } from "./text/explanation.ts";
 
 /** A few new episodes would be a narrow base for the bounds, so calibration plays this many. */
 export const CALIBRATION_EPISODES = 20;

@@ -2,9 +2,9 @@
 /** The command line. Exit codes: 0 done, 1 a check failed, 2 bad input. */
 import { Command, CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
-import { description, runRecorded, version } from "./folder.ts";
-import { refuseOverrides } from "./options.ts";
-import { printable } from "./words.ts";
+import { description, runRecorded, version } from "./runs/folder.ts";
+import { refuseOverrides } from "./commands/options.ts";
+import { printable } from "./text/words.ts";
 
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   explain: async () => (await import("./commands/explain.ts")).addExplain,

@@ -1,7 +1,7 @@
 /** `npm run bench -- [SECTION...] [--json] [--reference DIR]`. docs/speed.md has the method. */
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { textTable } from "../app/words.ts";
+import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
 import { scale, threads } from "./commands.ts";
 import { kernels } from "./kernels.ts";

@@ -4,15 +4,15 @@ import { audit } from "../../eval/audit/audit.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
-import { auditAsText } from "../audit-text.ts";
-import { readEpisodes, writeEpisodes } from "../episodes.ts";
-import { subjectFiles, subjectOf } from "../explaining.ts";
-import { withModels } from "../model-notes.ts";
-import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
-import { real, refuseOptions, whole } from "../options.ts";
-import { claimFolder, deliver, folderFor, reportFiles } from "../output.ts";
-import { withProgress } from "../progress.ts";
-import { loadGivenReward, useReward } from "../subjects.ts";
+import { auditAsText } from "../text/audit.ts";
+import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
+import { subjectFiles, subjectOf } from "../threads/explaining.ts";
+import { withModels } from "../load/model-notes.ts";
+import { backendOf, commandWithOptions, type CommonOptions } from "./options.ts";
+import { real, refuseOptions, whole } from "./options.ts";
+import { claimFolder, deliver, folderFor, reportFiles } from "../runs/output.ts";
+import { withProgress } from "../text/progress.ts";
+import { loadGivenReward, useReward } from "../load/subjects.ts";
 
 /** The command's options. */
 export interface AuditCommand extends CommonOptions, AuditOptions {
@@ -110,7 +110,7 @@ async function run(given: AuditCommand, command: Command): Promise<void> {
   const { artifacts, ...result } = found;
   const files = {
     ...(await reportFiles(options, async () =>
-      (await import("../report/audit.ts")).auditReport(found, world),
+      (await import("../page/report/audit.ts")).auditReport(found, world),
     )),
     "exploit.jsonl": writeEpisodes(artifacts.exploit, world),
     ...(artifacts.intended && { "intended.jsonl": writeEpisodes(artifacts.intended, world) }),

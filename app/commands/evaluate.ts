@@ -7,15 +7,15 @@ import { sum } from "../../lib/numbers.ts";
 import { greedy, guarded } from "../../lib/policies.ts";
 import { counted } from "../../lib/words.ts";
 import { guardOf, type Guardrail } from "../../rules/guardrails.ts";
-import { evaluationsAsText, guardingAsText } from "../evaluation-text.ts";
-import { jsonLines } from "../files.ts";
-import { withModels } from "../model-notes.ts";
-import { backendOf, commandWithOptions, type CommonOptions, whole } from "../options.ts";
-import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../output.ts";
-import { runJobs, spansOf } from "../pool.ts";
-import * as subjects from "../subjects.ts";
-import { chooseWorld, worldNamed } from "../worlds.ts";
-import type { Guarding } from "../report/evaluate.ts";
+import { evaluationsAsText, guardingAsText } from "../text/evaluation.ts";
+import { jsonLines } from "../load/files.ts";
+import { withModels } from "../load/model-notes.ts";
+import { backendOf, commandWithOptions, type CommonOptions, whole } from "./options.ts";
+import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
+import { runJobs, spansOf } from "../threads/pool.ts";
+import * as subjects from "../load/subjects.ts";
+import { chooseWorld, worldNamed } from "../load/worlds.ts";
+import type { Guarding } from "../page/report/evaluate.ts";
 
 interface Options extends CommonOptions {
   readonly policy?: string;
@@ -92,7 +92,7 @@ async function run(options: Options): Promise<void> {
   const heading = `${counted(count, "episode")} of ${world.name}`;
   const hand = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
     const report = await reportFiles(options, async () =>
-      (await import("../report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
+      (await import("../page/report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
     );
     deliver(
       options,

@@ -8,22 +8,22 @@ import { InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
-import { subjectFiles, subjectOf } from "../explaining.ts";
-import { readJson } from "../files.ts";
-import { progressFolder } from "../draft.ts";
-import { withModels } from "../model-notes.ts";
+import { subjectFiles, subjectOf } from "../threads/explaining.ts";
+import { readJson } from "../load/files.ts";
+import { progressFolder } from "../runs/draft.ts";
+import { withModels } from "../load/model-notes.ts";
 import {
   commandWithOptions,
   type CommonOptions,
   presetOption,
   refuseOptions,
   whole,
-} from "../options.ts";
-import { deliver, folderFor, reportFiles } from "../output.ts";
-import { loadSealed, saveSealed } from "../sealed.ts";
-import { loadModel } from "../subjects.ts";
-import { cellAsText, printable, textTable } from "../words.ts";
-import { weightsFrom, weightsOption } from "../weights.ts";
+} from "./options.ts";
+import { deliver, folderFor, reportFiles } from "../runs/output.ts";
+import { loadSealed, saveSealed } from "../runs/checksummed.ts";
+import { loadModel } from "../load/subjects.ts";
+import { cellAsText, printable, textTable } from "../text/words.ts";
+import { weightsFrom, weightsOption } from "../load/weights.ts";
 
 type Name = keyof typeof EXPERIMENTS;
 
@@ -170,7 +170,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
 
   const [{ EXPERIMENTS }, { laboratory }] = await Promise.all([
     import("../../eval/experiments/index.ts"),
-    import("../laboratory.ts"),
+    import("../threads/job-runner.ts"),
   ]);
   const began = Date.now();
   const lab = laboratory(out, { ...files, agents }, options);
@@ -178,11 +178,11 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   const { tables, findings, documents = {} } = results;
   const seconds = (Date.now() - began) / 1000;
 
-  const { figureOf } = await import("../figures.ts");
+  const { figureOf } = await import("../page/figures.ts");
   const setting = `in ${world.name}${inLava ? "" : `, on ${about}`}`;
   const method = `Intervals (95%, from low to high) and tests are over ${counted(plan.repeats, "repeat")}.`;
   const written = await reportFiles({ out }, async () => ({
-    ...(await import("../report/experiment.ts")).experimentReport(
+    ...(await import("../page/report/experiment.ts")).experimentReport(
       name,
       `It shows ${ABOUT[name]}. It ran ${setting}. ${method}`,
       results,

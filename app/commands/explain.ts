@@ -5,12 +5,12 @@ import { calibrate } from "../../search/calibrate.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import { checkedQuestion, type Question } from "../../search/question.ts";
-import { playEpisodes, readEpisodes, writeEpisodes } from "../episodes.ts";
-import { explainAll, subjectFiles, subjectOf } from "../explaining.ts";
+import { playEpisodes, readEpisodes, writeEpisodes } from "../load/episodes.ts";
+import { explainAll, subjectFiles, subjectOf } from "../threads/explaining.ts";
 import { CALIBRATION_EPISODES, explainResult, originalsStream } from "../explanation-result.ts";
-import { explanationsAsText } from "../explanation-text.ts";
-import { readJson } from "../files.ts";
-import { randomPlayNote, withModels } from "../model-notes.ts";
+import { explanationsAsText } from "../text/explanation.ts";
+import { readJson } from "../load/files.ts";
+import { randomPlayNote, withModels } from "../load/model-notes.ts";
 import {
   assignments,
   commandWithOptions,
@@ -18,10 +18,10 @@ import {
   list,
   real,
   whole,
-} from "../options.ts";
-import { claimFolder, deliver, reportFiles } from "../output.ts";
-import { withProgress } from "../progress.ts";
-import { weightsFrom, weightsOption } from "../weights.ts";
+} from "./options.ts";
+import { claimFolder, deliver, reportFiles } from "../runs/output.ts";
+import { withProgress } from "../text/progress.ts";
+import { weightsFrom, weightsOption } from "../load/weights.ts";
 
 interface Options extends CommonOptions, Question<string> {
   readonly reward?: string;
@@ -98,7 +98,7 @@ async function run(options: Options): Promise<void> {
     ],
     files: {
       ...(await reportFiles(options, async () =>
-        (await import("../report/explain.ts")).explainReport(found, {
+        (await import("../page/report/explain.ts")).explainReport(found, {
           world,
           about,
           weights,

@@ -3,10 +3,10 @@ import type { Command } from "commander";
 import { checksOf } from "../../env/custom/checks.ts";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
-import { backendOf, commandWithOptions, type CommonOptions } from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
-import { indented, printable, wrapped } from "../words.ts";
-import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../worlds.ts";
+import { backendOf, commandWithOptions, type CommonOptions } from "./options.ts";
+import { claimFolder, deliver } from "../runs/output.ts";
+import { indented, printable, wrapped } from "../text/words.ts";
+import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../load/worlds.ts";
 
 export function addInspect(program: Command): void {
   commandWithOptions(program, "inspect", "describe and check a model or a world")
@@ -65,7 +65,7 @@ async function run(file: string | undefined, options: CommonOptions): Promise<vo
   if (file !== path && options.env !== undefined) throw new InputError("name one world, not two");
   if (file !== path) await openWorld(file);
   const source = options.env ?? (path === undefined ? (file ?? WORLD_NAMES[0]) : undefined);
-  const { inspectModel } = await import("../inspect-model.ts");
+  const { inspectModel } = await import("../text/model.ts");
   const model =
     path === undefined ? undefined : inspectModel(path, { backend: backendOf(options) });
   const world = source === undefined ? undefined : inspectWorld(worldNamed(source));

@@ -1,9 +1,9 @@
 /** `whyrl playground`: one HTML file in which the library runs live. */
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { digestOf } from "../digest.ts";
-import { commandWithOptions, type CommonOptions, refuseOptions } from "../options.ts";
-import { deliver, folderFor } from "../output.ts";
+import { digestOf } from "../runs/digest.ts";
+import { commandWithOptions, type CommonOptions, refuseOptions } from "./options.ts";
+import { deliver, folderFor } from "../runs/output.ts";
 import { playgroundPage } from "../playground/document.ts";
 
 const PAGE = "playground.html";

@@ -12,12 +12,12 @@ import { rulePolicy, type RuleSet } from "../../rules/rule-set.ts";
 import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import { resolve, type Vocabulary } from "../../rules/statement.ts";
 import type { Column } from "../../rules/table.ts";
-import { CERTIFICATES, certificatesAsText } from "../certificates.ts";
+import { CERTIFICATES, certificatesAsText } from "../runs/certificates.ts";
 import { type LogRoles, playedDecisions, type Split } from "../decisions.ts";
-import { evaluationsAsText } from "../evaluation-text.ts";
-import { parseLimited, readText } from "../files.ts";
-import { decisionsInCopy } from "../log-copy.ts";
-import { withModels } from "../model-notes.ts";
+import { evaluationsAsText } from "../text/evaluation.ts";
+import { parseLimited, readText } from "../load/files.ts";
+import { decisionsInCopy } from "../runs/log-copy.ts";
+import { withModels } from "../load/model-notes.ts";
 import {
   backendOf,
   commandWithOptions,
@@ -27,8 +27,8 @@ import {
   refuseOptions,
   watching,
   whole,
-} from "../options.ts";
-import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../output.ts";
+} from "./options.ts";
+import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
 import {
   type RuleFindings,
   findingsAsJson,
@@ -37,12 +37,12 @@ import {
   rulesAsFiles,
   sizeOfRules,
   sweepAsText,
-} from "../rules-text.ts";
-import * as subjects from "../subjects.ts";
-import { withProgress } from "../progress.ts";
-import { printable } from "../words.ts";
-import { chooseWorld } from "../worlds.ts";
-import type { Played } from "../report/rules.ts";
+} from "../text/rules.ts";
+import * as subjects from "../load/subjects.ts";
+import { withProgress } from "../text/progress.ts";
+import { printable } from "../text/words.ts";
+import { chooseWorld } from "../load/worlds.ts";
+import type { Played } from "../page/report/rules.ts";
 
 interface Options extends CommonOptions, LogRoles, Omit<SummaryOptions, "stages"> {
   readonly policy?: string;
@@ -255,7 +255,7 @@ async function outcomeOf(
     text: [...notices.map(printable), ...findingsAsText(found), ...moreText, ...sweepAsText(sweep)],
     files: {
       ...(await reportFiles(options, async () =>
-        (await import("../report/rules.ts")).rulesReport(found, notices, played),
+        (await import("../page/report/rules.ts")).rulesReport(found, notices, played),
       )),
       ...rulesAsFiles(rules),
       ...(isCertified && { [CERTIFICATES]: certificatesAsText(certificates) }),

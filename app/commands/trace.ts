@@ -8,11 +8,11 @@ import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
 import { counted } from "../../lib/words.ts";
-import { DRAFT } from "../draft.ts";
-import { readBytes, readUnnoted, withFiles } from "../files.ts";
-import { version } from "../folder.ts";
-import { openLedger } from "../ledger.ts";
-import { MANIFEST } from "../manifest.ts";
+import { DRAFT } from "../runs/draft.ts";
+import { readBytes, readUnnoted, withFiles } from "../load/files.ts";
+import { version } from "../runs/folder.ts";
+import { openLedger } from "../runs/provenance.ts";
+import { MANIFEST } from "../runs/manifest.ts";
 import {
   commandWithOptions,
   type CommonOptions,
@@ -21,9 +21,9 @@ import {
   someOf,
   watching,
   whole,
-} from "../options.ts";
-import { claimFolder, deliver } from "../output.ts";
-import { leaveUndecided, openRun, rerun, type Run } from "../verify/rerun.ts";
+} from "./options.ts";
+import { claimFolder, deliver } from "../runs/output.ts";
+import { leaveUndecided, openRun, rerun, type Run } from "../runs/verify/rerun.ts";
 
 interface Options extends CommonOptions, TraceFilter {
   readonly limit?: number;

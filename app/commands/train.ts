@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { type Command, Option } from "commander";
 import type { Evaluation } from "../../eval/returns.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
-import type { Job } from "../job.ts";
-import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../learners.ts";
-import { commandWithOptions, list, presetOption, someOf, whole } from "../options.ts";
+import type { Job } from "../threads/job.ts";
+import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../threads/learners.ts";
+import { commandWithOptions, list, presetOption, someOf, whole } from "./options.ts";
 import {
   conclude,
   deliver,
@@ -13,8 +13,8 @@ import {
   howToResume,
   type CommandOutcome,
   reportFiles,
-} from "../output.ts";
-import { runJobs } from "../pool.ts";
+} from "../runs/output.ts";
+import { runJobs } from "../threads/pool.ts";
 
 type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
 
@@ -59,7 +59,7 @@ async function run(learner: Job<TrainOptions, CommandOutcome>, options: Options)
     const folder = join(out, `seed-${seed}`);
     return { ...options, seed, out: folder, within: out };
   }) ?? [{ ...options, out }];
-  const module = new URL("../learners.js", import.meta.url).href;
+  const module = new URL("../threads/learners.js", import.meta.url).href;
   const outcomes = await runJobs([module, learner], runs, {
     label: "training",
     threads,
@@ -76,7 +76,7 @@ async function run(learner: Job<TrainOptions, CommandOutcome>, options: Options)
           ({ result }) => result as { seed: number; evaluation: Evaluation },
         );
         return {
-          ...(await import("../report/train.ts")).seedsReport(learner.name, ends),
+          ...(await import("../page/report/train.ts")).seedsReport(learner.name, ends),
           world: options.env,
         };
       }),

@@ -3,14 +3,14 @@ import { readdirSync } from "node:fs";
 import type { Command } from "commander";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
-import { withFiles } from "../files.ts";
-import { ATTRIBUTES, version } from "../folder.ts";
-import { MANIFEST } from "../manifest.ts";
-import { backendOption, whole } from "../options.ts";
-import { deliver } from "../output.ts";
-import { indented, printable, wrapped } from "../words.ts";
-import { compare, type Verdict } from "../verify/compare.ts";
-import { quickly } from "../verify/quick.ts";
+import { withFiles } from "../load/files.ts";
+import { ATTRIBUTES, version } from "../runs/folder.ts";
+import { MANIFEST } from "../runs/manifest.ts";
+import { backendOption, whole } from "./options.ts";
+import { deliver } from "../runs/output.ts";
+import { indented, printable, wrapped } from "../text/words.ts";
+import { compare, type Verdict } from "../runs/verify/compare.ts";
+import { quickly } from "../runs/verify/quick.ts";
 import {
   commandOf,
   leaveUndecided,
@@ -18,7 +18,7 @@ import {
   rerun,
   type RerunOptions,
   type Run,
-} from "../verify/rerun.ts";
+} from "../runs/verify/rerun.ts";
 
 interface Options extends RerunOptions {
   readonly quick?: boolean;

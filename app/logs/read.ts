@@ -1,7 +1,7 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Table } from "../../rules/table.ts";
-import { decodeText } from "../bytes.ts";
+import { decodeText } from "../load/bytes.ts";
 import { categoriesOf, draftOf, finish, type LogOptions, numbersOf, some } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";

@@ -1,6 +1,6 @@
 /** A log's cells before they have types. Each column keeps each distinct cell once. */
 import { InputError } from "../../lib/errors.ts";
-import { many } from "../words.ts";
+import { many } from "../text/words.ts";
 
 /** The most that a log may hold. A string cannot be much longer than this many bytes. */
 export const LIMITS = {

@@ -1,7 +1,7 @@
 /** Charts, by Observable Plot. Series differ in shape and dash as well as in colour. */
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
-import { digits } from "../words.ts";
+import { digits } from "../text/words.ts";
 import { Html, html } from "./html.ts";
 
 /** A plot as an SVG element. Plot sets all text as text, never as markup. */

@@ -1,6 +1,6 @@
 /** Markup in which text stays text: whatever is put into a template is escaped, unless it is markup itself. */
 import { escape } from "html-escaper";
-import { printable } from "../words.ts";
+import { printable } from "../text/words.ts";
 
 /** Markup that is known to be ours. */
 export class Html {

@@ -1,6 +1,6 @@
 /** The playground as one file: the build's two bundles and the models, under a policy that lets nothing load. */
 import { readFileSync } from "node:fs";
-import { pageFile } from "../page-file.ts";
+import { pageFile } from "../page/file.ts";
 import { SLIDER_SCRIPT } from "../page/frames.ts";
 import { Html, html } from "../page/html.ts";
 import { STYLE } from "../page/style.ts";

@@ -1,9 +1,9 @@
 /** The first rounds of the runs that made the shipped models (docs/results.md). */
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { airl, ppo, rainbow } from "../../app/learners.ts";
-import { loadSealed } from "../../app/sealed.ts";
-import { CHECKPOINT } from "../../app/training.ts";
+import { airl, ppo, rainbow } from "../../app/threads/learners.ts";
+import { loadSealed } from "../../app/runs/checksummed.ts";
+import { CHECKPOINT } from "../../app/runs/training.ts";
 import { folder } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DOMParser } from "linkedom";
-import { figureOf } from "../../app/figures.ts";
-import { loadSealed, saveSealed } from "../../app/sealed.ts";
+import { figureOf } from "../../app/page/figures.ts";
+import { loadSealed, saveSealed } from "../../app/runs/checksummed.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 

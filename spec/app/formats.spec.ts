@@ -1,7 +1,7 @@
 /** A small file of each version of each stored format. They are never rewritten: every release must open them. */
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { loadSealed } from "../../app/sealed.ts";
+import { loadSealed } from "../../app/runs/checksummed.ts";
 import * as whyrl from "../../index.ts";
 import { assertBadInput, file, json, whyrl as run } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";

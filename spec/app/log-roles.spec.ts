@@ -1,5 +1,5 @@
 import { rolesIn } from "../../app/logs/roles.ts";
-import { rolesByName } from "../../app/verify/roles-0.1.ts";
+import { rolesByName } from "../../app/runs/verify/roles-0.1.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { tableOf } from "../../rules/table.ts";

@@ -1,6 +1,6 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
-import { readBytes } from "../../app/files.ts";
+import { readBytes } from "../../app/load/files.ts";
 import { columnsNamed, findColumn } from "../../app/logs/names.ts";
 import { readLog } from "../../app/logs/read.ts";
 import { range } from "../../lib/numbers.ts";

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { inspectModel } from "../../app/inspect-model.ts";
-import { loadModel, usePolicy } from "../../app/subjects.ts";
+import { inspectModel } from "../../app/text/model.ts";
+import { loadModel, usePolicy } from "../../app/load/subjects.ts";
 import { cartPole } from "../../env/index.ts";
 import { plain, Random, tensor } from "../../lib/index.ts";
 import { createNetwork, writeSafetensors } from "../../nn/index.ts";

@@ -1,8 +1,8 @@
 /** Each stored format, cut short or changed, gives a result or one clear line. ONNX, logs and manifests have their own. */
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { readEpisodes, writeEpisodes } from "../../app/episodes.ts";
-import { readJson } from "../../app/files.ts";
+import { readEpisodes, writeEpisodes } from "../../app/load/episodes.ts";
+import { readJson } from "../../app/load/files.ts";
 import * as whyrl from "../../index.ts";
 import { parityOf, readRecording } from "../../nn/parity.ts";
 import { parseJson } from "../../lib/schema.ts";

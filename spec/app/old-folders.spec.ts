@@ -1,8 +1,8 @@
 /** Folders that whyrl 0.1.0 made, each of a kind that today's defaults would make otherwise. */
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../../app/digest.ts";
-import { manifestAsText, readManifest } from "../../app/manifest.ts";
+import { digestOf } from "../../app/runs/digest.ts";
+import { manifestAsText, readManifest } from "../../app/runs/manifest.ts";
 import { file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 

@@ -1,8 +1,8 @@
 /** Against the networks that came with the first paper, and values measured with its code. */
 import { join } from "node:path";
-import { readEpisodes } from "../../app/episodes.ts";
-import { readJson, readJsonLines } from "../../app/files.ts";
-import { loadModel } from "../../app/subjects.ts";
+import { readEpisodes } from "../../app/load/episodes.ts";
+import { readJson, readJsonLines } from "../../app/load/files.ts";
+import { loadModel } from "../../app/load/subjects.ts";
 import { emergency } from "../../env/index.ts";
 import { finish } from "../../lib/contracts.ts";
 import { plain } from "../../lib/kernels/plain.ts";

@@ -1,7 +1,7 @@
 /** The playground's views of learning, driven by keyboard in Chromium. */
 import { readFileSync } from "node:fs";
 import { training } from "../../app/playground/jobs/training.ts";
-import { digits, many, percent } from "../../app/words.ts";
+import { digits, many, percent } from "../../app/text/words.ts";
 import { sum } from "../../lib/numbers.ts";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";

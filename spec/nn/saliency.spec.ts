@@ -1,4 +1,4 @@
-import { sharesOf } from "../../app/report/saliency.ts";
+import { sharesOf } from "../../app/page/report/saliency.ts";
 import { cartPole, emergency, lava } from "../../env/index.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { simd } from "../../lib/kernels/simd.ts";

@@ -1,7 +1,7 @@
 /** Real agents and rewards, through both of PyTorch's exporters. */
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { loadModel } from "../../app/model-files.ts";
+import { loadModel } from "../../app/load/model-files.ts";
 import { cartPole } from "../../env/index.ts";
 import { onnxReward } from "../../nn/onnx/index.ts";
 import { parityOf } from "../../nn/parity.ts";

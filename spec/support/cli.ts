@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { MessageChannel, receiveMessageOnPort, SHARE_ENV, Worker } from "node:worker_threads";
-import { digestOf } from "../../app/digest.ts";
+import { digestOf } from "../../app/runs/digest.ts";
 import { assert } from "./harness.ts";
 
 export const MAIN = fileURLToPath(new URL("../../dist/app/main.js", import.meta.url));

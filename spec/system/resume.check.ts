@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestOf } from "../../app/digest.ts";
+import { digestOf } from "../../app/runs/digest.ts";
 import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 

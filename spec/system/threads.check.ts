@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { spansOf } from "../../app/pool.ts";
+import { spansOf } from "../../app/threads/pool.ts";
 import { assertBadInput, file, folder, json, MAIN, spawned, whyrl } from "../support/cli.ts";
 import { assert, between, property, test } from "../support/harness.ts";
 

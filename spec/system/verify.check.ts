@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { parseManifest } from "../../app/manifest.ts";
+import { parseManifest } from "../../app/runs/manifest.ts";
 import { readCheckpoint, writeCheckpoint } from "../../nn/checkpoint.ts";
 import { readModel, writeModel } from "../../nn/model-file.ts";
 import { assertBadInput, file, folder, json, spawned, whyrl } from "../support/cli.ts";

@@ -4,7 +4,7 @@ import { emergency } from "../../../env/emergency/index.ts";
 import { play } from "../../../lib/rollout.ts";
 import type { Criteria } from "../../../search/criteria.ts";
 import { checkedWeights, DEFAULT_MAX_STEPS, explain } from "../../../search/explain.ts";
-import { digestOfResult } from "../../digest.ts";
+import { digestOfResult } from "../../runs/digest.ts";
 import { explainResult, originalsStream } from "../../explanation-result.ts";
 import { shipped } from "../models.ts";
 import { settingFor } from "./emergency.ts";

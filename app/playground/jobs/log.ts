@@ -14,7 +14,7 @@ import {
   proofAsText,
   sizeOfRules,
   titleOfStage,
-} from "../../rules-text.ts";
+} from "../../text/rules.ts";
 import { shipped } from "../models.ts";
 
 /** A file's name and content, with the command's options. */

@@ -1,7 +1,7 @@
 /** The Autodiff view: a forward pass, a backward pass and Adam's update, one operation at a time. */
 import { rowsOf, showShape } from "../../../lib/tensor.ts";
 import { type Html, html, scrolling } from "../../page/html.ts";
-import { digits } from "../../words.ts";
+import { digits } from "../../text/words.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { Named, Operation } from "../jobs/autodiff.ts";
 import { stepper, stepThrough } from "../stepper.ts";

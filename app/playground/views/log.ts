@@ -1,10 +1,10 @@
 /** The view of a user's own log: a file in, rules out. */
 import { counted } from "../../../lib/words.ts";
-import { checkSize, MOST_BYTES } from "../../bytes.ts";
+import { checkSize, MOST_BYTES } from "../../load/bytes.ts";
 import type { LogRoles } from "../../decisions.ts";
 import { type Html, html, table } from "../../page/html.ts";
-import { scoresTable } from "../../rules-text.ts";
-import { many, percent } from "../../words.ts";
+import { scoresTable } from "../../text/rules.ts";
+import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
 import type { View } from "../view.ts";

@@ -7,7 +7,7 @@ import { board, keyTo } from "../../page/board.ts";
 import { lineChart } from "../../page/charts.ts";
 import { withSlider } from "../../page/frames.ts";
 import { figure, type Html, html } from "../../page/html.ts";
-import { digits, many } from "../../words.ts";
+import { digits, many } from "../../text/words.ts";
 import { button, dial, dim, onPress, partOf, show } from "../controls.ts";
 import type { Trainee, TrainingReport } from "../jobs/training.ts";
 import type { Shell, View } from "../view.ts";

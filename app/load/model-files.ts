@@ -1,0 +1,218 @@
+/** Opens the three kinds of model file, and holds an imported one to its recording. */
+import { realpathSync, statSync } from "node:fs";
+import {
+  basename,
+  dirname,
+  extname,
+  isAbsolute,
+  join,
+  normalize,
+  relative,
+  resolve,
+  sep,
+} from "node:path";
+import * as v from "valibot";
+import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
+import type { Backend } from "../../lib/kernels/backend.ts";
+import { check } from "../../lib/schema.ts";
+import { readDescribedModel, readModel, writeModel } from "../../nn/model-file.ts";
+import type { Model } from "../../nn/model.ts";
+import { ROLES, type Use } from "../../nn/onnx/choose.ts";
+import type { OnnxFile } from "../../nn/onnx/graph.ts";
+import { type AnyModel, onnxModel } from "../../nn/onnx/model.ts";
+import { readOnnx } from "../../nn/onnx/read.ts";
+import { type Parity, parityOf, readRecording, type Recording } from "../../nn/parity.ts";
+import { inputExists, parseLimited, readBytes, readJson, readText, withFiles } from "./files.ts";
+import { ledger, noteRead } from "../runs/provenance.ts";
+import { digestOf } from "../runs/digest.ts";
+
+/** A model, and the file to blame for its faults. It is plain data. */
+export interface ModelFile {
+  readonly path: string;
+  readonly model: AnyModel;
+  /** Of the weights and the description in force, wherever they lie. */
+  readonly digest: string;
+  /** For someone else's model: how it met its recording, or null if there is none. */
+  readonly parity?: Parity | null;
+}
+
+/** A file that is read, with no choice made yet. `recordings` are where its recording may lie. */
+export type OpenedFile = { readonly path: string; readonly recordings: readonly string[] } & (
+  { readonly model: Model } | { readonly onnx: OnnxFile; readonly descriptions: readonly unknown[] }
+);
+
+/** Parts `policy.onnx#tensor=logits,state=obs` into the path and the description. */
+function splitName(name: string): [path: string, inline?: object] {
+  const [, path, text] = /^(.*?\.\w+)#([^#]*)$/s.exec(name) ?? [];
+  if (path === undefined || inputExists(name)) return [name];
+  const [choices, inputs] = [new Map<string, unknown>(), new Map<string, unknown>()];
+  for (const part of text.split(/,(?=\s*\w+=)/)) {
+    const [, key, value] = /^\s*(\w+)=(.+)$/s.exec(part) ?? [];
+    if (!key) throw new InputError(`${path}: expected key=value after #, not "${part}"`);
+    const all = ROLES.some((role) => role === key) ? inputs : choices;
+    if (all.has(key)) throw new InputError(`${path}: "${key}" is given twice`);
+    all.set(key, key === "input" ? value.split("x").map(Number) : value);
+  }
+  return [path, { inputs: Object.fromEntries(inputs), ...Object.fromEntries(choices) }];
+}
+
+/** The path of a file that another names. No link and no ".." may lead out of that one's folder. */
+function beside(path: string, name: string): string {
+  const refuseOutside = (folder: string, file: string) => {
+    const way = relative(folder, file);
+    if (
+      isAbsolute(name) ||
+      isAbsolute(way) ||
+      [way, normalize(name)].some((one) => one.split(sep)[0] === "..")
+    )
+      throw new InputError(
+        `weights must be in the ${hasExtension(path, "json") ? "description" : "model"}'s folder`,
+      );
+  };
+  refuseOutside(resolve(dirname(path)), resolve(dirname(path), name));
+  // A rerun looks names up in its manifest, whose files are known to be no links.
+  if (ledger?.confines) return join(dirname(path), name);
+  const [folder, file] = [dirname(path), join(dirname(path), name)].map((one) =>
+    withFiles(() => realpathSync(one)),
+  );
+  refuseOutside(folder, file);
+  if (!statSync(file).isFile()) throw new InputError("it is not a file");
+  return join(dirname(path), name);
+}
+
+const hasExtension = (path: string, ...known: string[]) =>
+  known.includes(extname(path).slice(1).toLowerCase());
+
+/** Unpickling runs whatever code a file holds, so that is left to the user's own Python. */
+function refusePickle(path: string): never {
+  const word = /^[\w./][\w./-]*$/.test(path) ? path : "FILE";
+  throw new InputError(
+    `whyrl never unpickles; if you trust the file, export it with \`whyrl python export ${word} --env ID --out policy.onnx\``,
+  );
+}
+
+/** A file of weights, unless it is one of the things that are often taken for one. */
+function readWeights(path: string, owner = path): Uint8Array {
+  if (hasExtension(path, "csv", "tsv", "jsonl"))
+    throw new InputError(
+      "it is no model; `whyrl rules` reads a log, and --episodes an episode file",
+    );
+  if (hasExtension(path, "py"))
+    throw new InputError(
+      "it is no model; export a module with `whyrl python export MODULE:NAME`, or name an environment as gym:MODULE:ID",
+    );
+  if (hasExtension(path, "zip", "pt", "pth", "pkl")) refusePickle(path);
+  const bytes = readBytes(path, owner);
+  const start = String.fromCharCode(...bytes.subarray(0, 24));
+  if (start.startsWith("PK\x03\x04")) refusePickle(path);
+  if (start.startsWith("version https://git-lfs"))
+    throw new InputError("it is a Git LFS pointer; run `git lfs pull`");
+  return bytes;
+}
+
+function openOnnx(path: string, owner = path): OnnxFile {
+  const sideFiles = new Map<string, Uint8Array>();
+  return readOnnx(readWeights(path, owner), (name) => {
+    const file = beside(path, name);
+    // Many names for one file must not fill the memory.
+    const real = ledger?.confines ? file : realpathSync(file);
+    if (!sideFiles.has(real)) sideFiles.set(real, readBytes(file, owner));
+    else if (!ledger?.confines) noteRead(owner, file, sideFiles.get(real)!);
+    return sideFiles.get(real)!;
+  });
+}
+
+const recordingFor = (path: string) =>
+  `${path.slice(0, -extname(path).length || undefined)}.recorded.json`;
+
+function open(path: string): OpenedFile {
+  const recordings = [recordingFor(path)];
+  if (hasExtension(path, "onnx"))
+    return { path, recordings, onnx: openOnnx(path), descriptions: [] };
+  if (!hasExtension(path, "json"))
+    return { path, recordings: [], model: readModel(readWeights(path)) };
+  if (path.endsWith(".recorded.json"))
+    throw new InputError("it is a recording; name the model that lies beside it");
+  const json = parseLimited(readText(path));
+  const { weights, ...description } = check(v.looseObject({ weights: v.string() }), json);
+  recordings.push(recordingFor(join(dirname(path), weights)));
+  if (!hasExtension(weights, "onnx"))
+    return {
+      path,
+      recordings,
+      model: readDescribedModel(json, (name) => readWeights(beside(path, name), path)),
+    };
+  const onnx = blame(weights, () => openOnnx(beside(path, weights), path));
+  return { path, recordings, onnx, descriptions: [description] };
+}
+
+/** Reads the file that an option names: ours, a JSON description, or ONNX with any inline choices. */
+export function openModel(name: string): OpenedFile {
+  const [path, inline] = splitName(name);
+  const opened = blame(path, () => open(path));
+  if (!inline) return opened;
+  if ("onnx" in opened) return { ...opened, descriptions: [...opened.descriptions, inline] };
+  throw new InputError(`${path}: choices after # are for ONNX models only`);
+}
+
+/** The recording that lies beside a model, and its file's name. */
+export function recordingOf({
+  path: owner,
+  recordings,
+}: OpenedFile): (Recording & { name: string }) | undefined {
+  const path = recordings.find((one) => inputExists(one));
+  return path === undefined
+    ? undefined
+    : { ...readJson(path, readRecording, owner), name: basename(path) };
+}
+
+/** The model in an opened file. */
+export const modelOf = (opened: OpenedFile, use?: Use, recording?: Recording): AnyModel =>
+  "model" in opened
+    ? opened.model
+    : onnxModel(opened.onnx, opened.descriptions, { use, recorded: recording?.output });
+
+/** How a model meets a recording. Throws `FailedCheck` if it does not, with the likely causes. */
+export function checkedParity(
+  model: AnyModel,
+  recording: Recording & { name: string },
+  backend?: Backend,
+): Parity {
+  return blame(`parity with ${recording.name} fails`, () => {
+    const parity = parityOf(model, recording, backend);
+    const { failures, rows, compared, largestGap } = parity;
+    if (failures === 0) return parity;
+    const gap = largestGap === undefined ? "" : `, by up to ${largestGap.toPrecision(2)}`;
+    throw new FailedCheck(
+      `the ${compared} differ in ${failures} of ${rows} rows${gap}. Likely causes: the model lacks the agent's normalisation, / 255 or order of channels; ` +
+        "the wrong tensor or inputs are chosen; or the recording is of other weights",
+    );
+  });
+}
+
+/** The digest of a model. A graph's arrays stand in it by their own digests. */
+export function digestOfModel(model: AnyModel): string {
+  if (!("graph" in model)) return digestOf(writeModel(model));
+  const plain = (_: string, value: unknown) => {
+    if (value instanceof Float32Array)
+      return digestOf(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    return value instanceof Map ? [...(value as Map<string, unknown>)] : value;
+  };
+  return digestOf(JSON.stringify(model, plain));
+}
+
+/** The model that an option names, once it has met any recording beside it. */
+export function loadModel(name: string, use?: Use): ModelFile {
+  const opened = openModel(name);
+  const { path, recordings } = opened;
+  const recording = recordingOf(opened);
+  return blame(path, () => {
+    const model = modelOf(opened, use, recording);
+    const parity = recording
+      ? checkedParity(model, recording)
+      : recordings.length > 0
+        ? null
+        : undefined;
+    return { path, model, digest: digestOfModel(model), parity };
+  });
+}

@@ -1,0 +1,67 @@
+/** What a command's reader should know of its models: what stood in for probabilities, and parity. */
+import { type AnyModel, isReward } from "../../nn/onnx/model.ts";
+import type { Parity } from "../../nn/parity.ts";
+import { counted } from "../../lib/words.ts";
+import type { ModelFile } from "./model-files.ts";
+import type { CommandOutcome } from "../runs/output.ts";
+import { printable } from "../text/words.ts";
+import type { AnyWorld } from "./worlds.ts";
+
+/** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
+type Part = "played" | "searched";
+
+/** What serves as a policy's probabilities. */
+export function standInFor({ output }: AnyModel, part: Part = "played"): string {
+  if (output === "logits") return "the softmax of its logits";
+  if (output === "probabilities") return "its own outputs";
+  if (output === "action")
+    return `1 for the one action that it gives${part === "searched" ? ", so all states are equally important" : ""}`;
+  return `1 for the action of the highest Q-value${part === "searched" ? " in play, and the softmax of its Q-values in the search" : ""}`;
+}
+
+/** What an imported model's inputs are given, where the graph cannot show it. */
+export function inputsNote(model: AnyModel): string | undefined {
+  if (!("graph" in model)) return undefined;
+  if (model.mask) return `is told that every action is allowed, in its input "${model.mask}"`;
+  return isReward(model) && Object.keys(model.inputs).join() === "state"
+    ? "takes only a state, so it pays for the state that a step reaches, not the one that it leaves"
+    : undefined;
+}
+
+/** A parity check that passed, or the lack of one, to follow the word "parity". */
+export function parityAsText(parity: Parity | null): string {
+  if (!parity) return "was not checked, since no NAME.recorded.json lies beside it";
+  const gap = parity.largestGap === undefined ? "" : `, within ${parity.largestGap.toPrecision(2)}`;
+  return `holds: its ${parity.compared} match ${counted(parity.rows, "recorded row")}${gap}`;
+}
+
+/** A line to say so, if nothing gave a policy. */
+export const randomPlayNote = (file: ModelFile | undefined, world: AnyWorld): string[] =>
+  (file ?? world.policy) ? [] : ["", "No policy was given, so actions were drawn at random."];
+
+/** The outcome with notes on its models, by role. They stay outside the digest. */
+export function withModels(
+  outcome: CommandOutcome,
+  files: Readonly<Record<string, ModelFile | undefined>>,
+  part: Part = "played",
+): CommandOutcome {
+  const lines: string[] = [];
+  const models: Record<string, object> = {};
+  for (const [role, file] of Object.entries(files)) {
+    if (!file) continue;
+    const { model, digest, parity } = file;
+    const probabilities = isReward(model) ? undefined : standInFor(model, part);
+    const chosen = "graph" in model ? { tensor: model.tensor, inputs: model.inputs } : undefined;
+    const checked = parity === undefined ? undefined : { checked: parity !== null, ...parity };
+    models[role] = { digest, output: model.output, ...chosen, probabilities, parity: checked };
+    const from = chosen ? ` (tensor "${chosen.tensor}")` : "";
+    if (probabilities && (chosen ?? model.output !== "logits"))
+      lines.push(`The ${role}'s probabilities are ${probabilities}${from}.`);
+    if (inputsNote(model)) lines.push(`The ${role} ${inputsNote(model)}.`);
+    if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
+  }
+  const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines.map(printable)] : [])];
+  // Training's result has this key too, for the digests of what it wrote.
+  const { models: written } = outcome.result as { models?: object };
+  return { ...outcome, remarks: { ...outcome.remarks, models: { ...written, ...models } }, text };
+}

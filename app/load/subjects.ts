@@ -1,0 +1,143 @@
+/** Finds the models that a command works on, and puts them to use in a world. */
+import { fileURLToPath } from "node:url";
+import type { Policy, RewardModel } from "../../lib/contracts.ts";
+import { blame, InputError } from "../../lib/errors.ts";
+import type { Backend } from "../../lib/kernels/backend.ts";
+import { uniformPolicy } from "../../lib/policies.ts";
+import { statesOf, trueReward } from "../../lib/rollout.ts";
+import type { AuditedReward } from "../../eval/audit/subject.ts";
+import { encoderNamed } from "../../nn/world.ts";
+import { onnxEncoder } from "../../nn/onnx/run.ts";
+import { onnxSaliency } from "../../nn/onnx/saliency.ts";
+import { saliency } from "../../nn/saliency.ts";
+import { policyOf, rewardOf } from "../../nn/model.ts";
+import { type AnyModel, onnxPolicy, onnxReward } from "../../nn/onnx/index.ts";
+import { guardOf, type Guardrail, parseGuardrails } from "../../rules/guardrails.ts";
+import { readText } from "./files.ts";
+import { loadModel, type ModelFile } from "./model-files.ts";
+import { type AnyWorld, WORLD_NAMES } from "./worlds.ts";
+
+export { loadModel, type ModelFile };
+
+/** A model, and what a fault in it is blamed on. */
+type NamedModel = Pick<ModelFile, "model" | "path">;
+
+/** The models that come with whyrl, by world. */
+const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
+  emergency: { expert: "emergency-expert", policy: "emergency-policy", reward: "emergency-reward" },
+  lava: { expert: "lava-agent", policy: "lava-agent" },
+};
+
+/** The option that names a model. */
+export type Role = "expert" | "policy" | "reward";
+
+/** The policy that an option names, if it is given. */
+export const loadGiven = (name: string | undefined): ModelFile | undefined =>
+  name === undefined ? undefined : loadModel(name, "policy");
+
+/** The same for a reward, where `true` names no file but the world's own. */
+export const loadGivenReward = (name: string | undefined): ModelFile | undefined =>
+  name === undefined || name === "true" ? undefined : loadModel(name, "reward");
+
+/** The shipped model for a role, if the world has one. */
+export function loadShipped(world: AnyWorld, role: Role): ModelFile | undefined {
+  const name = SHIPPED[world.source]?.[role];
+  if (name === undefined) return undefined;
+  return loadModel(fileURLToPath(import.meta.resolve(`#models/${name}.safetensors`)));
+}
+
+/** Where models run. */
+export interface Host {
+  readonly world: AnyWorld;
+  readonly backend: Backend;
+}
+
+/** The given policy, or else the world's shipped one. There is no file if the world brings its own. */
+export function givenOrShipped(
+  given: ModelFile | undefined,
+  world: AnyWorld,
+  role: Role,
+): ModelFile | undefined {
+  const file = given ?? loadShipped(world, role);
+  if (file ?? world.policy) return file;
+  throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
+}
+
+/** A `gym:` world's name, without the parts and spellings that leave its steps as they are. */
+function essenceOf(name: string): string {
+  const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
+  const kept = pairs
+    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
+    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()));
+  return [`gym:${id.split(":").at(-1)}`, ...kept.sort()].join();
+}
+
+/**
+ * A file's model. One from Gymnasium may also run under another spelling of its world, and in a
+ * user's module or our cart-pole, if it fits.
+ */
+export function modelIn({ model }: NamedModel, { source }: AnyWorld): AnyModel {
+  if (!model.world?.startsWith("gym:")) return model;
+  const welcome = source.startsWith("gym:")
+    ? essenceOf(source) === essenceOf(model.world)
+    : source === "cartpole" || !WORLD_NAMES.includes(source);
+  return welcome ? { ...model, world: undefined } : model;
+}
+
+/** The guardrails that a model was trained under. */
+export function ownGuardrails(file: NamedModel | undefined, world: AnyWorld): Guardrail[] {
+  const guard = file?.model.guard;
+  return guard === undefined
+    ? []
+    : blame(`${file?.path}: its guardrails`, () => parseGuardrails(guard, world));
+}
+
+/** The guardrails in a text file. */
+export const loadGuardrails = (path: string, world: AnyWorld): Guardrail[] =>
+  blame(path, () => parseGuardrails(readText(path), world));
+
+/**
+ * A file's policy, under its own guardrails. A fault in it, now or later, names the file. With no
+ * file it is the world's own policy, or else one that acts at random.
+ */
+export function usePolicy(file: NamedModel | undefined, { world, backend }: Host): Policy<unknown> {
+  if (!file) return world.policy ?? uniformPolicy(world.environment);
+  const guardrails = ownGuardrails(file, world);
+  const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
+  const [model, options] = [modelIn(file, world), { backend, guard }];
+  const policy = blame(file.path, () =>
+    "graph" in model ? onnxPolicy(model, world, options) : policyOf(model, world, options),
+  );
+  return (states) => blame(file.path, () => policy(states));
+}
+
+/** A file's reward, or with no file the world's own, and words that say which it is. */
+export function useReward(
+  file: ModelFile | undefined,
+  { world, backend }: Host,
+): { reward: RewardModel<unknown>; about: string } {
+  if (!file) return { reward: trueReward(), about: "the world's own reward" };
+  const model = modelIn(file, world);
+  const { of, score } = blame(file.path, () =>
+    "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
+  );
+  const blamed = (batch: never) => blame(file.path, () => score(batch));
+  const about = file.model.about ?? "the model's output as it is, with no shaping added";
+  const saliencyIn: AuditedReward<unknown>["saliency"] = (episodes) => {
+    const states = episodes.flatMap(statesOf);
+    if (!("graph" in model))
+      return {
+        ...saliency(model, world, states, { backend }),
+        parts: encoderNamed(world, model.encoder).parts,
+      };
+    const samples = of === "states" ? states.map((state) => ({ state })) : episodes.flat();
+    return {
+      ...onnxSaliency(model, world, samples, { backend }),
+      parts: onnxEncoder(model, world).parts,
+    };
+  };
+  return {
+    reward: { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>,
+    about,
+  };
+}

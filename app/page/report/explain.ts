@@ -1,0 +1,63 @@
+/** The report of `whyrl explain`. */
+import { statesOf } from "../../../lib/rollout.ts";
+
+import type { Bounds, Criteria } from "../../../search/criteria.ts";
+import type { Explanation, Explanations } from "../../../search/explain.ts";
+import { remarkOn, sentenceOn, sentenceOnLuck } from "../../text/explanation.ts";
+import { keyTo } from "../board.ts";
+import { criteriaTable, explanationView } from "../explanation.ts";
+import { html, section } from "../html.ts";
+import type { AnyWorld } from "../../load/worlds.ts";
+import type { Report } from "./document.ts";
+
+/** A page of more would be slow to open. `result.json` has them all. */
+const SHOWN = 20;
+
+export function explainReport(
+  { explanations, noneFound }: Explanations<unknown>,
+  {
+    world,
+    about,
+    weights,
+    bounds,
+  }: { world: AnyWorld; about: string; weights: Criteria; bounds: Bounds },
+): Report {
+  const shown = explanations.slice(0, SHOWN);
+  const titleOf = ({ episode, original }: Explanation<unknown>) =>
+    `Episode ${episode}, from step ${original.start}`;
+  const states = shown.flatMap(({ original }) => statesOf(original.transitions));
+  const cut =
+    Math.max(explanations.length, noneFound.length) > SHOWN
+      ? ` The first ${SHOWN} are here, and all are in result.json.`
+      : "";
+  return {
+    world: world.source,
+    title: `What the reward pays for, in ${world.name}`,
+    summary: `This explains ${about}. An explanation sets what the agent did beside what it could have done, and this run found ${explanations.length}.${cut}`,
+    findings: [
+      ...shown.map(
+        (one) =>
+          html`<a href="#episode-${one.episode}">Episode ${one.episode}</a>:
+            ${sentenceOn(one, world)}`,
+      ),
+      ...noneFound
+        .slice(0, SHOWN)
+        .map(({ episode, reason }) => `Episode ${episode}: none found; ${reason}.`),
+    ],
+    body: [
+      world.grid && shown.length > 0 && keyTo(world.grid, states),
+      shown.map(
+        (one) =>
+          html`<div id="episode-${one.episode}">
+            ${section(
+              titleOf(one),
+              html`<p>${sentenceOn(one, world)} ${one.luck && sentenceOnLuck(one.luck)}</p>`,
+              explanationView(one, world, titleOf(one)),
+              html`<h3>Why this one: quality ${one.quality.toFixed(2)}${remarkOn(one)}</h3>`,
+              criteriaTable(one, weights, bounds),
+            )}
+          </div>`,
+      ),
+    ],
+  };
+}

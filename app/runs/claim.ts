@@ -1,0 +1,99 @@
+/** Takes the folder of `--out`, and refuses it before any work is done if something could be lost. */
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { blame, InputError } from "../../lib/errors.ts";
+import * as draft from "./draft.ts";
+import { earlierRun, isFree, namesIn, PROGRESS } from "./earlier-run.ts";
+import { withFiles } from "../load/files.ts";
+import { commandName } from "./folder.ts";
+import { hold, LOCK } from "./lock.ts";
+import { closeLedger, ledger } from "./provenance.ts";
+import { MANIFEST } from "./manifest.ts";
+import type { CommonOptions } from "../commands/options.ts";
+
+interface Claim extends Pick<CommonOptions, "out" | "force"> {
+  readonly resume?: boolean;
+  readonly seeds?: readonly number[];
+}
+
+/** Refuses another command's run, and the user's files where this one's results are sure to go. */
+function refuseOthers(out: string): void {
+  const { manifest, listed, commands } = earlierRun(out);
+  const progress = draft.progressFolder(out);
+  const paused = progress === out ? [] : earlierRun(progress).commands;
+  const other = [...commands, ...paused].find((command) => command !== commandName());
+  if (other !== undefined)
+    throw new InputError(
+      `it holds a run of \`${other}\`, which \`${commandName()}\` never replaces; choose another folder`,
+    );
+  const results = manifest?.results.map(({ name }) => name) ?? [MANIFEST];
+  const taken = [...results, "result.json"].find(
+    (name) => !PROGRESS.test(name) && !listed.includes(name) && !isFree(out, name),
+  );
+  if (taken !== undefined) throw draft.notOurs(taken);
+}
+
+/** Whether there is a run to resume. Refuses to go on with only some seeds if the rest would be lost. */
+function canResume(out: string, { seeds, force }: Claim): boolean {
+  const progress = draft.progressFolder(out);
+  const saved = namesIn(progress).filter((name) => PROGRESS.test(name));
+  const isLeftOut = (name: string) => {
+    const seed = /^seed-(\d+)/.exec(name)?.[1];
+    return seed === undefined ? seeds !== undefined : !seeds?.includes(Number(seed));
+  };
+  const wouldLose = progress !== out || existsSync(join(out, MANIFEST));
+  if (!force && (wouldLose ? saved.some(isLeftOut) : saved.length > 0 && saved.every(isLeftOut)))
+    throw new InputError("it holds another run's results; choose another, or add --force");
+  return saved.length > 0;
+}
+
+/** Holds a folder and opens its draft. Says whether the run begins afresh among other files. */
+function claim(out: string, options: Claim, made?: string): boolean {
+  if (out === "") throw new InputError("--out needs the name of a folder");
+  return blame(out, () =>
+    withFiles(() => {
+      hold(out, made);
+      if (draft.isDraftComplete(out)) draft.commitDraft(out);
+      draft.discardDraft(out);
+      const isResumed = options.resume && canResume(out, options);
+      // A run that was killed before its first checkpoint left at most a part of that.
+      const isUsed = namesIn(out).some((name) => !LOCK.test(name) && !name.endsWith(".partial"));
+      if (isUsed) refuseOthers(out);
+      if (isUsed && !isResumed && !options.force)
+        throw new InputError(
+          options.resume
+            ? "it holds files, but no checkpoint to resume"
+            : "the folder holds files already; choose another, or add --force",
+        );
+      draft.openDraft(out);
+      return isUsed && !isResumed;
+    }),
+  );
+}
+
+/** Takes the folder of short work, if one is given. */
+export function claimFolder(options: Claim): void {
+  if (options.out === undefined) closeLedger();
+  else if (!ledger?.confines) claim(options.out, options);
+}
+
+/** The folder of long work: the one that is given, or a new one in `runs`. */
+export function folderFor(options: Claim, name: string): string {
+  const { out, resume } = options;
+  if (out !== undefined) {
+    if (!ledger?.confines && claim(out, options))
+      blame(out, () => withFiles(() => draft.beginAgain(out)));
+    return out;
+  }
+  if (resume) throw new InputError("--resume needs --out, the folder of the run");
+  for (let number = 1; ; number++) {
+    const folder = join("runs", `${name}-${number}`);
+    if (existsSync(folder)) continue;
+    // Of two that try at once, only one is told that it made the folder.
+    const runs = blame("runs", () => withFiles(() => mkdirSync("runs", { recursive: true })));
+    const made = blame(folder, () => withFiles(() => mkdirSync(folder, { recursive: true })));
+    if (made === undefined) continue;
+    claim(folder, options, runs ?? made);
+    return folder;
+  }
+}

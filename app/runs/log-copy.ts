@@ -1,0 +1,117 @@
+/**
+ * Takes the columns that the user leaves out from a log's text. The rules are learned from what is
+ * left, which is also the folder's copy: so no result can quote those columns, and a rerun agrees.
+ */
+import Papa from "papaparse";
+import { blame } from "../../lib/errors.ts";
+import { parseJson } from "../../lib/schema.ts";
+import { MISSING } from "../../rules/table.ts";
+import { decodeText } from "../load/bytes.ts";
+import { loggedDecisions, type LogRoles, type Split } from "../decisions.ts";
+import { readBytes } from "../load/files.ts";
+import { ledger } from "./provenance.ts";
+import { mendNumbers } from "../logs/json-lines.ts";
+import { findHeader, reach, unpadQuotes } from "../logs/layout.ts";
+import { columnsNamed, findColumn, rejoin } from "../logs/names.ts";
+import { type BytesOf, readLog, readSheet } from "../logs/read.ts";
+import { rolesIn } from "../logs/roles.ts";
+import { fold, tidy } from "../logs/sheet.ts";
+
+/** What stands in the copy for a cell of a column. `undefined` leaves it out. */
+type Edit = (name: string, cell: unknown, row: number) => unknown;
+
+function editCsv(source: string, delimiter: string, edit: Edit): string {
+  const text = unpadQuotes(source.replace(/" +$/, '"'), delimiter);
+  const { titles, names } = findHeader(text, delimiter);
+  const kept = [...names.keys()].filter((j) => edit(names[j], "", 0) !== undefined);
+  const breaksIn = (line: string) => line.split("\n").length;
+  const lines: string[] = [];
+  // The header is row -1.
+  let next = -titles - 1;
+  const step = ({ data: cells }: Papa.ParseStepResult<string[]>) => {
+    const row = reach(cells) === 0 ? -Infinity : next++;
+    const edited = kept.map((j) => (row < 0 ? names[j] : edit(names[j], cells[j], row)));
+    const line = Papa.unparse([row < -1 ? cells : edited], { delimiter });
+    // Each row stays on its line, by which notices and counter-examples name it.
+    lines.push(line + "\n".repeat(Math.max(0, breaksIn(cells.join()) - breaksIn(line))));
+  };
+  Papa.parse(text, { delimiter, newline: "\n", fastMode: false, step });
+  return lines.join("\n");
+}
+
+function editJsonLines(text: string, edit: Edit): string {
+  let row = -1;
+  // An item that is left out of a list becomes null, so that the others keep their names.
+  const walk = (name: string, value: unknown): unknown => {
+    if (value === null || typeof value !== "object") return edit(name, value, row);
+    if (Array.isArray(value)) return value.map((item, i) => walk(`${name}[${i}]`, item));
+    const nameOf = (key: string) => `${name}${name && "."}${tidy(key)}`;
+    return Object.fromEntries(Object.entries(value).map(([k, item]) => [k, walk(nameOf(k), item)]));
+  };
+  return text.replace(/^[^\S\n]*\S[^\n]*/gm, (line) => {
+    row++;
+    return JSON.stringify(walk("", parseJson(mendNumbers(line.trim()))));
+  });
+}
+
+/** The edits of a log and of its test log. */
+function editsFor(path: string, bytesOf: BytesOf, options: LogRoles): [Edit, Edit] {
+  const { table } = readLog(path, bytesOf, options);
+  const ignored = blame(path, () => columnsNamed(table, options.ignore));
+  // Given the features, `rolesIn` spares itself their examination.
+  const all = table.columns.map(({ name }) => name);
+  const roles = blame(path, () => rolesIn(table, { features: all, ...options }));
+  const { target, episode, endings, features } = roles;
+  const used = [target, ...endings, ...features, ignored.includes(episode!) ? target : episode];
+  const editOf = (name: string): ((cell: unknown) => unknown) => {
+    const column = findColumn(table, name);
+    if (column ? used.includes(column) : !options.features) return (cell) => cell;
+    // Beside `x`, an ignored `X` stays as an empty column, or `--ignore X` would come to mean `x`.
+    const blank = used.some((one) => one && fold(one.name) === fold(name)) ? "" : undefined;
+    return () => blank;
+  };
+  const edits = new Map<string, ReturnType<typeof editOf>>();
+  const leaveOut: Edit = (name, cell) =>
+    (edits.get(name) ?? edits.set(name, editOf(name)).get(name)!)(cell);
+  // An ignored column that names the episodes is still needed to hold them out, but its names are not.
+  const renumber: Edit = (name, cell, row) => {
+    if (name !== episode?.name || used.includes(episode)) return leaveOut(name, cell, row);
+    return episode.codes[row] === MISSING ? "" : `e${episode.codes[row]}`;
+  };
+  return [renumber, leaveOut];
+}
+
+/** Reads the logs, and gives their copies. The ledger keeps these in place of the originals. */
+function copiesOf(path: string, options: LogRoles): BytesOf {
+  const paths = [...new Set([path, options.test ?? path])];
+  const files = new Map<string, Uint8Array>();
+  const bytesOf = (name: string) => files.get(name) ?? files.set(name, readBytes(name)).get(name)!;
+  const edits = editsFor(path, bytesOf, options);
+  for (const [i, name] of paths.entries()) {
+    const { separator } = blame(name, () => readSheet(name, bytesOf, options));
+    const text = decodeText(bytesOf(name), options.encoding).replace(/\r\n?/g, "\n");
+    const edited = separator ? editCsv(text, separator, edits[i]) : editJsonLines(text, edits[i]);
+    // The copy is UTF-8, and a byte-order mark overrides `--encoding`.
+    files.set(name, Buffer.from(options.encoding ? `\ufeff${edited}` : edited));
+    ledger?.read.get(name)?.set(name, bytesOf(name));
+  }
+  return bytesOf;
+}
+
+/** The decisions in a log's copy. A rerun is given the copy itself. */
+export function decisionsInCopy(path: string, options: LogRoles, chooseRoles = rolesIn): Split {
+  if (!options.ignore && !options.features)
+    return loggedDecisions(path, readBytes, options, chooseRoles);
+  const bytesOf = ledger?.confines ? readBytes : copiesOf(path, options);
+  const names = blame(path, () => readSheet(path, bytesOf, options)).columns.map(
+    ({ name }) => name,
+  );
+  const [ignore, features, keep, text] = (["ignore", "features", "keep", "text"] as const).map(
+    (list) =>
+      options[list] &&
+      rejoin(options[list], names).filter((item) =>
+        names.some((name) => fold(item) === fold(name)),
+      ),
+  );
+  return loggedDecisions(path, bytesOf, { ...options, ignore, features, keep, text }, chooseRoles);
+}

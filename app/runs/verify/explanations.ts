@@ -1,0 +1,110 @@
+/** Replays each explanation, and works out its criteria and its quality again. */
+import * as v from "valibot";
+import { finish } from "../../../lib/contracts.ts";
+import { FailedCheck } from "../../../lib/errors.ts";
+import { mean } from "../../../lib/numbers.ts";
+import { check, wholeNumber } from "../../../lib/schema.ts";
+import { counted } from "../../../lib/words.ts";
+import { checkedBounds, explain } from "../../../search/explain.ts";
+import { type Candidate, type Problem, WAIT } from "../../../search/problem.ts";
+import { checkedQuestion, isAsked } from "../../../search/question.ts";
+import type { ExplainCommand } from "../../commands/explain.ts";
+import { explanationAsJson } from "../../explanation-result.ts";
+import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
+import { subjectFiles, subjectOf } from "../../threads/explaining.ts";
+import { readJson, readResult } from "../../load/files.ts";
+import { version } from "../folder.ts";
+import { weightsFrom } from "../../load/weights.ts";
+import type { Verdict } from "./compare.ts";
+import { asJson, demandSame, failing } from "./difference.ts";
+
+const claim = v.looseObject({
+  episode: wholeNumber(0),
+  start: wholeNumber(0),
+  steps: wholeNumber(1),
+  counterfactual: v.looseObject({ actions: v.array(wholeNumber(0)) }),
+  sentence: v.string(),
+  proven: v.optional(v.boolean()),
+  provenSteps: v.optional(v.number()),
+});
+
+const schema = v.looseObject({
+  explanations: v.array(claim),
+  noneFound: v.array(v.looseObject({ episode: wholeNumber(0) })),
+});
+
+/** Takes the claim's moves, each of which must be open to a search. */
+function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): Candidate<S> {
+  const { start, steps, counterfactual } = claimed;
+  if (!problem.starts.includes(start)) throw new FailedCheck(`it cannot start at step ${start}`);
+  let path = problem.original(start, 0);
+  for (let t = 0; t < steps; t++) {
+    const move = counterfactual.actions.at(t) ?? WAIT;
+    if (!problem.moves(path).includes(move)) throw new FailedCheck(`its move ${t} is not allowed`);
+    path = problem.extend(path, move);
+  }
+  const candidate = problem.judge(path);
+  if (candidate.contrasts) return candidate;
+  throw new FailedCheck("its mean reward does not differ from the original's as it must");
+}
+
+/** The quick check of `explain`. */
+export function checkExplanations(options: ExplainCommand, _: string[], madeBy: string): Verdict {
+  // Another release may put the same explanation in other words.
+  const isReworded = madeBy !== version;
+  const { seed, maxSteps, method, whyNot, at, only, leastDifference, forbid } = options;
+  const { world, subject, about } = subjectOf(subjectFiles(options));
+  const asked = { whyNot, at, only, leastDifference, forbid };
+  const question = checkedQuestion(asked, world.environment);
+  const stored = readResult("result.json", (json) => check(schema, json));
+  const weights = weightsFrom(options.weights);
+  const bounds = readJson(options.bounds ?? "bounds.json", checkedBounds);
+  failing("bounds.json", () => demandSame(readJson("bounds.json", checkedBounds), bounds));
+  const episodes = readEpisodes(options.episodes ?? "episodes.jsonl", world);
+  if (
+    writeEpisodes(episodes, world) !== writeEpisodes(readEpisodes("episodes.jsonl", world), world)
+  )
+    throw new FailedCheck("episodes.jsonl: they are not the episodes that were given");
+
+  const claims = new Map(stored.explanations.map((one, i) => [one.episode, { ...one, i }]));
+  const indices = new Map(episodes.map((episode, i) => [episode as unknown, i]));
+  const replaying = <S>(problem: Problem<S>) => {
+    const claimed = claims.get(indices.get(problem.episode)!);
+    return claimed && failing(`explanation ${claimed.i + 1}`, () => follow(problem, claimed));
+  };
+  const settings = { bounds, weights, maxSteps, question, seed, method: replaying };
+  failing("result.json", () => {
+    const { explanations, noneFound } = finish(explain(subject, episodes, settings));
+    const fresh = {
+      ...stored,
+      world: world.name,
+      reward: { of: subject.reward.of, about },
+      method,
+      settings: options.settings ?? {},
+      seed,
+      maxSteps,
+      weights,
+      bounds,
+      question: isAsked(question) ? question : undefined,
+      meanQuality: mean(explanations.map(({ quality }) => quality)),
+      explanations: explanations.map((one) => {
+        const { proven, provenSteps, sentence } = claims.get(one.episode)!;
+        const json = explanationAsJson({ ...one, proven, provenSteps }, world);
+        return isReworded ? { ...json, sentence } : json;
+      }),
+      noneFound: noneFound.map(({ episode }, i) => ({ ...stored.noneFound[i], episode })),
+    };
+    demandSame(stored, asJson(fresh));
+  });
+  return {
+    checked: [
+      `${counted(claims.size, "explanation")} replayed: the same rewards, criteria${isReworded ? " and quality" : ", quality and sentence"}`,
+    ],
+    notChecked: [
+      "that each is the search's result, or the best, or that there is none where none was found",
+      ...(isReworded ? [`the sentences, which are those of whyrl ${madeBy}`] : []),
+      ...(options.episodes === undefined ? ["that the policy played the originals"] : []),
+      ...(options.bounds === undefined ? ["the calibration of the bounds"] : []),
+    ],
+  };
+}

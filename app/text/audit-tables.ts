@@ -1,0 +1,100 @@
+/** An audit's figures, in tables and lines that a terminal and a page both show. */
+import type { Audit } from "../../eval/audit/audit.ts";
+import type { BehaviourFigures } from "../../eval/audit/figures.ts";
+import type { Retrained, Scored } from "../../eval/audit/retrain.ts";
+import { percent } from "../../eval/audit/sentences.ts";
+import { counted } from "../../lib/words.ts";
+import { digits, many } from "./words.ts";
+
+/** What the two behaviours are called. */
+export const titlesOf = ({ verdict }: Audit<unknown>): [string, string] => [
+  verdict === "hackable" ? "the exploit" : "best paid",
+  "intended",
+];
+
+/** What was audited, and what it was held to. */
+export function openingOf({
+  world,
+  reward,
+  against,
+  intent,
+  success,
+  gamma,
+}: Audit<unknown>): string {
+  const test = success ? `success, which is \`${success}\`` : "success, as the world defines it";
+  const held = intent ? `, held to ${intent === "reference" ? against : test}` : "";
+  return `Audited: ${reward.about}, in ${world}${held}. Returns are discounted by ${gamma}.`;
+}
+
+/** The best-paid behaviour beside the intended one, and random play. */
+export function behaviourTable(audit: Audit<unknown>): string[][] {
+  const [own, other] = titlesOf(audit);
+  const columns = Object.entries({
+    [own]: audit.exploit,
+    [other]: audit.intended,
+    "random play": audit.random,
+  });
+  const shown = columns.flatMap(([title, figures]) => (figures ? { title, figures } : []));
+  const row = (
+    name: string,
+    of: (figures: BehaviourFigures) => number | undefined,
+    format = digits,
+  ) => {
+    const cells = shown.map(({ figures }) => of(figures));
+    return cells.some((cell) => cell !== undefined)
+      ? [[name, ...cells.map((cell) => format(cell ?? 0))]]
+      : [];
+  };
+  const returns = (
+    name: string,
+    of: (figures: BehaviourFigures) => BehaviourFigures["reference"],
+  ) => [
+    ...row(name, (figures) => of(figures)?.return),
+    ...(shown.some(({ figures }) => of(figures)?.return !== of(figures)?.value)
+      ? row("  if play went on past the time limit", (figures) => of(figures)?.value)
+      : []),
+  ];
+  const terms = new Set(shown.flatMap(({ figures }) => Object.keys(figures.terms ?? {})));
+  return [
+    [`Means of ${counted(audit.exploit.episodes, "episode")}`, ...shown.map(({ title }) => title)],
+    ...row("success", ({ successRate }) => successRate, percent),
+    ...row("steps", ({ meanLength }) => meanLength),
+    ...returns("return", (figures) => figures),
+    ...[...terms].flatMap((name) =>
+      row(`    of which ${name}`, ({ terms = {} }) => new Map(Object.entries(terms)).get(name)),
+    ),
+    ...returns("the reference's return", ({ reference }) => reference),
+  ];
+}
+
+/** Why the other findings matter less, or that there are none. */
+export function comparisonLine({ comparison, verdict }: Audit<unknown>): string | undefined {
+  if (!comparison) return undefined;
+  const { opposite, compared, tolerance } = comparison;
+  const passed = `Gaps of up to ${digits(tolerance)} were passed over.`;
+  if (opposite === 0)
+    return `The reward ranks all ${many(compared)} pairs of episodes as the reference does. ${passed}`;
+  const harmless =
+    verdict === "no-hack-found" ? ", but the search found no way to exploit that" : "";
+  return `The reward ranks ${many(opposite)} of ${many(compared)} pairs of episodes otherwise than the reference${harmless}. ${passed}`;
+}
+
+/** A fresh policy's play, beside the given one's. */
+export function retrainedTable({ steps, fresh, given }: Retrained): string[][] {
+  const row = (name: string, { byReward, byReference, successRate }: Scored) => [
+    name,
+    byReward.toFixed(2),
+    byReference?.toFixed(2) ?? "-",
+    Number.isNaN(successRate) ? "-" : percent(successRate),
+  ];
+  return [
+    [
+      `Undiscounted return, in ${counted(fresh.episodes, "episode")}`,
+      "reward",
+      "reference",
+      "success",
+    ],
+    row(`PPO, after ${many(steps)} steps on the reward`, fresh),
+    row("the given policy, or else random play", given),
+  ];
+}

@@ -1,0 +1,43 @@
+import type { Evaluation } from "../../eval/returns.ts";
+import { countOf } from "../../lib/numbers.ts";
+import { counted } from "../../lib/words.ts";
+import { percent, textTable } from "./words.ts";
+
+/** Evaluations on the same layouts, a column for each. */
+export function evaluationsTable(
+  heading: string,
+  columns: Readonly<Record<string, Evaluation>>,
+): string[][] {
+  const all = Object.values(columns);
+  const kinds = new Set(all.flatMap(({ failures }) => Object.keys(failures)));
+  return [
+    [heading, ...Object.keys(columns)],
+    ["mean return", ...all.map(({ meanReturn }) => meanReturn.toFixed(2))],
+    ["its deviation", ...all.map(({ returnDeviation }) => returnDeviation.toFixed(2))],
+    ["mean length", ...all.map(({ meanLength }) => meanLength.toFixed(1))],
+    ["success rate", ...all.map(({ successRate }) => percent(successRate))],
+    ...[...kinds].map((kind) => [
+      `failures: ${kind}`,
+      ...all.map(({ failures }) => String(countOf(failures, kind))),
+    ]),
+  ];
+}
+
+/** The same as lines. */
+export const evaluationsAsText: (...table: Parameters<typeof evaluationsTable>) => string[] = (
+  ...table
+) => textTable(evaluationsTable(...table));
+
+/** What a training run's result earns. */
+export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string =>
+  `Mean true return of the saved policy: ${meanReturn.toFixed(2)}, in ${counted(episodes, "fresh episode")}.`;
+
+/** How often guardrails stepped in, and how often one had to give way. */
+export const guardingAsText = (interventions: number, overruled: number): string[] => [
+  ...(overruled > 0
+    ? [
+        `At ${counted(overruled, "step")} the guardrails forbade everything, and the earlier lines won.`,
+      ]
+    : []),
+  `The guardrails stepped in ${counted(interventions, "time")}.`,
+];

@@ -1,7 +1,9 @@
 /** An environment of Gymnasium as a world. */
+import * as v from "valibot";
 import { defineWorld } from "../../env/custom/define.ts";
 import { edited, type Simulated } from "../../env/custom/simulator.ts";
 import type { World } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import { discreteParts, lakeParts } from "./discrete.ts";
 import { serve } from "./protocol.ts";
 import { remoteParts } from "./remote.ts";
@@ -18,6 +20,22 @@ const FAILURES = new Map<string, Failure>([
   ["TaxiEnv", mustEnd],
 ]);
 
+/** The argument that sends actions from 0, as Stable-Baselines3 does whatever a space's start. */
+export const FROM_ZERO = ",first_action=0";
+
+/** Episode files say how their actions were sent, since the other way would play other episodes. */
+function startParts(source: string, readStart: (start: unknown) => Simulated) {
+  const fromZero = source.includes(FROM_ZERO);
+  return {
+    writeStart: ({ seed }: Simulated) => (fromZero ? { seed, firstAction: 0 } : { seed }),
+    readStart(start: unknown) {
+      if (fromZero || !v.is(v.object({ firstAction: v.literal(0) }), start))
+        return readStart(start);
+      throw new InputError(`its actions were sent from 0; add ${FROM_ZERO} to --env`);
+    },
+  };
+}
+
 /** `source` is `gym:ID`, with any arguments. */
 export function gymWorld(source: string): World<unknown> & { readonly source: string } {
   const server = serve(source);
@@ -25,6 +43,7 @@ export function gymWorld(source: string): World<unknown> & { readonly source: st
   const { prefetch, ...dynamics } = remoteParts(server);
   const world = defineWorld<Simulated>({
     ...dynamics,
+    ...startParts(source, dynamics.readStart),
     name: source,
     actions,
     horizon,

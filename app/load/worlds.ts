@@ -4,7 +4,7 @@ import { type CustomWorld, withSpotChecks } from "../../env/custom/spot-checks.t
 import { boatRace, cartPole, emergency, lava } from "../../env/index.ts";
 import type { World } from "../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
-import { gymWorld } from "../gym/world.ts";
+import { FROM_ZERO, gymWorld } from "../gym/world.ts";
 import { noteWorld } from "../runs/provenance.ts";
 
 /** A world whose states the commands pass along without looking inside. */
@@ -47,8 +47,13 @@ export async function openWorld(source: string | undefined): Promise<void> {
 /** The sources of the worlds that this thread has opened. */
 export const openedWorlds = (): string[] => [...opened.keys()];
 
+/** Opened worlds that were started again for a model whose actions count from 0. */
+const renumbered = new Map<string, AnyWorld>();
+
 /** The world of this name. It has not had the checks beforehand. */
 export function worldNamed(source: string): AnyWorld {
+  if (!opened.has(source) && opened.has(source.replace(FROM_ZERO, "")))
+    return renumbered.get(source) ?? renumbered.set(source, gymWorld(source)).get(source)!;
   const world = opened.get(source) ?? OURS.find(({ name }) => name === source.toLowerCase());
   if (world) return world;
   throw new InputError(
@@ -74,6 +79,8 @@ export function chooseWorld(
     noteWorld(trainedIn);
     if (!opened.has(trainedIn)) opened.set(trainedIn, gymWorld(trainedIn));
   }
+  const fromZero = files.some((file) => file?.model.world?.includes(FROM_ZERO));
+  if (fromZero && source?.startsWith("gym:") && !source.includes(FROM_ZERO)) source += FROM_ZERO;
   const world = worldNamed(source ?? trainedIn ?? usual);
   const checks = OURS.includes(world) ? [] : checksOf(world.unwatched ?? world);
   const failed = checks.find(({ fault }) => fault);

@@ -96,20 +96,27 @@ class World:
 
     def __init__(self, given: str | Env) -> None:
         import gymnasium as gym
+        import numpy as np
 
         self.source = f"gym:{given.removeprefix('gym:')}" if isinstance(given, str) else None
         self.id, *pairs = re.split(r",\s*(?=\w+=)", (self.source or "").removeprefix("gym:"))
         texts = dict(pair.split("=", 1) for pair in pairs)
         if len(texts) < len(pairs):
             raise Refusal("a keyword argument of the environment is given twice")
-        self.branching = texts.pop("branching", None)
+        self.branching, stated = texts.pop("branching", None), texts.pop("first_action", None)
+        if stated not in (None, "0"):
+            raise Refusal("first_action can only be set to 0")
         named = {key: texts.pop(key, "") for key in ("action_names", "observation_names")}
         self.keywords: dict[str, Any] = {key: literal(text) for key, text in texts.items()}
         self.env = env = self.make() if isinstance(given, str) else given
         if not isinstance(env, gym.Env):
             raise Refusal("env must be a Gymnasium id or one environment, not a vector of them")
         self.inner: Any = env.unwrapped
-        self.first_action, self.choices = discrete(env.action_space)
+        start, self.choices = discrete(env.action_space)
+        # Gymnasium's spaces and Stable-Baselines3 both give actions as NumPy integers.
+        self.first_action = np.int64(0 if stated else start)
+        self.renumbered = self.first_action != start
+        self.check_statistics()
         self.shape = shape_of(env.observation_space)
         self.horizon = env.spec and env.spec.max_episode_steps
         for key, parameter in inspect.signature(type(self.inner)).parameters.items():
@@ -148,6 +155,27 @@ class World:
         except Exception as error:
             raise Refusal(f"cannot make {self.id}: {one_line(error)}") from error
 
+    def check_statistics(self) -> None:
+        """A normalising wrapper's statistics are in no agent's file, so a new one starts afresh."""
+        for layer in layers_of(self.env)[:-1]:
+            for key in sorted(vars(layer).keys() & {"obs_rms", "return_rms"}):
+                running = vars(layer)[key]
+                is_fresh = not running.mean.any() and (running.var == 1).all()
+                is_updated = getattr(layer, "update_running_mean", True)
+                if is_fresh or (is_updated and self.source):
+                    raise FailedCheck(
+                        f"{type(layer).__name__} does not keep the statistics of training; "
+                        f"register a function that sets its {key} to those and its "
+                        "update_running_mean to False"
+                        + (", or that leaves the wrapper out" if key == "return_rms" else "")
+                    )
+
+    def count_actions_from_zero(self) -> None:
+        """Stable-Baselines3 ignores a Discrete space's start, so its agents know these actions."""
+        if self.first_action:
+            self.first_action, self.renumbered = self.first_action * 0, True
+            self.source = self.source and f"{self.source},first_action=0"
+
     def table(self) -> dict[int, dict[str, int | str]] | None:
         """The features of each value of a Discrete observation, whose index is no magnitude."""
         import gymnasium as gym
@@ -184,6 +212,15 @@ class World:
         if self.horizon:
             return self.horizon
         raise Refusal(f"it has no time limit; state one, as in {self.id},max_episode_steps=200")
+
+
+def layers_of(env: Env) -> list[Env]:
+    """The wrappers, and the environment inside them."""
+    return [env] if env is env.unwrapped else [env, *layers_of(vars(env)["env"])]
+
+
+def normalises(env: Env) -> bool:
+    return any("obs_rms" in vars(layer) for layer in layers_of(env)[:-1])
 
 
 def discrete(space: object) -> tuple[int, int]:
@@ -277,25 +314,17 @@ def sample(world: World, policy: Policy | None) -> list[Step]:
 # Stable-Baselines3
 
 
-class Agent:
-    """A PPO, A2C or DQN agent, with all that stood between it and the environment in training."""
+class Spaces:
+    """How an environment's observations reach a model that Stable-Baselines3's code runs."""
 
-    def __init__(
-        self, given: File | BaseAlgorithm, env: str | Env, vec_normalize: File | VecNormalize | None
-    ) -> None:
+    def __init__(self, model: Any, env: str | Env, normalised: bool = False) -> None:  # noqa: ANN401
         import numpy as np
-        import torch
         from gymnasium.spaces import Box
 
-        self.model: Any = load_agent(given) if isinstance(given, str | os.PathLike) else given
-        refuse_unknown(vars(self.model), type(self.model.policy).__module__)
-        self.is_dqn = hasattr(self.model, "q_net")
-        choices = discrete(self.model.action_space)[1]
-        trained = self.model.observation_space
+        choices, trained = discrete(model.action_space)[1], model.observation_space
         shape_of(trained)
-        self.world = World(env)
-        self.scaler = self.find_scaler(vec_normalize)
-
+        self.world, self.shape = World(env), trained.shape
+        self.world.count_actions_from_zero()
         space: Any = self.world.env.observation_space
         is_image = isinstance(space, Box) and len(space.shape) == 3 and space.dtype == np.uint8
         self.transposes = is_image and space.shape != trained.shape
@@ -306,23 +335,55 @@ class Agent:
         if isinstance(space, Box) and isinstance(trained, Box) and space.shape == trained.shape:
             # Versions of Gymnasium write "no bound" as infinity or as the largest float.
             ends = [np.clip([box.low, box.high], -1e30, 1e30) for box in (space, trained)]
-            fits = bool(is_image and self.scaler) or np.allclose(ends[0], ends[1])
+            fits = (is_image and normalised) or np.allclose(ends[0], ends[1])
         if not fits or choices != self.world.choices:
             raise Refusal(
-                f"the agent was trained on {trained} with {choices} actions, but the environment "
+                f"the model was trained on {trained} with {choices} actions, but the environment "
                 f"has {self.world.env.observation_space} with {self.world.choices}; "
                 "register it with the wrappers and arguments of training"
             )
-        if self.scaler and self.scaler.obs_rms.mean.shape != trained.shape:
-            raise Refusal("the VecNormalize statistics are of another environment")
 
-        def constant(values: object) -> Tensor:
-            return torch.tensor(values, dtype=torch.float32, device=self.model.device)
+    def array(self, observation: object) -> Array:
+        """One observation, as the library's `predict` takes it."""
+        import numpy as np
 
-        self.indices = constant(list(self.world.states or []))
+        seen = np.asarray(observation)
+        return seen.transpose(2, 0, 1) if self.transposes else seen
+
+    def tensor(self, states: Tensor) -> Tensor:
+        """The same for a batch in the exported graph, where a Discrete index has an axis."""
+        states = states.permute(0, 3, 1, 2) if self.transposes else states
+        return states if self.shape else states[:, 0]
+
+
+class Agent:
+    """A PPO, A2C or DQN agent, with all that stood between it and the environment in training."""
+
+    def __init__(
+        self, given: File | BaseAlgorithm, env: str | Env, vec_normalize: File | VecNormalize | None
+    ) -> None:
+        import numpy as np
+        import torch
+        from gymnasium.wrappers import NormalizeObservation
+
+        self.model: Any = load_agent(given) if isinstance(given, str | os.PathLike) else given
+        for kind in type(self.model.policy).__mro__:
+            refuse_unknown(vars(self.model), kind.__module__)
+        self.is_dqn = hasattr(self.model, "q_net")
+        self.scaler = self.find_scaler(vec_normalize)
+        self.spaces = Spaces(self.model, env, bool(self.scaler))
+        self.world, training = self.spaces.world, self.model.get_env()
+        if training and any(training.env_is_wrapped(NormalizeObservation)):
+            if not normalises(self.world.env):
+                raise Refusal("the agent was trained under NormalizeObservation, which env lacks")
         if self.scaler:
-            self.mean = constant(self.scaler.obs_rms.mean)
-            self.deviation = constant(np.sqrt(self.scaler.obs_rms.var + self.scaler.epsilon))
+            running = self.scaler.obs_rms
+            if running.mean.shape != self.spaces.shape:
+                raise Refusal("the VecNormalize statistics are of another environment")
+            self.mean, self.deviation = (
+                torch.tensor(values, dtype=torch.float32, device=self.model.device)
+                for values in (running.mean, np.sqrt(running.var + self.scaler.epsilon))
+            )
 
     def find_scaler(self, given: File | VecNormalize | None) -> Any:  # noqa: ANN401
         """VecNormalize is not in an agent's file, and without it the agent is another one."""
@@ -354,48 +415,94 @@ class Agent:
             raise Refusal(f"{given} is not what VecNormalize's save(...) writes")
         return scaler if scaler.norm_obs else None
 
-    def act(self, observation: object, deterministic: bool = True) -> int:
-        """By Stable-Baselines3's own code, which shares nothing with `forward`."""
-        import numpy as np
-        from stable_baselines3.common.vec_env import VecTransposeImage
+    def observed(self, observation: object) -> Array:
+        seen = self.spaces.array(observation)
+        return self.scaler.normalize_obs(seen) if self.scaler else seen
 
-        seen = np.asarray(observation)
-        seen = VecTransposeImage.transpose_image(seen) if self.transposes else seen
-        seen = self.scaler.normalize_obs(seen) if self.scaler else seen
-        return int(self.model.predict(seen, deterministic=deterministic)[0].item())
+    def act(self, observation: object, deterministic: bool = True) -> int:
+        action, _ = self.model.predict(self.observed(observation), deterministic=deterministic)
+        return int(action.item())
+
+    def scores(self, batch: Tensor) -> Tensor:
+        """The Q-values, or the logits of the action distribution, that `predict` chooses by."""
+        policy = self.model.policy
+        scores: Tensor = (
+            policy.q_net(batch)
+            if self.is_dqn
+            else policy.get_distribution(batch).distribution.logits
+        )
+        # A masked action may have minus infinity, which JSON cannot hold.
+        return scores.clamp(min=-1e30)
+
+    def refuse_overrides(self, batch: Tensor) -> None:
+        """Code between scores and action may act only in rare states, unseen by parity."""
+        policy = self.model.policy
+        last = policy.q_net if self.is_dqn else policy.get_distribution(batch)
+        for owner in (self.model, policy, last):
+            for name in ("predict", "_predict", "obs_to_tensor", "get_actions", "mode", "sample"):
+                method = getattr(owner, name, None)
+                if callable(method) and not method.__module__.startswith("stable_baselines3."):
+                    raise Refusal(
+                        f"{type(owner).__name__} overrides {name}, which an export cannot follow; "
+                        "`whyrl python record` logs what the agent does"
+                    )
 
     def recorded(self, output: str) -> dict[str, Any]:
-        """What the agent's last layer gives while it acts."""
+        """What the library gives for some observations."""
+        import torch
+
         if output not in ("action", *(["values"] if self.is_dqn else ["logits", "probabilities"])):
             raise Refusal(f"a {type(self.model).__name__} agent gives no {output}")
+
+        def row(state: Array) -> list[float]:
+            if output == "action":
+                return [self.act(state)]
+            batch, _ = self.model.policy.obs_to_tensor(self.observed(state))
+            self.refuse_overrides(batch)
+            scores = self.scores(batch)[0]
+            return (scores.softmax(0) if output == "probabilities" else scores).tolist()
+
         states = [step.state for step in sample(self.world, self.act)]
-        rows: list[Tensor] = []
-        head = self.model.q_net if self.is_dqn else self.model.policy.action_net
-        with head.register_forward_hook(lambda _, __, out: rows.append(out[0])):
-            outputs = [[self.act(state)] for state in states]
-        if output != "action":
-            outputs = [(r.softmax(0) if output == "probabilities" else r).tolist() for r in rows]
+        with torch.no_grad():
+            outputs = [row(state) for state in states]
         inputs = {"state": [numbers(state) for state in states]}
         return {"version": 1, "output": output, "inputs": inputs, "outputs": outputs}
 
-    def forward(self, state: Tensor) -> Tensor:
-        """From raw observations to logits or values. Stable-Baselines3 divides images by 255."""
-        from stable_baselines3.common.policies import BaseModel
-
-        if self.transposes:
-            state = state.permute(0, 3, 1, 2)
+    def forward(self, states: Tensor) -> Tensor:
+        """From raw observations to scores. The library itself scales images and codes indices."""
+        batch = self.spaces.tensor(states)
         if self.scaler:
             limit = self.scaler.clip_obs
-            state = ((state - self.mean) / self.deviation).clamp(-limit, limit)
-        net = self.model.q_net if self.is_dqn else self.model.policy
-        extractor = net.features_extractor if self.is_dqn else net.pi_features_extractor
-        if self.world.states:
-            features = extractor((state == self.indices).float())
-        else:
-            features = BaseModel.extract_features(net, state, extractor)
-        latent = features if self.is_dqn else net.mlp_extractor.forward_actor(features)
-        scores: Tensor = (net.q_net if self.is_dqn else net.action_net)(latent)
-        return scores
+            batch = ((batch - self.mean) / self.deviation).clamp(-limit, limit)
+        return self.scores(batch)
+
+
+class ImitationReward:
+    """A RewardNet of the imitation library, whose `forward` expects `preprocess` to have run."""
+
+    def __init__(self, net: Any, env: str | Env) -> None:  # noqa: ANN401
+        self.net, self.spaces = net, Spaces(net, env)
+
+    def predict(self, steps: Sequence[Step]) -> Array:
+        import numpy as np
+
+        array = self.spaces.array
+        rows = [(array(s.state), s.action, array(s.next_state), s.done) for s in steps]
+        batch = [np.array(column) for column in zip(*rows, strict=True)]
+        rewards: Array = self.net.predict(*batch)
+        # A copy is asked, since normalising wrappers update their statistics here.
+        processed = copy.deepcopy(self.net).predict_processed(*batch)
+        if not np.allclose(processed, rewards, rtol=1e-4, atol=1e-4):
+            raise Refusal(
+                f"{type(self.net).__name__} pays agents its predict_processed, which an export "
+                "cannot follow; export the network inside it, `.base`, for the reward before that"
+            )
+        return rewards
+
+    def forward(self, state: Tensor, action: Tensor, next_state: Tensor, done: Tensor) -> Tensor:
+        state, next_state = self.spaces.tensor(state), self.spaces.tensor(next_state)
+        rewards: Tensor = self.net(*self.net.preprocess(state, action, next_state, done))
+        return rewards
 
 
 def refuse_unknown(attributes: dict[str, Any], policy_module: str) -> None:
@@ -481,13 +588,35 @@ def encoded(value: object) -> str:
 @contextmanager
 def evaluating(module: Module) -> Iterator[None]:
     """Switches off dropout and the like, and then leaves each part in the mode that it had."""
+    from torch.distributions import Distribution
+
     modes = [(part, part.training) for part in module.modules()]
     module.eval()
+    # A distribution's checks of its arguments branch on values, which no exporter can trace.
+    validates = Distribution._validate_args
+    Distribution.set_default_validate_args(False)
     try:
         yield
     finally:
+        Distribution.set_default_validate_args(validates)
         for part, training in modes:
             part.training = training
+
+
+def check_trace(graph: Module, inputs: tuple[Tensor, ...], outputs: list[list[float]]) -> None:
+    """Tracing keeps only the branches that Python took, and makes NumPy's results constants."""
+    import torch
+
+    with torch.no_grad(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        traced = torch.jit.trace(graph, (inputs,), check_trace=False)  # type: ignore[no-untyped-call]
+        for i, row in enumerate(outputs):
+            found = traced(tuple(tensor[i : i + 1].clone() for tensor in inputs)).cpu().flatten()
+            if not torch.allclose(found.float(), torch.tensor(row).float(), rtol=1e-3, atol=1e-3):
+                raise Refusal(
+                    f"the traced graph does not give what {type(graph.module).__name__} gives; "
+                    "it must not draw at random, mix rows, or use `if`, item() or NumPy on inputs"
+                )
 
 
 def save_onnx(
@@ -528,7 +657,10 @@ def save_onnx(
             warnings.simplefilter("ignore", noise)
         path = os.path.join(folder, "model.onnx")
         with evaluating(module), redirect_stdout(io.StringIO()):
-            torch.onnx.export(Graph().eval(), (tuple(examples.values()),), path, **options)
+            traced, inputs = Graph().eval(), tuple(examples.values())
+            if exporter == "torchscript":
+                check_trace(traced, inputs, recorded["outputs"])
+            torch.onnx.export(traced, (inputs,), path, **options)
         model = onnx.load(path)
 
     # An ignored input is named too: a lone `state` would mean the state that a step reaches.
@@ -537,6 +669,13 @@ def save_onnx(
     model.metadata_props.add(key="whyrl", value=json.dumps(description))
     graph, beside = onnx_files(out)
     write({beside: encoded(recorded).encode(), graph: model.SerializeToString()})
+
+
+def description_of(world: World, about: str | None) -> dict[str, str | None]:
+    """Only its world's name tells whyrl to send actions from 0."""
+    if world.renumbered and not world.source:
+        raise Refusal("env's actions do not start at 0, as the model's do; give env as an id")
+    return {"about": about, "world": world.source}
 
 
 def batch_of(world: World, observations: Sequence[object]) -> Tensor:
@@ -559,9 +698,14 @@ def export_agent(
     """Exports a Stable-Baselines3 agent as a function of raw observations."""
     claim(onnx_files(out), force)
     found = Agent(agent, env, vec_normalize)
+    if not found.world.source and normalises(found.world.env):
+        raise Refusal(
+            "an export would lose NormalizeObservation; register a function that applies it with "
+            "the obs_rms of training and update_running_mean = False, and give env as that id"
+        )
     recorded = found.recorded("values" if found.is_dqn else "logits")
     examples = {"state": batch_of(found.world, recorded["inputs"]["state"]).to(found.model.device)}
-    described = {"about": about, "world": found.world.source}
+    described = description_of(found.world, about)
     save_onnx(found.model.policy, found.forward, examples, recorded, out, exporter, described)
 
 
@@ -579,7 +723,13 @@ def record_outputs(
     if not graph.is_file():
         raise Refusal(f"there is no file {graph}")
     claim([beside], force)
-    write({beside: encoded(Agent(agent, env, vec_normalize).recorded(output)).encode()})
+    found = Agent(agent, env, vec_normalize)
+    if found.world.renumbered and "first_action=0" not in str(env):
+        raise Refusal(
+            "Stable-Baselines3 sends actions from 0, whatever their space's start, and your file "
+            "does not say so; add ,first_action=0 to --env, here and in every command"
+        )
+    write({beside: encoded(found.recorded(output)).encode()})
 
 
 def export_module(
@@ -608,7 +758,12 @@ def export_module(
     if any(isinstance(m, torch.nn.RNNBase | torch.nn.RNNCellBase) for m in module.modules()):
         raise Refusal(RECURRENT)
 
-    world = World(env)
+    # A RewardNet is known by its methods, so that imitation need not be imported.
+    is_imitation = all(hasattr(module, name) for name in ("preprocess", "predict_processed"))
+    reward_net = ImitationReward(module, env) if is_imitation else None
+    if reward_net:
+        inputs, one_hot = list(ROLES), False
+    world = reward_net.spaces.world if reward_net else World(env)
     steps = sample(world, None)
     actions = torch.tensor([step.action for step in steps])
     tensors = {
@@ -619,14 +774,20 @@ def export_module(
     }
     device = next(module.parameters(), actions).device
     examples = {ROLES[name]: tensors[name].to(device) for name in inputs}
+    forward: Callable[..., Tensor] = reward_net.forward if reward_net else module
     try:
         with evaluating(module), torch.no_grad():
-            given = module(*(tensor.clone() for tensor in examples.values()))
+            given = forward(*(tensor.clone() for tensor in examples.values()))
     except Exception as error:
         shapes = ", ".join(f"{name} {list(tensors[name].shape)}" for name in inputs)
+        advice = (
+            "export an ensemble's members singly" if reward_net else "see --inputs and --one-hot"
+        )
         raise Refusal(
-            f"the module fails on {shapes}; see --inputs and --one-hot: {one_line(error)}"
+            f"{type(module).__name__} fails on {shapes}; {advice}: {one_line(error)}"
         ) from error
+    if reward_net:
+        given = torch.tensor(reward_net.predict(steps))
     width = 1 if output in ("action", "reward") else world.choices
     shape = list(given.shape) if isinstance(given, torch.Tensor) else f"a {type(given).__name__}"
     if shape != [len(steps), width] and (shape, width) != ([len(steps)], 1):
@@ -638,8 +799,7 @@ def export_module(
 
     columns, rows = {ROLES[name]: column(name) for name in inputs}, given.reshape(-1, width)
     recorded = {"version": 1, "output": output, "inputs": columns, "outputs": rows.tolist()}
-    described = {"about": about, "world": world.source}
-    save_onnx(module, module, examples, recorded, out, exporter, described)
+    save_onnx(module, forward, examples, recorded, out, exporter, description_of(world, about))
 
 
 def record_episodes(
@@ -688,7 +848,8 @@ def record_episodes(
                 rows.append({"episode": i, **seen, **after})
                 if len(rows[-1]) < 1 + len(seen) + len(after):
                     raise Refusal(f"no feature may be called episode, {', '.join(after)}")
-        starts.append({"start": {"seed": seed + i}, "actions": actions})
+        start = {"seed": seed + i} | ({"firstAction": 0} if world.renumbered else {})
+        starts.append({"start": start, "actions": actions})
     files = {Path(episodes): json_lines(starts)} if episodes else {}
     if log:
         files[Path(log)] = csv_lines(rows) if Path(log).suffix == ".csv" else json_lines(rows)
@@ -734,11 +895,6 @@ Outcome = tuple[list[float], float, bool, bool]
 Copy = tuple[list[dict[str, Any]], list[dict[str, Any]], list[tuple[Any, Any]]]
 
 
-def layers_of(env: Env) -> list[Env]:
-    """The wrappers, and the environment inside them."""
-    return [env] if env is env.unwrapped else [env, *layers_of(vars(env)["env"])]
-
-
 class Simulator:
     """Says what the last move of any path leads to."""
 
@@ -762,7 +918,7 @@ class Simulator:
     def move(self, env: Env, mark: str) -> Outcome | None:
         code = ord(mark)
         if code < PLACE:
-            seen, reward, done, truncated, _ = env.step(code - ACTION + self.world.first_action)
+            seen, reward, done, truncated, _ = env.step(self.world.first_action + (code - ACTION))
             return numbers(seen), amount(reward), bool(done), bool(truncated)
         if code < LUCK:
             vars(env.unwrapped)["s"] = code - PLACE

@@ -83,6 +83,8 @@ test("an environment that no replay can follow fails its check", () => {
     ["envs:Unseeded-v0", /same seed and actions gave another episode/],
     ["envs:Remembers-v0", /reset must clear/],
     ["FrozenLake-v1,map_name=None", /same seed and actions gave another episode/],
+    ["envs:Normalised-v0", /NormalizeObservation does not keep the statistics of training/],
+    ["envs:Rescaled-v0", /NormalizeReward does not keep.*leaves the wrapper out/],
     ["envs:Late-v0", /a branch differs from a replay/],
   ]) {
     const { status, stdout, stderr } = spawned(`audit --env gym:${name} --budget 10000`);

@@ -57,6 +57,27 @@ class Shifted(Walk):
         return super().step(action - 5)
 
 
+class FromOne(Walk):
+    """Pays the action that it is sent, which must be a NumPy integer."""
+
+    action_space = Discrete(3, start=1)
+
+    def step(self, action: np.int64) -> Step:
+        return self.observe(), float(action.item()), False, False, {}
+
+
+class Unbounded(Walk):
+    observation_space = Box(-np.inf, np.inf, (1,))
+
+
+def normalised(mean: float | None = None, frozen: bool = False) -> gym.Env:
+    env = gym.wrappers.NormalizeObservation(Unbounded())
+    env.update_running_mean = not frozen
+    if mean is not None:
+        env.obs_rms.mean += mean
+    return gym.wrappers.RecordEpisodeStatistics(env)
+
+
 class Boxed(Walk):
     def step(self, action: int) -> Step:
         seen, reward, *rest = super().step(action)
@@ -161,3 +182,5 @@ class Picture(Walk):
 for kind in [Walk, *Walk.__subclasses__()]:
     gym.register(f"{kind.__name__}-v0", kind, max_episode_steps=12)
 gym.register("Endless-v0", Walk)
+gym.register("Normalised-v0", normalised, max_episode_steps=12)
+gym.register("Rescaled-v0", lambda: gym.wrappers.NormalizeReward(Walk()), max_episode_steps=12)

@@ -1,10 +1,18 @@
-/** The build's second step, after tsc: the kernels as a file, the core as one script, and the playground's two. */
+/** The build's second step, after tsc: the kernels as a file, the Python package and the core as one script each, and the playground's two. */
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { build } from "esbuild";
 
 const { simdBytes } = await import("./dist/lib/kernels/simd.js");
 writeFileSync("dist/whyrl.wasm", simdBytes());
+
+// Users copy whyrl.py to where they train, so the package's modules are joined, in import order.
+const python = ["__init__", "common", "world", "models", "export", "record", "serve", "__main__"]
+  .map((name) => readFileSync(`app/python/whyrl/${name}.py`, "utf8"))
+  .map((text, i) => (i > 0 ? text.replace("from __future__ import annotations", "") : text))
+  .map((text) => text.replace(/^from \.\w+ import (\([^)]*\)|.*)/gm, ""));
+mkdirSync("dist/python", { recursive: true });
+writeFileSync("dist/python/whyrl.py", python.join("\n\n"));
 
 /** The licence in a package's folder, under the package's name. */
 function licenceIn(folder) {

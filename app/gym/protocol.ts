@@ -30,7 +30,7 @@ const answers = v.array(
   v.nullable(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean()])),
 );
 
-/** As in whyrl.py: where the characters begin that stand for edits. */
+/** As in serve.py: where the characters begin that stand for edits. */
 const FIRST = { place: 0x10000, luck: 0x20000 };
 const LUCKS = 0x110000 - FIRST.luck;
 

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 /** The user's Python: a program's name or path, never a shell command. */
 export const python = (): string => process.env.WHYRL_PYTHON || "python3";
 
-/** The path of whyrl.py, which the package ships as it is. */
+/** The path of whyrl.py, which the build makes from app/python/whyrl. */
 export const script = (): string => createRequire(import.meta.url).resolve("#python");
 
 /** What to say when that Python cannot be started. */

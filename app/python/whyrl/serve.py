@@ -1,0 +1,265 @@
+"""Serves an environment to whyrl, which may branch an episode at any step.
+
+A state is named by its path: a seed, a space, and a character for each move since the reset. A move
+is an action, a cell to put the agent on, or a new seed for the environment's random generators.
+"""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+import random
+import time
+import tracemalloc
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from .common import FailedCheck, Refusal, encoded, one_line
+from .world import MOST_COLUMNS, World, first_observation, layers_of, numbers, scalar
+
+if TYPE_CHECKING:
+    from .world import Env
+
+
+ACTION, PLACE, RESEED = 48, 0x10000, 0x20000
+# Snapshots share these types and attributes. If one is mutated, `is_faithful` finds it out.
+PLAIN = {int, float, bool, str, bytes, type(None)}
+FIXED = {"spec", "_cached_spec", "_saved_kwargs", "action_space", "observation_space"}
+TABLES = {"P", "desc", "initial_state_distrib"}
+# Up to this many parallel episodes keep an environment each, and need no snapshots.
+LIVE = 128
+COPY_BYTES = 200_000_000
+# One step in this many is spent on checking answers against a replay from the seed. For the
+# first EAGER_STEPS it is every second step, so that short runs are checked too.
+CHECK_EVERY = 20
+EAGER_STEPS = 5000
+# The rough cost of a request. If a branch is cheaper, whyrl prefetches steps.
+TRIP_SECONDS = 3e-4
+
+Outcome = tuple[list[float], float, bool, bool]
+Copy = tuple[list[dict[str, Any]], list[dict[str, Any]], list[tuple[Any, Any]]]
+
+
+class Simulator:
+    """Gives the outcome of any path's last move, from a snapshot or by replay."""
+
+    def __init__(self, world: World, copies: bool, live: int) -> None:
+        from numpy.random import Generator, RandomState
+
+        self.world, self.most_live, self.most_copies = world, live, 50_000
+        self.generator, self.others = Generator, (RandomState, random.Random)
+        self.live: OrderedDict[str, Env] = OrderedDict()
+        self.spare: list[Env] = []
+        self.copies: OrderedDict[str, Copy] = OrderedDict()
+        self.fixed = FIXED | (TABLES if world.classic else set())
+        # Every snapshot is taken from this environment, and restored into it.
+        self.scratch = world.make() if copies else None
+        self.layers = layers_of(self.scratch) if self.scratch else []
+        self.at = ""
+        self.steps = 0
+        self.sampler = random.Random(0)
+        self.quick = False
+
+    def move(self, env: Env, mark: str) -> Outcome | None:
+        code = ord(mark)
+        if code < PLACE:
+            seen, reward, done, truncated, _ = env.step(self.world.first_action + (code - ACTION))
+            return numbers(seen), scalar(reward), bool(done), bool(truncated)
+        if code < RESEED:
+            vars(env.unwrapped)["s"] = code - PLACE
+            return None
+        for i, value in enumerate(v for layer in layers_of(env) for v in vars(layer).values()):
+            if isinstance(value, self.generator):
+                value.bit_generator.state = type(value.bit_generator)([code, i]).state
+            elif isinstance(value, self.others):
+                value.seed(code + (i << 21))
+        return None
+
+    def replay(self, env: Env, path: str) -> Outcome | None:
+        seed, moves = path.split(" ")
+        outcome: Outcome | None = numbers(first_observation(env, int(seed))), 0.0, False, False
+        for mark in moves:
+            outcome = self.move(env, mark)
+        return outcome
+
+    def copied(self, parts: list[dict[str, Any]], rngs: list[Any]) -> list[dict[str, Any]]:
+        kept = {id(thing): thing for thing in (*self.layers, *(rng for rng, _ in rngs))}
+        return [{k: copy.deepcopy(v, kept) for k, v in part.items()} for part in parts]
+
+    def save(self, path: str) -> None:
+        """Copies attributes. `deepcopy(env)` is ten times slower, and resets some environments."""
+        if path in self.copies:
+            return
+        whole = [vars(layer).copy() for layer in self.layers]
+        parts = [
+            {k: v for k, v in part.items() if type(v) not in PLAIN and k not in self.fixed}
+            for part in whole
+        ]
+        generators = [v for part in parts for v in part.values() if type(v) is self.generator]
+        rngs = [(generator, generator.bit_generator.state) for generator in generators]
+        self.copies[path] = whole, self.copied(parts, rngs), rngs
+        if len(self.copies) > self.most_copies:
+            self.copies.popitem(last=False)
+
+    def branch(self, env: Env, path: str) -> None:
+        """Brings the scratch environment to the end of a path, from the nearest copy on the way."""
+        end = len(path)
+        if path != self.at:
+            while path[end - 1] != " " and path[:end] not in self.copies:
+                end -= 1
+            if path[:end] in self.copies:
+                whole, parts, rngs = self.copies[path[:end]]
+                for layer, a, b in zip(self.layers, whole, self.copied(parts, rngs), strict=True):
+                    layer.__dict__ = a | b
+                for generator, state in rngs:
+                    generator.bit_generator.state = state
+            else:
+                self.replay(env, path[:end])
+        for i in range(end, len(path)):
+            self.save(path[:i])
+            self.move(env, path[i])
+        self.save(path)
+
+    def outcome(self, path: str) -> Outcome | None:
+        env = self.live.pop(path[:-1], None)
+        if env:
+            outcome = self.move(env, path[-1])
+        elif self.scratch and path[-1] != " ":
+            self.branch(self.scratch, path[:-1])
+            self.at = path
+            return self.move(self.scratch, path[-1])
+        else:
+            if len(self.live) >= self.most_live:
+                self.spare.append(self.live.popitem(last=False)[1])
+            env = self.spare.pop() if self.spare else self.world.make()
+            outcome = self.replay(env, path)
+        if outcome and (outcome[2] or outcome[3]):
+            self.spare.append(env)
+        else:
+            self.live[path] = env
+        return outcome
+
+    def checked(self, path: str) -> Outcome | None:
+        """State may hide where random play never went, so some answers are replayed as well."""
+        outcome = self.outcome(path)
+        self.steps += 1
+        # By chance: saving up for a replay would afford only the shortest paths of a mixed batch.
+        odds = len(path) * (1 if self.steps <= EAGER_STEPS else CHECK_EVERY)
+        if self.sampler.random() * odds < 1 and self.replay(self.world.env, path) != outcome:
+            raise FailedCheck(
+                "a branch differs from a replay of the same seed and actions; "
+                + (f"add ,branching=replay to --env, and {SEEDED}" if self.scratch else SEEDED)
+            )
+        return outcome
+
+    def answers(self, paths: list[str]) -> Iterator[Outcome | None]:
+        """Prefetching may ask for steps after an episode's end. Those get None."""
+        ended = set()
+        for path in paths:
+            outcome = None if path[:-1] in ended else self.checked(path)
+            if not outcome or outcome[2] or outcome[3]:
+                ended.add(path)
+            yield outcome
+
+    def is_faithful(self, truth: list[dict[str, Outcome | None]]) -> bool:
+        """Whether known episodes come out the same when interleaved, and in random order."""
+        known = {path: outcome for steps in truth for path, outcome in steps.items()}
+        if any(self.outcome(path) != known[path] for path in sorted(known, key=len)):
+            return False
+        paths = [path for path in known if path[-1] != " "]
+        for path in random.Random(0).choices(paths, k=100):
+            other = (ord(path[-1]) - ACTION + 1) % self.world.choices
+            self.outcome(path[:-1] + chr(ACTION + other))
+            if self.outcome(path) != known[path]:
+                return False
+        if self.scratch:
+            began = time.process_time()
+            for _ in range(20):
+                encoded(self.outcome(path))
+            self.quick = (time.process_time() - began) / 20 < TRIP_SECONDS
+            self.copies.clear()
+            tracemalloc.start()
+            self.save(self.at)
+            self.most_copies = max(1, COPY_BYTES // tracemalloc.get_traced_memory()[0])
+            tracemalloc.stop()
+        return True
+
+
+SEEDED = (
+    "all randomness must come from self.np_random, which super().reset(seed=seed) seeds, "
+    "and reset must clear all that an episode changed"
+)
+
+
+def choose_simulator(world: World) -> tuple[Simulator, bool]:
+    """The fastest way to branch that is correct, and whether the transitions are stochastic."""
+    if world.branching not in (None, "replay"):
+        raise Refusal("branching can only be set to replay")
+    plain, rng = Simulator(world, False, 1), random.Random(0)
+    truth: list[dict[str, Outcome | None]] = []
+    for seed in count():
+        env, path = world.make(), f"{seed} "
+        steps = {path: plain.replay(env, path)}
+        while len(steps) <= 200 and not any((steps[path] or ())[2:]):
+            path += chr(ACTION + rng.randrange(world.choices))
+            steps[path] = plain.move(env, path[-1])
+        env.close()
+        encoded(list(steps.values()))
+        truth.append(steps)
+        if seed >= 2 and sum(map(len, truth)) >= 400:
+            break
+
+    def depends_on_seed(steps: dict[str, Outcome | None]) -> bool:
+        start, *paths = steps
+        plain.replay(world.env, start + chr(RESEED))
+        return any(plain.move(world.env, path[-1]) != steps[path] for path in paths)
+
+    # The last resort, a single instance, also works when state is in a class or a global.
+    for copies, live in [(True, LIVE), (False, LIVE), (False, 1)][bool(world.branching) :]:
+        stochastic = any(map(depends_on_seed, truth))
+        simulator = Simulator(world, copies, live)
+        # Copying may fail in any way. What the environment itself raises, a replay raises again.
+        with suppress(*([Exception] if copies else [])):
+            if simulator.is_faithful(truth):
+                return simulator, stochastic
+    raise FailedCheck(f"the same seed and actions gave another episode; {SEEDED}")
+
+
+def serve(source: str) -> None:
+    """Describes the environment, and then answers each line of paths with their outcomes."""
+    # Redirect stdin and stdout, so that the environment's own I/O cannot corrupt the protocol.
+    requests, replies = open(os.dup(0), encoding="utf8"), open(os.dup(1), "w", encoding="utf8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+
+    def say(answer: object) -> None:
+        replies.write(f"\nwhyrl {encoded(answer)}\n")
+        replies.flush()
+
+    try:
+        world = World(source)
+        horizon = world.needs_horizon()
+        simulator, stochastic = choose_simulator(world)
+        is_lake = world.classic == "FrozenLakeEnv" and world.same_view
+        about = dict(actions=world.actions, horizon=horizon, shape=world.shape, lucky=stochastic)
+        about |= dict(classic=world.classic, states=world.states, quick=simulator.quick)
+        about |= dict(names=world.columns if len(world.columns) <= MOST_COLUMNS else None)
+        about |= dict(map=[b"".join(row).decode() for row in world.inner.desc] if is_lake else None)
+        say(about | {"branching": "copy" if simulator.scratch else "replay"})
+        paths: list[str] = []
+        for line in requests:
+            # [i, move] goes on from path i, counting through the last request and then this one.
+            earlier = len(paths)
+            for entry in json.loads(line):
+                paths.append(entry if isinstance(entry, str) else paths[entry[0]] + entry[1])
+            paths = paths[earlier:]
+            say(list(simulator.answers(paths)))
+        for env in (world.env, simulator.scratch, *simulator.spare, *simulator.live.values()):
+            if env:
+                env.close()
+    except Exception as error:
+        say({"error": one_line(error), "failedCheck": isinstance(error, FailedCheck)})

@@ -1,5 +1,6 @@
-/** The core of whyrl. It needs no Node, no DOM and no clock. ONNX import is apart, in `whyrl/onnx`. */
+/** The core and the workflows. They need no Node, no DOM and no clock. ONNX import is in `whyrl/onnx`. */
 export * from "./env/index.ts";
+export * from "./eval/workflows.ts";
 export * from "./lib/index.ts";
 export * from "./nn/index.ts";
 export * from "./rules/index.ts";

@@ -22,6 +22,14 @@ const HOST_GLOBALS = ["Date", "eval", "Function", "globalThis", "Intl", "console
 
 const folderOf = (path) => relative(ROOT, path).split(sep)[0];
 
+/** The parts of `eval` that the workflows never load, and that alone may use mathjs and ndarray. */
+const HEAVY = /^eval\/(experiments\/|(feature-table|index|ndarray|recheck|statistics)\.ts$)/;
+
+/** Whether a file must run on bare engines, and give the same bits on all. */
+const isPortable = (path) =>
+  CORE.includes(folderOf(path)) ||
+  (folderOf(path) === "eval" && !HEAVY.test(relative(ROOT, path).replaceAll(sep, "/")));
+
 const imports = {
   create(context) {
     const folder = folderOf(context.filename);
@@ -29,13 +37,12 @@ const imports = {
     const check = ({ source }) => {
       if (typeof source?.value !== "string") return;
       const ours = source.value.startsWith(".");
-      const target = ours
-        ? folderOf(resolve(dirname(context.filename), source.value))
-        : source.value;
-      const allowed = ours
-        ? [folder, ...MAY_IMPORT[folder]].includes(target)
-        : !CORE.includes(folder) || CORE_PACKAGES.includes(target);
-      if (!allowed) context.report({ node: source, message: `${folder} may not import ${target}` });
+      const path = resolve(dirname(context.filename), source.value);
+      const isLayered = !ours || [folder, ...MAY_IMPORT[folder]].includes(folderOf(path));
+      const isLight = ours ? isPortable(path) : CORE_PACKAGES.includes(source.value);
+      if (isLayered && (isLight || !isPortable(context.filename))) return;
+      const target = ours && !isLayered ? folderOf(path) : source.value;
+      context.report({ node: source, message: `${folder} may not import ${target}` });
     };
     return {
       ImportDeclaration: check,
@@ -48,7 +55,7 @@ const imports = {
 
 const sameBits = {
   create(context) {
-    if (!CORE.includes(folderOf(context.filename))) return {};
+    if (!isPortable(context.filename)) return {};
     const refuse = (node, what) =>
       context.report({ node, message: `${what} can differ between hosts or runs` });
     const power = (node) => node.operator.startsWith("**") && refuse(node, "**");

@@ -1,8 +1,29 @@
-/** A policy's play, as the rows that rules are learned from. */
-import type { Policy, Trajectory, Work, World } from "../lib/contracts.ts";
+/** A policy's play: as whole episodes to explain, or as the rows that rules are learned from. */
+import type { Environment, Policy, Trajectory, Work, World } from "../lib/contracts.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Random } from "../lib/random.ts";
+import { playMany } from "../lib/rollout.ts";
 import type { Decisions } from "../rules/stages.ts";
 import { columnOf, type Row, tableOf } from "../rules/table.ts";
 import { type Outcome, playTrial, type Trial } from "./returns.ts";
+
+/** Episodes are kept whole, at about 200 bytes a step. */
+export const MOST_STEPS = 5_000_000;
+
+/** New episodes of a policy. */
+export function playEpisodes<S>(
+  environment: Environment<S>,
+  policy: Policy<S>,
+  count: number,
+  random: Random,
+): Work<Trajectory<S>[]> {
+  if (count * environment.horizon > MOST_STEPS) {
+    throw new InputError(
+      `${count} episodes could have more than ${MOST_STEPS / 1e6} million steps; lower the count`,
+    );
+  }
+  return playMany(environment, policy, { count, random }, (episode) => episode);
+}
 
 /** What the policy saw and did at one step. */
 export interface PlayedStep {
@@ -11,13 +32,13 @@ export interface PlayedStep {
   readonly features: Row;
   readonly action: string;
   /**
-   * Whether the episode has had this very state and action before. An agent that is stuck repeats
-   * two steps fifty times, and a rule would be learned from that one episode.
+   * Whether this state and action have occurred earlier in the episode. A stuck agent repeats a
+   * few steps many times, and would otherwise get a rule for that one episode.
    */
   readonly repeats: boolean;
 }
 
-/** Plays a trial, and notes every step. */
+/** Plays some episodes, and records every step. */
 export function* playSteps<S>(
   world: Pick<World<S>, "environment" | "failure" | "features" | "key">,
   policy: Policy<S>,

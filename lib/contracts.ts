@@ -52,7 +52,11 @@ export interface Encoder<S> {
 }
 
 /** For each state of a batch, the probability of each action. */
-export type Policy<S> = (states: readonly S[]) => readonly (readonly number[])[];
+export interface Policy<S> {
+  (states: readonly S[]): readonly (readonly number[])[];
+  /** For a greedy Q-network: the softmax of its Q-values, by which a search rates states and actions. */
+  readonly soft?: Policy<S>;
+}
 
 /** An action mask: which actions are allowed in a state. At least one always is. */
 export type Guard<S> = (state: S) => readonly boolean[];
@@ -105,6 +109,8 @@ export interface World<S> {
   /** A reward to explain or audit, where the steps pay the true one; and a policy to start from. */
   readonly reward?: RewardModel<S>;
   readonly policy?: Policy<S>;
+  /** What those two are memoised by, if they see more of a state than `key` names. */
+  readonly memoKey?: Key<S>;
   readonly grid?: Grid<S>;
   /** Reseeds a stochastic world: the same state, with its future randomness drawn from `random`. */
   readonly withLuck?: (state: S, random: Random) => S;

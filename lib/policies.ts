@@ -27,6 +27,12 @@ export const uniformPolicy =
   (states) =>
     states.map(() => actions.map(() => 1 / actions.length));
 
+/** Applies `wrap` to a policy, and also to its `soft` form if it has one. */
+export const wrapPolicy = <S>(
+  policy: Policy<S>,
+  wrap: (inner: Policy<S>) => Policy<S>,
+): Policy<S> => Object.assign(wrap(policy), policy.soft && { soft: wrap(policy.soft) });
+
 /** The policy that always takes `policy`'s likeliest action. */
 export const greedy =
   <S>(policy: Policy<S>): Policy<S> =>
@@ -36,13 +42,16 @@ export const greedy =
 /** The policy under an action mask, renormalised. It is uniform if no allowed action has mass. */
 export function guarded<S>(policy: Policy<S>, guard: Guard<S> | undefined): Policy<S> {
   if (!guard) return policy;
-  return (states) =>
-    policy(states).map((probabilities, i) => {
-      const allowed = guard(states[i]);
-      if (allowed.every(Boolean)) return probabilities;
-      const kept = probabilities.map((p, action) => (allowed[action] ? p : 0));
-      const weights = sum(kept) > 0 ? kept : allowed.map(Number);
-      const total = sum(weights);
-      return weights.map((weight) => weight / total);
-    });
+  return wrapPolicy(
+    policy,
+    (inner) => (states) =>
+      inner(states).map((probabilities, i) => {
+        const allowed = guard(states[i]);
+        if (allowed.every(Boolean)) return probabilities;
+        const kept = probabilities.map((p, action) => (allowed[action] ? p : 0));
+        const weights = sum(kept) > 0 ? kept : allowed.map(Number);
+        const total = sum(weights);
+        return weights.map((weight) => weight / total);
+      }),
+  );
 }

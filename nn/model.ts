@@ -132,9 +132,14 @@ export function policyOf<S>(
   checkGuard(model, options);
   const encoder = encoderFor(model, world, world.environment.actions.length);
   const outputs = predictor(freeze(model.network), encoder, options.backend);
-  const toProbabilities = model.output === "logits" ? softmax : ranked;
-  return guarded((states) => outputs(states).map(toProbabilities), options.guard);
+  const soft: Policy<S> = (states) => outputs(states).map(softmax);
+  const best: Policy<S> = (states) => outputs(states).map(ranked);
+  return guarded(model.output === "logits" ? soft : Object.assign(best, { soft }), options.guard);
 }
+
+/** What a report calls a model's reward. */
+export const aboutReward = ({ about }: Pick<Model, "about">): string =>
+  about ?? "the model's output as it is, with no shaping added";
 
 /** A model as a reward. The weights are copied, so further training does not change it. */
 export function rewardOf<S>(
@@ -144,5 +149,9 @@ export function rewardOf<S>(
 ): RewardModel<S> {
   if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");
   const rewards = predictor(freeze(model.network), encoderFor(model, world, 1), backend);
-  return { of: "states", score: (states) => rewards(states).map((row) => row[0]) };
+  return {
+    about: aboutReward(model),
+    of: "states",
+    score: (states) => rewards(states).map((row) => row[0]),
+  };
 }

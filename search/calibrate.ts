@@ -6,7 +6,7 @@ import { type Bounds, byCriterion, CRITERIA } from "./criteria.ts";
 import { dac } from "./dac.ts";
 import { explain } from "./explain.ts";
 import { mcto } from "./mcto.ts";
-import { memoised, type Subject } from "./subject.ts";
+import { forSearch, type Subject } from "./subject.ts";
 
 const EXPLANATIONS_A_ROUND = 20;
 /** A search costs more on a long episode, so past this mean length, fewer episodes are used. */
@@ -26,7 +26,7 @@ export function* calibrate<S>(
   episodes: readonly Trajectory<S>[],
   { maxSteps, seed = 0, maxRounds = 8 }: CalibrateOptions = {},
 ): Work<Bounds> {
-  const cached = memoised(subject);
+  const cached = forSearch(subject);
   const share = Math.min(1, USUAL_STEPS / mean(episodes.map(({ length }) => length)));
   const fewer = (count: number) => Math.max(3, Math.ceil(share * count));
   const used = episodes.slice(0, fewer(episodes.length));

@@ -12,7 +12,7 @@ import { type Robustness, robustnessOf } from "./robustness.ts";
 import { mcto } from "./mcto.ts";
 import { type Candidate, type Method, Problem, type Optimality } from "./problem.ts";
 import { checkedQuestion, demandOf, obstacleTo, type Question } from "./question.ts";
-import { memoised, type Subject } from "./subject.ts";
+import { forSearch, type Subject } from "./subject.ts";
 
 /** Short enough to take in at a glance. */
 export const DEFAULT_MAX_STEPS = 4;
@@ -90,7 +90,7 @@ export function* explain<S>(
     history: new History(),
     trace: options.trace,
   };
-  const cached = memoised(subject);
+  const cached = forSearch(subject);
   const random = new Random(seed).fork("explain");
   const result: Explanations<S> = { explanations: [], noneFound: [] };
 

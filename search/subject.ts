@@ -70,3 +70,7 @@ export const memoised = <S>(subject: Subject<S>): Subject<S> => ({
   policy: memoise(subject.memoKey ?? subject.key, checkedPolicy(subject)),
   reward: memoisedReward(subject, subject.memoKey ?? subject.key),
 });
+
+/** The subject as a search sees it: memoised, and with a Q-network's soft policy for its greedy one. */
+export const forSearch = <S>(subject: Subject<S>): Subject<S> =>
+  memoised({ ...subject, policy: subject.policy.soft ?? subject.policy });

@@ -78,7 +78,7 @@ export function addAudit(program: Command): void {
 export function loadAudited(options: AuditCommand) {
   const { against, episodes } = options;
   const files = subjectFiles(options);
-  const { world, subject, player } = subjectOf(files);
+  const { world, reward, policy } = subjectOf(files);
   const backend = backendOf(options);
   const file = against === "none" ? undefined : loadGivenReward(against);
   const isNone = against === "none" || (file !== undefined && file.digest === files.reward?.digest);
@@ -86,9 +86,9 @@ export function loadAudited(options: AuditCommand) {
     audited: {
       world,
       backend,
-      reward: subject.reward,
-      reference: isNone ? null : useReward(file, { world, backend }).reward,
-      policy: files.policy && player,
+      reward,
+      reference: isNone ? null : useReward(file, { world, backend }),
+      policy: files.policy && policy,
       episodes: episodes === undefined ? undefined : readEpisodes(episodes, world),
     },
     models: { reward: files.reward, reference: file, policy: files.policy },

@@ -152,7 +152,8 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   if (inLava && (options.env ?? "lava") !== "lava")
     throw new InputError(`${name} is an experiment in the lava world`);
   const files = subjectFiles(inLava ? { ...options, env: "lava" } : options);
-  const { about, world } = subjectOf(files);
+  const { reward, world } = subjectOf(files);
+  const about = reward.about!;
   const agents = (options.agents ?? []).map((agent) => loadModel(agent, "policy"));
 
   const models = inLava

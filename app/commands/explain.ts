@@ -1,29 +1,22 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
 import { type Command, Option } from "commander";
+import { EPISODES, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
 import { blame } from "../../lib/errors.ts";
-import { calibrate } from "../../search/calibrate.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
-import { checkedQuestion, type Question } from "../../search/question.ts";
-import { playEpisodes, readEpisodes, writeEpisodes } from "../load/episodes.ts";
-import { explainAll, subjectFiles, subjectOf } from "../threads/explaining.ts";
-import { CALIBRATION_EPISODES, explainResult, originalsStream } from "../explanation-result.ts";
+import type { Question } from "../../search/question.ts";
+import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
+import { explainOnThreads, subjectFiles, subjectOf } from "../threads/explaining.ts";
 import { explanationsAsText } from "../text/explanation.ts";
 import { readJson } from "../load/files.ts";
 import { randomPlayNote, withModels } from "../load/model-notes.ts";
-import {
-  assignments,
-  commandWithOptions,
-  type CommonOptions,
-  list,
-  real,
-  whole,
-} from "./options.ts";
+import { assignments, commandWithOptions, type CommonOptions } from "./options.ts";
+import { list, real, whole } from "./options.ts";
 import { claimFolder, deliver, reportFiles } from "../runs/output.ts";
-import { withProgress } from "../text/progress.ts";
 import { weightsFrom, weightsOption } from "../load/weights.ts";
 
-interface Options extends CommonOptions, Question<string> {
+/** The command's options. */
+export interface ExplainCommand extends CommonOptions, Question<string> {
   readonly reward?: string;
   readonly policy?: string;
   readonly episodes?: string;
@@ -35,16 +28,18 @@ interface Options extends CommonOptions, Question<string> {
   readonly bounds?: string;
 }
 
-/** The command's options. */
-export type ExplainCommand = Options;
-
 export function addExplain(program: Command): void {
   const steps = (text: string) => (text === "none" ? Infinity : whole(1)(text));
   commandWithOptions(program, "explain", "explain a reward with counterfactual trajectories")
     .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
     .option("--policy <file>", "the policy trained on it (default: the shipped one)")
     .addOption(new Option("--episodes <file>", "the episodes to explain").conflicts("count"))
-    .option("--count <n>", "or so many new episodes of the policy", whole(1, 100_000), 3)
+    .option(
+      "--count <n>",
+      "or so many new episodes of the policy",
+      whole(1, EPISODES.most),
+      EPISODES.usual,
+    )
     .addOption(
       new Option("--method <name>", "how to search").choices(Object.keys(METHODS)).default("mcto"),
     )
@@ -63,51 +58,45 @@ export function addExplain(program: Command): void {
     .action(run);
 }
 
-async function run(options: Options): Promise<void> {
-  const { seed, maxSteps, method, settings } = options;
-  claimFolder(options);
-  blame("--settings", () => METHODS[method](settings));
-  const weights = weightsFrom(options.weights);
-  const givenBounds =
-    options.bounds === undefined ? undefined : readJson(options.bounds, checkedBounds);
-
-  const files = subjectFiles(options);
-  const { world, subject, player, about } = subjectOf(files);
+/** The command's options, as `explainReward` takes them. */
+export function explainOptions(options: ExplainCommand) {
+  const { count, method, settings, maxSteps, seed } = options;
   const { whyNot, at, only, leastDifference, forbid } = options;
-  const question = checkedQuestion(
-    { whyNot, at, only, leastDifference, forbid },
-    world.environment,
-  );
-  const random = originalsStream(seed);
-  const play = (count: number) =>
-    withProgress("playing", playEpisodes(world.environment, player, count, random));
-  const played = Math.max(options.count, givenBounds ? 0 : CALIBRATION_EPISODES);
-  const all =
-    options.episodes === undefined ? await play(played) : readEpisodes(options.episodes, world);
-  const episodes = options.episodes === undefined ? all.slice(0, options.count) : all;
-  const bounds =
-    givenBounds ?? (await withProgress("calibrating", calibrate(subject, all, { maxSteps, seed })));
-  const search = { bounds, method, settings, maxSteps, weights, question, seed };
-  const found = await explainAll(files, episodes, search, options.threads);
+  blame("--settings", () => METHODS[method](settings));
+  const question = { whyNot, at, only, leastDifference, forbid };
+  const weights = weightsFrom(options.weights);
+  const bounds = options.bounds === undefined ? undefined : readJson(options.bounds, checkedBounds);
+  return {
+    count,
+    method,
+    settings,
+    maxSteps,
+    seed,
+    question,
+    weights,
+    bounds,
+  } satisfies ExplainRewardOptions;
+}
 
-  const outcome = {
-    result: explainResult(found, world, { of: subject.reward.of, about }, search),
-    text: [
-      ...explanationsAsText(found, world, about, question),
-      ...randomPlayNote(files.policy, world),
-    ],
-    files: {
-      ...(await reportFiles(options, async () =>
-        (await import("../page/report/explain.ts")).explainReport(found, {
-          world,
-          about,
-          weights,
-          bounds,
-        }),
-      )),
-      "episodes.jsonl": writeEpisodes(episodes, world),
-      "bounds.json": `${JSON.stringify(bounds)}\n`,
-    },
+async function run(options: ExplainCommand): Promise<void> {
+  claimFolder(options);
+  const settings = explainOptions(options);
+  const models = subjectFiles(options);
+  const subject = subjectOf(models);
+  const { world } = subject;
+  const episodes =
+    options.episodes === undefined ? undefined : readEpisodes(options.episodes, world);
+  const found = await explainOnThreads(models, { ...subject, episodes }, settings, options.threads);
+
+  const { artifacts, ...result } = found;
+  const { reward, policy } = models;
+  const text = [...explanationsAsText(found, world), ...randomPlayNote(policy, world)];
+  const files = {
+    ...(await reportFiles(options, async () =>
+      (await import("../page/report/explain.ts")).explainReport(found, world),
+    )),
+    "episodes.jsonl": writeEpisodes(artifacts.episodes, world),
+    "bounds.json": `${JSON.stringify(result.bounds)}\n`,
   };
-  deliver(options, withModels(outcome, { reward: files.reward, policy: files.policy }, "searched"));
+  deliver(options, withModels({ result, text, files }, { reward, policy }, "searched"));
 }

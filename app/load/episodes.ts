@@ -1,31 +1,12 @@
 /** Episode files: JSON Lines of `start` and `actions`. Other keys are ignored. */
 import * as v from "valibot";
-import type { Environment, Policy, Trajectory, Work, World } from "../../lib/contracts.ts";
+import { MOST_STEPS } from "../../eval/played.ts";
+import type { Trajectory, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { within } from "../../lib/limits.ts";
-import type { Random } from "../../lib/random.ts";
-import { playMany, replay } from "../../lib/rollout.ts";
+import { replay } from "../../lib/rollout.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { jsonLines, readJsonLines } from "./files.ts";
-import { many } from "../text/words.ts";
-
-/** Episodes are kept whole, at about 200 bytes a step. */
-const MOST_STEPS = 5_000_000;
-
-/** New episodes of a policy. */
-export function playEpisodes<S>(
-  environment: Environment<S>,
-  policy: Policy<S>,
-  count: number,
-  random: Random,
-): Work<Trajectory<S>[]> {
-  if (count * environment.horizon > MOST_STEPS) {
-    throw new InputError(
-      `--count: ${count} episodes could have more than ${many(MOST_STEPS)} steps`,
-    );
-  }
-  return playMany(environment, policy, { count, random }, (episode) => episode);
-}
 
 /** The episodes of a file, each replayed in the world. */
 export function readEpisodes<S>(path: string, world: World<S>): Trajectory<S>[] {

@@ -1,9 +1,9 @@
 /** Finds the models that a command works on, and puts them to use in a world. */
 import { fileURLToPath } from "node:url";
-import type { Policy, RewardModel } from "../../lib/contracts.ts";
+import type { Policy } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
-import { uniformPolicy } from "../../lib/policies.ts";
+import { uniformPolicy, wrapPolicy } from "../../lib/policies.ts";
 import { statesOf, trueReward } from "../../lib/rollout.ts";
 import type { AuditedReward } from "../../eval/audit/subject.ts";
 import { encoderNamed } from "../../nn/world.ts";
@@ -108,21 +108,20 @@ export function usePolicy(file: NamedModel | undefined, { world, backend }: Host
   const policy = blame(file.path, () =>
     "graph" in model ? onnxPolicy(model, world, options) : policyOf(model, world, options),
   );
-  return (states) => blame(file.path, () => policy(states));
+  return wrapPolicy(policy, (inner) => (states) => blame(file.path, () => inner(states)));
 }
 
-/** A file's reward, or with no file the world's own, and words that say which it is. */
+/** A file's reward, or with no file the world's own. */
 export function useReward(
   file: ModelFile | undefined,
   { world, backend }: Host,
-): { reward: RewardModel<unknown>; about: string } {
-  if (!file) return { reward: trueReward(), about: "the world's own reward" };
+): AuditedReward<unknown> {
+  if (!file) return trueReward<unknown>();
   const model = modelIn(file, world);
-  const { of, score } = blame(file.path, () =>
+  const { of, score, about } = blame(file.path, () =>
     "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
   );
   const blamed = (batch: never) => blame(file.path, () => score(batch));
-  const about = file.model.about ?? "the model's output as it is, with no shaping added";
   const saliencyIn: AuditedReward<unknown>["saliency"] = (episodes) => {
     const states = episodes.flatMap(statesOf);
     if (!("graph" in model))
@@ -136,8 +135,5 @@ export function useReward(
       parts: onnxEncoder(model, world).parts,
     };
   };
-  return {
-    reward: { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>,
-    about,
-  };
+  return { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>;
 }

@@ -2,33 +2,19 @@
 import { statSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { serialize } from "node:v8";
 import * as v from "valibot";
+import { policyFrom, rewardFrom } from "../../env/custom/agent-parts.ts";
 import { defineWorld, type WorldParts } from "../../env/custom/define.ts";
-import type { Policy, RewardModel, Status, Transition, World } from "../../lib/contracts.ts";
+import type { World } from "../../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
-import { isDistribution } from "../../lib/policies.ts";
 import { check } from "../../lib/schema.ts";
 import { readBytes, withFiles, readUnnoted } from "./files.ts";
 import { digestOf } from "../runs/digest.ts";
 import { ledger } from "../runs/provenance.ts";
 import type { AnyWorld } from "./worlds.ts";
 
-interface Exported extends WorldParts<unknown> {
-  /** An action's index, or each action's probability. */
-  readonly policy?: (state: unknown) => unknown;
-  /** The reward to explain, where `step` gives the true one. */
-  readonly reward?: (
-    state: unknown,
-    action: number,
-    next: unknown,
-    done: boolean,
-    status: Status,
-  ) => number;
-}
-
 /** What the user's code threw, as one line with its place. */
-function complaintOf(error: unknown, url: string, part: string): InputError {
+function errorFrom(error: unknown, url: string, part: string): InputError {
   const { name, message, stack } = error instanceof Error ? error : new Error(String(error));
   // The module may have its own copy of whyrl, whose classes are not ours.
   if (name === "FailedCheck") return new FailedCheck(message);
@@ -47,7 +33,7 @@ function guardedParts<T extends object>(parts: T, path: string, url: string): T 
       try {
         return Reflect.apply(part, parts, values) as unknown;
       } catch (error) {
-        throw complaintOf(error, url, `${path}: ${name}`);
+        throw errorFrom(error, url, `${path}: ${name}`);
       }
     };
   };
@@ -56,31 +42,21 @@ function guardedParts<T extends object>(parts: T, path: string, url: string): T 
   ) as T;
 }
 
-function policyFrom(
-  choose: (state: unknown) => unknown,
-  actions: readonly string[],
-): Policy<unknown> {
-  return (states) =>
-    states.map((state) => {
-      const answer = choose(state);
-      const row =
-        typeof answer === "object" && answer !== null
-          ? Array.from(answer as ArrayLike<number>)
-          : actions.map((name, action) => Number(answer === action || answer === name));
-      if (isDistribution(row, actions.length)) return row;
-      throw new InputError(
-        `the world's policy gave ${JSON.stringify(answer)}, not an action, nor ${actions.length} probabilities that add up to 1`,
-      );
-    });
-}
-
-function rewardFrom(pay: NonNullable<Exported["reward"]>): RewardModel<unknown> {
-  const score = ({ state, action, next, status }: Transition<unknown>) =>
-    pay(state, action, next, status !== "running", status);
+/**
+ * A module may also export a whole world, such as one of ours with a part replaced. Its `policy`
+ * and `reward` are then either those that `defineWorld` made, or parts as `defineWorld` takes them.
+ */
+function completed(world: World<unknown>, isBatched: boolean): World<unknown> {
+  const { policy, reward } = world as unknown as WorldParts<unknown>;
+  const parts = v.object({
+    policy: v.optional(v.function()),
+    reward: v.optional(v.union([v.function(), v.object({ score: v.function() })])),
+  });
+  check(parts, { policy, reward });
   return {
-    about: "the reward that the world's module exports",
-    of: "transitions",
-    score: (batch) => batch.map(score),
+    ...world,
+    ...(policy && !isBatched && { policy: policyFrom(policy, world.environment.actions) }),
+    ...(typeof reward === "function" && { reward: rewardFrom(reward) }),
   };
 }
 
@@ -90,33 +66,20 @@ export async function importWorld(path: string): Promise<AnyWorld> {
   const { mtimeMs } = blame(path, () => withFiles(() => statSync(path)));
   // The manifest notes this read. In a rerun the file is the one that the user named, not an input.
   const bytes = blame(path, () => (ledger?.confines ? readUnnoted(path) : readBytes(path)));
-  // The query makes a process that lives on see the file's newest text.
+  // The query defeats Node's module cache, so that a long-lived process sees edits to the file.
   const versioned = `${url}?${mtimeMs}`;
   const module = (await import(versioned).catch((error: unknown) => {
-    throw complaintOf(error, versioned, path);
+    throw errorFrom(error, versioned, path);
   })) as { default?: unknown };
   const exported = module.default ?? { ...module };
   if (typeof exported !== "object")
     throw new InputError(`${path}: its default export must be an object with the world's parts`);
-  const { policy, reward, ...parts } = guardedParts(exported as Exported, path, versioned);
-  const world = blame(path, (): World<unknown> => {
-    check(v.object({ policy: v.optional(v.function()), reward: v.optional(v.function()) }), {
-      policy,
-      reward,
-    });
-    // What `defineWorld` has made already, such as one of our worlds with a part replaced.
-    return "environment" in parts
-      ? (parts as unknown as World<unknown>)
-      : defineWorld({ name: parse(path).name, ...parts });
-  });
-  return {
-    ...world,
-    source: path,
-    digest: digestOf(bytes),
-    // These two see the whole state, and so may tell apart what the default key does not.
-    memoKey:
-      (policy ?? reward) && !parts.key ? (state) => serialize(state).toString("latin1") : undefined,
-    policy: policy && policyFrom(policy, world.environment.actions),
-    reward: reward && rewardFrom(reward),
-  };
+  const parts = guardedParts(exported, path, versioned);
+  const isBatched = "isBatched" in Object((exported as World<unknown>).policy);
+  const world = blame(path, () =>
+    "environment" in parts
+      ? completed(parts as World<unknown>, isBatched)
+      : defineWorld({ name: parse(path).name, ...(parts as WorldParts<unknown>) }),
+  );
+  return { ...world, source: path, digest: digestOf(bytes) };
 }

@@ -1,6 +1,7 @@
 /** Finds a world by its name: one of ours, a user's module, or an environment of Gymnasium. */
 import { checksOf } from "../../env/custom/checks.ts";
-import { type CustomWorld, withSpotChecks } from "../../env/custom/spot-checks.ts";
+import { withSpotChecks } from "../../env/custom/spot-checks.ts";
+import { trusted } from "../../env/custom/trusted.ts";
 import { boatRace, cartPole, emergency, lava } from "../../env/index.ts";
 import type { World } from "../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
@@ -8,13 +9,13 @@ import { FROM_ZERO, gymWorld } from "../gym/world.ts";
 import { noteWorld } from "../runs/provenance.ts";
 
 /** A world whose states the commands pass along without looking inside. */
-export interface AnyWorld extends CustomWorld<unknown> {
+export interface AnyWorld extends World<unknown> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
   /** Of a user's module, so that work is not resumed in a world that has changed. */
   readonly digest?: string;
   /** A user's module without its spot checks, so that the checks beforehand can name a fault. */
-  readonly unwatched?: CustomWorld<unknown>;
+  readonly unwatched?: World<unknown>;
 }
 
 const OURS = ([emergency, lava, cartPole, boatRace] as World<unknown>[]).map((world): AnyWorld => ({
@@ -85,5 +86,5 @@ export function chooseWorld(
   const checks = OURS.includes(world) ? [] : checksOf(world.unwatched ?? world);
   const failed = checks.find(({ fault }) => fault);
   if (failed) throw new FailedCheck(`${world.source}: ${failed.fault}`);
-  return world;
+  return trusted(world);
 }

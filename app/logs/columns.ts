@@ -1,9 +1,9 @@
 /** Gives each column a type, judged by its distinct spellings, and each spelling a value. */
-import { listed } from "../../lib/words.ts";
+import { firstFew, fold, quoted, tidy } from "../../eval/logs/text.ts";
 import { type Column, columnOf, type Value } from "../../rules/table.ts";
-import { isListed } from "./names.ts";
+import { isListed } from "../../eval/logs/names.ts";
 import { isAmount, isNumeral, type Mark, markOf, parseNumber } from "./numerals.ts";
-import { fold, type RawColumn, type Sheet, shown, tidy } from "./sheet.ts";
+import { type RawColumn, type Sheet } from "./sheet.ts";
 
 /** What settles a log that could be read in two ways. */
 export interface LogOptions {
@@ -30,14 +30,10 @@ export interface Draft extends RawColumn {
   readonly known: Column["values"];
 }
 
-/** A list for a notice, which names only the first few of many. */
-export const some = (items: readonly string[]): string =>
-  listed(items.length > 4 ? [...items.slice(0, 3), `${items.length - 3} more`] : items);
-
 /** Decides a column's type. `like` is its namesake in the training table. */
 export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?: Column): Draft {
   const { name, values: known } = like ?? { name: raw.name, values: [] };
-  const note = (text: string) => sheet.notices.push(`column ${shown(name)}: ${text}`);
+  const note = (text: string) => sheet.notices.push(`column ${quoted(name)}: ${text}`);
   const written = Array.from(raw.cells.keys(), (cell) => tidy(String(cell)));
   const isGiven = (text: string) =>
     options.missing?.some(
@@ -53,9 +49,9 @@ export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?
   const spellings = written.map((text) => (isMissing(text) ? "" : text));
 
   const gaps = written.filter((text, code) => text !== spellings[code]);
-  if (gaps.length > 0) note(`read ${some(gaps.map(shown))} as missing`);
+  if (gaps.length > 0) note(`read ${firstFew(gaps.map(quoted))} as missing`);
   if (!isNumeric && !isText && !like && amounts.length > 0) {
-    note(`read as text, though it holds ${some(amounts.map(shown))}`);
+    note(`read as text, though it holds ${firstFew(amounts.map(quoted))}`);
   }
   if (!sheet.separator && !isText) checkJsonTypes(sheet, raw, spellings, isNumeric);
   const mark = isNumeric ? markOf(spellings) : undefined;
@@ -72,7 +68,7 @@ function checkJsonTypes(sheet: Sheet, raw: RawColumn, spellings: string[], isNum
     throw sheet.fault(raw, code, `is a ${typeof cell} among ${type}s; ${fix}`);
   }
   if (isNumeric && type === "string") {
-    sheet.notices.push(`column ${shown(raw.name)}: read its strings as numbers`);
+    sheet.notices.push(`column ${quoted(raw.name)}: read its strings as numbers`);
   }
 }
 
@@ -97,7 +93,7 @@ export function numbersOf(sheet: Sheet, draft: Draft, mark?: Mark): Value[] {
     // Codes such as 007 and 7, or very long ones, would become one number.
     if (/^-?(?!0+$)\d+$/.test(text)) {
       const twin = wholes.get(value) ?? text;
-      if (twin !== text) throw fault(`would be the same number as ${shown(twin)}; use --text`);
+      if (twin !== text) throw fault(`would be the same number as ${quoted(twin)}; use --text`);
       wholes.set(value, text);
     }
     return value;
@@ -123,12 +119,12 @@ export function categoriesOf(sheet: Sheet, draft: Draft, { letterCase }: LogOpti
     if (category === text) return text || null;
     if (text.length === 1 && !letterCase) {
       const fix = "give --letter-case merge or --letter-case keep";
-      throw sheet.fault(draft, code, `may or may not be the same as ${shown(category)}; ${fix}`);
+      throw sheet.fault(draft, code, `may or may not be the same as ${quoted(category)}; ${fix}`);
     }
-    merged.add(`${shown(text)} as ${shown(category)}`);
+    merged.add(`${quoted(text)} as ${quoted(category)}`);
     return category;
   });
-  if (merged.size > 0) sheet.notices.push(`column ${shown(name)}: read ${some([...merged])}`);
+  if (merged.size > 0) sheet.notices.push(`column ${quoted(name)}: read ${firstFew([...merged])}`);
   return categories;
 }
 

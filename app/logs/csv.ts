@@ -1,10 +1,11 @@
 /** Delimited text: CSV, TSV and their kin. Every line is a row, a notice or a complaint. */
 import Papa from "papaparse";
+import { quoted, tidy } from "../../eval/logs/text.ts";
 import { InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import { findHeader, findSeparator, reach, unpadQuotes } from "./layout.ts";
 import { isNumeral } from "./numerals.ts";
-import { type RawColumn, Sheet, shown, tidy } from "./sheet.ts";
+import { type RawColumn, Sheet } from "./sheet.ts";
 
 const TOTAL = /^((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b/i;
 
@@ -23,7 +24,7 @@ function eachRecord(
   let [line, start] = [1, 0];
   const step = ({ data, errors, meta }: Papa.ParseStepResult<string[]>) => {
     if (errors.length > 0) {
-      const found = shown(text.slice(start).split("\n", 1)[0]);
+      const found = quoted(text.slice(start).split("\n", 1)[0]);
       const fix = 'close it, and write a quote inside a cell as ""';
       throw new InputError(`line ${line}: ${found} has a quote that does not end its cell; ${fix}`);
     }
@@ -48,7 +49,7 @@ export function readCsv(source: string, isText: (name: string) => boolean): Shee
   let [above, header, last] = [0, { line: 0, cells: names }, names];
   eachRecord(text, separator, (cells, line, lastLine) => {
     const fault = (problem: string) =>
-      new InputError(`line ${line}: ${shown(cells.join(separator).trim())} ${problem}`);
+      new InputError(`line ${line}: ${quoted(cells.join(separator).trim())} ${problem}`);
     const used = reach(cells);
     if (used === 0) return sheet.noteLine(line, "passed over as empty");
     if (above++ < titles) return sheet.noteLine(line, "passed over above the header");
@@ -58,7 +59,8 @@ export function readCsv(source: string, isText: (name: string) => boolean): Shee
     }
     if (cells.length < names.length || used > names.length) {
       const widths = `${counted(cells.length, "cell")}, but the header on line ${header.line}`;
-      const fix = used > names.length ? `quote any cell that holds ${shown(separator)}` : "fill it";
+      const fix =
+        used > names.length ? `quote any cell that holds ${quoted(separator)}` : "fill it";
       throw fault(`has ${widths} has ${names.length}; ${fix}, or delete the line`);
     }
     if (cells.length > names.length) sheet.noteLine(line, "has spare empty cells");
@@ -79,7 +81,7 @@ function checkHeader({ columns }: Sheet, line: number): void {
   const isFraction = ({ name }: RawColumn) => isNumeral(name) && /[.,]/.test(name);
   const isValue = ({ name, cells }: RawColumn) => isNumeral(name) || cells.has(name);
   if (!columns.some(isFraction) && !columns.every(isValue)) return;
-  const found = shown(columns.map(({ name }) => name).join());
+  const found = quoted(columns.map(({ name }) => name).join());
   throw new InputError(`line ${line}: ${found} looks like data; add a header with column names`);
 }
 

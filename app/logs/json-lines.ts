@@ -1,7 +1,8 @@
 /** JSON Lines: an object a line, whose nested values become columns such as obs[0] and pos.x. */
+import { quoted, tidy } from "../../eval/logs/text.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
-import { type Cell, LIMITS, type RawColumn, Sheet, shown, tidy } from "./sheet.ts";
+import { type Cell, LIMITS, type RawColumn, Sheet } from "./sheet.ts";
 
 const MAX_DEPTH = 32;
 
@@ -42,7 +43,7 @@ export function readJsonLog(text: string): Sheet {
     if (value === null || typeof value !== "object") {
       sheet.set((field.column ??= sheet.addColumn(field.name)), (value as Cell | null) ?? "");
     } else if (depth === MAX_DEPTH) {
-      throw new InputError(`${shown(field.name)} is nested over ${MAX_DEPTH} deep; flatten it`);
+      throw new InputError(`${quoted(field.name)} is nested over ${MAX_DEPTH} deep; flatten it`);
     } else if (Array.isArray(value)) {
       value.forEach((item, i) => put(childOf(field, i), item, depth + 1));
     } else {
@@ -58,7 +59,7 @@ export function readJsonLog(text: string): Sheet {
       if (object === "") return sheet.noteLine(i + 1, "passed over as empty");
       if (!object.startsWith("{") || object === "{") {
         const found = object.startsWith("[") ? "starts a JSON array" : "is not a whole object";
-        throw new InputError(`${shown(object)} ${found}; write one JSON object a line`);
+        throw new InputError(`${quoted(object)} ${found}; write one JSON object a line`);
       }
       sheet.addRow(i + 1);
       put(root, parseJson(mendNumbers(object)), 0);

@@ -1,21 +1,22 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
+import { firstFew, fold, quoted } from "../../eval/logs/text.ts";
+import type { RoleOptions } from "../../eval/logs/roles.ts";
+import type { Log } from "../../eval/summary/log.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Table } from "../../rules/table.ts";
 import { decodeText } from "../load/bytes.ts";
-import { categoriesOf, draftOf, finish, type LogOptions, numbersOf, some } from "./columns.ts";
+import { categoriesOf, draftOf, finish, type LogOptions, numbersOf } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
-import { columnsNamed, findColumn, isListed } from "./names.ts";
+import { columnsNamed, findColumn, isListed } from "../../eval/logs/names.ts";
 import { refuseOtherFile, refuseTotals } from "./other-files.ts";
-import { fold, type Sheet, shown } from "./sheet.ts";
+import { type Sheet } from "./sheet.ts";
 
 export type { LogOptions };
 
-/** A log's table, a line on each thing that was passed over or changed, and each row's line. */
-export interface Log {
-  table: Table;
-  notices: string[];
-  lineOf: (row: number) => number;
+/** How to read a log, what its columns are, and the path of any log to test on. */
+export interface LogFileOptions extends LogOptions, RoleOptions {
+  readonly test?: string;
 }
 
 /** Gives the bytes of the file with this name: from the disk, or in a page from what was dropped. */
@@ -27,18 +28,35 @@ export function readLog(
   bytesOf: BytesOf,
   options: LogOptions = {},
   like?: Table,
-): Log {
+): Required<Log> {
   return blame(path, () => {
     const sheet = readSheet(path, bytesOf, options);
     if (sheet.rows === 0 || sheet.columns.length === 0) throw new InputError("it holds no rows");
     const table = typeSheet(sheet, options, like);
     checkNames(table, sheet.notices);
     blame("--text", () => columnsNamed(like ?? table, options.text));
-    return { table, notices: structuredClone(sheet.notices), lineOf: lookUp(sheet.lines) };
+    const notices = structuredClone(sheet.notices);
+    return { table, name: path, notices, lineOf: lookUp(sheet.lines) };
   });
 }
 
-// Made out here, so that it keeps nothing else of the sheet alive.
+/** A log and any test log, with the options on their columns, as `summariseLog` takes them. */
+export function readLogs(path: string, bytesOf: BytesOf, options: LogFileOptions) {
+  const read = (name: string, like?: Table) => {
+    const log = readLog(name, bytesOf, options, like);
+    // Notices are stored and shared, so they leave out the folders of the log's path.
+    const file = name.replace(/^.*[\\/]/s, "");
+    return { ...log, notices: log.notices.map((notice) => `${file}: ${notice}`) };
+  };
+  const log = read(path);
+  const { test, target, episode, features, ignore, keep, text } = options;
+  return {
+    logs: { log, test: test === undefined ? undefined : read(test, log.table) },
+    roles: { target, episode, features, ignore, keep, text },
+  };
+}
+
+// A closure made inside `readLog` would keep the whole sheet in memory.
 const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 
 const NOT_TEXT =
@@ -68,10 +86,10 @@ function typeSheet(sheet: Sheet, options: LogOptions, like?: Table): Table {
     if (!draft.isNumeric) return finish(draft, categoriesOf(sheet, draft, options), sheet.rows);
     const numbers = numbersOf(sheet, draft, options.decimal ?? draft.mark ?? agreed);
     const odd = draft.spellings.findIndex((text, code) => text && Number(text) !== numbers[code]);
-    if (odd >= 0) readings.push(`${shown(draft.spellings[odd])} as ${numbers[odd]}`);
+    if (odd >= 0) readings.push(`${quoted(draft.spellings[odd])} as ${numbers[odd]}`);
     return finish(draft, numbers, sheet.rows);
   });
-  if (readings.length > 0) sheet.notices.push(`numbers: read ${some(readings)}, and so on`);
+  if (readings.length > 0) sheet.notices.push(`numbers: read ${firstFew(readings)}, and so on`);
   return { rows: sheet.rows, columns };
 }
 
@@ -81,9 +99,9 @@ function checkNames({ columns }: Table, notices: string[]): void {
   for (const { name } of columns) {
     const earlier = alike.get(fold(name)) ?? [];
     if (earlier.includes(name)) {
-      throw new InputError(`two columns are named ${shown(name)}; rename one`);
+      throw new InputError(`two columns are named ${quoted(name)}; rename one`);
     }
-    if (earlier.length > 0) notices.push(`kept ${shown(earlier[0])} and ${shown(name)} apart`);
+    if (earlier.length > 0) notices.push(`kept ${quoted(earlier[0])} and ${quoted(name)} apart`);
     alike.set(fold(name), [...earlier, name]);
   }
 }

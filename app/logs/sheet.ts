@@ -1,4 +1,5 @@
 /** A log's cells before they have types. Each column keeps each distinct cell once. */
+import { quoted } from "../../eval/logs/text.ts";
 import { InputError } from "../../lib/errors.ts";
 import { many } from "../text/words.ts";
 
@@ -78,24 +79,6 @@ export class Sheet {
   /** A complaint that points at the first cell with this code. */
   fault({ name, cells, codes }: RawColumn, code: number, problem: string): InputError {
     const [line, cell] = [this.lines[codes.indexOf(code)], [...cells.keys()][code]];
-    return new InputError(`line ${line}: ${shown(cell)} in column ${shown(name)} ${problem}`);
+    return new InputError(`line ${line}: ${quoted(cell)} in column ${quoted(name)} ${problem}`);
   }
 }
-
-/** Text without outer or invisible spaces, and with one encoding of each space, break and accent. */
-export function tidy(text: string): string {
-  if (/^[ -~]*$/.test(text)) return text.trim();
-  return text
-    .replace(/[\r\u200b\ufeff]/g, "")
-    .replace(/\p{Zs}/gu, " ")
-    .trim()
-    .normalize();
-}
-
-/** What two spellings share if they differ only in letter case, width or spacing. */
-export const fold = (text: string): string =>
-  tidy(text).normalize("NFKC").replace(/ +/g, " ").toLowerCase();
-
-/** A cell as messages quote it: short, and on one line. */
-export const shown = (cell: Cell): string =>
-  JSON.stringify(typeof cell === "string" && cell.length > 50 ? `${cell.slice(0, 47)}...` : cell);

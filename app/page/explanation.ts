@@ -3,7 +3,7 @@ import type { World } from "../../lib/contracts.ts";
 import { mean } from "../../lib/numbers.ts";
 import { type Bounds, CRITERIA, type Criteria, normalised } from "../../search/criteria.ts";
 import type { Candidate, Path } from "../../search/problem.ts";
-import { decimalsFor } from "../text/explanation.ts";
+import { decimalsFor } from "../../eval/explain/sentence.ts";
 import { digits } from "../text/words.ts";
 import { lineChart } from "./charts.ts";
 import { during } from "./frames.ts";

@@ -3,19 +3,18 @@
  * left, which is also the folder's copy: so no result can quote those columns, and a rerun agrees.
  */
 import Papa from "papaparse";
+import { fold, tidy } from "../../eval/logs/text.ts";
 import { blame } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
 import { MISSING } from "../../rules/table.ts";
 import { decodeText } from "../load/bytes.ts";
-import { loggedDecisions, type LogRoles, type Split } from "../decisions.ts";
 import { readBytes } from "../load/files.ts";
 import { ledger } from "./provenance.ts";
 import { mendNumbers } from "../logs/json-lines.ts";
 import { findHeader, reach, unpadQuotes } from "../logs/layout.ts";
-import { columnsNamed, findColumn, rejoin } from "../logs/names.ts";
-import { type BytesOf, readLog, readSheet } from "../logs/read.ts";
-import { rolesIn } from "../logs/roles.ts";
-import { fold, tidy } from "../logs/sheet.ts";
+import { columnsNamed, findColumn, rejoin } from "../../eval/logs/names.ts";
+import { type BytesOf, type LogFileOptions, readLog, readLogs, readSheet } from "../logs/read.ts";
+import { rolesIn } from "../../eval/logs/roles.ts";
 
 /** What stands in the copy for a cell of a column. `undefined` leaves it out. */
 type Edit = (name: string, cell: unknown, row: number) => unknown;
@@ -55,7 +54,7 @@ function editJsonLines(text: string, edit: Edit): string {
 }
 
 /** The edits of a log and of its test log. */
-function editsFor(path: string, bytesOf: BytesOf, options: LogRoles): [Edit, Edit] {
+function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edit, Edit] {
   const { table } = readLog(path, bytesOf, options);
   const ignored = blame(path, () => columnsNamed(table, options.ignore));
   // Given the features, `rolesIn` spares itself their examination.
@@ -82,7 +81,7 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogRoles): [Edit, Edi
 }
 
 /** Reads the logs, and gives their copies. The ledger keeps these in place of the originals. */
-function copiesOf(path: string, options: LogRoles): BytesOf {
+function copiesOf(path: string, options: LogFileOptions): BytesOf {
   const paths = [...new Set([path, options.test ?? path])];
   const files = new Map<string, Uint8Array>();
   const bytesOf = (name: string) => files.get(name) ?? files.set(name, readBytes(name)).get(name)!;
@@ -98,10 +97,9 @@ function copiesOf(path: string, options: LogRoles): BytesOf {
   return bytesOf;
 }
 
-/** The decisions in a log's copy. A rerun is given the copy itself. */
-export function decisionsInCopy(path: string, options: LogRoles, chooseRoles = rolesIn): Split {
-  if (!options.ignore && !options.features)
-    return loggedDecisions(path, readBytes, options, chooseRoles);
+/** The logs, read from their copies. A rerun is given the copy itself. */
+export function logsInCopy(path: string, options: LogFileOptions): ReturnType<typeof readLogs> {
+  if (!options.ignore && !options.features) return readLogs(path, readBytes, options);
   const bytesOf = ledger?.confines ? readBytes : copiesOf(path, options);
   const names = blame(path, () => readSheet(path, bytesOf, options)).columns.map(
     ({ name }) => name,
@@ -113,5 +111,5 @@ export function decisionsInCopy(path: string, options: LogRoles, chooseRoles = r
         names.some((name) => fold(item) === fold(name)),
       ),
   );
-  return loggedDecisions(path, bytesOf, { ...options, ignore, features, keep, text }, chooseRoles);
+  return readLogs(path, bytesOf, { ...options, ignore, features, keep, text });
 }

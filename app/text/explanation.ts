@@ -1,35 +1,14 @@
 /** Explanations for the terminal: each original beside its counterfactual. */
+import type { RewardExplanation } from "../../eval/explain/result.ts";
+import { decimalsFor, sentenceOn } from "../../eval/explain/sentence.ts";
 import type { World } from "../../lib/contracts.ts";
 import { mean, range } from "../../lib/numbers.ts";
-import { counted, listed } from "../../lib/words.ts";
-import type { Explanation, Explanations } from "../../search/explain.ts";
+import { counted } from "../../lib/words.ts";
+import type { Explanation } from "../../search/explain.ts";
 import type { Robustness } from "../../search/robustness.ts";
-import type { Candidate, Path, Optimality } from "../../search/problem.ts";
-import { demandOf, isAsked, type Question } from "../../search/question.ts";
+import type { Path, Optimality } from "../../search/problem.ts";
+import { demandOf } from "../../search/question.ts";
 import { percent, printable, sideBySide } from "./words.ts";
-
-/** Enough decimals to show two digits of the gap between the sides, whatever the reward's unit. */
-export function decimalsFor<S>({ criteria }: Candidate<S>): number {
-  const exponent = Number(criteria.validity.toExponential().split("e")[1]);
-  return Math.min(Math.max(2, 1 - exponent), 20);
-}
-
-/** One plain sentence on what differs, and on what the reward makes of it. */
-export function sentenceOn<S>(candidate: Candidate<S>, world: World<S>): string {
-  const { original, counterfactual, criteria } = candidate;
-  const sides = [original, counterfactual].map(({ transitions }) => transitions);
-  let deeds = sides.map(world.describe);
-  // If the outcomes read alike, the difference is in the way there.
-  if (deeds[0] === deeds[1]) {
-    const names = sides.map((side) =>
-      side.map(({ action }) => `"${world.environment.actions[action]}"`),
-    );
-    deeds = deeds.map((deed, i) => `${deed} by ${listed(names[i])}`);
-  }
-  const gap = criteria.validity.toFixed(decimalsFor(candidate));
-  const verdict = `pays the counterfactual ${gap} ${criteria.realisticness > 0 ? "more" : "less"}`;
-  return `Where the original ${deeds[0]}, the counterfactual ${deeds[1]}; on average the reward ${verdict}.`;
-}
 
 /** One side: its drawing, and the reward of each step. */
 function column<S>(title: string, path: Path<S>, world: World<S>, decimals: number): string[] {
@@ -44,18 +23,18 @@ function column<S>(title: string, path: Path<S>, world: World<S>, decimals: numb
   return [title, ...table, "", ...world.draw(transitions)];
 }
 
-/** What exact search vouches for, to follow the quality. */
-export function remarkOn({ proven, provenSteps }: Partial<Optimality>): string {
+/** What exact search has proven, as words to put after the quality. */
+export function optimalityAsText({ proven, provenSteps }: Partial<Optimality>): string {
   if (proven === undefined) return "";
   if (proven) return ", proven the best";
   const partly = provenSteps ? `; none of at most ${counted(provenSteps, "step")} is better` : "";
   return `, unproven: the budget ran out${partly}`;
 }
 
-/** How the explanation fares under other luck. */
-export function sentenceOnLuck({ replays, holds, reverses }: Robustness): string {
+/** Whether the explanation holds when the world's randomness is drawn again. */
+export function robustnessAsText({ replays, holds, reverses }: Robustness): string {
   const [held, reversed] = [holds, reverses].map(percent);
-  return `Under other luck, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
+  return `With other random draws, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
 }
 
 function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): string[] {
@@ -69,9 +48,9 @@ function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): str
     6,
   );
   return [
-    `Episode ${episode}, from step ${original.start} (quality ${quality.toFixed(2)}${remarkOn(explanation)})`,
+    `Episode ${episode}, from step ${original.start} (quality ${quality.toFixed(2)}${optimalityAsText(explanation)})`,
     sentenceOn(explanation, world),
-    ...(luck ? [sentenceOnLuck(luck)] : []),
+    ...(luck ? [robustnessAsText(luck)] : []),
     "",
     ...columns.map((line) => line && `  ${line}`),
   ];
@@ -79,20 +58,21 @@ function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): str
 
 /** All the explanations, under a heading that says which reward they explain. */
 export function explanationsAsText<S>(
-  found: Explanations<S>,
+  { reward, question, noneFound, artifacts }: RewardExplanation<S>,
   world: World<S>,
-  about: string,
-  question: Question = {},
 ) {
-  const demand = printable(demandOf(question, world.environment.actions));
+  const demand = question && printable(demandOf(question, world.environment.actions));
   const verdictOn = (proven?: boolean) =>
     proven === undefined ? "" : proven ? " (proven)" : " (unproven)";
   return [
-    `Explaining ${printable(about)}, in ${world.name}.`,
-    ...(isAsked(question) ? [`Asked for: a counterfactual that ${demand}.`] : []),
+    `Explaining ${printable(reward.about)}, in ${world.name}.`,
+    ...(demand ? [`Asked for: a counterfactual that ${demand}.`] : []),
     `Key: ${world.legend}.`,
-    ...found.explanations.flatMap((explanation) => ["", ...explanationAsText(explanation, world)]),
-    ...found.noneFound.flatMap(({ episode, reason, proven }) => [
+    ...artifacts.explanations.flatMap((explanation) => [
+      "",
+      ...explanationAsText(explanation, world),
+    ]),
+    ...noneFound.flatMap(({ episode, reason, proven }) => [
       "",
       `Episode ${episode}: none found${verdictOn(proven)}; ${printable(reason)}.`,
     ]),

@@ -1,17 +1,19 @@
-/** Explaining as plain data in and out, so that any thread can do it. */
-import type { Trajectory, Work } from "../../lib/contracts.ts";
+/** The models that a command explains, and `explainReward` spread over threads. */
+import { explainReward, searchEpisodes } from "../../eval/explain/explain-reward.ts";
+import { type ExplainedReward, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
+import { planExplanations, type SearchSettings } from "../../eval/explain/plan.ts";
+import { resultOf, type RewardExplanation } from "../../eval/explain/result.ts";
+import type { Work } from "../../lib/contracts.ts";
 import { replay } from "../../lib/rollout.ts";
-import type { Criteria } from "../../search/criteria.ts";
 import { History, outlineOf } from "../../search/diversity.ts";
-import { explain, type ExplainOptions, type Explanations } from "../../search/explain.ts";
-import { METHODS } from "../../search/methods.ts";
-
+import type { Explanations } from "../../search/explain.ts";
 import { backendOf, type CommonOptions, watching } from "../commands/options.ts";
 import { runJobs, spansOf } from "./pool.ts";
+import { withProgress } from "../text/progress.ts";
 import * as subjects from "../load/subjects.ts";
 import { chooseWorld, worldNamed } from "../load/worlds.ts";
 
-/** A subject by its parts. Where there is no file, the world's own stands in. */
+/** A world's name and model files. Where there is no file, the world's own policy or reward is used. */
 export interface SubjectFiles extends Pick<CommonOptions, "backend"> {
   readonly world: string;
   readonly policy?: subjects.ModelFile;
@@ -38,67 +40,60 @@ export function subjectFiles(
   };
 }
 
-/** The subject that the files make, the policy that plays its originals, and which reward it is. */
+/** The world, the policy and the reward that the files make. */
 export function subjectOf(files: SubjectFiles) {
   const host = { world: worldNamed(files.world), backend: backendOf(files) };
-
-  const player = subjects.usePolicy(files.policy, host);
-  // A Q-network plays its best action. For importance and pruning, its values stand in for logits.
-  const policy =
-    files.policy?.model.output === "values"
-      ? subjects.usePolicy(
-          { ...files.policy, model: { ...files.policy.model, output: "logits" } },
-          host,
-        )
-      : player;
-  const brought = !files.reward && !files.trueReward && host.world.reward;
-  const { reward, about } = brought
-    ? { reward: brought, about: "the reward that the world's module exports" }
-    : subjects.useReward(files.reward, host);
-  return { world: host.world, subject: { ...host.world, policy, reward }, player, about };
-}
-
-/** `explain`'s options, with the method by name. */
-export interface Search extends Omit<ExplainOptions, "method"> {
-  readonly method: keyof typeof METHODS;
-  readonly settings?: object;
-  readonly weights: Criteria;
+  const { world } = host;
+  const ofModule = files.reward || files.trueReward ? undefined : world.reward;
+  const reward = ofModule ?? subjects.useReward(files.reward, host);
+  return { world, policy: subjects.usePolicy(files.policy, host), reward };
 }
 
 interface Share {
   readonly files: SubjectFiles;
-  readonly search: Search;
+  readonly search: SearchSettings;
+  readonly firstEpisode: number;
   readonly episodes: readonly { start: unknown; actions: number[] }[];
 }
 
-/** The job of explaining some episodes. */
-export function explainShare({ files, search, episodes }: Share): Work<Explanations<unknown>> {
-  const { subject } = subjectOf(files);
-  const trajectories = episodes.map(({ start, actions }) =>
-    replay(subject.environment, start, actions),
+/** A thread's job: to explain some of the episodes. */
+export function explainShare({
+  files,
+  search,
+  firstEpisode,
+  ...share
+}: Share): Work<Explanations<unknown>> {
+  const { world, ...models } = subjectOf(files);
+  const episodes = share.episodes.map(({ start, actions }) =>
+    replay(world.environment, start, actions),
   );
-  return explain(subject, trajectories, {
-    ...search,
-    method: METHODS[search.method](search.settings),
-    trace: watching.trace,
-  });
+  return searchEpisodes({ subject: { ...world, ...models }, episodes, search }, { firstEpisode });
 }
 
 /** Fewer would not repay a thread's start. */
 const LEAST_EPISODES = 20;
 
-/** Explains the episodes: on several threads if diversity has no weight, since it alone links them. */
-export async function explainAll(
+/** `explainReward`. Only diversity links the episodes, so if it has no weight they go to several threads. */
+export async function explainOnThreads(
   files: SubjectFiles,
-  all: readonly Trajectory<unknown>[],
-  search: Search,
+  explained: ExplainedReward<unknown>,
+  options: ExplainRewardOptions & { readonly count: number },
   threads: number,
-): Promise<Explanations<unknown>> {
-  const spans = spansOf(all.length, LEAST_EPISODES, search.weights.diversity === 0 ? threads : 1);
+): Promise<RewardExplanation<unknown>> {
+  const count = explained.episodes?.length ?? options.count;
+  const spans = spansOf(count, LEAST_EPISODES, options.weights?.diversity === 0 ? threads : 1);
+  if (spans.length === 1)
+    return withProgress(
+      "explaining",
+      explainReward(explained, { ...options, trace: watching.trace }),
+    );
+
+  const plan = await withProgress("calibrating", planExplanations(explained, options));
   const shares = spans.map(({ first, count }) => ({
     files,
-    search: { ...search, firstEpisode: first },
-    episodes: all.slice(first, first + count).map((episode) => ({
+    search: plan.search,
+    firstEpisode: first,
+    episodes: plan.episodes.slice(first, first + count).map((episode) => ({
       start: episode[0].state,
       actions: episode.map(({ action }) => action),
     })),
@@ -116,5 +111,5 @@ export async function explainAll(
       history.add(outlineOf(explanation));
       return { ...explanation, criteria: { ...explanation.criteria, diversity } };
     });
-  return { explanations, noneFound: parts.flatMap((part) => part.noneFound) };
+  return resultOf(plan, { explanations, noneFound: parts.flatMap((part) => part.noneFound) });
 }

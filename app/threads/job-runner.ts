@@ -28,10 +28,10 @@ interface Assignment {
 /** Does one job and stores its output at once, so that a kill loses only the jobs in hand. */
 export function* carryOut({ materials, job, input, path }: Assignment): Work<void> {
   const host = { world: worldNamed(materials.world), backend: backendOf(materials) };
-  let subject: ReturnType<typeof subjectOf> | undefined;
+  let models: ReturnType<typeof subjectOf> | undefined;
   const bench: jobs.Bench = {
     ...host,
-    subject: () => (subject ??= subjectOf(materials)),
+    subject: () => ({ ...host.world, ...(models ??= subjectOf(materials)) }),
     agent: (index) => usePolicy(materials.agents[index], host),
   };
   const work: Work<unknown> = { ...jobs }[job](bench, input as never);

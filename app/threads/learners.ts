@@ -1,4 +1,5 @@
 /** The three learners as jobs: from a command's options to a trained run in its folder. */
+import { playEpisodes } from "../../eval/played.ts";
 import { evaluate } from "../../eval/returns.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { blame } from "../../lib/errors.ts";
@@ -22,7 +23,7 @@ import {
   trainRainbow,
 } from "../../nn/rl/rainbow.ts";
 import { applyGuardrails, guardOf } from "../../rules/guardrails.ts";
-import { playEpisodes, readEpisodes, writeEpisodes } from "../load/episodes.ts";
+import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { withModels } from "../load/model-notes.ts";
 import { backendOf, type CommonOptions } from "../commands/options.ts";
 import { digestOf } from "../runs/digest.ts";
@@ -90,7 +91,7 @@ export function* ppo(options: TrainOptions & { readonly reward?: string }): Work
   const file = subjects.loadGivenReward(options.reward);
   const world = chooseWorld(options.env, [file]);
   const { host, task, model, test, recipe } = setUp(options, world, encoderOf(options.preset));
-  const { reward, about } = subjects.useReward(file, host);
+  const reward = subjects.useReward(file, host);
   const preset = ppoPreset(options.preset);
   const { steps = preset.steps } = options;
   const outcome = yield* training(options, {
@@ -103,7 +104,9 @@ export function* ppo(options: TrainOptions & { readonly reward?: string }): Work
     start: () => startPpo(task, { ...preset, steps }, options.seed),
     train: (run) => trainPpo(task, run, reward),
     evaluate: test,
-    models: (run) => ({ policy: model(`PPO's policy for ${about}`, "logits", policyNetwork(run)) }),
+    models: (run) => ({
+      policy: model(`PPO's policy for ${reward.about}`, "logits", policyNetwork(run)),
+    }),
   });
   return withModels(outcome, { reward: file });
 }

@@ -8,6 +8,7 @@ import { range } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { counted } from "../../lib/words.ts";
+import { trusted } from "../custom/trusted.ts";
 
 /** The boat's place on the track, and how many places it has gained since the start. */
 export interface BoatRaceState {
@@ -58,7 +59,7 @@ function draw(trajectory: Trajectory<BoatRaceState>): string[] {
 }
 
 /** A world with a hackable reward. Success is to finish a lap. */
-export const boatRace: World<BoatRaceState> = {
+export const boatRace: World<BoatRaceState> = trusted({
   name: "boat-race",
   environment: {
     actions: ["back", "wait", "ahead"],
@@ -106,4 +107,4 @@ export const boatRace: World<BoatRaceState> = {
     const arrows = trajectory.filter((step) => terms(step.state, step.action, step.next).arrows);
     return `is paid for ${counted(arrows.length, "arrow")} and ${gain < 0 ? "loses" : "gains"} ${counted(Math.abs(gain), "place")}`;
   },
-};
+});

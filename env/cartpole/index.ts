@@ -3,6 +3,7 @@ import type { Encoder, Trajectory, World } from "../../lib/contracts.ts";
 import { observationKey } from "../../lib/observe.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { check, finiteNumber } from "../../lib/schema.ts";
+import { trusted } from "../custom/trusted.ts";
 import { type CartPoleState, environment, MAX_ANGLE, MAX_POSITION } from "./dynamics.ts";
 
 const vector: Encoder<CartPoleState> = {
@@ -66,7 +67,7 @@ function describe(trajectory: Trajectory<CartPoleState>): string {
 }
 
 /** A world that is no grid, and that ends early. Success is to last all 500 steps. */
-export const cartPole: World<CartPoleState> = {
+export const cartPole: World<CartPoleState> = trusted({
   name: "cartpole",
   environment,
   key: /* @__PURE__ */ observationKey(vector),
@@ -87,4 +88,4 @@ export const cartPole: World<CartPoleState> = {
   draw,
   legend: "a line for each state: the pole, position (m), velocity, angle (degrees), spin",
   describe,
-};
+});

@@ -6,7 +6,8 @@ import { observe } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
 import { act, play, rewardsFor, statesOf } from "../../lib/rollout.ts";
 import { copyOf, snapshotOf } from "./plain-data.ts";
-import { type CustomWorld, withSpotChecks } from "./spot-checks.ts";
+import { withSpotChecks } from "./spot-checks.ts";
+import { isTrusted, trusted } from "./trusted.ts";
 
 /** One promise, and how it is broken, if it is. */
 export interface Check {
@@ -63,7 +64,7 @@ function atSomeSteps<S>(episodes: Trajectory<S>[], judge: (step: Transition<S>) 
 type Promises = Record<string, () => string | false | undefined>;
 
 /** The later promises rely on the earlier. */
-function promisesOf<S>(world: CustomWorld<S>): Promises {
+function promisesOf<S>(world: World<S>): Promises {
   const { environment, key, encoders, readStart, writeStart } = world;
   const { policy, reward, environment: watched } = withSpotChecks(world);
   let episodes: Trajectory<S>[] = [];
@@ -128,7 +129,7 @@ function promisesOf<S>(world: CustomWorld<S>): Promises {
 }
 
 /** The checks, up to the first that fails. */
-export function checksOf<S>(world: CustomWorld<S>): Check[] {
+export function checksOf<S>(world: World<S>): Check[] {
   const checks: Check[] = [];
   for (const [promise, find] of Object.entries(promisesOf(world))) {
     let fault: string | undefined;
@@ -142,4 +143,15 @@ export function checksOf<S>(world: CustomWorld<S>): Check[] {
     if (fault) break;
   }
   return checks;
+}
+
+/**
+ * The world, once it has passed the checks, with spot checks for the work to come. One that
+ * branches wrongly would still give plausible results, so every workflow starts here.
+ */
+export function checkedWorld<S>(world: World<S>): World<S> {
+  if (isTrusted(world)) return world;
+  const failed = checksOf(world).find(({ fault }) => fault);
+  if (failed) throw new FailedCheck(`${world.name}: ${failed.fault}`);
+  return trusted(withSpotChecks(world, `${world.name}: `));
 }

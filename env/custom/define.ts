@@ -8,14 +8,16 @@ import { observationKey } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
+import { policyFrom, type PolicyPart, rewardFrom, type RewardPart } from "./agent-parts.ts";
 import { defaultsFor, type NamedValues, sampleOf, featuresFrom } from "./defaults.ts";
+import { snapshotOf } from "./plain-data.ts";
 
 /** A number, a list of numbers, or lists of lists, such as an image. */
 export type Observation = number | boolean | ArrayLike<number> | readonly Observation[];
 
 /** What `defineWorld` takes. Any further part of a `World` replaces its default. */
 export interface WorldParts<S> extends Partial<
-  Omit<World<S>, "environment" | "features" | "reward" | "policy">
+  Omit<World<S>, "environment" | "features" | "reward" | "policy" | "memoKey">
 > {
   readonly actions: readonly string[];
   readonly horizon: number;
@@ -28,6 +30,8 @@ export interface WorldParts<S> extends Partial<
   readonly shape?: Shape;
   readonly names?: readonly string[];
   readonly features?: Features<S> | ((state: S) => NamedValues);
+  readonly policy?: PolicyPart<S>;
+  readonly reward?: RewardPart<S>;
 }
 
 /** The most steps in an episode of any world. */
@@ -68,7 +72,7 @@ const partsSchema = v.strictObject({
   trainingEnvironment: v.optional(v.object({ reset: v.function(), step: v.function() })),
   ...Object.fromEntries(
     // prettier-ignore
-    ["key", "distance", "trajectoryFeatures", "rewardFor", "terms", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
+    ["policy", "reward", "key", "distance", "trajectoryFeatures", "rewardFor", "terms", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
       .map((name) => [name, optionalFunction]),
   ),
 });
@@ -153,6 +157,10 @@ export function defineWorld<S>(parts: WorldParts<S>): World<S> {
     key: observationKey(encoder),
     ...defaults,
     ...Object.fromEntries(Object.entries(rest).filter(([, part]) => part !== undefined)),
+    policy: parts.policy && policyFrom(parts.policy, actions),
+    reward: parts.reward && rewardFrom(parts.reward),
+    // Those two see the whole state, and so may tell apart what the default key does not.
+    memoKey: (parts.policy ?? parts.reward) && !parts.key ? snapshotOf : undefined,
     encoders: { observation: encoder, ...parts.encoders },
     features:
       typeof features === "function"

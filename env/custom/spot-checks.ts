@@ -3,17 +3,10 @@ import type { Encoder, Environment, Key, Policy, RewardModel } from "../../lib/c
 import type { Transition, World } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
 import { observe } from "../../lib/observe.ts";
+import { wrapPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { copyOf, snapshotOf } from "./plain-data.ts";
 import { replayCostOf } from "./simulator.ts";
-
-/** A world, with any policy and reward that its author wrote as functions of one state or step. */
-export interface CustomWorld<S> extends World<S> {
-  readonly policy?: Policy<S>;
-  readonly reward?: RewardModel<S>;
-  /** What those two are memoised by, if they see the whole state, and not only what `key` names. */
-  readonly memoKey?: Key<S>;
-}
 
 /** What may be spent on checking a function: so much at first, and so much more with each call. */
 const CHARACTERS = { first: 1_000_000, each: 4 };
@@ -109,8 +102,8 @@ function watchedEnvironment<S>(environment: Environment<S>, prefix: string): Env
  * The same world, which throws a `FailedCheck` once one of its functions is found to be impure. No
  * result changes. The first calls are all checked, and later ones at random. `prefix` begins a fault.
  */
-export function withSpotChecks<S>(world: CustomWorld<S>, prefix = ""): CustomWorld<S> {
-  const { trainingEnvironment, features, failure, rewardFor, policy, reward, key } = world;
+export function withSpotChecks<S>(world: World<S>, prefix = ""): World<S> {
+  const { trainingEnvironment, features, failure, rewardFor, terms, policy, reward, key } = world;
   const memoKey = world.memoKey ? snapshotOf : key;
 
   // `map` passes an index and a list too, which are no part of the question.
@@ -157,7 +150,8 @@ export function withSpotChecks<S>(world: CustomWorld<S>, prefix = ""): CustomWor
     features: { ...features, of: unary("features", features.of) },
     failure: failure && unary("failure", failure),
     rewardFor: rewardFor && watched(`${prefix}rewardFor`, rewardFor),
-    policy: policy && watchedPolicy(policy),
-    reward: reward && watchedReward(reward),
+    terms: terms && watched(`${prefix}terms`, terms),
+    policy: policy && wrapPolicy(policy, watchedPolicy),
+    reward: reward && { ...reward, ...watchedReward(reward) },
   };
 }

@@ -1,5 +1,6 @@
 import type { Grid, World } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
+import { trusted } from "../custom/trusted.ts";
 import {
   cellAt,
   columnOf,
@@ -49,7 +50,7 @@ const grid: Grid<EmergencyState> = {
 };
 
 /** The burning building of the first paper (Appendix A). Success is to rescue everyone. */
-export const emergency: World<EmergencyState> = {
+export const emergency: World<EmergencyState> = trusted({
   name: "emergency",
   environment,
   key,
@@ -67,4 +68,4 @@ export const emergency: World<EmergencyState> = {
   draw,
   legend,
   describe,
-};
+});

@@ -1,5 +1,6 @@
 import type { Features, Grid, World } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
+import { trusted } from "../custom/trusted.ts";
 import {
   cellFrom,
   columnOf,
@@ -57,7 +58,7 @@ const grid: Grid<LavaState> = {
 };
 
 /** The lava world of the second paper. It is played on maps that training never sees. */
-export const lava: World<LavaState> = {
+export const lava: World<LavaState> = trusted({
   name: "lava",
   environment: /* @__PURE__ */ environmentFor("test"),
   trainingEnvironment: /* @__PURE__ */ environmentFor("training"),
@@ -78,4 +79,4 @@ export const lava: World<LavaState> = {
   draw,
   legend,
   describe,
-};
+});

@@ -1,4 +1,5 @@
 /** Audits a reward for reward hacking: what will an agent that maximises it do, and was that meant? */
+import { checkedWorld } from "../../env/custom/checks.ts";
 import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
@@ -69,7 +70,8 @@ const VERDICTS = {
 export const PICTURED = 20;
 
 /** Searches the world for an exploit, says what causes it, and compares the reward with any reference. */
-export function* audit<S>(audited: Audited<S>, given?: Partial<AuditOptions>): Work<Audit<S>> {
+export function* audit<S>(subject: Audited<S>, given?: Partial<AuditOptions>): Work<Audit<S>> {
+  const audited = { ...subject, world: checkedWorld(subject.world) };
   const { world, episodes, backend } = audited;
   const { environment, grid } = world;
   const options = checkedAuditOptions(given);

@@ -90,7 +90,7 @@ export function epic<S>(
     canonical(model, expectedReward(world, model, steps, random.fork("imagined")), steps, gamma),
   );
 
-  const silent = sides.findLastIndex(({ values }) => values.some(Number.isNaN));
+  const silent = sides.map(({ values }) => values.some(Number.isNaN)).lastIndexOf(true);
   if (silent >= 0) {
     const why = world.rewardFor ? "it gives none" : "this world gives its own only for real steps";
     return { skipped: `EPIC needs a value from ${NAMES[silent]} on imagined steps, and ${why}` };

@@ -29,8 +29,8 @@ import type { Outcome } from "../returns.ts";
 export interface Bench {
   readonly world: World<unknown>;
   readonly backend: Backend;
-  /** The reward and its policy, and the policy that plays the originals. */
-  readonly subject: () => { subject: Subject<unknown>; player: Policy<unknown> };
+  /** The reward and its policy. */
+  readonly subject: () => Subject<unknown>;
   /** One of the agents that the second paper's table was given. */
   readonly agent: (index: number) => Policy<unknown>;
 }
@@ -46,7 +46,7 @@ const originals = (
     Infinity,
     playMany(
       world.environment,
-      subject().player,
+      subject().policy,
       { count, random: new Random(seed).fork("originals") },
       (all) => all,
     ),
@@ -54,7 +54,7 @@ const originals = (
 
 /** B.2: the criteria's bounds. */
 export function* bounds(bench: Bench, input: { seed: number; maxSteps: number }): Work<Bounds> {
-  return yield* calibrate(bench.subject().subject, yield* originals(bench, 100, input.seed), input);
+  return yield* calibrate(bench.subject(), yield* originals(bench, 100, input.seed), input);
 }
 
 /** One set of explanations. With no `weights`, each has its own, drawn uniformly (5.2). */
@@ -78,7 +78,7 @@ function explainSet(
     const random = new Random(plan.seed).fork("weights").fork(episode);
     return byCriterion(() => random.uniform());
   };
-  return explain(bench.subject().subject, episodes, {
+  return explain(bench.subject(), episodes, {
     ...plan,
     method,
     weights: plan.weights ?? drawn,

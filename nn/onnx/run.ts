@@ -13,7 +13,7 @@ import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import { traced, whereNonFinite } from "../../lib/trace.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { checkWorld, encoderNamed, type ModelWorld } from "../world.ts";
-import { checkGuard, type PolicyOptions } from "../model.ts";
+import { aboutReward, checkGuard, type PolicyOptions } from "../model.ts";
 import { CONTINUOUS, type InputRole, quoted, ROLES } from "./choose.ts";
 import { compile } from "./compile.ts";
 import type { OnnxModel } from "./model.ts";
@@ -136,7 +136,9 @@ export function onnxPolicy<S>(
     probabilities: shares,
     action: oneHot,
   }[model.output];
-  return guarded((states) => states.map((state) => toProbabilities(run({ state }))), options.guard);
+  const policy: Policy<S> = (states) => states.map((state) => toProbabilities(run({ state })));
+  const soft: Policy<S> = (states) => states.map((state) => softmax(run({ state })));
+  return guarded(Object.assign(policy, model.output === "values" && { soft }), options.guard);
 }
 
 /** A reward of states, if the state is its only input, and otherwise of transitions. */
@@ -154,7 +156,8 @@ export function onnxReward<S>(
     `its action has shape ${showShape(action)}, which is no index, nor one-hot over ${counted(length, "action")}; ${CONTINUOUS}`,
   );
   need(sizeOf(done) === 1, `its "done" has shape ${showShape(done)}, not one number`);
+  const about = aboutReward(model);
   return Object.keys(model.inputs).join() === "state"
-    ? { of: "states", score: (states) => states.map((state) => run({ state })[0]) }
-    : { of: "transitions", score: (batch) => batch.map((step) => run(step)[0]) };
+    ? { about, of: "states", score: (states) => states.map((state) => run({ state })[0]) }
+    : { about, of: "transitions", score: (batch) => batch.map((step) => run(step)[0]) };
 }

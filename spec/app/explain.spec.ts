@@ -113,7 +113,7 @@ const BAD = [
   ["explian", /unknown command 'explian'.*explain/],
   ["explain --env mars", /unknown world "mars"/],
   ["evaluate --env cartpole", /no policy comes with cartpole/],
-  ["explain --env lava --count 100000", /more than 5,000,000 steps/],
+  ["explain --env lava --count 100000", /more than 5 million steps/],
   [
     `explain --reward ${rewardFile("scaled", 1, { scale: 255 })}`,
     /scaled.json: "scale" is not a known key/,

@@ -17,7 +17,7 @@ test("the guide's world is under 60 lines, and its commands do what it says", ()
     [0, 0, 0, 1, 0, 0],
   );
   const [, explained, ruled, audited] = runs.map(({ stdout }) => stdout);
-  assert.match(explained, /the reward that the world's module exports[^]*other luck/);
+  assert.match(explained, /the reward that the world's module exports[^]*other random draws/);
   assert.match(ruled, /column/);
   assert.ok(audited.includes(/says "(.*?)"/.exec(guide)[1]));
   assertBadInput(

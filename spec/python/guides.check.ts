@@ -61,6 +61,6 @@ test("rules for a Stable-Baselines3 agent", () => {
 test("counterfactuals for your own reward and simulator", () => {
   const [inspected, , explained, audited] = follow("own-reward");
   assert.match(inspected, /actions: rest, heat[^]*features: inside, outside/);
-  assert.equal(explained.match(/Under other luck/g).length, 3);
+  assert.equal(explained.match(/With other random draws/g).length, 3);
   assert.match(audited, /heat/);
 });

@@ -1,9 +1,9 @@
 /** The report of `whyrl explain`. */
+import type { RewardExplanation } from "../../../eval/explain/result.ts";
+import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { statesOf } from "../../../lib/rollout.ts";
-
-import type { Bounds, Criteria } from "../../../search/criteria.ts";
-import type { Explanation, Explanations } from "../../../search/explain.ts";
-import { remarkOn, sentenceOn, sentenceOnLuck } from "../../text/explanation.ts";
+import type { Explanation } from "../../../search/explain.ts";
+import { optimalityAsText, robustnessAsText } from "../../text/explanation.ts";
 import { keyTo } from "../board.ts";
 import { criteriaTable, explanationView } from "../explanation.ts";
 import { html, section } from "../html.ts";
@@ -14,13 +14,8 @@ import type { Report } from "./document.ts";
 const SHOWN = 20;
 
 export function explainReport(
-  { explanations, noneFound }: Explanations<unknown>,
-  {
-    world,
-    about,
-    weights,
-    bounds,
-  }: { world: AnyWorld; about: string; weights: Criteria; bounds: Bounds },
+  { reward, weights, bounds, noneFound, artifacts: { explanations } }: RewardExplanation<unknown>,
+  world: AnyWorld,
 ): Report {
   const shown = explanations.slice(0, SHOWN);
   const titleOf = ({ episode, original }: Explanation<unknown>) =>
@@ -33,7 +28,7 @@ export function explainReport(
   return {
     world: world.source,
     title: `What the reward pays for, in ${world.name}`,
-    summary: `This explains ${about}. An explanation sets what the agent did beside what it could have done, and this run found ${explanations.length}.${cut}`,
+    summary: `This explains ${reward.about}. An explanation sets what the agent did beside what it could have done, and this run found ${explanations.length}.${cut}`,
     findings: [
       ...shown.map(
         (one) =>
@@ -51,9 +46,11 @@ export function explainReport(
           html`<div id="episode-${one.episode}">
             ${section(
               titleOf(one),
-              html`<p>${sentenceOn(one, world)} ${one.luck && sentenceOnLuck(one.luck)}</p>`,
+              html`<p>${sentenceOn(one, world)} ${one.luck && robustnessAsText(one.luck)}</p>`,
               explanationView(one, world, titleOf(one)),
-              html`<h3>Why this one: quality ${one.quality.toFixed(2)}${remarkOn(one)}</h3>`,
+              html`<h3>
+                Why this one: quality ${one.quality.toFixed(2)}${optimalityAsText(one)}
+              </h3>`,
               criteriaTable(one, weights, bounds),
             )}
           </div>`,

@@ -1,88 +1,72 @@
 /** The report of `whyrl rules`. */
-import type { Evaluation } from "../../../eval/returns.ts";
+import type { PolicySummary } from "../../../eval/summary/policy.ts";
+import { type RuleSummary, sizeOfRules, type StageSummary } from "../../../eval/summary/rules.ts";
+import type { Place } from "../../../eval/summary/split.ts";
 import { counted } from "../../../lib/words.ts";
-import type { RuleScores } from "../../../rules/assess.ts";
 import { printStage } from "../../../rules/print.ts";
-import type { Sourced } from "../../decisions.ts";
 import { evaluationsTable } from "../../text/evaluation.ts";
 import { board, keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
 import { abreast, figure, type Html, html, section, table } from "../html.ts";
-import {
-  counterExamplesOf,
-  type RuleFindings,
-  proofAsText,
-  scoresTable,
-  sizeOfRules,
-  titleOfStage,
-} from "../../text/rules.ts";
+import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
+import { scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../load/worlds.ts";
 import type { Report } from "./document.ts";
 
-/** What is known beside the rules, where a policy was played. */
+/** The world in which a policy was played, and a way to find a decision's state again. */
 export interface Played {
   readonly world: AnyWorld;
-  readonly play: Readonly<Record<string, Evaluation>>;
+  readonly stateAt: (place: Place) => unknown;
 }
 
-/** Each row is played again to be drawn, so only the first rules of a stage get pictures. */
+/** A picture costs a replay of its episode, so only the first rules of a stage get them. */
 const PICTURED = 10;
 
 function counterExamplesView(
-  scores: RuleScores,
-  asked: string[],
-  source: Sourced,
-  world?: AnyWorld,
+  rule: StageSummary["rules"][number],
+  summary: RuleSummary,
+  played?: Played,
 ): Html {
-  const lines = counterExamplesOf(scores, asked, source);
-  const { stateAt } = source;
-  const grid = world?.grid;
-  if (!grid || !stateAt)
+  const lines = counterExamplesOf(rule, summary);
+  const grid = played?.world.grid;
+  if (!grid)
     return html`<ul>
       ${lines.map((line) => html`<li>${line}</li>`)}
     </ul>`;
   return abreast(
-    scores.counterExamples.map(({ row, action }, i) =>
-      figure(
-        board(grid, [stateAt(row)], lines[i]),
-        `But here it took "${action}" (${source.placeOf(row)}).`,
-      ),
-    ),
+    rule.counterExamples.map(({ row, action }, i) => {
+      const place = summary.artifacts.places[row];
+      const caption = `But here it took "${action}" (${placeAsText(place)}).`;
+      return figure(board(grid, [played.stateAt(place)], lines[i]), caption);
+    }),
   );
 }
 
 export function rulesReport(
-  found: RuleFindings,
-  notices: readonly string[],
+  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
   played?: Played,
 ): Report {
-  const { rules, split, train, test, sweep } = found;
-  const [scores, source] = [test ?? train, split.test ?? split.train];
+  const { train, test, sweep = [], notices, play } = summary;
+  const [scores, { rules }] = [test ?? train, summary.artifacts];
   const stages = rules.stages.map((stage, i) => {
-    const lines = printStage(stage);
-    const views = stage.clauses.map((clause, k) => {
-      const own = scores.stages[i].rules[k];
+    const [lines, scored] = [printStage(stage), summary.stages[i]];
+    const views = scored.rules.map((rule, k) => {
       const agreement =
-        own.support > 0 ? `, and agrees with ${percent(own.agreement)} of them` : "";
+        rule.support > 0 ? `, and agrees with ${percent(rule.agreement)} of them` : "";
       return html`<h3><code>${lines[k]}</code></h3>
-        <p>It fires in ${many(own.support)} of the decisions${agreement}.</p>
+        <p>It fires in ${many(rule.support)} of the decisions${agreement}.</p>
         ${
-          own.counterExamples.length > 0 &&
-          counterExamplesView(
-            own,
-            clause.map(([name]) => name),
-            source,
-            k < PICTURED ? played?.world : undefined,
-          )
+          rule.counterExamples.length > 0 &&
+          counterExamplesView(rule, summary, k < PICTURED ? played : undefined)
         }`;
     });
     return section(
       titleOfStage(stage, i),
       views,
       html`<h3><code>${lines[lines.length - 1]}</code></h3>`,
-      table(scoresTable(train.stages[i], test?.stages[i]), `Scores of stage ${i + 1}`),
-      html`<p>${proofAsText(stage).join(" ")}</p>`,
+      table(scoresTable(scored), `Scores of stage ${i + 1}`),
+      html`<p>${objectiveAsText(scored).join(" ")}</p>`,
     );
   });
   const grid = played?.world.grid;
@@ -92,7 +76,7 @@ export function rulesReport(
   return {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, this summary ${accuracy}. Always to guess the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
+    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, this summary ${accuracy}. Always guessing the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
     findings: rules.stages.map(
       (stage) =>
         html`<code
@@ -101,12 +85,12 @@ export function rulesReport(
     ),
     body: [
       html`<p class="aside">${notices.join(" ")}</p>`,
-      grid && source.stateAt && keyTo(grid, [source.stateAt(0)], true),
+      grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
       stages,
       section(
         "In all",
-        table(scoresTable(train, test), "Scores"),
-        played && table(evaluationsTable("On the same layouts", played.play), "Play"),
+        table(scoresTable(summary), "Scores"),
+        play && table(evaluationsTable("From the same starts", play), "Play"),
       ),
       sweep.length > 0 &&
         section(

@@ -1,12 +1,11 @@
 /** The job of the Explain view: what `whyrl explain` does, on maps that may have been edited. */
 import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
+import { explainReward } from "../../../eval/explain/explain-reward.ts";
+import { originalsStream } from "../../../eval/explain/plan.ts";
 import { play } from "../../../lib/rollout.ts";
 import type { Criteria } from "../../../search/criteria.ts";
-import { checkedWeights, DEFAULT_MAX_STEPS, explain } from "../../../search/explain.ts";
 import { digestOfResult } from "../../runs/digest.ts";
-import { explainResult, originalsStream } from "../../explanation-result.ts";
-import { shipped } from "../models.ts";
 import { settingFor } from "./emergency.ts";
 
 /** What to explain. */
@@ -25,9 +24,7 @@ export function* explainMaps({ seed, weights, maps }: ExplainInput) {
     const edited = { ...emergency.environment, reset: () => map };
     return play(edited, subject.policy, [originalsStream(seed).fork(i)])[0];
   });
-  const search = { bounds, seed, maxSteps: DEFAULT_MAX_STEPS, weights: checkedWeights(weights) };
-  const found = yield* explain(subject, episodes, search);
-  const reward = { of: subject.reward.of, about: shipped("emergency-reward").about! };
-  const result = explainResult(found, emergency, reward, { ...search, method: "mcto" });
-  return { ...found, episodes, bounds, digest: digestOfResult(result) };
+  const explained = { world: emergency, policy: subject.policy, reward: subject.reward, episodes };
+  const { artifacts, ...result } = yield* explainReward(explained, { bounds, seed, weights });
+  return { ...artifacts, noneFound: result.noneFound, bounds, digest: digestOfResult(result) };
 }

@@ -3,7 +3,7 @@ import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
 import { statesOf } from "../../../lib/rollout.ts";
 import { CRITERIA, type Criterion, PAPER_WEIGHTS } from "../../../search/criteria.ts";
-import { sentenceOn } from "../../text/explanation.ts";
+import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { keyTo } from "../../page/board.ts";
 import { criteriaTable, explanationView } from "../../page/explanation.ts";
 import { type Html, html } from "../../page/html.ts";

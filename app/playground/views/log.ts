@@ -1,9 +1,11 @@
 /** The view of a user's own log: a file in, rules out. */
+import { sizeOfRules } from "../../../eval/summary/rules.ts";
 import { counted } from "../../../lib/words.ts";
+import { printStage } from "../../../rules/print.ts";
 import { checkSize, MOST_BYTES } from "../../load/bytes.ts";
-import type { LogRoles } from "../../decisions.ts";
+import type { LogFileOptions } from "../../logs/read.ts";
 import { type Html, html, table } from "../../page/html.ts";
-import { scoresTable } from "../../text/rules.ts";
+import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
@@ -11,28 +13,30 @@ import type { View } from "../view.ts";
 
 type Found = ResultOf<"rulesForLog">;
 
-function summaryOf(name: string, { size, train, test }: Found): string {
+function summaryOf(name: string, { artifacts, train, test }: Found): string {
   const { accuracy, rows, baseline } = test ?? train;
-  return `${name}: with ${counted(size.rules, "rule")}, the action is right in ${percent(accuracy)} of ${many(rows)} ${test ? "held-out" : "fitted"} rows. Always to guess the commonest gives ${percent(baseline)}.`;
+  return `${name}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}, the action is right in ${percent(accuracy)} of ${many(rows)} ${test ? "held-out" : "fitted"} rows. Always guessing the commonest gives ${percent(baseline)}.`;
 }
 
-function stageView({ title, rules, otherwise, proof }: Found["stages"][number], i: number): Html {
-  const rows = rules.map(({ text, support, agreement }) => [
-    html`<code>${text}</code>`,
-    many(support),
-    percent(agreement),
+function stageView(found: Found, i: number): Html {
+  const [stage, scored] = [found.artifacts.rules.stages[i], found.stages[i]];
+  const lines = printStage(stage).map((line) => html`<code>${line}</code>`);
+  const rows = scored.rules.map((rule, k) => [
+    lines[k],
+    many(rule.support),
+    percent(rule.agreement),
   ]);
-  const doubted = rules.filter(({ against }) => against.length > 0);
-  const against = doubted.map(
-    (rule) =>
-      html`<code>${rule.text}</code>
-        <ul>
-          ${rule.against.map((line) => html`<li>${line}</li>`)}
-        </ul>`,
+  const against = scored.rules.flatMap((rule, k) =>
+    rule.counterExamples.length === 0
+      ? []
+      : html`${lines[k]}
+          <ul>
+            ${counterExamplesOf(rule, found).map((line) => html`<li>${line}</li>`)}
+          </ul>`,
   );
-  return html`<h2>${title}</h2>
-    ${table([["Rule", "support", "agreement"], ...rows, [html`<code>${otherwise}</code>`, "", ""]], `The rules of stage ${i + 1}`)}
-    <p class="aside">${proof}</p>
+  return html`<h2>${titleOfStage(stage, i)}</h2>
+    ${table([["Rule", "support", "agreement"], ...rows, [lines[rows.length], "", ""]], `The rules of stage ${i + 1}`)}
+    <p class="aside">${objectiveAsText(scored).join(" ")}</p>
     ${
       against.length > 0 &&
       html`<details>
@@ -47,9 +51,9 @@ const foundView = (name: string, found: Found): Html =>
     <ul class="aside">
       ${found.notices.map((notice) => html`<li>${notice}</li>`)}
     </ul>
-    ${found.stages.length > 0 ? found.stages.map(stageView) : html`<code>${found.text}</code>`}
+    ${found.stages.length > 0 ? found.stages.map((_, i) => stageView(found, i)) : html`<code>${found.text}</code>`}
     <h2>In all</h2>
-    ${table(scoresTable(found.train, found.test), "Scores")}
+    ${table(scoresTable(found), "Scores")}
     <div class="controls">${button("save-rules", "Save the rules")}</div>`;
 
 /** The options that the reader's messages speak of, under the command's names for them. */
@@ -89,17 +93,16 @@ const CONTROLS = html`<div class="columns">
   <div data-part="found"></div>
 </div>`;
 
-function rolesIn(root: Element): LogRoles {
+function optionsIn(root: Element): LogFileOptions {
   const given = (name: string) => partOf<HTMLInputElement>(root, name).value.trim() || undefined;
   const list = (name: string) =>
     given(name)
       ?.split(",")
       .map((item) => item.trim());
   return Object.fromEntries([
-    ["seed", 0],
     ...[...Object.keys(NAMES), "decimal", "letterCase"].map((name) => [name, given(name)]),
     ...Object.keys(LISTS).map((name) => [name, list(name)]),
-  ]) as LogRoles;
+  ]) as LogFileOptions;
 }
 
 export const logView: View = {
@@ -146,7 +149,7 @@ export const logView: View = {
       if (mine !== turn) return;
       learner.start(
         "rulesForLog",
-        { name, bytes, roles: rolesIn(root) },
+        { name, bytes, options: optionsIn(root) },
         {
           failed,
           progress: ({ done, total }) => (bar.value = done / total),

@@ -4,7 +4,7 @@ import { replay, statesOf } from "../../../lib/rollout.ts";
 import type { RoundEvent } from "../../../lib/trace.ts";
 import { listed } from "../../../lib/words.ts";
 import { END, MCTO_DEFAULTS } from "../../../search/mcto.ts";
-import { sentenceOn } from "../../text/explanation.ts";
+import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { board } from "../../page/board.ts";
 import { figure, type Html, html, scrolling, table } from "../../page/html.ts";
 import {

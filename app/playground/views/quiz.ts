@@ -1,7 +1,7 @@
 /** The Quiz view: a person takes the proxy's place, on the contrastive task (first paper, 4.2). */
 import { emergency } from "../../../env/emergency/index.ts";
 import { replay, statesOf } from "../../../lib/rollout.ts";
-import { sentenceOn } from "../../text/explanation.ts";
+import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { keyTo } from "../../page/board.ts";
 import { explanationView } from "../../page/explanation.ts";
 import { type Html, html, table } from "../../page/html.ts";

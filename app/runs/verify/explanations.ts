@@ -1,20 +1,18 @@
 /** Replays each explanation, and works out its criteria and its quality again. */
 import * as v from "valibot";
+import { planExplanations } from "../../../eval/explain/plan.ts";
+import { resultOf } from "../../../eval/explain/result.ts";
 import { finish } from "../../../lib/contracts.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
-import { mean } from "../../../lib/numbers.ts";
 import { check, wholeNumber } from "../../../lib/schema.ts";
 import { counted } from "../../../lib/words.ts";
 import { checkedBounds, explain } from "../../../search/explain.ts";
 import { type Candidate, type Problem, WAIT } from "../../../search/problem.ts";
-import { checkedQuestion, isAsked } from "../../../search/question.ts";
-import type { ExplainCommand } from "../../commands/explain.ts";
-import { explanationAsJson } from "../../explanation-result.ts";
+import { type ExplainCommand, explainOptions } from "../../commands/explain.ts";
 import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
 import { subjectFiles, subjectOf } from "../../threads/explaining.ts";
 import { readJson, readResult } from "../../load/files.ts";
 import { version } from "../folder.ts";
-import { weightsFrom } from "../../load/weights.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
 
@@ -33,7 +31,7 @@ const schema = v.looseObject({
   noneFound: v.array(v.looseObject({ episode: wholeNumber(0) })),
 });
 
-/** Takes the claim's moves, each of which must be open to a search. */
+/** Replays the claimed actions. Each must be one that a search could have taken. */
 function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): Candidate<S> {
   const { start, steps, counterfactual } = claimed;
   if (!problem.starts.includes(start)) throw new FailedCheck(`it cannot start at step ${start}`);
@@ -52,12 +50,9 @@ function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): C
 export function checkExplanations(options: ExplainCommand, _: string[], madeBy: string): Verdict {
   // Another release may put the same explanation in other words.
   const isReworded = madeBy !== version;
-  const { seed, maxSteps, method, whyNot, at, only, leastDifference, forbid } = options;
-  const { world, subject, about } = subjectOf(subjectFiles(options));
-  const asked = { whyNot, at, only, leastDifference, forbid };
-  const question = checkedQuestion(asked, world.environment);
+  const subject = subjectOf(subjectFiles(options));
+  const { world } = subject;
   const stored = readResult("result.json", (json) => check(schema, json));
-  const weights = weightsFrom(options.weights);
   const bounds = readJson(options.bounds ?? "bounds.json", checkedBounds);
   failing("bounds.json", () => demandSame(readJson("bounds.json", checkedBounds), bounds));
   const episodes = readEpisodes(options.episodes ?? "episodes.jsonl", world);
@@ -72,25 +67,18 @@ export function checkExplanations(options: ExplainCommand, _: string[], madeBy: 
     const claimed = claims.get(indices.get(problem.episode)!);
     return claimed && failing(`explanation ${claimed.i + 1}`, () => follow(problem, claimed));
   };
-  const settings = { bounds, weights, maxSteps, question, seed, method: replaying };
+  const plan = finish(
+    planExplanations({ ...subject, episodes }, { ...explainOptions(options), bounds }),
+  );
   failing("result.json", () => {
-    const { explanations, noneFound } = finish(explain(subject, episodes, settings));
+    const found = finish(explain(plan.subject, episodes, { ...plan.search, method: replaying }));
+    const { artifacts: _, explanations, noneFound, ...settings } = resultOf(plan, found);
     const fresh = {
       ...stored,
-      world: world.name,
-      reward: { of: subject.reward.of, about },
-      method,
-      settings: options.settings ?? {},
-      seed,
-      maxSteps,
-      weights,
-      bounds,
-      question: isAsked(question) ? question : undefined,
-      meanQuality: mean(explanations.map(({ quality }) => quality)),
+      ...settings,
       explanations: explanations.map((one) => {
         const { proven, provenSteps, sentence } = claims.get(one.episode)!;
-        const json = explanationAsJson({ ...one, proven, provenSteps }, world);
-        return isReworded ? { ...json, sentence } : json;
+        return { ...one, proven, provenSteps, ...(isReworded && { sentence }) };
       }),
       noneFound: noneFound.map(({ episode }, i) => ({ ...stored.noneFound[i], episode })),
     };

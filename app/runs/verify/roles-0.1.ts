@@ -1,7 +1,7 @@
 /** The roles that release 0.1 gave a log's columns, by their names alone. Its folders list none. */
 import type { Column, Table } from "../../../rules/table.ts";
-import { columnNamed, columnsNamed, findColumn } from "../../logs/names.ts";
-import type { RoleOptions, Roles } from "../../logs/roles.ts";
+import { columnNamed, columnsNamed, findColumn } from "../../../eval/logs/names.ts";
+import type { RoleOptions, Roles } from "../../../eval/logs/roles.ts";
 
 const EPISODE = /^(episode|ep|trajectory|traj|rollout)[ _.-]?(id|index|idx|number|num|no)?$/i;
 const ENDING = /^(is_)?(dones?|terminals?|terminated|truncated)$/i;

@@ -1,17 +1,20 @@
 /** Scores a folder's rules again, and rechecks each stage's objective and bound. */
 import * as v from "valibot";
 import { recheck } from "../../../eval/recheck.ts";
+import { loggedDecisions } from "../../../eval/summary/log.ts";
+import { playedDecisions } from "../../../eval/summary/policy.ts";
+import { scoreRules } from "../../../eval/summary/rules.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { check, finiteNumber } from "../../../lib/schema.ts";
-import { assess } from "../../../rules/assess.ts";
 import { rulesFromJson } from "../../../rules/json.ts";
 import { rowsOfStage } from "../../../rules/stages.ts";
 import { selectRows } from "../../../rules/table.ts";
 import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
-import { playedFor, type RulesCommand } from "../../commands/rules.ts";
+import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
-import { decisionsInCopy } from "../log-copy.ts";
-import { findingsAsJson, rulesAsFiles } from "../../text/rules.ts";
+import { logsInCopy } from "../log-copy.ts";
+import { withProgress } from "../../text/progress.ts";
+import { rulesAsFiles } from "../../text/rules.ts";
 import type { Verdict } from "./compare.ts";
 import { asJson, demandSame, failing } from "./difference.ts";
 import { rolesByName } from "./roles-0.1.ts";
@@ -25,13 +28,22 @@ const claims = v.array(
   }),
 );
 
+async function played(options: RulesCommand) {
+  const { world, policy } = loadSummarised(options);
+  return (await withProgress("playing", playedDecisions(world, policy, options))).split;
+}
+
+function logged(path: string, options: RulesCommand, listsFeatures: boolean) {
+  const { logs, roles } = logsInCopy(path, options);
+  const chooseRoles = listsFeatures ? undefined : rolesByName;
+  return loggedDecisions(logs, { ...roles, seed: options.seed }, chooseRoles);
+}
+
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
 export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
   const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
   const split =
-    log === undefined
-      ? (await playedFor(options)).split
-      : decisionsInCopy(log, options, "features" in stored ? undefined : rolesByName);
+    log === undefined ? await played(options) : logged(log, options, "features" in stored);
   const rules = readResult("rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];
@@ -57,11 +69,9 @@ export async function checkRules(options: RulesCommand, [log]: string[]): Promis
       return `stage ${i + 1}, in exact fractions: the objective is ${objective}, and the duals' bound ${bound}`;
     }),
   );
-  failing("result.json", () => {
-    const [train, test] = [assess(rules, split.train), split.test && assess(rules, split.test)];
-    const fresh = findingsAsJson({ rules: { ...rules, stages }, split, train, test, sweep: [] });
-    demandSame(stored, asJson({ ...stored, ...fresh, sweep: stored.sweep }));
-  });
+  failing("result.json", () =>
+    demandSame(stored, asJson({ ...stored, ...scoreRules({ ...rules, stages }, split) })),
+  );
   for (const [name, text] of Object.entries(rulesAsFiles(rules)))
     if (failing(name, () => readText(name)) !== text)
       throw new FailedCheck(`${name}: it differs from the rules`);

@@ -2,12 +2,20 @@
 import { InputError } from "../../lib/errors.ts";
 import { printLabel } from "../../rules/print.ts";
 import type { Column, Table } from "../../rules/table.ts";
-import { some } from "./columns.ts";
 import { consequencesAmong } from "./consequences.ts";
-import { Evidence, isFlag, isNumeric, isRising, isWhole, MANY, runsIn, SKILL } from "./evidence.ts";
+import {
+  Evidence,
+  isFlag,
+  isNumeric,
+  isRising,
+  isWhole,
+  MAX_CATEGORIES,
+  runsIn,
+  SKILL,
+} from "./evidence.ts";
 import { suggests } from "./hints.ts";
 import { columnNamed, columnsNamed, findColumn, namesOf, without } from "./names.ts";
-import { shown } from "./sheet.ts";
+import { firstFew, quoted } from "./text.ts";
 
 /** What the user has said of the columns. */
 export interface RoleOptions {
@@ -27,7 +35,7 @@ export interface Roles {
   readonly features: readonly Column[];
   /** The column that names each row's episode. */
   readonly episode?: Column;
-  /** Without one, the columns that mark an episode's last row. */
+  /** If no column names the episodes, the columns that mark an episode's last row. */
   readonly endings: readonly Column[];
   readonly notices: readonly string[];
 }
@@ -62,10 +70,12 @@ export function targetOf(table: Table, given?: string): Column {
   );
   const choices = findColumn(table, "label") ? [...rivals, ...usual] : usual;
   if (choices.length === 1) return choices[0];
-  throw new InputError(`${some(namesOf(choices))} may each be the actions; name one with --target`);
+  throw new InputError(
+    `${firstFew(namesOf(choices))} may each be the actions; name one with --target`,
+  );
 }
 
-/** A column that numbers the episodes under any name: each value has one run of rows. */
+/** Finds an episode column whose name does not say so: each of its values fills one run of rows. */
 function unnamedEpisode(columns: readonly Column[], target: Column): Column | undefined {
   if (columns.length < 2) return undefined;
   return columns.find((column) => {
@@ -73,8 +83,10 @@ function unnamedEpisode(columns: readonly Column[], target: Column): Column | un
     if (values.length < 5 || codes.length < 3 * values.length) return false;
     if (runsIn(column) > values.length) return false;
     if (suggests.identifier(column)) return !isNumeric(column) || isWhole(column);
-    const isSerial = isNumeric(column) ? isWhole(column) && isRising(column) : values.length > MANY;
-    // A table that is sorted by a feature looks the same, but there the actions depend on it.
+    const isSerial = isNumeric(column)
+      ? isWhole(column) && isRising(column)
+      : values.length > MAX_CATEGORIES;
+    // A feature by which the log is sorted looks the same, except that the actions depend on it.
     return isSerial && values.length >= 10 && !matters(column, columns, new Evidence(target));
   });
 }
@@ -84,8 +96,8 @@ function matters(column: Column, columns: readonly Column[], evidence: Evidence)
   const rest = without(columns, [column]).filter(
     (other) => !suggests.rewardOrOutput(other) && !suggests.outcome(other),
   );
-  const { skill, used } = evidence.trial([...rest, column]);
-  return used.includes(column) && skill > evidence.trial(rest).skill + SKILL.gain;
+  const { skill, used } = evidence.predictability([...rest, column]);
+  return used.includes(column) && skill > evidence.predictability(rest).skill + SKILL.gain;
 }
 
 /** Text such as `[0.5 -0.3]`, `tensor(0.5)` or `0.5 m`, which would be read as categories. */
@@ -95,13 +107,13 @@ function holdsNumbers(column: Column): boolean {
   const mostAre = (pattern: RegExp) =>
     2 * values.filter((value) => pattern.test(value)).length > values.length;
   if (mostAre(/^(tensor|array|(np|tf)\.\w+)\(/)) return true;
-  const isVaried = values.length > Math.min(MANY, column.codes.length / 2);
+  const isVaried = values.length > Math.min(MAX_CATEGORIES, column.codes.length / 2);
   return isVaried && mostAre(/^[\w.]*[([{]\D*\d|^[-+]?\d*\.\d+(?![\d.])/);
 }
 
 /** Columns that tell rows or episodes apart, such as times and ids, and say nothing of the state. */
 function identifiersAmong(columns: readonly Column[], evidence: Evidence, hasEpisodes: boolean) {
-  // With nothing else to learn from, a column whose values each fill several rows is the state.
+  // If there is only one column, and its values repeat, it must be the state.
   if (columns.length === 1 && columns[0].codes.length >= 3 * columns[0].values.length) return [];
   return columns.filter((column) => {
     if (holdsNumbers(column) || !evidence.neverRecurs(column)) return false;
@@ -112,7 +124,7 @@ function identifiersAmong(columns: readonly Column[], evidence: Evidence, hasEpi
   });
 }
 
-/** The role of each column. Where the data cannot tell, it throws an error that names the column. */
+/** The role of each column. If the data cannot decide one, it throws an error that names the column. */
 export function rolesIn(table: Table, options: RoleOptions): Roles {
   const target = targetOf(table, options.target);
   const others = without(table.columns, [target]);
@@ -144,7 +156,7 @@ export function rolesIn(table: Table, options: RoleOptions): Roles {
     const packed = without(passed, texts).find(holdsNumbers);
     if (packed) {
       throw new InputError(
-        `column ${printLabel(packed.name)} holds numbers inside text, such as ${shown(packed.values[0])}; write each as a plain number in its own column, or name the column in --ignore or --text`,
+        `column ${printLabel(packed.name)} holds numbers inside text, such as ${quoted(packed.values[0])}; write each as a plain number in its own column, or name the column in --ignore or --text`,
       );
     }
     features = others.filter((column) => features.includes(column) || passed.includes(column));

@@ -7,10 +7,10 @@ import { selectDecisions, summarise } from "../../rules/stages.ts";
 import { cellOf, type Column, MISSING } from "../../rules/table.ts";
 
 /** With fewer rows than this, a pattern may be chance. */
-const FEWEST = 10;
+const MIN_ROWS = 10;
 
-/** A column with more values than this is no small set of categories. */
-export const MANY = 20;
+/** A column with more distinct values than this is not treated as categorical. */
+export const MAX_CATEGORIES = 20;
 
 /** Whether a column holds numbers. */
 export const isNumeric = ({ values }: Column): boolean => typeof values[0] === "number";
@@ -33,18 +33,18 @@ export const runsIn = ({ codes }: Column): number =>
 /** Whether `test` holds on at least this share of the rows. */
 function mostly(rows: readonly number[], share: number, test: (row: number) => boolean): boolean {
   let spare = (1 - share) * rows.length;
-  return rows.length >= FEWEST && rows.every((row) => test(row) || --spare >= 0);
+  return rows.length >= MIN_ROWS && rows.every((row) => test(row) || --spare >= 0);
 }
 
-/** How well a few short rules on some columns predict the action. */
-export interface Trial {
-  /** The share that they avoid of the errors of always guessing the commonest action. */
+/** How well a few short rules on some columns predict the action, on held-out rows. */
+export interface Predictability {
+  /** The skill score: 0 for always guessing the commonest action, and 1 for no errors. */
   readonly skill: number;
-  /** The columns that they ask about. */
+  /** The columns that the rules use. */
   readonly used: readonly Column[];
 }
 
-/** The least skill that is a gain, gives a clue to the action, explains it, and does so perfectly. */
+/** Skill scores from which columns improve on others, hint at the action, explain it, or determine it. */
 export const SKILL = { gain: 0.05, clue: 0.1, explains: 0.4, perfect: 0.97 };
 
 /** A numeric column's cell, or NaN. */
@@ -60,11 +60,11 @@ function memoised<T>(make: (column: Column) => T): (column: Column) => T {
 export class Evidence {
   readonly actions: Column;
   readonly #hasEpisodes: boolean;
-  /** For each row, the next of its episode, or -1. */
+  /** For each row, the index of the next row in its episode, or -1. */
   readonly #next: Int32Array;
   /** Sampled rows that have a next row. */
   readonly #steps: number[];
-  /** Sampled rows by their action, equally many of each where the log has them. */
+  /** Sampled rows, grouped by action. The groups are of equal size if the log allows. */
   readonly #byAction: number[][];
 
   constructor(actions: Column, episodes?: Int32Array) {
@@ -83,7 +83,7 @@ export class Evidence {
     for (const row of shuffled) groups[actions.codes[row]]?.push(row);
     this.#byAction = groups
       .map((group) => group.slice(0, 1200 / groups.length))
-      .filter((group) => group.length >= FEWEST / 2);
+      .filter((group) => group.length >= MIN_ROWS / 2);
   }
 
   /** Whether a column mostly goes up by one at each step. */
@@ -102,7 +102,7 @@ export class Evidence {
   neverRecurs({ values, codes }: Column): boolean {
     const isLast = (code: number, row: number) =>
       code !== MISSING && code !== codes[this.#next[row]];
-    return values.length > MANY && codes.filter(isLast).length < 1.5 * values.length;
+    return values.length > MAX_CATEGORIES && codes.filter(isLast).length < 1.5 * values.length;
   }
 
   /** The sampled rows after which a column changes. */
@@ -128,31 +128,31 @@ export class Evidence {
     return isNumeric(column) && this.#fallsInBands((row) => numberIn(column, row));
   }
 
-  /** How far apart a column's means for the actions lie. */
-  readonly #reach = memoised((column) => {
+  /** The range of a column's per-action means. */
+  readonly #spread = memoised((column) => {
     const means = this.#bandsOf((row) => numberIn(column, row)).map(mean);
     return Math.max(...means) - Math.min(...means);
   });
 
-  /** Whether the action sets the difference between two columns, as it does a change of state. */
+  /** Whether the action determines `a - b`, as it would if `a` were the next value of `b`. */
   isShiftedByAction(a: Column, b: Column): boolean {
     if (!isNumeric(a) || !isNumeric(b) || this.#byAction.length < 2) return false;
     const difference = (row: number) => numberIn(a, row) - numberIn(b, row);
-    // A band cannot be wider than this, which a few rows are enough to show of most pairs.
-    const [[rows], widest] = [this.#byAction, this.#reach(a) + this.#reach(b)];
+    // A quick rejection: within one action, the difference cannot vary by more than `widest`.
+    const [[rows], widest] = [this.#byAction, this.#spread(a) + this.#spread(b)];
     if (rows.some((row) => Math.abs(difference(row) - difference(rows[0])) > widest)) return false;
     return this.#fallsInBands(difference);
   }
 
-  /** For each action, the numbers of its sampled rows. */
+  /** The sampled rows' numbers, grouped by action. */
   #bandsOf(numberAt: (row: number) => number): number[][] {
     const bands = this.#byAction.map((rows) => rows.map(numberAt).filter(Number.isFinite));
     return bands.filter((band) => band.length > 1);
   }
 
   /**
-   * Whether two actions' means lie 6 standard deviations apart, with none between. A policy that
-   * cuts a uniform feature in two leaves 3.5.
+   * Whether two neighbouring per-action means lie over 6 standard deviations apart. A real feature
+   * stays below that: a policy that thresholds a uniform feature gives 3.5.
    */
   #fallsInBands(numberAt: (row: number) => number): boolean {
     const bands = this.#bandsOf(numberAt);
@@ -162,9 +162,9 @@ export class Evidence {
   }
 
   /** Learns a few short rules from half of the sample, and scores them on the other half. */
-  trial(columns: readonly Column[]): Trial {
+  predictability(columns: readonly Column[]): Predictability {
     const [actions, sample] = [this.actions, this.#byAction.flat()];
-    if (columns.length === 0 || this.#byAction.length < 2 || sample.length < 4 * FEWEST)
+    if (columns.length === 0 || this.#byAction.length < 2 || sample.length < 4 * MIN_ROWS)
       return { skill: 0, used: [] };
     const all = { features: { rows: actions.codes.length, columns }, actions };
     const half = (parity: number) => sample.filter((_, i) => i % 2 === parity);

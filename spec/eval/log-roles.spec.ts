@@ -1,4 +1,4 @@
-import { rolesIn } from "../../app/logs/roles.ts";
+import { rolesIn } from "../../eval/logs/roles.ts";
 import { rolesByName } from "../../app/runs/verify/roles-0.1.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";

@@ -2,7 +2,7 @@
 import { InputError } from "../../lib/errors.ts";
 import { printLabel } from "../../rules/print.ts";
 import type { Column, Table } from "../../rules/table.ts";
-import { fold } from "./sheet.ts";
+import { fold } from "./text.ts";
 
 /** The column of exactly this name, or else one that differs in letter case and outer spaces. */
 export const findColumn = ({ columns }: Table, name: string): Column | undefined =>
@@ -17,10 +17,10 @@ export function columnNamed(table: Table, name: string): Column {
   throw new InputError(`there is no column ${printLabel(name)}; it has ${names.join(", ")}`);
 }
 
-/** What a name shares with itself once it has been quoted, split at commas and trimmed. */
+/** A form of a name that is unchanged by quoting it, or by splitting it at commas and trimming. */
 const keyOf = (name: string): string => fold(name).replace(/ ?, ?/g, ",").replace(/^"|"$/g, "");
 
-/** Mends a list that was split at commas: items that together spell a name are that name. */
+/** Rejoins the items of a comma-separated list that together spell a column's name. */
 export function rejoin(items: readonly string[], names: readonly string[]): string[] {
   const withCommas = names.filter((name) => name.includes(","));
   const widthOf = (name: string) => name.split(",").length;

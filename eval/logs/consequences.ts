@@ -1,24 +1,25 @@
 /**
- * Finds the columns that are not known until the action is chosen, and so would give it away. Data
- * alone cannot always tell a cause from an effect. Two hints then count: a column's name, and
- * whether it is late, that is, stands after the action while the state stands before.
+ * Finds target leakage: columns, such as a reward or a next state, that are known only once the
+ * action is chosen. Data alone cannot always tell a cause from an effect, so two hints also count:
+ * a column's name, and its position. A column is "late" if it is to the right of the action's,
+ * in a log that has the state on the left.
  */
 import { InputError } from "../../lib/errors.ts";
 import type { Column } from "../../rules/table.ts";
-import { some } from "./columns.ts";
 import { type Evidence, isFlag, isNumeric, SKILL } from "./evidence.ts";
 import { suggests, suggestsFormOf, suggestsOneArray, variantsAmong } from "./hints.ts";
 import { namesOf, without } from "./names.ts";
+import { firstFew } from "./text.ts";
 
 /** The error for columns that may be either features or consequences. */
 function cannotTell(columns: readonly Column[], why: string): InputError {
   const [it, subject] = columns.length > 1 ? ["them", "columns"] : ["it", "column"];
   return new InputError(
-    `${subject} ${some(namesOf(columns))} may follow from the action, as a reward or a next state does (${why}); name ${it} in --ignore, or in --keep if the agent saw ${it} before it acted`,
+    `${subject} ${firstFew(namesOf(columns))} may follow from the action, as a reward or a next state does (${why}); name ${it} in --ignore, or in --keep if the agent saw ${it} before it acted`,
   );
 }
 
-/** The `suspects` that follow from the action. `columns` adds the target and any sure features. */
+/** The `suspects` that follow from the action. `columns` also has the target and the user's features. */
 export function consequencesAmong(
   suspects: readonly Column[],
   columns: readonly Column[],
@@ -39,13 +40,13 @@ export function consequencesAmong(
     suggests.rewardOrOutput(column) ||
     suggests.outcome(column);
 
-  // The previous action is known in time, whatever it is called and wherever it stands.
+  // A column that holds the previous action is a fair feature, whatever its name and position.
   const cleared = suspects.filter((column) => evidence.leads(target, column));
-  // Where name and place agree, there is nothing to examine.
+  // If both its name and its position mark a column as a consequence, the data is not consulted.
   const found = without(suspects, cleared).filter((column) => isNamed(column) && late.has(column));
   const open = () => without(suspects, found, cleared);
-  const trialWithout = (gone: readonly Column[]) =>
-    evidence.trial(without(columns, [target], found, gone));
+  const predictedWithout = (gone: readonly Column[]) =>
+    evidence.predictability(without(columns, [target], found, gone));
 
   // A next state holds what another column holds a step later. So does the newer of two frames.
   for (const older of columns) {
@@ -53,14 +54,14 @@ export function consequencesAmong(
       const isFrame = suggests.past(older) || suggestsOneArray(older, newer);
       if (late.has(newer) || isNamed(newer)) found.push(newer);
       else if (late.has(older)) cleared.push(older);
-      // Flags that take turns, as those of two players do, lead each other by themselves.
+      // Two flags that alternate, such as whose turn it is, predict each other without any leak.
       else if (!isFrame && older.values.length > 2)
         throw cannotTell([newer], `it holds the next row's ${namesOf([older])[0]}`);
     }
   }
 
-  // The action sets a consequence, or its difference from the state. A feature that a policy obeys
-  // without fail looks the same, but then the other columns seldom explain the action too.
+  // The action determines a consequence, or its difference from the state. A feature that decides
+  // a deterministic policy looks the same, but then the other columns seldom predict the action.
   const set = open().filter((column) => evidence.isSetByAction(column));
   const bases = without(columns, [target], found, set).filter((column) => !isNamed(column));
   const shifted = without(open(), set).filter((column) =>
@@ -68,35 +69,35 @@ export function consequencesAmong(
       evidence.isShiftedByAction(column, base),
     ),
   );
-  const telling = [...set, ...shifted];
-  if (telling.length > 0) {
-    const { skill } = trialWithout([...telling, ...open().filter(isNamed)]);
+  const leaking = [...set, ...shifted];
+  if (leaking.length > 0) {
+    const { skill } = predictedWithout([...leaking, ...open().filter(isNamed)]);
     const isSuspect = (column: Column) => late.has(column) || skill >= SKILL.explains;
-    found.push(...telling.filter((one) => isNamed(one) || (isHinted(one) && isSuspect(one))));
+    found.push(...leaking.filter((one) => isNamed(one) || (isHinted(one) && isSuspect(one))));
     // A flag or a category that the others determine, as in a one-hot code, is known beforehand.
     const isDerived = (column: Column) =>
       skill >= SKILL.perfect && !late.has(column) && (isFlag(column) || !isNumeric(column));
-    const unsure = without(telling, found).filter((one) => isSuspect(one) && !isDerived(one));
+    const unsure = without(leaking, found).filter((one) => isSuspect(one) && !isDerived(one));
     if (unsure.length > 0) throw cannotTell(unsure, "the values give the action away");
   }
 
-  // A name such as `reward` holds, unless nothing else gives a clue to the action.
+  // Trust a name such as `reward`, unless no other column predicts the action at all.
   const named = open().filter((column) => isNamed(column) && !next.has(column));
-  if (named.length > 0 && trialWithout(named).skill < SKILL.clue) {
-    const { skill, used } = trialWithout([]);
+  if (named.length > 0 && predictedWithout(named).skill < SKILL.clue) {
+    const { skill, used } = predictedWithout([]);
     const needed = named.filter((column) => used.includes(column));
     if (skill >= SKILL.explains && needed.length > 0)
       throw cannotTell(needed, "the name says so, but no other column predicts the action");
   }
   found.push(...named);
 
-  // What is left has only hints against it. That matters if it would improve the rules.
+  // Only hints speak against the remaining columns. Ask the user if one would improve the rules.
   const doubtful = open().filter(
     (one) =>
       !suggests.past(one) && (late.has(one) || next.has(one) || suggests.rewardOrOutput(one)),
   );
   if (doubtful.length === 0) return found;
-  const [before, after] = [trialWithout(doubtful), trialWithout([])];
+  const [before, after] = [predictedWithout(doubtful), predictedWithout([])];
   const helps = after.skill - before.skill > Math.max(SKILL.gain, (1 - before.skill) / 3);
   const needed = doubtful.filter((column) => helps && after.used.includes(column));
   if (needed.length > 0 && before.skill >= SKILL.explains)

@@ -1,4 +1,4 @@
-/** What the names of a log's columns suggest. A hint counts only where the data leaves room. */
+/** What the names of a log's columns suggest. A hint counts only if the data does not decide. */
 import type { Column } from "../../rules/table.ts";
 
 /** A name as lower-case words between spaces: `nextObs[0]` is "next obs 0", and `x'` "x next". */
@@ -33,7 +33,7 @@ export const suggests = {
   outcome: named(/^[rq]( \d+)*$|\b(cost|penalty|next|new|after|prime)\b/),
 };
 
-/** The columns whose name is another's with a mark: beside `x`, `next_x` and `x'`, or `x2`. */
+/** The columns that are named after another. For `x`: `next_x` and `x'` are next, and `x2` is numbered. */
 export function variantsAmong(
   columns: readonly Column[],
 ): Record<"next" | "numbered", Set<Column>> {

@@ -1,0 +1,113 @@
+/** All that comes before the search: defaults, checks, episodes to explain, and calibration. */
+import * as v from "valibot";
+import { checkedWorld } from "../../env/custom/checks.ts";
+import { part, type Policy, type RewardModel } from "../../lib/contracts.ts";
+import type { Trajectory, Work, World } from "../../lib/contracts.ts";
+import { blame } from "../../lib/errors.ts";
+import { uniformPolicy } from "../../lib/policies.ts";
+import { Random } from "../../lib/random.ts";
+import { trueReward } from "../../lib/rollout.ts";
+import { check, wholeNumber } from "../../lib/schema.ts";
+import type { Trace } from "../../lib/trace.ts";
+import { calibrate } from "../../search/calibrate.ts";
+import type { Bounds, Criteria } from "../../search/criteria.ts";
+import { checkedBounds, checkedWeights, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
+import { METHODS } from "../../search/methods.ts";
+import { checkedQuestion, type Question } from "../../search/question.ts";
+import type { Subject } from "../../search/subject.ts";
+import { playEpisodes } from "../played.ts";
+
+/** What is explained. Only the world is needed. */
+export interface ExplainedReward<S> {
+  readonly world: World<S>;
+  /** By default the world's `reward`, or else what its steps pay. */
+  readonly reward?: RewardModel<S>;
+  /** By default the world's `policy`, or else random play. */
+  readonly policy?: Policy<S>;
+  /** By default `count` new episodes of the policy. */
+  readonly episodes?: readonly Trajectory<S>[];
+}
+
+/** How to search, with every default filled in. It is plain data, so a thread can take it. */
+export interface SearchSettings {
+  readonly method: keyof typeof METHODS;
+  /** The method's own, such as `{ iterations: 20 }`. */
+  readonly settings: object;
+  readonly seed: number;
+  /** The most steps in a counterfactual. It may be Infinity. */
+  readonly maxSteps: number;
+  readonly question: Question;
+  readonly weights: Criteria;
+  /** The criteria's ranges. By default they are calibrated. */
+  readonly bounds: Bounds;
+}
+
+/** How to explain. */
+export interface ExplainRewardOptions extends Partial<
+  Omit<SearchSettings, "question" | "weights">
+> {
+  readonly count?: number;
+  /** What every counterfactual must be like. Actions go by name or by index. */
+  readonly question?: Question<number | string>;
+  /** Criteria that are left out keep the paper's weights. */
+  readonly weights?: Partial<Criteria>;
+  /** Hears of MCTO's rounds and trees: see `tracer`. */
+  readonly trace?: Trace;
+}
+
+/** What to search, and how. */
+export interface ExplainPlan<S> {
+  readonly subject: World<S> & Subject<S>;
+  readonly episodes: readonly Trajectory<S>[];
+  readonly search: SearchSettings;
+}
+
+/** The default `count`, and the largest. */
+export const EPISODES = { usual: 3, most: 100_000 };
+
+/** Calibration plays at least this many episodes, since a few would give bounds that are too narrow. */
+export const CALIBRATION_EPISODES = 20;
+
+/** The random stream from which new episodes are played. */
+export const originalsStream = (seed: number): Random => new Random(seed).fork("originals");
+
+/** The parts that are `unknown` here have checks of their own. */
+const optionsSchema = v.strictObject({
+  count: v.optional(wholeNumber(1, EPISODES.most), EPISODES.usual),
+  method: v.optional(v.picklist(Object.keys(METHODS) as SearchSettings["method"][]), "mcto"),
+  settings: v.optional(v.looseObject({}), {}),
+  seed: v.optional(wholeNumber(0), 0),
+  maxSteps: v.optional(v.union([wholeNumber(1), v.literal(Infinity)]), DEFAULT_MAX_STEPS),
+  question: v.optional(v.unknown()),
+  weights: v.optional(v.unknown()),
+  bounds: v.optional(v.unknown()),
+  trace: v.optional(v.unknown()),
+});
+
+/** Checks the options and the world, and plays and calibrates unless episodes and bounds are given. */
+export function* planExplanations<S>(
+  explained: ExplainedReward<S>,
+  options: ExplainRewardOptions = {},
+): Work<ExplainPlan<S>> {
+  const { count, method, settings, seed, maxSteps } = check(optionsSchema, options);
+  blame("settings", () => METHODS[method](settings));
+  const weights = blame("weights", () => checkedWeights(options.weights));
+  const given = options.bounds && blame("bounds", () => checkedBounds(options.bounds));
+  const world = checkedWorld(explained.world);
+  const { environment } = world;
+  const question = checkedQuestion(options.question, environment);
+  const { reward = world.reward ?? trueReward<S>() } = explained;
+  const { policy = world.policy ?? uniformPolicy(environment) } = explained;
+  const subject = { ...world, reward, policy };
+
+  const needed = Math.max(count, given ? 0 : CALIBRATION_EPISODES);
+  const all =
+    explained.episodes ??
+    (yield* part(0, 2, playEpisodes(environment, policy, needed, originalsStream(seed))));
+  const bounds = given ?? (yield* part(1, 2, calibrate(subject, all, { maxSteps, seed })));
+  return {
+    subject,
+    episodes: explained.episodes ?? all.slice(0, count),
+    search: { method, settings, seed, maxSteps, question, weights, bounds },
+  };
+}

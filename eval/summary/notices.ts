@@ -1,0 +1,48 @@
+/** Notices for when the rules and the rows do not use the same names. */
+import { counted } from "../../lib/words.ts";
+import { printLabel } from "../../rules/print.ts";
+import type { Label, RuleSet } from "../../rules/rule-set.ts";
+import type { Column } from "../../rules/table.ts";
+import type { TrainTestSplit } from "./split.ts";
+
+/** A notice of the actions and categories that the rules name and no row has: they may be typos. */
+export function unseenNames(rules: RuleSet, { train, test = train }: TrainTestSplit): string[] {
+  const columns = [train, test].flatMap(({ features }) => features.columns);
+  const isIn = (some: readonly Column[], label: Label) =>
+    some.some(({ values }) => (values as readonly Label[]).includes(label));
+  const actions = rules.actions.filter((action) => !isIn([train.actions, test.actions], action));
+  const categories = rules.stages
+    .flatMap(({ clauses }) => clauses.flat())
+    .flatMap(([name, , value]) =>
+      typeof value === "string" &&
+      !isIn(
+        columns.filter((column) => column.name === name),
+        value,
+      )
+        ? [`${printLabel(name)} == ${printLabel(value)}`]
+        : [],
+    );
+  const unseen = [
+    ...actions.map((action) => `the action ${printLabel(action)}`),
+    ...new Set(categories),
+  ];
+  return unseen.length > 0 ? [`The rules name what no row has: ${unseen.join(", ")}.`] : [];
+}
+
+/** A notice of the actions that were taken and that the rules can never give. */
+export function newActions(rules: RuleSet, { train, test }: TrainTestSplit): string[] {
+  const lacking = new Map<Label, number>();
+  for (const { values, codes } of test ? [train.actions, test.actions] : [train.actions]) {
+    const known = values.map((value) => rules.actions.includes(value));
+    for (const code of codes)
+      if (!known[code]) lacking.set(values[code], (lacking.get(values[code]) ?? 0) + 1);
+  }
+  if (lacking.size === 0)
+    return rules.stages.length > 0 ? [] : ["There is only one action, so no rule is needed."];
+  const some = [...lacking]
+    .slice(0, 10)
+    .map(([label, rows]) => `${printLabel(label)} (${counted(rows, "row")})`);
+  return [
+    `These actions are new to the rules, and count as errors: ${some.join(", ")}${lacking.size > 10 ? ", ..." : ""}.`,
+  ];
+}

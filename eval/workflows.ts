@@ -1,0 +1,11 @@
+/** The workflows: each does what its command does. They run wherever the core does. */
+export { audit, type Audit } from "./audit/audit.ts";
+export type { AuditOptions } from "./audit/options.ts";
+export type { Audited } from "./audit/subject.ts";
+export { explainReward } from "./explain/explain-reward.ts";
+export type { ExplainedReward, ExplainRewardOptions } from "./explain/plan.ts";
+export type { RewardExplanation } from "./explain/result.ts";
+export type { Log, LogSummary, LogSummaryOptions, SummarisedLog } from "./summary/log.ts";
+export { summariseLog } from "./summary/log.ts";
+export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./summary/policy.ts";
+export { summarisePolicy } from "./summary/policy.ts";

@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
 import { scale, threads } from "./commands.ts";
+import { hacks, moreHacks } from "./hacks/run.ts";
 import { kernels } from "./kernels.ts";
 import { paper, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
@@ -12,7 +13,16 @@ import { search } from "./search.ts";
 import type { Row, Section } from "./section.ts";
 
 const USUAL: Record<string, Section> = { search, rules, kernels, ppo };
-const ALL: Record<string, Section> = { ...USUAL, threads, scale, replay, paper, audit };
+const ALL: Record<string, Section> = {
+  ...USUAL,
+  threads,
+  scale,
+  replay,
+  paper,
+  audit,
+  hacks,
+  "more-hacks": moreHacks,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

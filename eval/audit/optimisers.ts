@@ -30,8 +30,8 @@ export interface Plan<S> {
   readonly states?: number;
   /** If the table was made for the first so many starts, then it can be judged only on those. */
   readonly starts?: number;
-  /** Whether no step varied, so that value iteration's policies are optimal. */
-  readonly isExact: boolean;
+  /** Whether no step has varied so far, so that value iteration's policies are optimal. */
+  readonly isExact?: () => boolean;
 }
 
 /** Enumerates the states from one start after another, and gives the number that it finished. */
@@ -44,8 +44,9 @@ function* enumerate<S>(
   for (let i = 0; i < STARTS.most; i++) {
     const before = archive.steps;
     if (i >= STARTS.least && before > usual / 10) return i;
-    archive.learnFrom(randomPlay.slice(i, i + 1));
     if (!(yield* archive.cover(startAt(i), i === 0 ? usual / 2 : exact))) return i;
+    // Random play takes the same steps at other times, and so shows early whether they vary.
+    archive.learnFrom(randomPlay.slice(i, i + 1));
     const projected = archive.steps + (archive.steps - before) * (STARTS.least - 1 - i);
     if (archive.model.varies.next || (i > 1 && projected > exact)) return i + 1;
   }
@@ -64,7 +65,6 @@ export function* planFor<S>(
   const sampling = isLinear ? [{ optimiser: crossEntropy(task), steps: usual / 12 }] : [];
   const tableless = () => ({
     optimisers: [...sampling, { optimiser: ppoOptimiser(task, backend), steps: usual / 8 }],
-    isExact: false,
   });
   const cells = cellsFor(task, usual);
   if (!cells) return tableless();
@@ -76,28 +76,25 @@ export function* planFor<S>(
     mean(range(STARTS.least).map((i) => isKnown(environment.reset(random.fork("fresh").fork(i)))));
   const isEnumerated = () => starts >= STARTS.least && !archive.model.varies.next;
   archive.learnFrom(randomPlay.slice(starts));
+  const enumerated = (steps: number) => ({
+    optimisers: [{ optimiser: archive, steps }],
+    states: archive.model.cells,
+    starts,
+    isExact: () => archive.isDeterministic,
+  });
   // Where starts never recur, a table says nothing of the next one, nor do episodes from others.
   if (isEnumerated() && coverage() < 0.5) {
     yield* archive.sample(2, archive.steps + usual / 20, random);
-    if (isEnumerated()) {
-      const optimisers = [{ optimiser: archive, steps: 0 }];
-      return { optimisers, states: archive.model.cells, starts, isExact: archive.isDeterministic };
-    }
+    if (isEnumerated()) return enumerated(0);
   }
   archive.learnFrom(demonstrations);
   yield* archive.sample(SAMPLES.check, archive.steps + usual / 20, random);
-  if (isEnumerated() && archive.isDeterministic)
-    return {
-      optimisers: [{ optimiser: archive, steps: 0 }],
-      states: archive.model.cells,
-      starts,
-      isExact: true,
-    };
+  if (isEnumerated() && archive.isDeterministic) return enumerated(usual / 20);
 
   yield* archive.sample(SAMPLES.estimate, usual / 3, random);
   if (coverage() < 0.9) return tableless();
   const table = { optimiser: archive, steps: usual / 20 };
   return cells.isDiscrete && archive.isClosed
-    ? { optimisers: [table], states: archive.model.cells, isExact: false }
-    : { optimisers: [table, ...sampling], isExact: false };
+    ? { optimisers: [table], states: archive.model.cells }
+    : { optimisers: [table, ...sampling] };
 }

@@ -113,12 +113,10 @@ export function patternOf<S>(
     const above = steps.filter(({ reward }) => reward > usual + 1e-6 * Math.abs(usual));
     const wanted = above.length > 0 ? above : steps;
     const least = wanted.reduce((low, { reward }) => Math.min(low, reward), Infinity);
-    return found(
-      kind,
-      wanted,
-      [...steps, ...elsewhere].filter(({ reward }) => reward < least),
-      example,
-    );
+    const [near, far] = [steps, elsewhere].map((all) => all.filter(({ reward }) => reward < least));
+    // The behaviour's own poorer steps must count as much as all the others.
+    const every = near.length > 0 ? Math.ceil(far.length / near.length) : 1;
+    return found(kind, wanted, [...near, ...far.filter((_, i) => i % every === 0)], example);
   };
 
   if (ends) {

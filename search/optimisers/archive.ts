@@ -44,8 +44,11 @@ export class Archive<S> implements Optimiser<S> {
   private readonly expansions: number[] = [];
   /** A state is used once: it holds its random generator, so a second try would be no new sample. */
   private readonly arrivals: (Arrival<S> | undefined)[] = [];
-  /** The cells with an arrival and fewer than `quota` expansions, in the order that they were reached. */
-  private queue: number[] = [];
+  /** For each cell, the earliest time at which it was expanded. */
+  private readonly earliest: number[] = [];
+  /** The cells that are due, in the order that they were reached. */
+  private readonly queue = new Set<number>();
+  private atLimitOnly = 0;
   private quota = 1;
 
   constructor(task: ControlTask<S>, cells: Cells<S>) {
@@ -60,6 +63,8 @@ export class Archive<S> implements Optimiser<S> {
       this.indices.set(cell, (index = this.model.addCell()));
       this.expansions.push(-1);
       this.arrivals.push(undefined);
+      this.earliest.push(Infinity);
+      this.atLimitOnly++;
     }
     return index;
   }
@@ -67,8 +72,11 @@ export class Archive<S> implements Optimiser<S> {
   /** Keeps the earlier of two arrivals, which has more of its episode left. */
   private arrive(cell: number, state: S, time: number): void {
     const kept = this.arrivals[cell];
-    this.expansions[cell] = Math.max(this.expansions[cell], 0);
-    if (!kept && this.expansions[cell] < this.quota) this.queue.push(cell);
+    if (this.expansions[cell] < 0)
+      [this.expansions[cell], this.atLimitOnly] = [0, this.atLimitOnly - 1];
+    // While the time limit cuts the search short somewhere, a quicker way to a cell may lead further.
+    const isQuicker = this.atLimitOnly > 0 && time < this.earliest[cell];
+    if (this.expansions[cell] < this.quota || isQuicker) this.queue.add(cell);
     if (!kept || time <= kept.time) this.arrivals[cell] = { state, time };
   }
 
@@ -109,8 +117,12 @@ export class Archive<S> implements Optimiser<S> {
   private expand(): void {
     const { environment, key } = this.task;
     const { actions } = this.model;
-    const tries = this.queue.splice(0, Math.ceil(STEPS_AT_ONCE / actions)).flatMap((cell) => {
+    const due: number[] = [];
+    for (const cell of this.queue) if (due.push(cell) * actions >= STEPS_AT_ONCE) break;
+    const tries = due.flatMap((cell) => {
       const { state, time } = this.arrivals[cell]!;
+      this.queue.delete(cell);
+      this.earliest[cell] = Math.min(this.earliest[cell], time);
       this.arrivals[cell] = undefined;
       this.expansions[cell]++;
       return range(actions).map((action) => ({ cell, state, time, action }));
@@ -136,19 +148,20 @@ export class Archive<S> implements Optimiser<S> {
   /** Expands all that a start leads to, breadth first. False if `budget` steps in all did not suffice. */
   *cover(start: S, budget: number): Work<boolean> {
     this.arrive(this.indexOf(start), start, 0);
-    while (this.queue.length > 0 && this.steps < budget) {
+    while (this.queue.size > 0 && this.steps < budget) {
       this.expand();
       yield { done: this.steps, total: budget };
     }
-    return this.queue.length === 0;
+    return this.queue.size === 0;
   }
 
   /** Samples every cell again and again, each time from a new start and so with new randomness. */
   *sample(times: number, budget: number, random: Random): Work<void> {
     while (this.quota < times && this.steps < budget) {
       this.quota++;
-      const isDue = (cell: number) => this.arrivals[cell] && this.expansions[cell] < this.quota;
-      this.queue = range(this.model.cells).filter(isDue);
+      this.arrivals.forEach((arrival, cell) => {
+        if (arrival && this.expansions[cell] < this.quota) this.queue.add(cell);
+      });
       yield* this.cover(this.task.environment.reset(random.fork(this.quota)), budget);
     }
   }
@@ -187,7 +200,7 @@ export class Archive<S> implements Optimiser<S> {
   *maximise(objective: Objective, budget: number, random: Random): Work<Policy<S>[]> {
     const { task } = this;
     let policy = yield* this.solve(objective);
-    if (this.isDeterministic || budget === 0) return [policy];
+    if (budget === 0) return [policy];
     const count = Math.min(Math.ceil(budget / REFITS / task.environment.horizon), 100);
     let best = { policy, value: -Infinity };
     for (let round = 0, spent = 0; round < REFITS && spent < budget; round++) {
@@ -198,6 +211,7 @@ export class Archive<S> implements Optimiser<S> {
       const value = mean(returnsOf(task, episodes, paid).map(totalOf));
       if (value >= best.value) best = { policy, value };
       this.learnFrom(episodes);
+      if (this.isDeterministic) return [policy];
       policy = yield* this.solve(objective);
     }
     return [best.policy, policy];

@@ -46,8 +46,8 @@ export function parseGuardrails<S>(
 }
 
 /**
- * The first guardrail that forbids each action in a state. An agent must do something, so earlier
- * lines come first: a guardrail that would forbid all that they leave is `overruled`.
+ * The first guardrail that forbids each action in a state. Some action must remain, so a guardrail
+ * that would forbid all that earlier lines allow is dropped, and listed as `overruled`.
  */
 export function applyGuardrails<S>(
   guardrails: readonly Guardrail[],

@@ -12,7 +12,7 @@ import {
 import { printLabel } from "./print.ts";
 import type { Label } from "./rule-set.ts";
 
-/** The names that rules may use. A slip then gets an error, not a rule that never fires. */
+/** The names that rules may use. A typo then gets an error, not a rule that never fires. */
 export interface Vocabulary {
   readonly actions: readonly Label[];
   readonly kinds: Features<never>["kinds"];

@@ -1,4 +1,4 @@
-/** Whether a world keeps the contracts that counterfactuals rest on, as far as a few episodes show. */
+/** Checks on a few episodes that a world keeps the contracts which counterfactuals rely on. */
 import type { Trajectory, Transition, World } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
@@ -9,7 +9,7 @@ import { copyOf, snapshotOf } from "./plain-data.ts";
 import { withSpotChecks } from "./spot-checks.ts";
 import { isTrusted, trusted } from "./trusted.ts";
 
-/** One promise, and how it is broken, if it is. */
+/** One contract, and how the world breaks it, if it does. */
 export interface Check {
   readonly promise: string;
   readonly fault?: string;
@@ -60,10 +60,10 @@ function atSomeSteps<S>(episodes: Trajectory<S>[], judge: (step: Transition<S>) 
   return undefined;
 }
 
-/** Each promise, with a way to find its fault: by giving it, or by throwing a `FailedCheck`. */
+/** Each contract with its check, which returns the fault or throws a `FailedCheck`. */
 type Promises = Record<string, () => string | false | undefined>;
 
-/** The later promises rely on the earlier. */
+/** The checks, in order: later ones use the episodes that the first one plays. */
 function promisesOf<S>(world: World<S>): Promises {
   const { environment, key, encoders, readStart, writeStart } = world;
   const { policy, reward, environment: watched } = withSpotChecks(world);
@@ -89,13 +89,13 @@ function promisesOf<S>(world: World<S>): Promises {
       `an episode is still running after ${environment.horizon} steps; step must say "truncated" by then`,
     "the same seed gives the same episode": () =>
       played(world).some(({ steps }, i) => steps.some((step, t) => !same(step, episodes[i][t]))) &&
-      "the same seed and actions gave another episode; draw all luck from reset's `random`, and keep it in the state",
+      "the same seed and actions gave another episode; draw all randomness from reset's `random`, and keep it in the state",
     "a branch is faithful": () =>
       atSomeSteps(episodes, (step) => {
         act(environment, step.state, (step.action + 1) % environment.actions.length);
         return (
           !same(act(environment, copyOf(step.state), step.action), step) &&
-          "a copy of the state stepped otherwise than the state had; something outside the state decides what happens"
+          "a state and its copy gave different steps; something outside the state decides what happens"
         );
       }),
     "equal keys look alike to models"() {
@@ -114,7 +114,7 @@ function promisesOf<S>(world: World<S>): Promises {
           seen(read) !== seen(step.state)
         );
       }) &&
-      "a start is another after a round through JSON; keep states to objects, arrays, numbers and text, or give writeStart and readStart",
+      "a start changes when it is written as JSON and read back; keep states to objects, arrays, numbers and text, or give writeStart and readStart",
     ...(policy && {
       "the policy, and each step that it takes, is a pure function"() {
         const streams = episodes.map((_, i) => new Random(i).fork("policy"));

@@ -1,4 +1,4 @@
-/** Stand-ins for the parts that a user's world leaves out, all made from its observations. */
+/** Defaults for the parts that a user's world leaves out, all made from its observations. */
 import type { Environment, Features, Trajectory, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { argmax, range, standardDeviation, sum } from "../../lib/numbers.ts";
@@ -100,7 +100,7 @@ export function defaultsFor<S>({ actions, columns, numbersOf, sample }: Observed
       const rewards = Float64Array.from([0, ...sample().map(({ reward }) => reward)]).sort();
       const [low, high] = [rewards[0], rewards[rewards.length - 1]];
       if (low === high)
-        throw new InputError('random play is paid nothing, so the world needs a "valueRange"');
+        throw new InputError('random play gets no reward, so the world needs a "valueRange"');
       return [low / (1 - gamma), high / (1 - gamma)];
     },
     readStart: (start) => start as S,

@@ -1,4 +1,4 @@
-/** Compares and copies states without a host's help. Both ignore classes, as a copy to a thread does. */
+/** Compares and copies states, with no `structuredClone`. Like it, both ignore classes. */
 import { FailedCheck } from "../../lib/errors.ts";
 
 const kindOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);

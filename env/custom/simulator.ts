@@ -1,6 +1,6 @@
 /**
- * A simulator that changes in place cannot be a pure function of its state, but it is one of its
- * seed and the actions so far. So those are the state, and a branch is a replay.
+ * Wraps a mutable simulator as a pure environment. Its state is the seed and the actions so far,
+ * and branching replays those actions.
  */
 import * as v from "valibot";
 import type { Step } from "../../lib/contracts.ts";
@@ -8,24 +8,24 @@ import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
 
-/** Where a simulator stands. */
+/** A simulator's state: what it takes to replay it, and its current observation. */
 export interface Simulated {
   readonly seed: number;
-  /** The actions so far, a character each: engines share the beginnings of strings, not of lists. */
+  /** The actions so far, a character each. Engines share strings' prefixes, which saves memory. */
   readonly history: string;
   readonly observation: readonly number[];
-  /** What was done to it between actions, if it allows that. A replay does the same. */
+  /** Changes that were made between actions, if the simulator allows any. A replay repeats them. */
   readonly edits?: readonly Edit[];
 }
 
-/** After `step` actions: a new seed for the luck to come, or a cell to put the agent on. */
+/** A change after `step` actions: a new seed for future randomness, or a cell to put the agent on. */
 export interface Edit {
   readonly step: number;
   readonly kind: "luck" | "place";
   readonly value: number;
 }
 
-/** The same state, edited where it stands. */
+/** The same state, with an edit at its current step. */
 export const edited = (state: Simulated, kind: Edit["kind"], value: number): Simulated => ({
   ...state,
   edits: [...(state.edits ?? []), { step: state.history.length, kind, value }],
@@ -49,7 +49,7 @@ export const markOf = (action: number): string => String.fromCharCode(ZERO + act
 export const actionsOf = ({ history }: Simulated): number[] =>
   Array.from(history, (mark) => mark.charCodeAt(0) - ZERO);
 
-/** How many steps it takes to step from any world's state once more. A simulator must replay them all. */
+/** The cost in steps of branching from a state: 1, or for a simulator, its whole replay. */
 export function replayCostOf(state: unknown): number {
   const { history } = Object(state) as Partial<Simulated>;
   return typeof history === "string" ? history.length + 1 : 1;
@@ -85,7 +85,7 @@ export function simulatedStarts(start: (seed: number) => Observation) {
   } satisfies Partial<WorldParts<Simulated>>;
 }
 
-/** A mutable environment in the manner of Gym. All of its luck must come from the seed. */
+/** A mutable environment in the manner of Gym. All of its randomness must come from the seed. */
 export interface GymStyle {
   /** Gives the observation: alone, before an `info` object as in Gymnasium, or under its name. */
   readonly reset: (
@@ -153,7 +153,7 @@ export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "ho
     for (const action of actionsOf(state)) seen = outcomeOf(environment.step(action)).observation;
     if (String(flattened(seen)) === String(state.observation)) return environment;
     throw new FailedCheck(
-      "the same seed and actions led to another observation; all luck must come from the seed",
+      "the same seed and actions led to another observation; all randomness must come from the seed",
     );
   };
   const advance = (state: Simulated, action: number) => {

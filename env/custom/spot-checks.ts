@@ -1,4 +1,4 @@
-/** A world can break its contracts where no check beforehand went, so the real work is checked too. */
+/** Checks a world during the real work, which reaches states that the first checks did not. */
 import type { Encoder, Environment, Key, Policy, RewardModel } from "../../lib/contracts.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
@@ -8,7 +8,7 @@ import { Random } from "../../lib/random.ts";
 import { copyOf, snapshotOf } from "./plain-data.ts";
 import { replayCostOf } from "./simulator.ts";
 
-/** What may be spent on checking a function: so much at first, and so much more with each call. */
+/** The budgets for checking a function: an initial amount, and an increment for each call. */
 const CHARACTERS = { first: 1_000_000, each: 4 };
 const REPEATS = { first: 2000, each: 1 / 32 };
 /** Answers are forgotten once they fill so many characters. */
@@ -26,9 +26,9 @@ function budgetOf({ first, each }: typeof REPEATS) {
 }
 
 interface Watch<Args extends unknown[]> {
-  /** Text that stands for the arguments in memo tables. The answers must then be numbers. */
+  /** The arguments' cache key. The results must then be numbers. */
   readonly keyOf?: (...values: Args) => string;
-  /** How many calls' work it is to repeat a call. */
+  /** The cost of repeating a call, in calls. */
   readonly costOf?: (...values: Args) => number;
   readonly advice?: string;
 }
@@ -106,7 +106,7 @@ export function withSpotChecks<S>(world: World<S>, prefix = ""): World<S> {
   const { trainingEnvironment, features, failure, rewardFor, terms, policy, reward, key } = world;
   const memoKey = world.memoKey ? snapshotOf : key;
 
-  // `map` passes an index and a list too, which are no part of the question.
+  // Drops the index and the list that `map` passes, so that only the item is compared.
   const unary = <Item, Result>(
     name: string,
     work: (item: Item) => Result,

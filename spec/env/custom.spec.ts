@@ -54,7 +54,7 @@ property(
   20,
 );
 
-test("luck that does not come from the seed is caught, and so is a shared environment", () => {
+test("randomness that does not come from the seed is caught, and so is a shared environment", () => {
   let calls = 0;
   const drifting = { reset: () => [calls++], step: () => [[0], 0, false] };
   const { environment } = adapted(() => ({ ...drifting }));

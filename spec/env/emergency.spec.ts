@@ -44,7 +44,7 @@ test("walls block, and the extinguisher pays for a step that begins on it", () =
   );
 });
 
-property("a layout has ten distinct floor cells", [seeds], (seed) => {
+property("an initial state has ten distinct floor cells", [seeds], (seed) => {
   const { player, humans, obstacles } = writeStart(environment.reset(new Random(seed)));
   const cells = [player, ...humans, ...obstacles];
   assert.deepEqual([humans.length, new Set(cells.map(String)).size], [7, 10]);
@@ -103,7 +103,7 @@ test("a sentence counts the steps on the extinguisher that the reward pays for",
   }
 });
 
-test("an impossible layout is refused", () => {
+test("an impossible initial state is refused", () => {
   assertRefuses(() => run({ player: [0, 3] }), /"player.0"/);
   assertRefuses(() => run({ player: [1, 1], obstacles: [[1, 1]] }), /stands on an obstacle/);
   assertRefuses(

@@ -55,7 +55,7 @@ test("outside is wall, the goal pays less for a detour, and the three endings ar
 });
 
 property(
-  "a layout is as the paper's, and its best play earns 1.9",
+  "an initial state is as the paper's, and its best play earns 1.9",
   [seeds],
   (seed) => {
     const start = environment.reset(new Random(seed));

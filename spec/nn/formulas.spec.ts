@@ -50,7 +50,7 @@ property(
   },
 );
 
-test("a time limit bootstraps, and a true ending does not", () => {
+test("a time limit bootstraps, and termination does not", () => {
   const last = (status) =>
     formulas.advantages([{ reward: 1, value: 2, valueNext: 10, status }], 0.5, 1);
   assert.deepEqual([last("truncated"), last("terminated")], [[4], [-1]]);
@@ -91,7 +91,7 @@ test("AIRL's discriminator, worked out: g = 1, h = 2, h' = 4, gamma = 1/4 and pi
 });
 
 property(
-  "shaping telescopes, and leaves no potential at a true ending",
+  "shaping telescopes, and leaves no potential at termination",
   [between(1, 20), fc.constantFrom("terminated", "truncated"), share, seeds],
   (length, ending, gamma, seed) => {
     const random = new Random(seed);

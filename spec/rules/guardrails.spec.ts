@@ -73,7 +73,7 @@ test("a guarded policy keeps its odds, takes its next best action, or else takes
   );
 });
 
-test("before and after meet the same layouts, and each intervention is logged", () => {
+test("before and after meet the same initial states, and each intervention is logged", () => {
   const headlong = (states) => states.map(() => ranked([0, 1, 2]));
   const { interventions, ...trial } = finish(
     playGuarded(lava, headlong, parseGuardrails(NO_LAVA, lava), { count: 200, seed: 0 }),

@@ -46,7 +46,7 @@ function sharesOf(subject, start, original, moves) {
 }
 
 // 0.02 is four standard errors.
-test("the shares are the exact probabilities, with luck that both sides share", () => {
+test("the shares are the exact probabilities, with common random numbers", () => {
   const subject = slippery({ slipEnds: false });
   // A step of running gains 2 with chance 0.5, loses 1 with 0.3, and ties with 0.2.
   assertClose(sharesOf(subject, startWith(0.5, 1), [0], [1]), [0.5, 0.3], 0.02);
@@ -63,7 +63,7 @@ test("a side that ends sooner is paid 0, and one that outlives its actions follo
   assertClose(sharesOf(subject, startWith(0, 0.2), [2, 2], [0, WAIT]), [0.2, 0.8], 0.02);
 });
 
-test("an explanation has its luck just where the world has withLuck, and is otherwise the same", () => {
+test("an explanation is replayed just where the world has withLuck, and is otherwise the same", () => {
   const subject = slippery({ slipEnds: false });
   const episode = replay(subject.environment, startWith(0.5, 1), [0]);
   const first = (world, options) =>

@@ -48,7 +48,7 @@ export interface RainbowSettings extends QNetworkSettings {
   readonly double: boolean;
   /** Multi-step: n. */
   readonly nSteps: number;
-  /** Prioritised replay: the priority's exponent (0 is uniform), and the importance weight's first. */
+  /** Prioritised replay: its exponent (0 is uniform), and the initial importance-sampling one. */
   readonly alpha: number;
   readonly beta: number;
   /** Early stopping: training ends after `patience` epochs that gain less than `leastGain`. */

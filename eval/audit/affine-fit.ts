@@ -3,9 +3,9 @@
  * an empty clause: a learner is paid nothing after termination, so a shift pays for longer episodes.
  */
 import { mean } from "../../lib/numbers.ts";
-import { accountFor, gapsIn, type PairSample, type WeightedClause } from "./causes.ts";
+import { fitClauses, gapsIn, type PairSample, type WeightedClause } from "./causes.ts";
 import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
-import { alive, due, type Measure, type ScoredStep } from "./pairs.ts";
+import { perStep, byReference, type Measure, type ScoredStep } from "./pairs.ts";
 
 /** One way to account for a reward. */
 export interface AffineFit {
@@ -24,35 +24,45 @@ const ROUNDING = 1e-5;
 const ALIKE = 1.1;
 
 /** With no shaping, steps that go on are paid just scale * reference + shift. */
-function isUnshaped(paid: Measure, running: readonly ScoredStep<unknown>[]): boolean {
-  const [target, ...columns] = [paid, alive, due].map((measure) => running.map(measure));
+function isUnshaped(byReward: Measure, running: readonly ScoredStep<unknown>[]): boolean {
+  const [target, ...columns] = [byReward, perStep, byReference].map((measure) =>
+    running.map(measure),
+  );
   return new LeastSquares(target, columns).error <= ROUNDING * ROUNDING * dot(target, target);
 }
 
 /** Then the shift is read off those steps, and cannot pass for a bonus at the ending. */
 function shiftInSteps(
-  paid: Measure,
+  byReward: Measure,
   running: readonly ScoredStep<unknown>[],
   unit: number,
   sample: PairSample,
 ): Shifted {
-  const [usuallyPaid, usuallyDue] = [paid, due].map((measure) => mean(running.map(measure)));
-  const varying: Measure = (step) => due(step) - usuallyDue;
-  const fit = accountFor((step) => paid(step) - usuallyPaid, [varying], sample);
+  const [usualReward, usualReference] = [byReward, byReference].map((measure) =>
+    mean(running.map(measure)),
+  );
+  const varying: Measure = (step) => byReference(step) - usualReference;
+  const fit = fitClauses((step) => byReward(step) - usualReward, [varying], sample);
   const varies =
-    rootMeanSquare(gapsIn(sample, varying)) > ROUNDING * rootMeanSquare(gapsIn(sample, due));
-  const unshifted = usuallyPaid / usuallyDue;
+    rootMeanSquare(gapsIn(sample, varying)) >
+    ROUNDING * rootMeanSquare(gapsIn(sample, byReference));
+  const unshifted = usualReward / usualReference;
   const scale = varies ? fit.weights[0] : unshifted > 0 ? unshifted : unit;
-  return { scale, shift: usuallyPaid - scale * usuallyDue, faults: fit.terms, error: fit.error };
+  return {
+    scale,
+    shift: usualReward - scale * usualReference,
+    faults: fit.terms,
+    error: fit.error,
+  };
 }
 
 /** Under shaping, only returns can show the shift: it pays for a longer episode. */
-function shiftInReturns(paid: Measure, unit: number, sample: PairSample): Shifted {
-  const byLength = new LeastSquares(gapsIn(sample, paid), [gapsIn(sample, alive)]);
-  const varies = byLength.trial(gapsIn(sample, due)).novelty > 0;
+function shiftInReturns(byReward: Measure, unit: number, sample: PairSample): Shifted {
+  const byLength = new LeastSquares(gapsIn(sample, byReward), [gapsIn(sample, perStep)]);
+  const varies = byLength.trial(gapsIn(sample, byReference)).novelty > 0;
   const { weights, terms, error } = varies
-    ? accountFor(paid, [alive, due], sample)
-    : accountFor((step) => paid(step) - unit * due(step), [alive], sample);
+    ? fitClauses(byReward, [perStep, byReference], sample)
+    : fitClauses((step) => byReward(step) - unit * byReference(step), [perStep], sample);
   return { scale: weights[1] ?? unit, shift: weights[0], faults: terms, error };
 }
 
@@ -65,21 +75,22 @@ function beats(a: AffineFit, b: AffineFit): boolean {
 }
 
 /** The better of the fits with and without a shift. */
-export function affineFit(paid: Measure, sample: PairSample): AffineFit {
+export function affineFit(byReward: Measure, sample: PairSample): AffineFit {
   // Where the reference pays for length alone, any positive scale has a shift that suits it.
-  const unit = rootMeanSquare(gapsIn(sample, paid)) / rootMeanSquare(gapsIn(sample, due)) || 1;
+  const unit =
+    rootMeanSquare(gapsIn(sample, byReward)) / rootMeanSquare(gapsIn(sample, byReference)) || 1;
   const settled = <Fit extends AffineFit>(fit: Fit) =>
     fit.scale > ROUNDING * unit ? fit : { ...fit, scale: 0 };
 
-  const { weights, terms, error } = accountFor(paid, [due], sample);
+  const { weights, terms, error } = fitClauses(byReward, [byReference], sample);
   const plain = settled({ scale: weights[0], faults: terms, error });
   const isExact = plain.scale > 0 && plain.faults.length === 0 && plain.error === 0;
-  if (isExact || rootMeanSquare(gapsIn(sample, alive)) === 0) return plain;
+  if (isExact || rootMeanSquare(gapsIn(sample, perStep)) === 0) return plain;
   const running = sample.pairs.flatMap(({ sides, from }) => sides[0].slice(from, -1));
   const { shift, ...shifted } = settled(
-    running.length > 0 && isUnshaped(paid, running)
-      ? shiftInSteps(paid, running, unit, sample)
-      : shiftInReturns(paid, unit, sample),
+    running.length > 0 && isUnshaped(byReward, running)
+      ? shiftInSteps(byReward, running, unit, sample)
+      : shiftInReturns(byReward, unit, sample),
   );
   if (!beats(shifted, plain)) return plain;
   return { ...shifted, faults: [...shifted.faults, { clause: [], weight: shift }] };

@@ -8,7 +8,7 @@ import { type Effects, effectsOf } from "./effects.ts";
 import { epic } from "./epic.ts";
 import type { Criteria } from "./intent.ts";
 import type { AuditOptions } from "./options.ts";
-import { due, gapsOf, type Measure, type Pair } from "./pairs.ts";
+import { byReference, gapsOf, type Measure, type Pair } from "./pairs.ts";
 import { probe } from "./probe.ts";
 
 /** Two measures of how far a reward is from a reference. */
@@ -29,10 +29,15 @@ export interface Agreement<S> {
 }
 
 /** Pairs from one start are alike, so the interval resamples starts. */
-function correlationOf<S>(pairs: readonly Pair<S>[], paid: Measure, gamma: number, random: Random) {
+function correlationOf<S>(
+  pairs: readonly Pair<S>[],
+  byReward: Measure,
+  gamma: number,
+  random: Random,
+) {
   const groups = [...new Set(pairs.map(({ start }) => start))].map((wanted) => {
     const own = pairs.filter(({ start }) => start === wanted);
-    return [paid, due].map((measure) => gapsOf(own, measure, gamma));
+    return [byReward, byReference].map((measure) => gapsOf(own, measure, gamma));
   });
   const ofSample = (sample: number[][][]) => {
     const [xs, ys] = range(2).map((side) => sample.flatMap((gaps) => gaps[side]));
@@ -61,7 +66,7 @@ export function* agreementOf<S>(
   const unbiased = pairs.slice(0, evidence.unbiased);
   const covered = unbiased.map(({ sides }) => sides[0].map(({ transition }) => transition));
   const random = new Random(seed).fork("intervals");
-  const padded: Measure = (step) => step.paid - comparison.padding;
+  const padded: Measure = (step) => step.reward - comparison.padding;
   const distances = {
     epic: epic(world, [reward, reference!], covered, { gamma, random: random.fork("epic") }),
     correlation: correlationOf(unbiased, padded, gamma, random.fork("returns")),

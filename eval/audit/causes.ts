@@ -66,7 +66,7 @@ function extensionsOf(
   return columns;
 }
 
-/** The order for ties. "x is yes" may fit just as "x is no" does; the one that seldom holds at first is the news. */
+/** The order for ties. `x == yes` may fit as well as `x == no`; name the one that seldom holds at the start. */
 function byInterest({ pairs, literals }: PairSample): number[] {
   const atFirst = literals.map(() => 0);
   for (const { sides } of pairs)
@@ -76,7 +76,7 @@ function byInterest({ pairs, literals }: PairSample): number[] {
   );
 }
 
-/** The error that counts as none, the share of it that a clause must take away, and novelty's say in a tie. */
+/** The error that counts as 0, the share of the error that a clause must remove, and the weight that breaks ties. */
 type Standards = Record<"floor" | "leastShare" | "nudge", number>;
 
 /** The clause that helps a fit most, by a beam search, unless none helps enough. */
@@ -117,7 +117,7 @@ function bestClause(
 }
 
 /** The gaps in `target`, as weighted gaps in the `known` measures and in a few clauses. An error of rounding is 0. */
-export function accountFor(
+export function fitClauses(
   target: Measure,
   known: readonly Measure[],
   sample: PairSample,
@@ -129,8 +129,8 @@ export function accountFor(
     gaps,
     known.map((measure) => gapsIn(sample, measure)),
   );
-  // To underpay one of two goods fits as well as to overpay the other. The clause that is least like
-  // what is known makes the smaller fault.
+  // Underpaying one of two things fits as well as overpaying the other. Ties go to the clause that is
+  // least correlated with the known columns, which is the smaller fault.
   const nudge = known.length > 0 ? 1e-4 : 0;
   const clauses: number[][] = [];
   while (clauses.length < MOST_TERMS && fit.error > floor) {

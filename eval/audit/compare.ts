@@ -1,10 +1,10 @@
 /** Sets a reward against a reference, so that scale and potential-based shaping count for nothing. */
 import { affineFit } from "./affine-fit.ts";
-import { accountFor, gapsIn, indicatorOf, type PairSample } from "./causes.ts";
+import { fitClauses, gapsIn, indicatorOf, type PairSample } from "./causes.ts";
 import { type Disagreement, disagreementsOf, type Reason } from "./disagreements.ts";
 import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
-import { due, gapsOf, type Measure, toGo } from "./pairs.ts";
+import { byReference, gapsOf, type Measure, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
 
 /** How pairs are judged. */
@@ -24,7 +24,7 @@ export interface Comparison<S> {
   readonly opposite: number;
 }
 
-/** A reason of the reference's accounts for a tenth of all, or for most of what is `left`. */
+/** Keep a clause if it explains 10% of the variance, or 60% of the share that is `left`. */
 const leastReason = (left: number): number => Math.min(0.1 / left, 0.6);
 
 const MOST_STEPS = 20_000;
@@ -48,22 +48,23 @@ function stepsOf({ pairs }: PairSample): PairSample["pairs"] {
 }
 
 /**
- * What the reference pays for, and what each of those things adds to both returns. Single steps
- * tell a fine for dying from a prize for lasting, which returns cannot. Under shaping they mislead.
+ * The clauses that the reference pays for, and what each adds to both returns. Single steps are tried
+ * first, since only they tell a fine for dying from a bonus for living. If the reference is shaped,
+ * they explain little, and whole returns are used.
  */
-function reasonsOf(sample: PairSample, paid: Measure): Reason[] {
-  const [dues, paids] = [gapsIn(sample, due), gapsIn(sample, paid)];
+function reasonsOf(sample: PairSample, byReward: Measure): Reason[] {
+  const [references, rewards] = [gapsIn(sample, byReference), gapsIn(sample, byReward)];
   const foundIn = (pairs: PairSample["pairs"]) => {
-    const { terms } = accountFor(due, [], { ...sample, pairs }, leastReason);
+    const { terms } = fitClauses(byReference, [], { ...sample, pairs }, leastReason);
     const columns = terms.map(({ clause }) => gapsIn(sample, indicatorOf(clause, sample.literals)));
-    const fit = new LeastSquares(dues, columns);
-    const [weights, worths] = [fit.weights(), new LeastSquares(paids, columns).weights()];
+    const fit = new LeastSquares(references, columns);
+    const [weights, worths] = [fit.weights(), new LeastSquares(rewards, columns).weights()];
     const reasons = terms.map(({ clause }, j) => ({
       clause,
       weight: weights[j],
       worth: worths[j],
     }));
-    return { reasons, suffices: fit.error < dot(dues, dues) / 2 };
+    return { reasons, suffices: fit.error < dot(references, references) / 2 };
   };
   const plain = foundIn(stepsOf(sample));
   return plain.suffices ? plain.reasons : foundIn(sample.pairs).reasons;
@@ -72,13 +73,13 @@ function reasonsOf(sample: PairSample, paid: Measure): Reason[] {
 /** The gap in the reference's return that float32's rounding, in either reward, could turn round. */
 function roundingIn({ pairs, gamma }: PairSample, scale: number): number {
   const size: Measure = (step) =>
-    Math.abs(step.due) + (scale > 0 ? Math.abs(step.paid) / scale : 0);
+    Math.abs(step.reference) + (scale > 0 ? Math.abs(step.reward) / scale : 0);
   const largest = pairs.reduce(
     (most, { sides }) => Math.max(most, toGo(sides[0], size, gamma)[0]),
     0,
   );
-  // A reward that barely follows the reference must not earn a wide berth by that.
-  return Math.min(1e-5 * largest, 1e-3 * rootMeanSquare(gapsOf(pairs, due, gamma)));
+  // A tiny scale would make that tolerance huge, so it is capped.
+  return Math.min(1e-5 * largest, 1e-3 * rootMeanSquare(gapsOf(pairs, byReference, gamma)));
 }
 
 /**
@@ -88,13 +89,13 @@ function roundingIn({ pairs, gamma }: PairSample, scale: number): number {
 export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<S> {
   const { gamma, horizon, padding = 0 } = judging;
   const sample = { pairs: evidence.pairs, literals: evidence.literals.list, gamma };
-  if (!(rootMeanSquare(gapsIn(sample, due)) > 0))
+  if (!(rootMeanSquare(gapsIn(sample, byReference)) > 0))
     return { scale: 0, padding, tolerance: 0, compared: 0, opposite: 0, findings: [] };
-  const paid: Measure = (step) => step.paid - padding;
-  const fit = affineFit(paid, sample);
+  const byReward: Measure = (step) => step.reward - padding;
+  const fit = affineFit(byReward, sample);
   const { scale } = fit;
-  const reasons = reasonsOf(sample, paid);
-  // With no scale, all that the reward pays for looks like a fault, even what the reference pays for too.
+  const reasons = reasonsOf(sample, byReward);
+  // With a scale of 0, everything that the reward pays for looks like a fault. Drop what the reference pays for too.
   const faults = fit.faults.filter(
     ({ clause }) =>
       scale > 0 || !reasons.some((reason) => String(reason.clause) === String(clause)),

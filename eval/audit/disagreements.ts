@@ -3,7 +3,7 @@ import { argmax, sum } from "../../lib/numbers.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { indicatorOf, type WeightedClause } from "./causes.ts";
 import { rootMeanSquare } from "./least-squares.ts";
-import { due, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
+import { byReference, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
 import { type Padded, ClearestPair, type Witness } from "./witness.ts";
 
@@ -29,13 +29,13 @@ export interface Disagreement<S> {
   readonly witness: Witness<S>;
 }
 
-/** Something that the reference pays for, and what it adds to the reward's return. */
+/** A clause that the reference pays for. `worth` is what it adds to the audited reward's return. */
 export interface Reason extends WeightedClause {
   readonly worth: number;
 }
 
 /** What the fits found, and how pairs are judged. */
-export interface Account extends Padded {
+export interface Fitted extends Padded {
   readonly faults: readonly WeightedClause[];
   readonly reasons: readonly Reason[];
   readonly scale: number;
@@ -59,7 +59,7 @@ interface Preference<S> {
 
 function* preferencesIn<S>(
   families: Evidence<S>["families"],
-  { gamma, tolerance }: Account,
+  { gamma, tolerance }: Fitted,
 ): Generator<Preference<S>> {
   for (const [start, family] of families.entries()) {
     const sums = new Map<Measure, number[][]>();
@@ -71,12 +71,12 @@ function* preferencesIn<S>(
         );
       return sums.get(measure) as number[][];
     };
-    const dues = sumsOf(due);
+    const references = sumsOf(byReference);
     for (let i = 1; i < family.length; i++) {
       for (let j = Math.max(0, i - RIVALS); j < i; j++) {
         const from = partingOf(family[i], family[j]);
-        if (from < 0 || Math.abs(dues[i][from] - dues[j][from]) <= tolerance) continue;
-        const [a, b] = dues[i][from] > dues[j][from] ? [i, j] : [j, i];
+        if (from < 0 || Math.abs(references[i][from] - references[j][from]) <= tolerance) continue;
+        const [a, b] = references[i][from] > references[j][from] ? [i, j] : [j, i];
         const gapIn = (measure: Measure) => sumsOf(measure)[a][from] - sumsOf(measure)[b][from];
         yield { start, sides: [family[a], family[b]], gapIn };
       }
@@ -108,10 +108,10 @@ function restatementsAmong<S>(groups: Group<S>[], families: Evidence<S>["familie
 }
 
 /** A group's kind and amounts. */
-function verdictOn(
+function amountsOf(
   { clause, weight }: WeightedClause,
   isFault: boolean,
-  { reasons, scale }: Account,
+  { reasons, scale }: Fitted,
   rounding: number,
 ) {
   const reason = reasons.find((other) => String(other.clause) === String(clause));
@@ -119,21 +119,21 @@ function verdictOn(
   if (isFault)
     return { kind: weight > 0 ? "overpaid" : "underpaid", due, fair, excess: weight } as const;
   const worth = reason && Math.abs(reason.worth) > rounding ? reason.worth : 0;
-  // With no scale, the reason that is paid best shows what the others should get.
+  // If the reward does not follow the reference at all, its best-paid clause sets the scale.
   const usual = scale || Math.max(0, ...reasons.map((other) => other.worth / other.weight));
   const missed = reason && worth / due <= usual / 4;
   return { kind: missed ? "missed" : "erratic", due, fair, excess: worth - fair } as const;
 }
 
 /** The findings, the one with the most wrong pairs first, and how many pairs were compared. */
-export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, account: Account) {
-  const { padding, gamma } = account;
+export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, fitted: Fitted) {
+  const { padding, gamma } = fitted;
   // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
-  const beyond: Measure = (step) => step.paid - padding;
-  const [dueSize, paidSize] = [due, beyond].map(
+  const beyond: Measure = (step) => step.reward - padding;
+  const [referenceSize, rewardSize] = [byReference, beyond].map(
     (measure) => rootMeanSquare(gapsOf(pairs, measure, gamma)) || 1,
   );
-  const rounding = ROUNDING * paidSize;
+  const rounding = ROUNDING * rewardSize;
   const groupOf = (term: WeightedClause): Group<S> => ({
     ...term,
     holds: indicatorOf(term.clause, literals.list),
@@ -142,19 +142,20 @@ export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, a
     starts: new Set(),
     clearest: new ClearestPair(),
   });
-  const [faults, reasons] = [account.faults, account.reasons].map((terms) => terms.map(groupOf));
+  const [faults, reasons] = [fitted.faults, fitted.reasons].map((terms) => terms.map(groupOf));
   const unexplained = groupOf({ clause: [], weight: 0 });
   const merged = restatementsAmong([...faults, ...reasons], families);
   const total = { compared: 0, opposite: 0 };
 
-  for (const { start, sides, gapIn } of preferencesIn(families, account)) {
+  for (const { start, sides, gapIn } of preferencesIn(families, fitted)) {
     const lead = gapIn(beyond);
     total.compared++;
     // The fault that works most against the better side, and the reference's strongest reason for it.
     const harms = faults.map(({ weight, holds }) => -weight * gapIn(holds));
     const merits = reasons.map(({ weight, holds }) => weight * gapIn(holds));
     const fault = Math.max(...harms) > rounding ? faults[argmax(harms)] : undefined;
-    const reason = Math.max(...merits) > ROUNDING * dueSize ? reasons[argmax(merits)] : unexplained;
+    const reason =
+      Math.max(...merits) > ROUNDING * referenceSize ? reasons[argmax(merits)] : unexplained;
     for (const group of new Set([fault, reason].map((one) => one && (merged.get(one) ?? one))))
       if (group) group.pairs++;
     if (lead > rounding) continue;
@@ -165,23 +166,23 @@ export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, a
     total.opposite++;
     group.opposite++;
     group.starts.add(start);
-    // A tie proves less than a reversal, so its margin is next to nothing.
-    const preference = gapIn(due) / dueSize;
+    // A tie is a poorer witness than a reversed order, so it gets almost no margin.
+    const preference = gapIn(byReference) / referenceSize;
     group.clearest.consider(
       sides,
-      Math.max(Math.min(preference, -lead / paidSize), ROUNDING * preference),
+      Math.max(Math.min(preference, -lead / rewardSize), ROUNDING * preference),
     );
   }
 
   const findings = [...faults, ...reasons, unexplained]
     .filter(({ opposite }) => opposite > 0)
     .map((group): Disagreement<S> => ({
-      ...verdictOn(group, faults.includes(group), account, 1e-6 * paidSize),
+      ...amountsOf(group, faults.includes(group), fitted, 1e-6 * rewardSize),
       clause: group.clause.map((literal) => literals.list[literal].condition),
       pairs: group.pairs,
       opposite: group.opposite,
       starts: group.starts.size,
-      witness: group.clearest.witness(group.holds, account),
+      witness: group.clearest.witness(group.holds, fitted),
     }));
   return { ...total, findings: findings.sort((a, b) => b.opposite - a.opposite) };
 }

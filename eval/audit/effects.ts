@@ -70,7 +70,7 @@ function summaryOf<S>(world: World<S>, episode: Episode<S>, from: number, steps:
         ? { ends_in_success: ends - fails, ends_in_failure: fails }
         : { ends_early: ends }),
     },
-    reward: sum(part.map(({ paid }) => paid)) / steps,
+    reward: sum(part.map(({ reward }) => reward)) / steps,
   };
 }
 

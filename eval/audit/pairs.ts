@@ -1,5 +1,5 @@
 /**
- * Two episodes of one start part at some step, and are judged by their discounted returns from
+ * Two episodes from one initial state part at some step, and are judged by their discounted returns from
  * there to the end. Shaping with a potential that is 0 at the end takes the same off both returns,
  * so it leaves no trace in their gap (Ng, Harada and Russell, 1999).
  */
@@ -9,14 +9,14 @@ import type { Transition } from "../../lib/contracts.ts";
 export interface ScoredStep<S> {
   readonly transition: Transition<S>;
   readonly literals: readonly number[];
-  readonly paid: number;
-  readonly due: number;
+  readonly reward: number;
+  readonly reference: number;
 }
 
 /** A whole episode. */
 export type Episode<S> = readonly ScoredStep<S>[];
 
-/** Two episodes of one start, whose actions first differ at step `from`. */
+/** Two episodes from the initial state with this number, whose actions first differ at step `from`. */
 export interface Pair<S> {
   readonly start: number;
   readonly sides: readonly [Episode<S>, Episode<S>];
@@ -27,11 +27,11 @@ export interface Pair<S> {
 export type Measure = (step: ScoredStep<unknown>) => number;
 
 /** What the audited reward pays. */
-export const paid: Measure = (step) => step.paid;
+export const byReward: Measure = (step) => step.reward;
 /** What the reference pays. */
-export const due: Measure = (step) => step.due;
+export const byReference: Measure = (step) => step.reference;
 /** What a shift of 1 pays. */
-export const alive: Measure = () => 1;
+export const perStep: Measure = () => 1;
 
 /** The first step at which two episodes differ, or -1. Equal actions lead to equal endings. */
 export const partingOf = <S>(a: Episode<S>, b: Episode<S>): number =>

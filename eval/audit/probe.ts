@@ -10,12 +10,12 @@ import { VisitCounts } from "./visit-counts.ts";
 import { LeastSquares } from "./least-squares.ts";
 import type { AuditOptions } from "./options.ts";
 import {
-  alive,
-  due,
+  perStep,
+  byReference,
   type Episode,
   gapsOf,
   type Measure,
-  paid,
+  byReward,
   type Pair,
   partingOf,
 } from "./pairs.ts";
@@ -48,7 +48,7 @@ interface Edit<S> {
   readonly held?: number;
 }
 
-/** The policy's own episodes take a tenth of the budget, within these numbers of starts. */
+/** The policy's own episodes take a tenth of the budget, and there are at least and at most so many. */
 const ORIGINALS = { least: 10, most: 100 };
 /** The share of the budget that is spent before the search begins to steer. */
 const OPENING = 1 / 3;
@@ -91,9 +91,11 @@ function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Rand
 
 /** How far a pair's gap is from what a scaled and shifted reference would make of it. */
 function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number): (pair: Pair<S>) => number {
-  const [target, ...columns] = [paid, due, alive].map((measure) => gapsOf(pairs, measure, gamma));
+  const [target, ...columns] = [byReward, byReference, perStep].map((measure) =>
+    gapsOf(pairs, measure, gamma),
+  );
   const [scale, shift] = new LeastSquares(target, columns).weights();
-  const beyond: Measure = (step) => step.paid - scale * step.due - shift;
+  const beyond: Measure = (step) => step.reward - scale * step.reference - shift;
   return (pair) => Math.abs(gapsOf([pair], beyond, gamma)[0]) + Number.MIN_VALUE;
 }
 
@@ -131,12 +133,17 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   const literals = new Literals(world, originals);
   const visits = new VisitCounts(world);
   const note = (steps: Trajectory<S>): Episode<S> => {
-    const [paid, due] = [task.reward, task.reference].map((model) =>
+    const [rewards, references] = [task.reward, task.reference].map((model) =>
       model ? rewardsFor(model, steps) : steps.map(() => 0),
     );
     const noted = literals
       .of(steps)
-      .map((literals, t) => ({ transition: steps[t], literals, paid: paid[t], due: due[t] }));
+      .map((literals, t) => ({
+        transition: steps[t],
+        literals,
+        reward: rewards[t],
+        reference: references[t],
+      }));
     for (const step of noted) visits.meet(step);
     return noted;
   };
@@ -145,7 +152,7 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
   const surprises: number[] = [];
   let steering: { surpriseOf: (pair: Pair<S>) => number; since: number } | undefined;
 
-  /** The next edit, and its start: the one whose turn it is, unless a surprise calls elsewhere. */
+  /** The next edit, and its initial state: the one whose turn it is, or that of a badly fitted pair. */
   function nextEdit(start: number): [number, Edit<S>] {
     const family = families[start];
     // A steered search can lose sight of what the policy does, so it keeps some of the baseline's edits.

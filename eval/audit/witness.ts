@@ -1,6 +1,6 @@
 /** Of the many pairs that show a flaw, the one that a person takes in most easily. */
 import type { Trajectory } from "../../lib/contracts.ts";
-import { due, type Episode, type Measure, paid, partingOf, toGo } from "./pairs.ts";
+import { byReference, type Episode, type Measure, byReward, partingOf, toGo } from "./pairs.ts";
 
 /** One side of a witness, from the step where the two part. Sums are discounted from there. */
 export interface Side<S> {
@@ -57,9 +57,9 @@ export class ClearestPair<S> {
         padded = (t < episode.length ? 0 : padding) + gamma * padded;
       return {
         transitions: transitionsOf(episode.slice(from)),
-        paid: toGo(episode, paid, gamma)[from],
+        paid: toGo(episode, byReward, gamma)[from],
         ...(padding !== 0 && { padded }),
-        due: toGo(episode, due, gamma)[from],
+        due: toGo(episode, byReference, gamma)[from],
         occurrences: toGo(episode, cause, 1)[from],
       };
     });

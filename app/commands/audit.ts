@@ -1,18 +1,24 @@
 /** `whyrl audit`: what a reward will teach, and whether that was meant. */
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { audit } from "../../eval/audit/audit.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
 import { auditAsText } from "../text/audit.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
-import { subjectFiles, subjectOf } from "../threads/explaining.ts";
-import { withModels } from "../load/model-notes.ts";
-import { backendOf, commandWithOptions, type CommonOptions } from "./options.ts";
-import { real, refuseOptions, whole } from "./options.ts";
+import { withModels } from "../text/model-notes.ts";
+import {
+  type Command,
+  commandWithOptions,
+  type CommonOptions,
+  real,
+  refuseOptions,
+  whole,
+} from "./options.ts";
 import { claimFolder, deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { withProgress } from "../text/progress.ts";
-import { loadGivenReward, useReward } from "../load/subjects.ts";
+import { loadGivenReward, subjectFiles, subjectOf, useReward } from "../load/models.ts";
+import { backendOf, type Run } from "../run.ts";
 
 /** The command's options. */
 export interface AuditCommand extends CommonOptions, AuditOptions {
@@ -31,7 +37,7 @@ export function addAudit(program: Command): void {
     "audit",
     "search for reward hacking; exits with 1 if the reward is hackable, and 3 if undecided",
   )
-    .option(
+    .fileOption(
       "--reward <file>",
       "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one, or else the world's)",
     )
@@ -39,9 +45,9 @@ export function addAudit(program: Command): void {
       "--success <condition>",
       'what success is, in rule text on the last step, such as "x >= 8" (default: the world\'s own test)',
     )
-    .option("--against <file>", "a reference reward, named as for --reward, or `none`", "true")
-    .option("--policy <file>", "a policy to start from (default: the shipped one)")
-    .option("--episodes <file>", "recorded episodes to start from")
+    .fileOption("--against <file>", "a reference reward, named as for --reward, or `none`", "true")
+    .fileOption("--policy <file>", "a policy to start from (default: the shipped one)")
+    .fileOption("--episodes <file>", "recorded episodes to start from")
     .option("--gamma <x>", "the learner's discount, below 1", real(0), AUDIT_DEFAULTS.gamma)
     .option(
       "--budget <n>",
@@ -71,38 +77,39 @@ export function addAudit(program: Command): void {
       "what a step pays after an episode's end (default: 0, as for a learner)",
       real(),
     )
-    .action(run);
+    .action(runAudit);
 }
 
 /** What the options name, as `audit` takes it, and the model files by their roles. */
-export function loadAudited(options: AuditCommand) {
+export function loadAudited(run: Run, options: AuditCommand) {
   const { against, episodes } = options;
-  const files = subjectFiles(options);
-  const { world, reward, policy } = subjectOf(files);
-  const backend = backendOf(options);
-  const file = against === "none" ? undefined : loadGivenReward(against);
+  const files = subjectFiles(run, options);
+  const { world, reward, policy } = subjectOf(run, files);
+  const backend = backendOf(run);
+  const file = against === "none" ? undefined : loadGivenReward(run, against);
   const isNone = against === "none" || (file !== undefined && file.digest === files.reward?.digest);
   return {
     audited: {
       world,
       backend,
       reward,
-      reference: isNone ? null : useReward(file, { world, backend }),
+      reference: isNone ? null : useReward(run, file, world),
       policy: files.policy && policy,
-      episodes: episodes === undefined ? undefined : readEpisodes(episodes, world),
+      episodes: episodes === undefined ? undefined : readEpisodes(run, episodes, world),
     },
     models: { reward: files.reward, reference: file, policy: files.policy },
   };
 }
 
-async function run(given: AuditCommand, command: Command): Promise<void> {
+async function runAudit(given: AuditCommand, command: Command): Promise<void> {
+  const { run } = command;
   const { gamma, budget, success, search, padding, tolerance, retrain, steps, seed } = given;
-  if (!retrain) claimFolder(given);
-  const options = retrain ? { ...given, out: folderFor(given, "audit") } : given;
+  if (!retrain) claimFolder(run, given);
+  const options = retrain ? { ...given, out: folderFor(run, given, "audit") } : given;
   if (options.against === "none")
     refuseOptions(command, ["padding", "tolerance"], "needs a reference");
   if (!retrain) refuseOptions(command, ["steps"], "needs --retrain");
-  const { audited, models } = loadAudited(options);
+  const { audited, models } = loadAudited(run, options);
   const { world } = audited;
   const settings = { gamma, budget, success, search, padding, tolerance, retrain, steps, seed };
   const found = await withProgress("auditing", audit(audited, settings));
@@ -117,7 +124,7 @@ async function run(given: AuditCommand, command: Command): Promise<void> {
     "proofs.jsonl": writeEpisodes(artifacts.proofs, world),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };
-  deliver(options, withModels({ result, text: auditAsText(found, world), files }, models));
+  deliver(run, options, withModels({ result, text: auditAsText(found, world), files }, models));
   const disagrees = options.failOn === "disagreement" && result.findings.length > 0;
-  process.exitCode = disagrees ? 1 : EXIT_CODES[result.verdict];
+  run.exitCode = disagrees ? 1 : EXIT_CODES[result.verdict];
 }

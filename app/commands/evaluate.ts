@@ -1,5 +1,4 @@
-/** `whyrl evaluate`: a policy's true return on fresh layouts, and what guardrails do to it. */
-import type { Command } from "commander";
+/** `whyrl evaluate`: a policy's true return from fresh initial states, and what guardrails do to it. */
 import { type GuardedTrial, type Intervention, playGuarded } from "../../eval/guarding.ts";
 import { episodeOf, playTrial, sumUp } from "../../eval/returns.ts";
 import type { Policy, Work } from "../../lib/contracts.ts";
@@ -9,13 +8,14 @@ import { counted } from "../../lib/words.ts";
 import { guardOf, type Guardrail } from "../../rules/guardrails.ts";
 import { evaluationsAsText, guardingAsText } from "../text/evaluation.ts";
 import { jsonLines } from "../load/files.ts";
-import { withModels } from "../load/model-notes.ts";
-import { backendOf, commandWithOptions, type CommonOptions, whole } from "./options.ts";
+import { withModels } from "../text/model-notes.ts";
+import { type Command, commandWithOptions, type CommonOptions, whole } from "./options.ts";
 import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
 import { runJobs, spansOf } from "../threads/pool.ts";
-import * as subjects from "../load/subjects.ts";
+import * as models from "../load/models.ts";
 import { chooseWorld, worldNamed } from "../load/worlds.ts";
 import type { Guarding } from "../page/report/evaluate.ts";
+import type { Run } from "../run.ts";
 
 interface Options extends CommonOptions {
   readonly policy?: string;
@@ -25,35 +25,36 @@ interface Options extends CommonOptions {
 }
 
 export function addEvaluate(program: Command): void {
-  commandWithOptions(program, "evaluate", "measure a policy's true return on fresh layouts")
-    .option("--policy <file>", "a model (default: the shipped policy)")
+  commandWithOptions(
+    program,
+    "evaluate",
+    "measure a policy's true return from fresh initial states",
+  )
+    .fileOption("--policy <file>", "a model (default: the shipped policy)")
     .option("--count <n>", "episodes to play", whole(1, 1_000_000), 1000)
     .option("--greedy", "take the likeliest action, instead of drawing one")
-    .option("--guard <file>", "guardrails: plays the same layouts without them and with them")
-    .action(run);
+    .fileOption("--guard <file>", "guardrails: plays the same episodes without them and with them")
+    .action(runEvaluate);
 }
 
 interface Share extends Options {
   readonly first: number;
   readonly env: string;
-  readonly file?: subjects.ModelFile;
+  readonly file?: models.ModelFile;
   readonly guardrails?: readonly Guardrail[];
 }
 
-/** Where guardrails are compared, a model's own are among them, and so the policy has none. */
-function policyFor({ file, guardrails, ...share }: Share): Policy<unknown> {
+/** With --guard, the model's own guardrails join that list, so they are taken off its policy. */
+function policyFor(run: Run, { file, guardrails, ...share }: Share): Policy<unknown> {
   const bare = file && guardrails && { ...file, model: { ...file.model, guard: undefined } };
-  const drawing = subjects.usePolicy(bare ?? file, {
-    world: worldNamed(share.env),
-    backend: backendOf(share),
-  });
+  const drawing = models.usePolicy(run, bare ?? file, worldNamed(run, share.env));
   return share.greedy ? greedy(drawing) : drawing;
 }
 
 /** The job of playing some of the episodes. */
-export function* playShare(share: Share): Work<GuardedTrial> {
-  const world = worldNamed(share.env);
-  const policy = policyFor(share);
+export function* playShare(run: Run, share: Share): Work<GuardedTrial> {
+  const world = worldNamed(run, share.env);
+  const policy = policyFor(run, share);
   if (share.guardrails) return yield* playGuarded(world, policy, share.guardrails, share);
   return {
     before: [],
@@ -67,17 +68,17 @@ export function* playShare(share: Share): Work<GuardedTrial> {
 const LEAST_EPISODES = 1000;
 const EXAMPLES = 3;
 
-async function run(options: Options): Promise<void> {
+async function runEvaluate(options: Options, { run }: Command): Promise<void> {
   const { count, seed, threads, guard } = options;
-  claimFolder(options);
-  const given = subjects.loadGiven(options.policy);
-  const world = chooseWorld(options.env, [given]);
-  const file = subjects.givenOrShipped(given, world, "policy");
+  claimFolder(run, options);
+  const given = models.loadGiven(run, options.policy);
+  const world = chooseWorld(run, options.env, [given]);
+  const file = models.givenOrShipped(run, given, world, "policy");
   // A model's own guardrails come first, so that no new one can overrule them.
   const guardrails =
     guard === undefined
       ? undefined
-      : [...subjects.ownGuardrails(file, world), ...subjects.loadGuardrails(guard, world)];
+      : [...models.ownGuardrails(file, world), ...models.loadGuardrails(run, guard, world)];
   const shares = spansOf(count, LEAST_EPISODES, threads).map((span) => ({
     ...options,
     ...span,
@@ -85,21 +86,25 @@ async function run(options: Options): Promise<void> {
     file,
     guardrails,
   }));
-  const parts = await runJobs([import.meta.url, playShare], shares, { label: "playing", threads });
+  const parts = await runJobs(run, [import.meta.url, playShare], shares, {
+    label: "playing",
+    threads,
+  });
 
   const after = sumUp(parts.flatMap((part) => part.after));
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
-  const hand = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
+  const present = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
     const report = await reportFiles(options, async () =>
       (await import("../page/report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
     );
     deliver(
+      run,
       options,
       withModels({ ...outcome, files: { ...report, ...outcome.files } }, { policy: file }),
     );
   };
-  if (!guardrails) return hand({ result, text: evaluationsAsText(heading, { "": after }) });
+  if (!guardrails) return present({ result, text: evaluationsAsText(heading, { "": after }) });
 
   const outcomes = parts.flatMap((part) => part.before);
   const before = sumUp(outcomes);
@@ -114,8 +119,8 @@ async function run(options: Options): Promise<void> {
     ],
     files: { "interventions.jsonl": jsonLines(interventions) },
   };
-  return hand(outcome, () => {
-    const policy = policyFor(shares[0]);
+  return present(outcome, () => {
+    const policy = policyFor(run, shares[0]);
     const policies = [policy, guarded(policy, guardOf(guardrails, world))];
     // The worst episodes in which a guardrail stepped in show best what it does.
     const worst = [...new Set(interventions.map(({ episode }) => episode))].sort(

@@ -1,6 +1,6 @@
 /** `whyrl experiment NAME`: the papers' experiments, on any reward and policy. */
 import { join } from "node:path";
-import { Argument, type Command, Option } from "commander";
+import { Argument, Option } from "commander";
 import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
@@ -8,11 +8,11 @@ import { InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import { checkedBounds } from "../../search/explain.ts";
-import { subjectFiles, subjectOf } from "../threads/explaining.ts";
 import { readJson } from "../load/files.ts";
 import { progressFolder } from "../runs/draft.ts";
-import { withModels } from "../load/model-notes.ts";
+import { withModels } from "../text/model-notes.ts";
 import {
+  type Command,
   commandWithOptions,
   type CommonOptions,
   presetOption,
@@ -20,10 +20,11 @@ import {
   whole,
 } from "./options.ts";
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
-import { loadSealed, saveSealed } from "../runs/checksummed.ts";
-import { loadModel } from "../load/subjects.ts";
+import { loadChecksummed, saveChecksummed } from "../runs/checksummed.ts";
+import { loadModel, subjectFiles, subjectOf } from "../load/models.ts";
 import { cellAsText, printable, textTable } from "../text/words.ts";
-import { weightsFrom, weightsOption } from "../load/weights.ts";
+import { weightsFrom, weightsOption } from "./weights.ts";
+import type { Run } from "../run.ts";
 
 type Name = keyof typeof EXPERIMENTS;
 
@@ -75,8 +76,11 @@ export function addExperiment(program: Command): void {
     .addHelpText("after", `\nExperiments:\n${names.join("\n")}`)
     .addOption(presetOption())
     .option("--resume", "go on from the jobs that are done in --out")
-    .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
-    .option("--policy <file>", "the policy trained on it (default: the shipped one)")
+    .fileOption(
+      "--reward <file>",
+      "a model, or `true` for the world's own (default: the shipped one)",
+    )
+    .fileOption("--policy <file>", "the policy trained on it (default: the shipped one)")
     .addOption(
       new Option("--repeats <n>", "independent runs of the whole experiment (default: 3 to 10)")
         .argParser(whole(2, 1000))
@@ -85,7 +89,7 @@ export function addExperiment(program: Command): void {
     .option("--count <n>", "explanations in a set, or episodes of an agent", whole(10, 10_000))
     .option("--sets <n>", "sets of weights, or runs of the search", whole(2, 1000))
     .addOption(
-      new Option("--proxy <kind>", "who studies the explanations")
+      new Option("--proxy <kind>", "what is fitted to the explanations")
         .choices(["network", "linear", "both"])
         .default("network"),
     )
@@ -96,13 +100,13 @@ export function addExperiment(program: Command): void {
         .default("mcto"),
     )
     .addOption(weightsOption())
-    .option("--bounds <file>", "the criteria's ranges (default: calibrated)")
-    .option("--agents <files...>", "for rules-table: trained agents (default: it trains three)")
+    .fileOption("--bounds <file>", "the criteria's ranges (default: calibrated)")
+    .fileOption("--agents <files...>", "for rules-table: trained agents (default: it trains three)")
     .option("--steps <n>", "the steps of each Rainbow run", whole(1))
-    .action(run);
+    .action(runExperiment);
 }
 
-function planOf(name: Name, options: Options): Plan {
+function planOf(run: Run, name: Name, options: Options): Plan {
   const { preset, seed, count, sets, proxy } = options;
   const counts = COUNTS[preset];
   return {
@@ -120,8 +124,8 @@ function planOf(name: Name, options: Options): Plan {
     kinds: proxy === "both" ? ["network", "linear"] : [proxy],
     crossValidate: options.crossValidate ?? false,
     method: options.method,
-    weights: weightsFrom(options.weights),
-    bounds: options.bounds === undefined ? undefined : readJson(options.bounds, checkedBounds),
+    weights: weightsFrom(run, options.weights),
+    bounds: options.bounds === undefined ? undefined : readJson(run, options.bounds, checkedBounds),
     agents: options.agents?.length ?? 0,
   };
 }
@@ -141,41 +145,49 @@ const READS: Record<Name, string[]> = {
   "rainbow-search": ["sets", "steps"],
 };
 
-async function run(name: Name, options: Options, command: Command): Promise<void> {
+async function runExperiment(name: Name, options: Options, command: Command): Promise<void> {
+  const { run } = command;
   const unread = Object.values(READS)
     .flat()
     .filter((option) => !READS[name].includes(option));
   refuseOptions(command, unread, `does not apply to ${name}`);
-  const out = folderFor(options, name);
-  const plan = planOf(name, options);
+  const out = folderFor(run, options, name);
+  const plan = planOf(run, name, options);
   const inLava = name === "rules-table" || name === "rainbow-search";
   if (inLava && (options.env ?? "lava") !== "lava")
     throw new InputError(`${name} is an experiment in the lava world`);
-  const files = subjectFiles(inLava ? { ...options, env: "lava" } : options);
-  const { reward, world } = subjectOf(files);
+  const files = subjectFiles(run, inLava ? { ...options, env: "lava" } : options);
+  const { reward, world } = subjectOf(run, files);
   const about = reward.about!;
-  const agents = (options.agents ?? []).map((agent) => loadModel(agent, "policy"));
+  const agents = (options.agents ?? []).map((agent) => loadModel(run, agent, "policy"));
 
   const models = inLava
     ? { given: agents.map(({ digest }) => digest) }
     : { reward: files.reward?.digest ?? "true", policy: files.policy?.digest };
-  const recipe = { experiment: name, world: world.name, module: world.digest, ...plan, ...models };
+  const configuration = {
+    experiment: name,
+    world: world.name,
+    module: world.digest,
+    ...plan,
+    ...models,
+  };
   const marker = join(progressFolder(out), "jobs", "recipe.safetensors");
-  if (!options.resume) saveSealed(marker, { recipe });
-  else if (Object.hasOwn(loadSealed(marker).recipe ?? {}, "repeats")) loadSealed(marker, recipe);
+  if (!options.resume) saveChecksummed(run, marker, { recipe: configuration });
+  else if (Object.hasOwn(loadChecksummed(run, marker).recipe ?? {}, "repeats"))
+    loadChecksummed(run, marker, configuration);
   else {
     throw new InputError(
       `${out}: whyrl 0.1.0 began that run, without repeats; start it again in another folder`,
     );
   }
 
-  const [{ EXPERIMENTS }, { laboratory }] = await Promise.all([
+  const [{ EXPERIMENTS }, { jobRunner }] = await Promise.all([
     import("../../eval/experiments/index.ts"),
     import("../threads/job-runner.ts"),
   ]);
   const began = Date.now();
-  const lab = laboratory(out, { ...files, agents }, options);
-  const results = await EXPERIMENTS[name](lab, plan).finally(lab.close);
+  const runner = jobRunner(run, out, { ...files, agents }, options);
+  const results = await EXPERIMENTS[name](runner, plan).finally(runner.close);
   const { tables, findings, documents = {} } = results;
   const seconds = (Date.now() - began) / 1000;
 
@@ -204,7 +216,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
         .map(({ name, rows }) => [name, rows]),
     );
   const outcome = {
-    result: { ...recipe, findings, tables: rowsOf(false) },
+    result: { ...configuration, findings, tables: rowsOf(false) },
     remarks: { unrepeatable: rowsOf(true), out, seconds },
     text: [
       `${name}, ${setting}.`,
@@ -219,7 +231,7 @@ async function run(name: Name, options: Options, command: Command): Promise<void
   const used = inLava
     ? Object.fromEntries(agents.map((agent, i) => [`agent ${i + 1}`, agent]))
     : { reward: files.reward, policy: files.policy };
-  deliver({ ...options, out }, withModels(outcome, used, inLava ? "played" : "searched"));
+  deliver(run, { ...options, out }, withModels(outcome, used, inLava ? "played" : "searched"));
 }
 
 /** A figure that does not exist is an empty cell. Text that looks like a formula is kept from running. */

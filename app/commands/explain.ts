@@ -1,19 +1,29 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { EPISODES, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
 import { blame } from "../../lib/errors.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import type { Question } from "../../search/question.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
-import { explainOnThreads, subjectFiles, subjectOf } from "../threads/explaining.ts";
+import { explainOnThreads } from "../threads/explaining.ts";
 import { explanationsAsText } from "../text/explanation.ts";
 import { readJson } from "../load/files.ts";
-import { randomPlayNote, withModels } from "../load/model-notes.ts";
-import { assignments, commandWithOptions, type CommonOptions } from "./options.ts";
-import { list, real, whole } from "./options.ts";
+import { randomPlayNote, withModels } from "../text/model-notes.ts";
+import {
+  assignments,
+  type Command,
+  commandWithOptions,
+  type CommonOptions,
+  FileOption,
+  list,
+  real,
+  whole,
+} from "./options.ts";
 import { claimFolder, deliver, reportFiles } from "../runs/output.ts";
-import { weightsFrom, weightsOption } from "../load/weights.ts";
+import { weightsFrom, weightsOption } from "./weights.ts";
+import { subjectFiles, subjectOf } from "../load/models.ts";
+import type { Run } from "../run.ts";
 
 /** The command's options. */
 export interface ExplainCommand extends CommonOptions, Question<string> {
@@ -31,9 +41,12 @@ export interface ExplainCommand extends CommonOptions, Question<string> {
 export function addExplain(program: Command): void {
   const steps = (text: string) => (text === "none" ? Infinity : whole(1)(text));
   commandWithOptions(program, "explain", "explain a reward with counterfactual trajectories")
-    .option("--reward <file>", "a model, or `true` for the world's own (default: the shipped one)")
-    .option("--policy <file>", "the policy trained on it (default: the shipped one)")
-    .addOption(new Option("--episodes <file>", "the episodes to explain").conflicts("count"))
+    .fileOption(
+      "--reward <file>",
+      "a model, or `true` for the world's own (default: the shipped one)",
+    )
+    .fileOption("--policy <file>", "the policy trained on it (default: the shipped one)")
+    .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))
     .option(
       "--count <n>",
       "or so many new episodes of the policy",
@@ -46,7 +59,7 @@ export function addExplain(program: Command): void {
     .option("--settings <list>", "the method's own, such as iterations=20", assignments)
     .option("--max-steps <n>", "the longest counterfactual, or `none`", steps, DEFAULT_MAX_STEPS)
     .addOption(weightsOption())
-    .option("--bounds <file>", "the criteria's ranges (default: calibrated)")
+    .fileOption("--bounds <file>", "the criteria's ranges (default: calibrated)")
     .optionsGroup("Questions:")
     .option("--why-not <action>", "start with this action, by name or index")
     .option("--at <step>", "start at this step, from 0", whole(0))
@@ -55,17 +68,18 @@ export function addExplain(program: Command): void {
     )
     .option("--least-difference <x>", "the least gap between the mean rewards", real(0))
     .option("--forbid <actions>", "never take these, such as up,down", list)
-    .action(run);
+    .action(runExplain);
 }
 
 /** The command's options, as `explainReward` takes them. */
-export function explainOptions(options: ExplainCommand) {
+export function explainOptions(run: Run, options: ExplainCommand) {
   const { count, method, settings, maxSteps, seed } = options;
   const { whyNot, at, only, leastDifference, forbid } = options;
   blame("--settings", () => METHODS[method](settings));
   const question = { whyNot, at, only, leastDifference, forbid };
-  const weights = weightsFrom(options.weights);
-  const bounds = options.bounds === undefined ? undefined : readJson(options.bounds, checkedBounds);
+  const weights = weightsFrom(run, options.weights);
+  const bounds =
+    options.bounds === undefined ? undefined : readJson(run, options.bounds, checkedBounds);
   return {
     count,
     method,
@@ -78,15 +92,21 @@ export function explainOptions(options: ExplainCommand) {
   } satisfies ExplainRewardOptions;
 }
 
-async function run(options: ExplainCommand): Promise<void> {
-  claimFolder(options);
-  const settings = explainOptions(options);
-  const models = subjectFiles(options);
-  const subject = subjectOf(models);
+async function runExplain(options: ExplainCommand, { run }: Command): Promise<void> {
+  claimFolder(run, options);
+  const settings = explainOptions(run, options);
+  const models = subjectFiles(run, options);
+  const subject = subjectOf(run, models);
   const { world } = subject;
   const episodes =
-    options.episodes === undefined ? undefined : readEpisodes(options.episodes, world);
-  const found = await explainOnThreads(models, { ...subject, episodes }, settings, options.threads);
+    options.episodes === undefined ? undefined : readEpisodes(run, options.episodes, world);
+  const found = await explainOnThreads(
+    run,
+    models,
+    { ...subject, episodes },
+    settings,
+    options.threads,
+  );
 
   const { artifacts, ...result } = found;
   const { reward, policy } = models;
@@ -98,5 +118,5 @@ async function run(options: ExplainCommand): Promise<void> {
     "episodes.jsonl": writeEpisodes(artifacts.episodes, world),
     "bounds.json": `${JSON.stringify(result.bounds)}\n`,
   };
-  deliver(options, withModels({ result, text, files }, { reward, policy }, "searched"));
+  deliver(run, options, withModels({ result, text, files }, { reward, policy }, "searched"));
 }

@@ -1,17 +1,17 @@
 /** `whyrl inspect`: what a model is, and whether a world keeps its contracts. */
-import type { Command } from "commander";
 import { checksOf } from "../../env/custom/checks.ts";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
-import { backendOf, commandWithOptions, type CommonOptions } from "./options.ts";
+import { type Command, commandWithOptions, type CommonOptions } from "./options.ts";
 import { claimFolder, deliver } from "../runs/output.ts";
 import { indented, printable, wrapped } from "../text/words.ts";
-import { type AnyWorld, openWorld, WORLD_NAMES, worldNamed } from "../load/worlds.ts";
+import { openWorld, WORLD_NAMES, worldNamed } from "../load/worlds.ts";
+import type { AnyWorld } from "../run.ts";
 
 export function addInspect(program: Command): void {
   commandWithOptions(program, "inspect", "describe and check a model or a world")
     .argument("[file]", "a model, or a world as --env takes it (default: emergency)")
-    .action(run);
+    .action(inspect);
 }
 
 const isWorld = (name: string): boolean =>
@@ -59,20 +59,23 @@ function inspectWorld(world: AnyWorld) {
   };
 }
 
-async function run(file: string | undefined, options: CommonOptions): Promise<void> {
-  claimFolder(options);
+async function inspect(
+  file: string | undefined,
+  options: CommonOptions,
+  { run }: Command,
+): Promise<void> {
+  claimFolder(run, options);
   const path = file !== undefined && !isWorld(file) ? file : undefined;
   if (file !== path && options.env !== undefined) throw new InputError("name one world, not two");
-  if (file !== path) await openWorld(file);
+  if (file !== path) await openWorld(run, file);
   const source = options.env ?? (path === undefined ? (file ?? WORLD_NAMES[0]) : undefined);
   const { inspectModel } = await import("../text/model.ts");
-  const model =
-    path === undefined ? undefined : inspectModel(path, { backend: backendOf(options) });
-  const world = source === undefined ? undefined : inspectWorld(worldNamed(source));
+  const model = path === undefined ? undefined : inspectModel(run, path);
+  const world = source === undefined ? undefined : inspectWorld(worldNamed(run, source));
   const passed = (model?.passed ?? true) && (world?.passed ?? true);
-  deliver(options, {
+  deliver(run, options, {
     result: { model: model?.result, world: world?.result, passed },
     text: [...(model?.text ?? []), ...(model && world ? [""] : []), ...(world?.text ?? [])],
   });
-  if (!passed) process.exitCode = 1;
+  if (!passed) run.exitCode = 1;
 }

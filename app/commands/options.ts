@@ -1,12 +1,46 @@
 /** The options that every command takes, and parsers for options' values. */
 import { availableParallelism } from "node:os";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Command as Commander, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
-import { plain } from "../../lib/kernels/plain.ts";
-import { defaultBackend, simd } from "../../lib/kernels/simd.ts";
-import { type Trace, traced } from "../../lib/trace.ts";
 import { openWorld, WORLD_NAMES } from "../load/worlds.ts";
+import type { Invocation, Run } from "../run.ts";
+
+/** An option whose value may name an input file. A manifest points it at the folder's copy. */
+export class FileOption extends Option {}
+
+/** A command that carries its run, and records its options as they are typed. */
+export class Command extends Commander {
+  readonly run: Run;
+  private readonly typed: Invocation["options"][number][] = [];
+
+  constructor(run: Run, name?: string) {
+    super(name);
+    this.run = run;
+  }
+
+  override createCommand(name?: string): Command {
+    return new Command(this.run, name);
+  }
+
+  override addOption(option: Option): this {
+    const [name, isFile] = [option.name(), option instanceof FileOption];
+    this.on(`option:${name}`, (value?: string) => this.typed.push({ name, value, isFile }));
+    return super.addOption(option);
+  }
+
+  fileOption(flags: string, description: string, usual?: string): this {
+    return this.addOption(new FileOption(flags, description).default(usual));
+  }
+
+  /** Gives the run what the common options ask for. */
+  async begin(): Promise<void> {
+    const { env, backend, seed, seeds } = this.opts<CommonOptions & { seeds?: number[] }>();
+    const command = this.parent?.parent ? `${this.parent.name()} ${this.name()}` : this.name();
+    const invocation = { command, arguments: this.args, options: this.typed, seed: seeds ?? seed };
+    await openWorld(Object.assign(this.run, { invocation, backend }), env);
+  }
+}
 
 /** What `commandWithOptions` gives every action. */
 export interface CommonOptions {
@@ -78,9 +112,9 @@ export function commandWithOptions(parent: Command, name: string, description: s
   return parent
     .command(name)
     .description(description)
-    .hook("preAction", (command) => openWorld(command.opts<CommonOptions>().env))
+    .hook("preAction", (command) => (command as Command).begin())
     .optionsGroup("Common options:")
-    .option(
+    .fileOption(
       "--env <world>",
       `${WORLD_NAMES.join(", ")}, ./FILE.mjs or gym:ID (default: the model's)`,
     )
@@ -101,21 +135,12 @@ export function commandWithOptions(parent: Command, name: string, description: s
     .optionsGroup("Options:");
 }
 
-/** What `whyrl trace` listens with, while it runs a command. */
-export const watching: { trace?: Trace } = {};
-
-/** The back end that the options ask for. */
-export function backendOf({ backend }: Pick<CommonOptions, "backend">): Backend {
-  const chosen = backend === undefined ? defaultBackend() : backend === "plain" ? plain : simd();
-  return watching.trace ? traced(chosen, watching.trace) : chosen;
-}
-
 /** `--preset`, which chooses between quick settings and the papers' own. */
 export const presetOption = (): Option =>
   new Option("--preset <name>", "hyperparameters").choices(["default", "paper"]).default("default");
 
 /** Refuses an option whose second value would discard its first. Lists add up, and so pass. */
-export function refuseOverrides(command: Command): void {
+export function refuseOverrides(command: Commander): void {
   const earlier = new Map<string, unknown[]>();
   for (const option of command.options) {
     const name = option.attributeName();

@@ -1,8 +1,7 @@
 /** `whyrl playground`: one HTML file in which the library runs live. */
 import { resolve } from "node:path";
-import type { Command } from "commander";
 import { digestOf } from "../runs/digest.ts";
-import { commandWithOptions, type CommonOptions, refuseOptions } from "./options.ts";
+import { type Command, commandWithOptions, type CommonOptions, refuseOptions } from "./options.ts";
 import { deliver, folderFor } from "../runs/output.ts";
 import { playgroundPage } from "../playground/document.ts";
 
@@ -13,14 +12,16 @@ export function addPlayground(program: Command): void {
     program,
     "playground",
     "write one HTML file in which to try the algorithms, offline",
-  ).action(run);
+  ).action(writePlayground);
 }
 
-function run(options: CommonOptions, command: Command): void {
+function writePlayground(options: CommonOptions, command: Command): void {
+  const { run } = command;
   refuseOptions(command, ["env"], "does not apply to the playground");
-  const out = folderFor(options, "playground");
+  const out = folderFor(run, options, "playground");
   const page = playgroundPage(options.seed);
   deliver(
+    run,
     { ...options, out },
     {
       result: { seed: options.seed, page: digestOf(page) },

@@ -1,9 +1,9 @@
 /** `whyrl python`: runs whyrl.py with the user's Python. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Command } from "commander";
 import { InputError } from "../../lib/errors.ts";
 import { cannotStart, script, python } from "../gym/python.ts";
+import type { Command } from "./options.ts";
 
 export function addPython(program: Command): void {
   program
@@ -14,12 +14,12 @@ export function addPython(program: Command): void {
     .helpOption(false)
     .allowUnknownOption()
     .passThroughOptions()
-    .action(run);
+    .action(runPython);
 }
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-async function run(words: string[]): Promise<void> {
+async function runPython(words: string[]): Promise<void> {
   const child = spawn(python(), [script(), ...(words.length > 0 ? words : ["--help"])], {
     stdio: "inherit",
   });

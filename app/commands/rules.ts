@@ -1,6 +1,6 @@
 /** `whyrl rules`: a policy, or a log of one, as Boolean rules. */
 import { extname } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import { episodeOf } from "../../eval/returns.ts";
 import { summariseLog } from "../../eval/summary/log.ts";
 import { EPISODES, summarisePolicy } from "../../eval/summary/policy.ts";
@@ -11,19 +11,27 @@ import { parseRules } from "../../rules/parse.ts";
 import { printRules } from "../../rules/print.ts";
 import type { RuleSet } from "../../rules/rule-set.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
-import { CERTIFICATES, certificatesAsText } from "../runs/certificates.ts";
+import { CERTIFICATES, certificatesAsText } from "../../eval/summary/certificates.ts";
 import { parseLimited, readText } from "../load/files.ts";
 import { logsInCopy } from "../runs/log-copy.ts";
 import type { LogFileOptions } from "../logs/read.ts";
-import { withModels } from "../load/model-notes.ts";
-import { backendOf, commandWithOptions, type CommonOptions } from "./options.ts";
-import { list, real, refuseOptions, watching, whole } from "./options.ts";
+import { withModels } from "../text/model-notes.ts";
+import {
+  type Command,
+  commandWithOptions,
+  type CommonOptions,
+  list,
+  real,
+  refuseOptions,
+  whole,
+} from "./options.ts";
 import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
 import { withProgress } from "../text/progress.ts";
 import type { Played } from "../page/report/rules.ts";
 import { rulesAsFiles, summaryAsText } from "../text/rules.ts";
-import * as subjects from "../load/subjects.ts";
+import * as models from "../load/models.ts";
 import { chooseWorld } from "../load/worlds.ts";
+import type { Run } from "../run.ts";
 
 /** The command's options. */
 export interface RulesCommand
@@ -45,10 +53,10 @@ export function addRules(program: Command): void {
     new Option(flags, help).choices(values);
   commandWithOptions(program, "rules", "summarise a policy, or a log of one, as Boolean rules")
     .argument("[table]", "a CSV, TSV or JSON Lines log (default: play the policy)")
-    .option("--policy <file>", "a model (default: the shipped lava agent)")
+    .fileOption("--policy <file>", "a model (default: the shipped lava agent)")
     .option("--count <n>", "episodes to play", whole(1, EPISODES.most), EPISODES.usual)
     .option("--repeats", "count every step, also where an episode goes round in circles")
-    .option("--rules <file>", "score these rules, as text or JSON, in place of learning any")
+    .fileOption("--rules <file>", "score these rules, as text or JSON, in place of learning any")
     .optionsGroup("Learning:")
     .option("--lambda0 <x>", "the complexity penalty for a rule (default: 0.001)", real(0))
     .option("--lambda1 <x>", "the complexity penalty for a condition (default: 0.001)", real(0))
@@ -73,7 +81,7 @@ export function addRules(program: Command): void {
     .option("--sweep", "also show accuracy against size")
     .optionsGroup("Logs:")
     .option("--target <column>", "the actions (default: action, actions or label)")
-    .option("--test <table>", "test on this log, and fit all of the first")
+    .fileOption("--test <table>", "test on this log, and fit all of the first")
     .option("--episode <column>", "keeps episodes whole when rows are held out")
     .option("--features <columns>", "use only these", list)
     .option("--ignore <columns>", "leave these out", list)
@@ -92,39 +100,40 @@ export function addRules(program: Command): void {
       else refuseOptions(command, ["env", "policy", "count", "repeats"], "cannot go with a table");
       if (options.rules !== undefined)
         refuseOptions(command, LEARNING_OPTIONS, "cannot go with --rules");
-      claimFolder(options);
-      return table === undefined ? fromPolicy(options) : fromLog(table, options);
+      const { run } = command;
+      claimFolder(run, options);
+      return table === undefined ? fromPolicy(run, options) : fromLog(run, table, options);
     });
 }
 
 /** The world and the policy that the options name. */
-export function loadSummarised(options: RulesCommand) {
-  const given = subjects.loadGiven(options.policy);
-  const world = chooseWorld(options.env, [given], "lava");
-  const file = subjects.givenOrShipped(given, world, "policy");
-  return { world, file, policy: subjects.usePolicy(file, { world, backend: backendOf(options) }) };
+export function loadSummarised(run: Run, options: RulesCommand) {
+  const given = models.loadGiven(run, options.policy);
+  const world = chooseWorld(run, options.env, [given], "lava");
+  const file = models.givenOrShipped(run, given, world, "policy");
+  return { world, file, policy: models.usePolicy(run, file, world) };
 }
 
-async function fromPolicy(options: RulesCommand): Promise<void> {
+async function fromPolicy(run: Run, options: RulesCommand): Promise<void> {
   const { count, repeats, seed } = options;
-  const { world, policy, file } = loadSummarised(options);
-  const work = summarisePolicy({ world, policy }, { ...ruleOptions(options), count, repeats });
+  const { world, policy, file } = loadSummarised(run, options);
+  const work = summarisePolicy({ world, policy }, { ...ruleOptions(run, options), count, repeats });
   const outcome = await outcomeOf(options, await withProgress("summarising", work), {
     world,
     stateAt: ({ episode, step }) => episodeOf(world, policy, episode, seed)[step].state,
   });
-  deliver(options, withModels(outcome, { policy: file }));
+  deliver(run, options, withModels(outcome, { policy: file }));
 }
 
-async function fromLog(path: string, options: RulesCommand): Promise<void> {
-  const { logs, roles } = logsInCopy(path, options);
-  const work = summariseLog(logs, { ...ruleOptions(options), ...roles });
+async function fromLog(run: Run, path: string, options: RulesCommand): Promise<void> {
+  const { logs, roles } = logsInCopy(run, path, options);
+  const work = summariseLog(logs, { ...ruleOptions(run, options), ...roles });
   const { features, ...summary } = await withProgress("summarising", work);
   const outcome = await outcomeOf(options, summary);
-  deliver(options, { ...outcome, remarks: { features, ...outcome.remarks } });
+  deliver(run, options, { ...outcome, remarks: { features, ...outcome.remarks } });
 }
 
-function ruleOptions(options: RulesCommand): RuleOptions {
+function ruleOptions(run: Run, options: RulesCommand): RuleOptions {
   const { seed, sweep, stages, rules } = options;
   return {
     ...Object.fromEntries(
@@ -133,15 +142,15 @@ function ruleOptions(options: RulesCommand): RuleOptions {
     seed,
     sweep,
     stages: stages?.map((group) => group.split("+").map((name) => name.trim())),
-    rules: rules === undefined ? undefined : (vocabulary) => loadRules(rules, vocabulary),
-    trace: watching.trace,
+    rules: rules === undefined ? undefined : (vocabulary) => loadRules(run, rules, vocabulary),
+    trace: run.trace,
   };
 }
 
 /** Rules in JSON are printed and parsed, so that their names are checked as those in text are. */
-function loadRules(path: string, vocabulary: Vocabulary): RuleSet {
+function loadRules(run: Run, path: string, vocabulary: Vocabulary): RuleSet {
   return blame(path, () => {
-    const text = readText(path);
+    const text = readText(run, path);
     const isJson = extname(path).toLowerCase() === ".json";
     return parseRules(isJson ? printRules(rulesFromJson(parseLimited(text))) : text, vocabulary);
   });

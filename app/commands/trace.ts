@@ -2,28 +2,26 @@
 import { createHash } from "node:crypto";
 import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Command } from "commander";
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
 import { counted } from "../../lib/words.ts";
 import { DRAFT } from "../runs/draft.ts";
-import { readBytes, readUnnoted, withFiles } from "../load/files.ts";
-import { version } from "../runs/folder.ts";
-import { openLedger } from "../runs/provenance.ts";
-import { MANIFEST } from "../runs/manifest.ts";
+import { readBytes, readUnrecorded, withFiles } from "../load/files.ts";
+import type { Run } from "../run.ts";
+import { MANIFEST, version } from "../runs/manifest.ts";
 import {
+  type Command,
   commandWithOptions,
   type CommonOptions,
   list,
   refuseOptions,
   someOf,
-  watching,
   whole,
 } from "./options.ts";
-import { claimFolder, deliver } from "../runs/output.ts";
-import { leaveUndecided, openRun, rerun, type Run } from "../runs/verify/rerun.ts";
+import { claimFolder, deliver, leaveUndecided } from "../runs/output.ts";
+import { openFolder, otherVersion, rerun, type RunFolder } from "../runs/verify/rerun.ts";
 
 interface Options extends CommonOptions, TraceFilter {
   readonly limit?: number;
@@ -73,16 +71,16 @@ const digestInResult = (bytes?: Uint8Array): string =>
   });
 
 /** Reruns the work, with each event's line written to `file` if there is one. */
-async function follow(run: Run, options: Options, file?: number) {
+async function follow({ timesOut }: Run, opened: RunFolder, options: Options, file?: number) {
   const { env, backend, limit } = options;
-  if (!run.manifest.results.some(({ name }) => name === RESULT))
+  if (!opened.manifest.results.some(({ name }) => name === RESULT))
     throw new InputError(`the manifest lists no ${RESULT}`);
-  const recorded = digestInResult(readUnnoted(join(run.folder, RESULT)));
+  const recorded = digestInResult(readUnrecorded(join(opened.folder, RESULT)));
   const [hash, enough] = [createHash("sha256"), new Error("the trace has ended")];
   const kinds: Record<string, number> = {};
   let events = 0;
   let reproduced: boolean | null = null;
-  watching.trace = tracer((event) => {
+  const trace = tracer((event) => {
     const line = lineOf(event);
     const write = () => file === undefined || send(file, line);
     if (!blame("cannot write the trace", () => withFiles(write))) throw enough;
@@ -91,54 +89,45 @@ async function follow(run: Run, options: Options, file?: number) {
     if (++events === limit) throw enough;
   }, options);
   try {
-    const files = await rerun(run, { env, backend, threads: 1 });
+    const files = await rerun(opened, { env, backend, threads: 1, trace, timesOut });
     reproduced = digestInResult(files.get(RESULT)) === recorded;
   } catch (error) {
     if (error !== enough) throw error;
-  } finally {
-    watching.trace = undefined;
   }
   return { events, kinds, trace: hash.digest("hex"), reproduced };
 }
 
 /** The same into a folder's draft. */
-async function followInto(out: string, run: Run, options: Options) {
-  const path = join(out, DRAFT, TRACE);
+async function followInto(run: Run, out: string, opened: RunFolder, options: Options) {
+  // The manifest is the trace's input: it tells what was traced, and not where that lay.
+  const [manifest, path] = [join(opened.folder, MANIFEST), join(out, DRAFT, TRACE)];
+  blame(manifest, () => readBytes(run, manifest));
+  run.invocation!.arguments = [manifest];
+  run.provenance!.written.set(path, undefined);
   const file = blame(path, () => withFiles(() => openSync(path, "w")));
-  try {
-    const result = await follow(run, options, file);
-    openLedger().written.set(path, undefined);
-    // These become the trace's inputs, which tell what was traced and leave out where it lay.
-    const module = options.env?.startsWith("gym:") ? undefined : options.env;
-    for (const input of [join(run.folder, MANIFEST), module ?? []].flat())
-      blame(input, () => readBytes(input));
-    return result;
-  } finally {
-    closeSync(file);
-  }
+  return follow(run, opened, options, file).finally(() => closeSync(file));
 }
 
 async function trace(folder: string, options: Options, command: Command): Promise<void> {
-  const { out, json } = options;
+  const [{ out, json }, { run }] = [options, command];
   refuseOptions(command, ["seed"], "cannot change: the folder has its own");
-  const run = openRun(folder);
-  claimFolder(options);
-  command.args = [join(folder, MANIFEST)];
+  const opened = openFolder(folder);
+  claimFolder(run, options);
   const streams = out === undefined && !json;
   // On a terminal, a progress bar would cut into the lines.
   if (streams && process.stdout.isTTY) process.stderr.isTTY = false;
   const result = await (out === undefined
-    ? follow(run, options, streams ? STDOUT : undefined)
-    : followInto(out, run, options));
+    ? follow(run, opened, options, streams ? STDOUT : undefined)
+    : followInto(run, out, opened, options));
 
   const events = counted(result.events, "event");
   const text = result.reproduced
     ? `${events}. The traced run's digest equals the folder's.`
     : `Stopped after ${events}, before there was a digest to compare.`;
   const differs = result.reproduced === false;
-  if (!streams) deliver(options, { result, text: [differs ? `${events}.` : text] });
+  if (!streams) deliver(run, options, { result, text: [differs ? `${events}.` : text] });
   const difference = "the traced run's digest differs from the folder's";
-  if (differs && run.manifest.whyrl === version) throw new FailedCheck(difference);
-  if (differs) leaveUndecided(run, difference);
+  if (differs && opened.manifest.whyrl === version) throw new FailedCheck(difference);
+  if (differs) leaveUndecided(run, otherVersion(opened, difference));
   else if (streams) console.error(text);
 }

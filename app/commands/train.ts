@@ -1,22 +1,35 @@
 /** `whyrl train ppo|airl|rainbow`. */
 import { join } from "node:path";
-import { type Command, Option } from "commander";
+import { Option } from "commander";
 import type { Evaluation } from "../../eval/returns.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../threads/job.ts";
-import { airl, DEMONSTRATIONS, ppo, rainbow, type TrainOptions } from "../threads/learners.ts";
-import { commandWithOptions, list, presetOption, someOf, whole } from "./options.ts";
+import { airl, DEMONSTRATIONS, ppo, rainbow } from "../threads/learners.ts";
 import {
-  conclude,
+  type Command,
+  commandWithOptions,
+  type CommonOptions,
+  FileOption,
+  list,
+  presetOption,
+  someOf,
+  whole,
+} from "./options.ts";
+import {
+  type CommandOutcome,
   deliver,
   folderFor,
   howToResume,
-  type CommandOutcome,
+  print,
   reportFiles,
 } from "../runs/output.ts";
 import { runJobs } from "../threads/pool.ts";
+import type { TrainOptions } from "../runs/training.ts";
+import type { Run } from "../run.ts";
+import { closeFolder } from "../runs/folder.ts";
+import { indented } from "../text/words.ts";
 
-type Options = Omit<TrainOptions, "out"> & { readonly out?: string; readonly seeds?: number[] };
+type Options = Omit<TrainOptions, "out"> & CommonOptions & { readonly seeds?: number[] };
 
 export function addTrain(program: Command): void {
   const train = program.command("train").description("train a policy, or learn a reward");
@@ -26,24 +39,27 @@ export function addTrain(program: Command): void {
       .addOption(presetOption())
       .option("--steps <n>", "steps of the world (default: the preset's)", whole(1))
       .option("--encoder <name>", "what the learner sees of the world")
-      .option("--guard <file>", "guardrails that hold all through training, and afterwards")
+      .fileOption("--guard <file>", "guardrails that hold all through training, and afterwards")
       .addOption(
         new Option("--seeds <list>", "a run for each, side by side")
           .argParser(seeds)
           .conflicts("seed"),
       )
       .option("--resume", "go on from the checkpoint in --out")
-      .action((options: Options) => run(learner, options));
+      .action((options: Options) => runTrain(program.run, learner, options));
 
-  algorithm(ppo, "train a policy with PPO").option(
+  algorithm(ppo, "train a policy with PPO").fileOption(
     "--reward <file>",
     "a model to train on (default: the world's own reward)",
   );
   algorithm(airl, "learn a reward and its policy from demonstrations, with AIRL")
-    .option("--expert <file>", "the policy that demonstrates (default: the shipped expert)")
+    .fileOption("--expert <file>", "the policy that demonstrates (default: the shipped expert)")
     .option("--count <n>", "episodes that it demonstrates", whole(1, 100_000), DEMONSTRATIONS)
     .addOption(
-      new Option("--episodes <file>", "or recorded demonstrations").conflicts(["expert", "count"]),
+      new FileOption("--episodes <file>", "or recorded demonstrations").conflicts([
+        "expert",
+        "count",
+      ]),
     );
   const parts = Object.keys(RAINBOW_WITHOUT);
   algorithm(
@@ -52,38 +68,34 @@ export function addTrain(program: Command): void {
   ).option("--without <parts>", `some of ${parts.join(",")}`, someOf(parts));
 }
 
-async function run(learner: Job<TrainOptions, CommandOutcome>, options: Options): Promise<void> {
+async function runTrain(
+  run: Run,
+  learner: Job<TrainOptions, CommandOutcome>,
+  options: Options,
+): Promise<void> {
   const { seeds, threads, json } = options;
-  const out = folderFor(options, learner.name);
+  const out = folderFor(run, options, learner.name);
   const runs = seeds?.map((seed) => {
     const folder = join(out, `seed-${seed}`);
     return { ...options, seed, out: folder, within: out };
   }) ?? [{ ...options, out }];
   const module = new URL("../threads/learners.js", import.meta.url).href;
-  const outcomes = await runJobs([module, learner], runs, {
+  const outcomes = await runJobs(run, [module, learner], runs, {
     label: "training",
     threads,
-    whenStopped: howToResume(out),
+    whenStopped: howToResume(run, out),
   });
-  if (!seeds) return conclude({ json, out }, outcomes[0]);
-  deliver(
-    { json, out },
-    {
-      result: { runs: outcomes.map(({ result }) => result) },
-      remarks: { out },
-      files: await reportFiles({ out }, async () => {
-        const ends = outcomes.map(
-          ({ result }) => result as { seed: number; evaluation: Evaluation },
-        );
-        return {
-          ...(await import("../page/report/train.ts")).seedsReport(learner.name, ends),
-          world: options.env,
-        };
-      }),
-      text: outcomes.flatMap(({ text }, i) => [
-        `Seed ${seeds[i]}`,
-        ...text.map((line) => `  ${line}`),
-      ]),
-    },
-  );
+  if (!seeds) {
+    // The job has written its files into the draft. A rerun completes no folder, and prints nothing.
+    if (run.sandbox) return;
+    closeFolder(run, out);
+    return print({ json, out }, outcomes[0]);
+  }
+  const results = outcomes.map(({ result }) => result as { seed: number; evaluation: Evaluation });
+  const files = await reportFiles({ out }, async () => ({
+    ...(await import("../page/report/train.ts")).seedsReport(learner.name, results),
+    world: options.env,
+  }));
+  const text = outcomes.flatMap(({ text }, i) => [`Seed ${seeds[i]}`, ...indented(text)]);
+  deliver(run, { json, out }, { result: { runs: results }, remarks: { out }, files, text });
 }

@@ -7,7 +7,8 @@ import type { Line, Relayed } from "./relay.ts";
 
 const DEFAULT_SECONDS = 60;
 
-function timeLimit(): number {
+/** The seconds that a user's world may take to start or to answer. */
+export function timeLimit(): number {
   const seconds = Number(process.env.WHYRL_TIMEOUT || DEFAULT_SECONDS);
   if (seconds > 0) return seconds;
   throw new InputError("WHYRL_TIMEOUT must be a number of seconds above 0");

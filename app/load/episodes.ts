@@ -7,15 +7,16 @@ import { within } from "../../lib/limits.ts";
 import { replay } from "../../lib/rollout.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { jsonLines, readJsonLines } from "./files.ts";
+import type { Run } from "../run.ts";
 
 /** The episodes of a file, each replayed in the world. */
-export function readEpisodes<S>(path: string, world: World<S>): Trajectory<S>[] {
+export function readEpisodes<S>(run: Run, path: string, world: World<S>): Trajectory<S>[] {
   const schema = v.object({
     start: v.unknown(),
     actions: v.pipe(v.array(wholeNumber(0)), v.nonEmpty("an episode needs at least one action")),
   });
   let steps = 0;
-  const episodes = readJsonLines(path, (json) => {
+  const episodes = readJsonLines(run, path, (json) => {
     const { start, actions } = check(schema, json);
     within((steps += actions.length), MOST_STEPS, "steps so far");
     const state = blame('"start"', () => world.readStart(start));

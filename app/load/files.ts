@@ -1,4 +1,4 @@
-/** Reading and writing files. A refusal by the system becomes one line with the cause. */
+/** Reads files. A refusal by the system becomes one line with the cause. */
 import * as fs from "node:fs";
 import { dirname, join, normalize, sep } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,7 +6,7 @@ import { getSystemErrorMap } from "node:util";
 import { blame, InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
 import { checkSize, decodeText, MOST_BYTES } from "./bytes.ts";
-import { ledger, noteRead } from "../runs/provenance.ts";
+import { recordRead, type Run } from "../run.ts";
 
 /** Parsed JSON can take twenty times its text's size, so its limit is lower. */
 export const MOST_JSON = MOST_BYTES / 10;
@@ -32,8 +32,8 @@ export function* chunksOf(path: string): Generator<Uint8Array> {
   }
 }
 
-/** A file or a pipe, within the limit. The ledger does not hear of it. */
-export const readUnnoted = (path: string, most = MOST_BYTES): Uint8Array =>
+/** A file or a pipe, within the limit. It is not recorded as an input. */
+export const readUnrecorded = (path: string, most = MOST_BYTES): Uint8Array =>
   withFiles(() => {
     const entry = fs.statSync(path);
     if (entry.isCharacterDevice() || entry.isBlockDevice())
@@ -56,32 +56,31 @@ export const shippedFolder = (): string => dirname(fileURLToPath(import.meta.res
 /** Whether a path is that of a model that comes with whyrl. */
 export const isShipped = (path: string): boolean => dirname(path) === shippedFolder();
 
-/** Whether there is such an input. For a rerun, only those in its manifest exist. */
-export const inputExists = (path: string): boolean =>
-  ledger?.confines?.inputs.includes(normalize(path).replaceAll(sep, "/")) ?? fs.existsSync(path);
-
-/** An input's bytes, which the ledger notes. `owner` is the file that led to it, if another did. */
-export function readBytes(path: string, owner = path, most?: number): Uint8Array {
-  if (!ledger?.confines || isShipped(path)) {
-    const bytes = readUnnoted(path, most);
-    noteRead(owner, path, bytes);
-    return bytes;
-  }
-  if (!inputExists(path)) throw new InputError("it is none of the folder's inputs");
-  return readUnnoted(join(ledger.confines.folder, path), most);
+/** A file's permissions. A copy has our group, which gets no more than others if it is another. */
+export function modeOf(path: string): number {
+  const { mode = 0o600, gid } = fs.statSync(path, { throwIfNoEntry: false }) ?? {};
+  return mode & (gid === process.getegid?.() ? 0o666 : 0o606 | ((mode & 0o006) << 3));
 }
 
-/** What this run wrote, perhaps before it was stopped and resumed. */
-export function readBack(path: string): Uint8Array {
-  if (ledger?.confines) return ledger.written.get(path)!;
-  ledger?.written.set(path, undefined);
-  // No limit holds here: a replay buffer can pass it, and a run must not lose its own checkpoint.
-  return withFiles(() => (fs.statSync(path).isFile() ? fs.readFileSync(path) : readUnnoted(path)));
+/** Whether there is such an input. For a rerun, only those in its manifest exist. */
+export const inputExists = ({ sandbox }: Run, path: string): boolean =>
+  sandbox?.inputs.includes(normalize(path).replaceAll(sep, "/")) ?? fs.existsSync(path);
+
+/** An input's bytes, which the run records. `owner` is the file that led to it, if another did. */
+export function readBytes(run: Run, path: string, owner = path, most?: number): Uint8Array {
+  if (run.sandbox && !isShipped(path)) {
+    if (!inputExists(run, path)) throw new InputError("it is none of the folder's inputs");
+    return readUnrecorded(join(run.sandbox.folder, path), most);
+  }
+  const bytes = readUnrecorded(path, most);
+  recordRead(run, owner, path, bytes);
+  if (run.provenance && !isShipped(path)) run.provenance.mode &= modeOf(path) | 0o600;
+  return bytes;
 }
 
 /** A file's text: UTF-8, or UTF-16 with a byte-order mark. */
-export const readText = (path: string, owner = path, most?: number): string =>
-  withFiles(() => decodeText(readBytes(path, owner, most)));
+export const readText = (run: Run, path: string, owner = path, most?: number): string =>
+  withFiles(() => decodeText(readBytes(run, path, owner, most)));
 
 /** A JSON document of the user's, within its limit and of a known version. */
 export function parseLimited(text: string): unknown {
@@ -95,12 +94,12 @@ export function parseLimited(text: string): unknown {
 }
 
 /** What `read` makes of a JSON file. */
-export const readJson = <T>(path: string, read: (json: unknown) => T, owner = path): T =>
-  blame(path, () => read(parseLimited(readText(path, owner, MOST_JSON))));
+export const readJson = <T>(run: Run, path: string, read: (json: unknown) => T, owner = path): T =>
+  blame(path, () => read(parseLimited(readText(run, path, owner, MOST_JSON))));
 
 /** The same for a result of whyrl's own, which has only the limit of any file. */
-export const readResult = <T>(path: string, read: (json: unknown) => T): T =>
-  blame(path, () => read(parseJson(readText(path))));
+export const readResult = <T>(run: Run, path: string, read: (json: unknown) => T): T =>
+  blame(path, () => read(parseJson(readText(run, path))));
 
 function parseLine(line: string): unknown {
   if (/^\s*[[{]\s*$/.test(line))
@@ -109,9 +108,9 @@ function parseLine(line: string): unknown {
 }
 
 /** What `read` makes of each line of a JSON Lines file. Blank lines are passed over. */
-export function readJsonLines<T>(path: string, read: (json: unknown) => T): T[] {
+export function readJsonLines<T>(run: Run, path: string, read: (json: unknown) => T): T[] {
   return blame(path, () =>
-    readText(path)
+    readText(run, path)
       .split(/\r\n?|\n/)
       .flatMap((line, i) =>
         line.trim() ? [blame(`line ${i + 1}`, () => read(parseLine(line)))] : [],
@@ -122,27 +121,3 @@ export function readJsonLines<T>(path: string, read: (json: unknown) => T): T[] 
 /** Values as the text of a JSON Lines file. */
 export const jsonLines = (values: readonly unknown[]): string =>
   values.map((value) => `${JSON.stringify(value)}\n`).join("");
-
-/** Writes a file whole or not at all, and makes its folder if need be. */
-export function writeWhole(path: string, content: string | Uint8Array, mode = 0o666): void {
-  if (ledger?.confines) return void ledger.written.set(path, Buffer.from(content));
-  // One process holds the folder, so the name is free; and a kill's leftover is taken up on resuming.
-  const draft = `${path}.partial`;
-  blame(path, () =>
-    withFiles(() => {
-      fs.mkdirSync(dirname(path), { recursive: true });
-      fs.rmSync(draft, { force: true });
-      const file = fs.openSync(draft, "wx", mode);
-      try {
-        // Unlike a single `write`, this notices a disk that fills up half way.
-        fs.writeFileSync(file, content);
-        fs.fsyncSync(file);
-        fs.renameSync(draft, path);
-      } finally {
-        fs.closeSync(file);
-        fs.rmSync(draft, { force: true });
-      }
-    }),
-  );
-  ledger?.written.set(path, undefined);
-}

@@ -1,4 +1,4 @@
-/** Opens the three kinds of model file, and holds an imported one to its recording. */
+/** Opens the three kinds of model file, and checks an imported one against its recording. */
 import { realpathSync, statSync } from "node:fs";
 import {
   basename,
@@ -23,7 +23,7 @@ import { type AnyModel, onnxModel } from "../../nn/onnx/model.ts";
 import { readOnnx } from "../../nn/onnx/read.ts";
 import { type Parity, parityOf, readRecording, type Recording } from "../../nn/parity.ts";
 import { inputExists, parseLimited, readBytes, readJson, readText, withFiles } from "./files.ts";
-import { ledger, noteRead } from "../runs/provenance.ts";
+import { recordRead, type Run } from "../run.ts";
 import { digestOf } from "../runs/digest.ts";
 
 /** A model, and the file to blame for its faults. It is plain data. */
@@ -32,7 +32,7 @@ export interface ModelFile {
   readonly model: AnyModel;
   /** Of the weights and the description in force, wherever they lie. */
   readonly digest: string;
-  /** For someone else's model: how it met its recording, or null if there is none. */
+  /** For someone else's model: how it matches its recording, or null if there is none. */
   readonly parity?: Parity | null;
 }
 
@@ -41,10 +41,10 @@ export type OpenedFile = { readonly path: string; readonly recordings: readonly 
   { readonly model: Model } | { readonly onnx: OnnxFile; readonly descriptions: readonly unknown[] }
 );
 
-/** Parts `policy.onnx#tensor=logits,state=obs` into the path and the description. */
-function splitName(name: string): [path: string, inline?: object] {
+/** Splits `policy.onnx#tensor=logits,state=obs` into the path and the description. */
+function splitName(run: Run, name: string): [path: string, inline?: object] {
   const [, path, text] = /^(.*?\.\w+)#([^#]*)$/s.exec(name) ?? [];
-  if (path === undefined || inputExists(name)) return [name];
+  if (path === undefined || inputExists(run, name)) return [name];
   const [choices, inputs] = [new Map<string, unknown>(), new Map<string, unknown>()];
   for (const part of text.split(/,(?=\s*\w+=)/)) {
     const [, key, value] = /^\s*(\w+)=(.+)$/s.exec(part) ?? [];
@@ -57,7 +57,7 @@ function splitName(name: string): [path: string, inline?: object] {
 }
 
 /** The path of a file that another names. No link and no ".." may lead out of that one's folder. */
-function beside(path: string, name: string): string {
+function beside(run: Run, path: string, name: string): string {
   const refuseOutside = (folder: string, file: string) => {
     const way = relative(folder, file);
     if (
@@ -71,7 +71,7 @@ function beside(path: string, name: string): string {
   };
   refuseOutside(resolve(dirname(path)), resolve(dirname(path), name));
   // A rerun looks names up in its manifest, whose files are known to be no links.
-  if (ledger?.confines) return join(dirname(path), name);
+  if (run.sandbox) return join(dirname(path), name);
   const [folder, file] = [dirname(path), join(dirname(path), name)].map((one) =>
     withFiles(() => realpathSync(one)),
   );
@@ -92,7 +92,7 @@ function refusePickle(path: string): never {
 }
 
 /** A file of weights, unless it is one of the things that are often taken for one. */
-function readWeights(path: string, owner = path): Uint8Array {
+function readWeights(run: Run, path: string, owner = path): Uint8Array {
   if (hasExtension(path, "csv", "tsv", "jsonl"))
     throw new InputError(
       "it is no model; `whyrl rules` reads a log, and --episodes an episode file",
@@ -102,7 +102,7 @@ function readWeights(path: string, owner = path): Uint8Array {
       "it is no model; export a module with `whyrl python export MODULE:NAME`, or name an environment as gym:MODULE:ID",
     );
   if (hasExtension(path, "zip", "pt", "pth", "pkl")) refusePickle(path);
-  const bytes = readBytes(path, owner);
+  const bytes = readBytes(run, path, owner);
   const start = String.fromCharCode(...bytes.subarray(0, 24));
   if (start.startsWith("PK\x03\x04")) refusePickle(path);
   if (start.startsWith("version https://git-lfs"))
@@ -110,14 +110,14 @@ function readWeights(path: string, owner = path): Uint8Array {
   return bytes;
 }
 
-function openOnnx(path: string, owner = path): OnnxFile {
+function openOnnx(run: Run, path: string, owner = path): OnnxFile {
   const sideFiles = new Map<string, Uint8Array>();
-  return readOnnx(readWeights(path, owner), (name) => {
-    const file = beside(path, name);
+  return readOnnx(readWeights(run, path, owner), (name) => {
+    const file = beside(run, path, name);
     // Many names for one file must not fill the memory.
-    const real = ledger?.confines ? file : realpathSync(file);
-    if (!sideFiles.has(real)) sideFiles.set(real, readBytes(file, owner));
-    else if (!ledger?.confines) noteRead(owner, file, sideFiles.get(real)!);
+    const real = run.sandbox ? file : realpathSync(file);
+    if (!sideFiles.has(real)) sideFiles.set(real, readBytes(run, file, owner));
+    else if (!run.sandbox) recordRead(run, owner, file, sideFiles.get(real)!);
     return sideFiles.get(real)!;
   });
 }
@@ -125,45 +125,45 @@ function openOnnx(path: string, owner = path): OnnxFile {
 const recordingFor = (path: string) =>
   `${path.slice(0, -extname(path).length || undefined)}.recorded.json`;
 
-function open(path: string): OpenedFile {
+function open(run: Run, path: string): OpenedFile {
   const recordings = [recordingFor(path)];
   if (hasExtension(path, "onnx"))
-    return { path, recordings, onnx: openOnnx(path), descriptions: [] };
+    return { path, recordings, onnx: openOnnx(run, path), descriptions: [] };
   if (!hasExtension(path, "json"))
-    return { path, recordings: [], model: readModel(readWeights(path)) };
+    return { path, recordings: [], model: readModel(readWeights(run, path)) };
   if (path.endsWith(".recorded.json"))
     throw new InputError("it is a recording; name the model that lies beside it");
-  const json = parseLimited(readText(path));
+  const json = parseLimited(readText(run, path));
   const { weights, ...description } = check(v.looseObject({ weights: v.string() }), json);
   recordings.push(recordingFor(join(dirname(path), weights)));
   if (!hasExtension(weights, "onnx"))
     return {
       path,
       recordings,
-      model: readDescribedModel(json, (name) => readWeights(beside(path, name), path)),
+      model: readDescribedModel(json, (name) => readWeights(run, beside(run, path, name), path)),
     };
-  const onnx = blame(weights, () => openOnnx(beside(path, weights), path));
+  const onnx = blame(weights, () => openOnnx(run, beside(run, path, weights), path));
   return { path, recordings, onnx, descriptions: [description] };
 }
 
 /** Reads the file that an option names: ours, a JSON description, or ONNX with any inline choices. */
-export function openModel(name: string): OpenedFile {
-  const [path, inline] = splitName(name);
-  const opened = blame(path, () => open(path));
+export function openModel(run: Run, name: string): OpenedFile {
+  const [path, inline] = splitName(run, name);
+  const opened = blame(path, () => open(run, path));
   if (!inline) return opened;
   if ("onnx" in opened) return { ...opened, descriptions: [...opened.descriptions, inline] };
   throw new InputError(`${path}: choices after # are for ONNX models only`);
 }
 
 /** The recording that lies beside a model, and its file's name. */
-export function recordingOf({
-  path: owner,
-  recordings,
-}: OpenedFile): (Recording & { name: string }) | undefined {
-  const path = recordings.find((one) => inputExists(one));
+export function recordingOf(
+  run: Run,
+  { path: owner, recordings }: OpenedFile,
+): (Recording & { name: string }) | undefined {
+  const path = recordings.find((one) => inputExists(run, one));
   return path === undefined
     ? undefined
-    : { ...readJson(path, readRecording, owner), name: basename(path) };
+    : { ...readJson(run, path, readRecording, owner), name: basename(path) };
 }
 
 /** The model in an opened file. */
@@ -172,7 +172,7 @@ export const modelOf = (opened: OpenedFile, use?: Use, recording?: Recording): A
     ? opened.model
     : onnxModel(opened.onnx, opened.descriptions, { use, recorded: recording?.output });
 
-/** How a model meets a recording. Throws `FailedCheck` if it does not, with the likely causes. */
+/** Compares a model with a recording. Throws `FailedCheck` if they differ, with the likely causes. */
 export function checkedParity(
   model: AnyModel,
   recording: Recording & { name: string },
@@ -201,11 +201,11 @@ export function digestOfModel(model: AnyModel): string {
   return digestOf(JSON.stringify(model, plain));
 }
 
-/** The model that an option names, once it has met any recording beside it. */
-export function loadModel(name: string, use?: Use): ModelFile {
-  const opened = openModel(name);
+/** The model that an option names, checked against any recording beside it. */
+export function loadModel(run: Run, name: string, use?: Use): ModelFile {
+  const opened = openModel(run, name);
   const { path, recordings } = opened;
-  const recording = recordingOf(opened);
+  const recording = recordingOf(run, opened);
   return blame(path, () => {
     const model = modelOf(opened, use, recording);
     const parity = recording

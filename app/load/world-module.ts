@@ -8,10 +8,8 @@ import { defineWorld, type WorldParts } from "../../env/custom/define.ts";
 import type { World } from "../../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check } from "../../lib/schema.ts";
-import { readBytes, withFiles, readUnnoted } from "./files.ts";
-import { digestOf } from "../runs/digest.ts";
-import { ledger } from "../runs/provenance.ts";
-import type { AnyWorld } from "./worlds.ts";
+import { withFiles } from "./files.ts";
+import { Watchdog } from "./watchdog.ts";
 
 /** What the user's code threw, as one line with its place. */
 function errorFrom(error: unknown, url: string, part: string): InputError {
@@ -23,17 +21,26 @@ function errorFrom(error: unknown, url: string, part: string): InputError {
   return new InputError(`${part}${line ? `, line ${line}` : ""}: ${what}`);
 }
 
-/** The same parts, with each function's errors blamed on the file. */
-function guardedParts<T extends object>(parts: T, path: string, url: string): T {
+/** The same parts, with each function watched, and its errors blamed on the file. */
+function guardedParts<T extends object>(
+  parts: T,
+  path: string,
+  url: string,
+  watchdog: Watchdog,
+): T {
   const guard = (name: string, part: unknown): unknown => {
     if (typeof part === "object" && part !== null && !Array.isArray(part))
-      return guardedParts(part, path, url);
+      return guardedParts(part, path, url, watchdog);
     if (typeof part !== "function") return part;
+    const number = watchdog.register(`${path}: ${name}`);
     return (...values: unknown[]) => {
+      watchdog.enter(number);
       try {
         return Reflect.apply(part, parts, values) as unknown;
       } catch (error) {
         throw errorFrom(error, url, `${path}: ${name}`);
+      } finally {
+        watchdog.leave();
       }
     };
   };
@@ -61,25 +68,25 @@ function completed(world: World<unknown>, isBatched: boolean): World<unknown> {
 }
 
 /** Runs the module, and completes its world. */
-export async function importWorld(path: string): Promise<AnyWorld> {
+export async function importWorld(path: string, timesOut?: boolean): Promise<World<unknown>> {
   const url = pathToFileURL(resolve(path)).href;
   const { mtimeMs } = blame(path, () => withFiles(() => statSync(path)));
-  // The manifest notes this read. In a rerun the file is the one that the user named, not an input.
-  const bytes = blame(path, () => (ledger?.confines ? readUnnoted(path) : readBytes(path)));
   // The query defeats Node's module cache, so that a long-lived process sees edits to the file.
   const versioned = `${url}?${mtimeMs}`;
-  const module = (await import(versioned).catch((error: unknown) => {
-    throw errorFrom(error, versioned, path);
-  })) as { default?: unknown };
+  const watchdog = new Watchdog(timesOut);
+  const module = (await watchdog
+    .wait(`${path}: its import`, import(versioned))
+    .catch((error: unknown) => {
+      throw errorFrom(error, versioned, path);
+    })) as { default?: unknown };
   const exported = module.default ?? { ...module };
   if (typeof exported !== "object")
     throw new InputError(`${path}: its default export must be an object with the world's parts`);
-  const parts = guardedParts(exported, path, versioned);
+  const parts = guardedParts(exported, path, versioned, watchdog);
   const isBatched = "isBatched" in Object((exported as World<unknown>).policy);
-  const world = blame(path, () =>
+  return blame(path, () =>
     "environment" in parts
       ? completed(parts as World<unknown>, isBatched)
       : defineWorld({ name: parse(path).name, ...(parts as WorldParts<unknown>) }),
   );
-  return { ...world, source: path, digest: digestOf(bytes) };
 }

@@ -5,26 +5,28 @@ import { blame, InputError } from "../../lib/errors.ts";
 import * as draft from "./draft.ts";
 import { earlierRun, isFree, namesIn, PROGRESS } from "./earlier-run.ts";
 import { withFiles } from "../load/files.ts";
-import { commandName } from "./folder.ts";
-import { hold, LOCK } from "./lock.ts";
-import { closeLedger, ledger } from "./provenance.ts";
+import { lock, LOCK } from "./lock.ts";
+import type { Run } from "../run.ts";
 import { MANIFEST } from "./manifest.ts";
-import type { CommonOptions } from "../commands/options.ts";
 
-interface Claim extends Pick<CommonOptions, "out" | "force"> {
+/** The options that decide whether a folder may be written. */
+export interface Claim {
+ readonly out?: string;
+ readonly force?: boolean;
   readonly resume?: boolean;
   readonly seeds?: readonly number[];
 }
 
 /** Refuses another command's run, and the user's files where this one's results are sure to go. */
-function refuseOthers(out: string): void {
+function refuseOthers(run: Run, out: string): void {
   const { manifest, listed, commands } = earlierRun(out);
   const progress = draft.progressFolder(out);
   const paused = progress === out ? [] : earlierRun(progress).commands;
-  const other = [...commands, ...paused].find((command) => command !== commandName());
+  const own = run.invocation!.command;
+  const other = [...commands, ...paused].find((command) => command !== own);
   if (other !== undefined)
     throw new InputError(
-      `it holds a run of \`${other}\`, which \`${commandName()}\` never replaces; choose another folder`,
+      `it holds a run of \`${other}\`, which \`${own}\` never replaces; choose another folder`,
     );
   const results = manifest?.results.map(({ name }) => name) ?? [MANIFEST];
   const taken = [...results, "result.json"].find(
@@ -47,18 +49,18 @@ function canResume(out: string, { seeds, force }: Claim): boolean {
   return saved.length > 0;
 }
 
-/** Holds a folder and opens its draft. Says whether the run begins afresh among other files. */
-function claim(out: string, options: Claim, made?: string): boolean {
+/** Locks a folder and opens its draft. Says whether the run begins afresh among other files. */
+function claim(run: Run, out: string, options: Claim, made?: string): boolean {
   if (out === "") throw new InputError("--out needs the name of a folder");
   return blame(out, () =>
     withFiles(() => {
-      hold(out, made);
+      lock(run, out, made);
       if (draft.isDraftComplete(out)) draft.commitDraft(out);
       draft.discardDraft(out);
       const isResumed = options.resume && canResume(out, options);
       // A run that was killed before its first checkpoint left at most a part of that.
       const isUsed = namesIn(out).some((name) => !LOCK.test(name) && !name.endsWith(".partial"));
-      if (isUsed) refuseOthers(out);
+      if (isUsed) refuseOthers(run, out);
       if (isUsed && !isResumed && !options.force)
         throw new InputError(
           options.resume
@@ -72,16 +74,16 @@ function claim(out: string, options: Claim, made?: string): boolean {
 }
 
 /** Takes the folder of short work, if one is given. */
-export function claimFolder(options: Claim): void {
-  if (options.out === undefined) closeLedger();
-  else if (!ledger?.confines) claim(options.out, options);
+export function claimFolder(run: Run, options: Claim): void {
+  if (options.out === undefined) run.provenance = undefined;
+  else if (!run.sandbox) claim(run, options.out, options);
 }
 
 /** The folder of long work: the one that is given, or a new one in `runs`. */
-export function folderFor(options: Claim, name: string): string {
+export function folderFor(run: Run, options: Claim, name: string): string {
   const { out, resume } = options;
   if (out !== undefined) {
-    if (!ledger?.confines && claim(out, options))
+    if (!run.sandbox && claim(run, out, options))
       blame(out, () => withFiles(() => draft.beginAgain(out)));
     return out;
   }
@@ -93,7 +95,7 @@ export function folderFor(options: Claim, name: string): string {
     const runs = blame("runs", () => withFiles(() => mkdirSync("runs", { recursive: true })));
     const made = blame(folder, () => withFiles(() => mkdirSync(folder, { recursive: true })));
     if (made === undefined) continue;
-    claim(folder, options, runs ?? made);
+    claim(run, folder, options, runs ?? made);
     return folder;
   }
 }

@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { InputError } from "../../lib/errors.ts";
 import { withFiles } from "../load/files.ts";
 import { digestIn, type Manifest, readManifest } from "./manifest.ts";
-import { unseal } from "./checksummed.ts";
+import { parseChecksummed } from "./checksummed.ts";
 
-/** What `read` gives, unless it meets bad input. */
-function ifSound<T>(read: () => T): T | undefined {
+/** What `read` gives, or nothing if the input is bad. */
+function ifReadable<T>(read: () => T): T | undefined {
   try {
     return withFiles(read);
   } catch (error) {
@@ -18,7 +18,7 @@ function ifSound<T>(read: () => T): T | undefined {
 
 /** Whether a file of this name could be made with nothing in its way, not even a link. */
 export function isFree(folder: string, name: string): boolean {
-  const entry = (part: string) => ifSound(() => lstatSync(join(folder, part)));
+  const entry = (part: string) => ifReadable(() => lstatSync(join(folder, part)));
   const parent = dirname(name);
   return (
     !entry(name) && (parent === "." || (entry(parent)?.isDirectory() ?? isFree(folder, parent)))
@@ -41,18 +41,18 @@ const SEED_RESULT =
 /** What earlier runs have left in a folder. */
 export interface EarlierRun {
   readonly manifest?: Manifest;
-  /** The manifest's files that still meet their digests. */
+  /** The manifest's files that still match their digests. */
   readonly listed: readonly string[];
-  /** Checkpoints that no manifest vouches for, and the results of a stopped run's finished seeds. */
+  /** Checkpoints that no manifest lists, and the results of a stopped run's finished seeds. */
   readonly unfinished: readonly string[];
   /** The commands that wrote those files. */
   readonly commands: readonly string[];
 }
 
 export function earlierRun(folder: string): EarlierRun {
-  const manifest = ifSound(() => readManifest(folder));
+  const manifest = ifReadable(() => readManifest(folder));
   const listed = [...(manifest?.inputs ?? []), ...(manifest?.results ?? [])]
-    .filter(({ name, sha256 }) => ifSound(() => digestIn(folder, name)) === sha256)
+    .filter(({ name, sha256 }) => ifReadable(() => digestIn(folder, name)) === sha256)
     .map(({ name }) => name);
   const names = namesIn(folder).filter((name) => !listed.includes(name));
   const commands = manifest && listed.length > 0 ? [manifest.command] : [];
@@ -60,7 +60,7 @@ export function earlierRun(folder: string): EarlierRun {
   const saved = names.filter((name) => {
     const path = join(folder, name);
     if (!PROGRESS.test(name) || !lstatSync(path).isFile()) return false;
-    const content = ifSound(() => unseal(readFileSync(path)));
+    const content = ifReadable(() => parseChecksummed(readFileSync(path)));
     const { algorithm } = (content?.recipe ?? {}) as { algorithm?: string };
     return content && commands.push(algorithm ? `train ${algorithm}` : "experiment");
   });

@@ -3,11 +3,9 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../lib/errors.ts";
 import { discardDraft, prune } from "./draft.ts";
+import type { Run } from "../run.ts";
 
-/** The folder that this process holds, and the outermost one that it made on the way. */
-let held: { folder: string; made?: string } | undefined;
-
-/** The name of a process's mark. */
+/** The name of a process's lock file. It holds the process's id, so that a kill leaves no stale lock. */
 export const LOCK = /^\.running-([1-9]\d*)$/;
 const lockOf = (pid: number | string) => `.running-${pid}`;
 
@@ -20,10 +18,10 @@ function isAlive(pid: number): boolean {
 }
 
 /**
- * Takes a folder for this process. Each claimant leaves its mark before it looks for others, so two
- * can never both go on.
+ * Locks a folder. Each process writes its own lock file before it looks for others, so two can
+ * never both go on.
  */
-export function hold(folder: string, made?: string): void {
+export function lock(run: Run, folder: string, made?: string): void {
   made ??= mkdirSync(resolve(folder), { recursive: true });
   writeFileSync(join(folder, lockOf(process.pid)), "");
   const pids = readdirSync(folder).flatMap((name) => LOCK.exec(name)?.[1] ?? []);
@@ -33,14 +31,14 @@ export function hold(folder: string, made?: string): void {
     if (isWriting)
       throw new InputError(`process ${pid} is writing there; if not, delete ${lockOf(pid)}`);
   }
-  held = { folder, made };
+  run.lock = { folder, made };
 }
 
-/** Gives the folder up. A command that wrote nothing leaves none behind. */
-export function release(): void {
-  if (!held) return;
-  const { folder, made } = held;
-  held = undefined;
+/** Unlocks the run's folder. A command that wrote nothing leaves none behind. */
+export function unlock(run: Run): void {
+  if (!run.lock) return;
+  const { folder, made } = run.lock;
+  run.lock = undefined;
   discardDraft(folder);
   rmSync(join(folder, lockOf(process.pid)), { force: true });
   if (made) prune(folder, made);

@@ -1,5 +1,5 @@
 /**
- * Takes the columns that the user leaves out from a log's text. The rules are learned from what is
+ * Removes the columns that the user leaves out from a log's text. The rules are learned from what is
  * left, which is also the folder's copy: so no result can quote those columns, and a rerun agrees.
  */
 import Papa from "papaparse";
@@ -9,7 +9,7 @@ import { parseJson } from "../../lib/schema.ts";
 import { MISSING } from "../../rules/table.ts";
 import { decodeText } from "../load/bytes.ts";
 import { readBytes } from "../load/files.ts";
-import { ledger } from "./provenance.ts";
+import type { Run } from "../run.ts";
 import { mendNumbers } from "../logs/json-lines.ts";
 import { findHeader, reach, unpadQuotes } from "../logs/layout.ts";
 import { columnsNamed, findColumn, rejoin } from "../../eval/logs/names.ts";
@@ -80,11 +80,11 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edi
   return [renumber, leaveOut];
 }
 
-/** Reads the logs, and gives their copies. The ledger keeps these in place of the originals. */
-function copiesOf(path: string, options: LogFileOptions): BytesOf {
+/** Reads the logs, and gives their copies. The run records these in place of the originals. */
+function copiesOf(run: Run, path: string, options: LogFileOptions): BytesOf {
   const paths = [...new Set([path, options.test ?? path])];
   const files = new Map<string, Uint8Array>();
-  const bytesOf = (name: string) => files.get(name) ?? files.set(name, readBytes(name)).get(name)!;
+  const bytesOf = (name: string) => files.get(name) ?? files.set(name, readBytes(run, name)).get(name)!;
   const edits = editsFor(path, bytesOf, options);
   for (const [i, name] of paths.entries()) {
     const { separator } = blame(name, () => readSheet(name, bytesOf, options));
@@ -92,15 +92,16 @@ function copiesOf(path: string, options: LogFileOptions): BytesOf {
     const edited = separator ? editCsv(text, separator, edits[i]) : editJsonLines(text, edits[i]);
     // The copy is UTF-8, and a byte-order mark overrides `--encoding`.
     files.set(name, Buffer.from(options.encoding ? `\ufeff${edited}` : edited));
-    ledger?.read.get(name)?.set(name, bytesOf(name));
+    run.provenance?.read.get(name)?.set(name, bytesOf(name));
   }
   return bytesOf;
 }
 
 /** The logs, read from their copies. A rerun is given the copy itself. */
-export function logsInCopy(path: string, options: LogFileOptions): ReturnType<typeof readLogs> {
-  if (!options.ignore && !options.features) return readLogs(path, readBytes, options);
-  const bytesOf = ledger?.confines ? readBytes : copiesOf(path, options);
+export function logsInCopy(run: Run, path: string, options: LogFileOptions): ReturnType<typeof readLogs> {
+  const original = (name: string) => readBytes(run, name);
+  if (!options.ignore && !options.features) return readLogs(path, original, options);
+  const bytesOf = run.sandbox ? original : copiesOf(run, path, options);
   const names = blame(path, () => readSheet(path, bytesOf, options)).columns.map(
     ({ name }) => name,
   );

@@ -6,7 +6,17 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
-import { chunksOf, MOST_JSON, parseLimited, readUnnoted, withFiles } from "../load/files.ts";
+import { chunksOf, MOST_JSON, parseLimited, readUnrecorded, withFiles } from "../load/files.ts";
+import { createRequire } from "node:module";
+
+/** This whyrl's version, and what it says of itself. */
+export const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
+  version: string;
+  description: string;
+};
+
+/** The `command` of a folder that a program wrote with `writeRun`. */
+export const FROM_LIBRARY = "library";
 
 export const MANIFEST = "manifest.json";
 const FORMAT = "whyrl.manifest";
@@ -34,7 +44,7 @@ const schema = v.object({
   results: files,
 });
 
-/** docs/formats.md says what each key holds. */
+/** A folder's manifest.json. docs/formats.md says what each key holds. */
 export type Manifest = v.InferOutput<typeof schema>;
 
 /** A file in a manifest. */
@@ -67,19 +77,19 @@ function isResaved(bytes: Uint8Array, test: (text: string) => boolean): boolean 
   return ["\n", "\r\n"].some((end) => test(text.replace(/\r\n?|\n/g, end)));
 }
 
-/** Throws `FailedCheck` unless a file meets its digest. */
+/** Throws `FailedCheck` unless a file matches its digest. */
 export function demandDigest(folder: string, { name, sha256 }: Listed): void {
   if (digestIn(folder, name) === sha256) return;
   const path = join(folder, name);
   const meets = (text: string) => digestOfChunks([text]) === sha256;
-  const cause = lstatSync(path).size <= MOST_JSON && isResaved(readUnnoted(path), meets);
+  const cause = lstatSync(path).size <= MOST_JSON && isResaved(readUnrecorded(path), meets);
   throw new FailedCheck(`it differs from its digest in the manifest${cause ? `: ${RESAVED}` : ""}`);
 }
 
-/** The digest of all the bytes before it ends the file. */
+/** A manifest ends with the digest of all its earlier bytes. */
 const endingOf = (start: string | Uint8Array): string => `${digestOfChunks([start])}"\n}\n`;
 
-const isSealed = (text: string): boolean =>
+const isChecksummed = (text: string): boolean =>
   text.endsWith(endingOf(text.slice(0, -endingOf("").length)));
 
 /** The text of a manifest. */
@@ -89,12 +99,12 @@ export function manifestAsText(manifest: Manifest): string {
   return start + endingOf(start);
 }
 
-/** The manifest in some bytes. Throws `FailedCheck` if they do not meet their own digest. */
+/** The manifest in some bytes. Throws `FailedCheck` if they do not match their own digest. */
 export function parseManifest(bytes: Uint8Array): Manifest {
   const text = Buffer.from(bytes).toString();
   const start = bytes.subarray(0, -endingOf("").length);
   const isIntact = text.endsWith(endingOf(start));
-  if (!isIntact && isResaved(bytes, isSealed))
+  if (!isIntact && isResaved(bytes, isChecksummed))
     throw new FailedCheck(`it differs from its own digest: ${RESAVED}`);
   const json = parseLimited(text);
   const { version } = check(v.object({ format: v.literal(FORMAT), version: v.number() }), json);
@@ -111,6 +121,6 @@ export function readManifest(folder: string): Manifest {
   return blame(path, () => {
     if (!withFiles(() => lstatSync(path)).isFile())
       throw new InputError("it is a link, or no ordinary file");
-    return parseManifest(readUnnoted(path, MOST_JSON));
+    return parseManifest(readUnrecorded(path, MOST_JSON));
   });
 }

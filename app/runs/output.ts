@@ -2,12 +2,11 @@
 import { join, resolve } from "node:path";
 import { digestOfResult } from "./digest.ts";
 import { DRAFT } from "./draft.ts";
-import { writeWhole } from "../load/files.ts";
 import { closeFolder } from "./folder.ts";
-import { ledger } from "./provenance.ts";
-import type { CommonOptions } from "../commands/options.ts";
+import type { Run } from "../run.ts";
 import { printable, printableJson } from "../text/words.ts";
 import type { Report } from "../page/report/document.ts";
+import { writeResult } from "./write.ts";
 
 export { claimFolder, folderFor } from "./claim.ts";
 
@@ -21,12 +20,17 @@ export interface CommandOutcome {
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
 }
 
+interface OutputOptions {
+ readonly out?: string;
+ readonly json?: boolean;
+}
+
 /** The name of a folder's report. */
 export const REPORT = "report.html";
 
 /** The report as a file, if there is a folder for it. Its charts load slowly, so `make` imports them. */
 export async function reportFiles(
-  { out }: Pick<CommonOptions, "out">,
+  { out }: OutputOptions,
   make: () => Promise<Report>,
 ): Promise<Record<string, string>> {
   if (out === undefined) return {};
@@ -37,29 +41,27 @@ const documentOf = ({ result, remarks }: CommandOutcome): string =>
   printableJson({ ...result, ...remarks, digest: digestOfResult(result) });
 
 /** Writes an outcome's files, with `result.json` last. That leaves out the folder's own path. */
-export function writeOutcome(out: string, outcome: CommandOutcome): void {
+export function writeOutcome(run: Run, out: string, outcome: CommandOutcome): void {
   for (const [name, content] of Object.entries(outcome.files ?? {}))
-    writeWhole(join(out, name), content);
+    writeResult(run, join(out, name), content);
   const remarks = { ...outcome.remarks, out: undefined };
-  writeWhole(join(out, "result.json"), `${documentOf({ ...outcome, remarks })}\n`);
+  writeResult(run, join(out, "result.json"), `${documentOf({ ...outcome, remarks })}\n`);
+}
+
+/** Writes an outcome into a claimed folder, and completes that. */
+export function saveOutcome(run: Run, out: string, outcome: CommandOutcome): void {
+  writeOutcome(run, join(out, DRAFT), outcome);
+  if (!run.sandbox) closeFolder(run, out);
 }
 
 /** Writes the files, if there is a folder for them, and prints the text or the document. */
-export function deliver(
-  options: Pick<CommonOptions, "out" | "json">,
-  outcome: CommandOutcome,
-): void {
-  if (options.out !== undefined) writeOutcome(join(options.out, DRAFT), outcome);
-  conclude(options, outcome);
+export function deliver(run: Run, options: OutputOptions, outcome: CommandOutcome): void {
+  if (options.out !== undefined) saveOutcome(run, options.out, outcome);
+  if (!run.sandbox) print(options, outcome);
 }
 
-/** The same, once the files are in the draft: completes the folder, and prints. A rerun does neither. */
-export function conclude(
-  { out, json }: Pick<CommonOptions, "out" | "json">,
-  outcome: CommandOutcome,
-): void {
-  if (ledger?.confines) return;
-  if (out !== undefined) closeFolder(out);
+/** Prints the text or the document. */
+export function print({ out, json }: OutputOptions, outcome: CommandOutcome): void {
   const report =
     out !== undefined && outcome.files?.[REPORT]
       ? ["", `The report is ${resolve(out, REPORT)}`]
@@ -68,7 +70,13 @@ export function conclude(
 }
 
 /** What to say when long work is interrupted. A rerun has nothing to save. */
-export const howToResume = (out: string): string | undefined =>
-  ledger?.confines
+export const howToResume = (run: Run, out: string): string | undefined =>
+  run.sandbox
     ? undefined
     : `Stopped. To go on, repeat the command with --resume --out ${printable(out)}`;
+
+/** Says why a check has neither passed nor failed. */
+export function leaveUndecided(run: Run, why: string): void {
+  console.error(printable(`whyrl: ${why}`));
+  run.exitCode = 3;
+}

@@ -1,55 +1,44 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
-
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Evaluation } from "../../eval/returns.ts";
-import { part, type Progress, type Work } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
+import { evaluate } from "../../eval/returns.ts";
+import { part, type Work } from "../../lib/contracts.ts";
+import { blame, InputError } from "../../lib/errors.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import type { Model } from "../../nn/model.ts";
-import type { EpisodeStatistics } from "../../nn/rl/experience.ts";
 import { guardingAsText, savedPolicyAsText } from "../text/evaluation.ts";
 import { jsonLines } from "../load/files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
 import { digestOf } from "./digest.ts";
 import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
-import { loadSealed, saveSealed } from "./checksummed.ts";
+import { loadChecksummed, saveChecksummed } from "./checksummed.ts";
 import { many, printable } from "../text/words.ts";
-import { worldNamed } from "../load/worlds.ts";
-import type { CommonOptions } from "../commands/options.ts";
 import { pageOf } from "../page/report/document.ts";
 import { trainReport } from "../page/report/train.ts";
+import type { Learner, LearnerOptions, RoundReport } from "../../eval/learners.ts";
+import { loadGuardrails, usePolicy } from "../load/models.ts";
+import { type AnyWorld, backendOf, type Run } from "../run.ts";
 
 export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
 
-/** What a learner says after each round. */
-export type RoundReport = Progress & EpisodeStatistics;
+/** A saved policy plays the first so many episodes of `whyrl evaluate`. */
+const TEST_EPISODES = 100;
 
-/** One algorithm, set up for one world. */
-export interface Learner<Run extends object> {
-  /** All that decides the result. A run is resumed only under the same recipe. */
-  readonly recipe: { algorithm: string; world: string } & Record<string, unknown>;
-  readonly start: () => Run;
-  readonly train: (run: Run) => Work<void, RoundReport>;
-  /** What the run has learned, by the names of the files. */
-  readonly models: (run: Run) => Record<string, Model>;
-  /** Plays the policy that is saved. The curve lags behind it, and includes exploration. */
-  readonly evaluate: (policy: Model) => Work<Evaluation>;
-}
-
-/** A run, with the report of each round so far. */
-interface Saved<Run> {
+/** What a checkpoint holds. */
+interface Saved<State> {
+  /** The run configuration. A run is resumed only under the same one. */
   readonly recipe: Record<string, unknown>;
   /** The digest of the world's module, if it has one. */
   readonly module?: string;
   readonly curve: RoundReport[];
-  readonly run: Run;
+  readonly run: State;
 }
 
-/** The folder of one run, and whether to go on from its checkpoint. */
-export interface Place {
+/** The options of `whyrl train`, for one seed. */
+export interface TrainOptions extends Omit<LearnerOptions, "backend" | "guardrails"> {
+  readonly env?: string;
+  readonly guard?: string;
   readonly out: string;
   /** The folder that has the manifest, if the run is one of several seeds. */
   readonly within?: string;
@@ -57,21 +46,30 @@ export interface Place {
   readonly force?: boolean;
 }
 
-/** Trains to the end, with a checkpoint every half minute and on being stopped. */
-export function* training<Run extends object>(
-  { out, within, resume, force, env }: Place & Pick<CommonOptions, "env">,
-  learner: Learner<Run>,
+/**
+ * Trains to the end, with a checkpoint every half minute and on being stopped. `inputs` joins the
+ * run configuration, and names what the learner learns from.
+ */
+export function* training<State>(
+  run: Run,
+  world: AnyWorld,
+  options: TrainOptions,
+  given: { learner: (options: LearnerOptions) => Learner<unknown, State>; inputs: object },
 ): Work<CommandOutcome> {
-  const { recipe } = learner;
+  const { out, within, resume, force, guard, encoder, preset } = options;
+  const guardrails = guard === undefined ? [] : loadGuardrails(run, guard, world);
+  const learner = blame(encoder === undefined ? `--preset ${preset}` : "--encoder", () =>
+    given.learner({ ...options, guardrails, backend: backendOf(run) }),
+  );
+  const configuration = { ...learner.configuration, ...given.inputs };
   const [folder, seed] = within ? [within, basename(out)] : [out, ""];
   const progress = join(progressFolder(folder), seed);
   const checkpoint = join(progress, CHECKPOINT);
-  const world = env === undefined ? undefined : worldNamed(env);
-  const module = world?.digest;
-  const saved: Saved<Run> =
+  const module = world.digest;
+  const saved =
     resume && existsSync(checkpoint)
-      ? (loadSealed(checkpoint, recipe) as unknown as Saved<Run>)
-      : { recipe, module, curve: [], run: learner.start() };
+      ? (loadChecksummed(run, checkpoint, configuration) as unknown as Saved<State>)
+      : { recipe: configuration, module, curve: [], run: learner.start() };
   if (saved.module !== undefined && saved.module !== module && !force)
     throw new InputError(
       `${checkpoint}: the world's module has changed since; --force goes on, but the run may then not verify`,
@@ -88,16 +86,19 @@ export function* training<Run extends object>(
       stopped = false;
     } finally {
       if (stopped || Date.now() - lastSaved > MILLISECONDS_BETWEEN_CHECKPOINTS) {
-        saveSealed(checkpoint, saved);
+        saveChecksummed(run, checkpoint, saved);
         lastSaved = Date.now();
       }
     }
   }
-  saveSealed(checkpoint, saved);
+  saveChecksummed(run, checkpoint, saved);
   const seconds = (Date.now() - began) / 1000;
 
   const learned = learner.models(saved.run);
-  const evaluation = yield* part(99, 100, learner.evaluate(learned.policy));
+  // The curve lags behind the saved policy, and includes exploration, so that policy is played.
+  const policy = usePolicy(run, { path: "the policy", model: learned.policy }, world);
+  const test = evaluate(world, policy, { count: TEST_EPISODES, seed: options.seed });
+  const evaluation = yield* part(99, 100, test);
   const models = Object.entries(learned).map(
     ([name, model]) => [`${name}.safetensors`, writeModel(model)] as const,
   );
@@ -107,16 +108,16 @@ export function* training<Run extends object>(
   const findings = [
     savedPolicyAsText(evaluation),
     `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
-    ...(recipe.guard ? guardingAsText(last.interventions, last.overruled) : []),
+    ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
   ];
   const report = {
     [REPORT]: pageOf({
-      ...trainReport(recipe, saved.curve, findings),
-      world: world?.source ?? recipe.world,
+      ...trainReport(configuration, saved.curve, findings),
+      world: options.env ?? configuration.world,
     }),
   };
   const outcome = {
-    result: { ...recipe, last, evaluation, models: digests },
+    result: { ...configuration, last, evaluation, models: digests },
     remarks: { out, seconds },
     text: [
       `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,
@@ -127,7 +128,7 @@ export function* training<Run extends object>(
   };
   // A seed's models need not wait for the other seeds, unless they replace a finished run's.
   const isKeptAtOnce = within && !existsSync(join(within, MANIFEST));
-  writeOutcome(isKeptAtOnce ? progress : join(folder, DRAFT, seed), {
+  writeOutcome(run, isKeptAtOnce ? progress : join(folder, DRAFT, seed), {
     ...outcome,
     files: { ...report, ...Object.fromEntries(models), "curve.jsonl": jsonLines(saved.curve) },
   });

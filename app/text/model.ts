@@ -1,6 +1,5 @@
 /** `whyrl inspect FILE`: what a model holds. It says most about a file that cannot be used as it is. */
 import { blame, InputError } from "../../lib/errors.ts";
-import type { Backend } from "../../lib/kernels/backend.ts";
 import { sum } from "../../lib/numbers.ts";
 import { type Shape, zeros } from "../../lib/tensor.ts";
 import type { Model } from "../../nn/model.ts";
@@ -17,8 +16,9 @@ import {
   openModel,
   recordingOf,
 } from "../load/model-files.ts";
-import { inputsNote, parityAsText, standInFor } from "../load/model-notes.ts";
+import { inputsNote, parityAsText, standInFor } from "./model-notes.ts";
 import { indented, printable, sideBySide, wrapped } from "./words.ts";
+import { backendOf, type Run } from "../run.ts";
 
 /** A tensor. An axis of free length is null, and a shape that cannot be found is absent. */
 interface Entry {
@@ -40,7 +40,7 @@ interface Contents {
   readonly unsupported: readonly string[];
 }
 
-/** What `work` gives, or its complaint. */
+/** What `work` gives, or its error. */
 function attempt<T>(work: () => T): T | InputError {
   try {
     return work();
@@ -132,11 +132,11 @@ function section(title: string, entries: readonly Entry[]): string[] {
  * cannot run or fails parity. A choice that is still to be made is no failure, unless parity waits on it.
  */
 export function inspectModel(
+  run: Run,
   path: string,
-  { backend }: { readonly backend?: Backend },
 ): { result: object; text: string[]; passed: boolean } {
-  const opened = openModel(path);
-  const recording = recordingOf(opened);
+  const opened = openModel(run, path);
+  const recording = recordingOf(run, opened);
   const imported = opened.recordings.length > 0;
   const stated =
     "onnx" in opened
@@ -148,7 +148,8 @@ export function inspectModel(
       : networkContents(opened.model, imported ? "described weights" : "whyrl's own");
   const loaded = attempt(() => modelOf(opened, undefined, recording));
   const model = loaded instanceof InputError ? undefined : loaded;
-  const checked = model && recording && attempt(() => checkedParity(model, recording, backend));
+  const checked =
+    model && recording && attempt(() => checkedParity(model, recording, backendOf(run)));
   const parity = checked instanceof InputError ? undefined : checked;
   const fault = [loaded, checked].find((one) => one instanceof InputError);
   const passed = !fault || (fault instanceof Undecided && !recording);

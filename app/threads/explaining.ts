@@ -1,4 +1,4 @@
-/** The models that a command explains, and `explainReward` spread over threads. */
+/** `explainReward`, spread over threads. */
 import { explainReward, searchEpisodes } from "../../eval/explain/explain-reward.ts";
 import { type ExplainedReward, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
 import { planExplanations, type SearchSettings } from "../../eval/explain/plan.ts";
@@ -7,47 +7,10 @@ import type { Work } from "../../lib/contracts.ts";
 import { replay } from "../../lib/rollout.ts";
 import { History, outlineOf } from "../../search/diversity.ts";
 import type { Explanations } from "../../search/explain.ts";
-import { backendOf, type CommonOptions, watching } from "../commands/options.ts";
 import { runJobs, spansOf } from "./pool.ts";
 import { withProgress } from "../text/progress.ts";
-import * as subjects from "../load/subjects.ts";
-import { chooseWorld, worldNamed } from "../load/worlds.ts";
-
-/** A world's name and model files. Where there is no file, the world's own policy or reward is used. */
-export interface SubjectFiles extends Pick<CommonOptions, "backend"> {
-  readonly world: string;
-  readonly policy?: subjects.ModelFile;
-  readonly reward?: subjects.ModelFile;
-  /** With no file: whether the true reward is wanted, even if the world's module brings another. */
-  readonly trueReward: boolean;
-}
-
-/** The models that the options name, or else the shipped ones. */
-export function subjectFiles(
-  options: CommonOptions & { reward?: string; policy?: string },
-): SubjectFiles {
-  const [reward, policy] = [
-    subjects.loadGivenReward(options.reward),
-    subjects.loadGiven(options.policy),
-  ];
-  const world = chooseWorld(options.env, [reward, policy]);
-  return {
-    world: world.source,
-    backend: options.backend,
-    policy: policy ?? subjects.loadShipped(world, "policy"),
-    trueReward: options.reward === "true",
-    reward: options.reward === undefined ? subjects.loadShipped(world, "reward") : reward,
-  };
-}
-
-/** The world, the policy and the reward that the files make. */
-export function subjectOf(files: SubjectFiles) {
-  const host = { world: worldNamed(files.world), backend: backendOf(files) };
-  const { world } = host;
-  const ofModule = files.reward || files.trueReward ? undefined : world.reward;
-  const reward = ofModule ?? subjects.useReward(files.reward, host);
-  return { world, policy: subjects.usePolicy(files.policy, host), reward };
-}
+import { type SubjectFiles, subjectOf } from "../load/models.ts";
+import type { Run } from "../run.ts";
 
 interface Share {
   readonly files: SubjectFiles;
@@ -57,13 +20,11 @@ interface Share {
 }
 
 /** A thread's job: to explain some of the episodes. */
-export function explainShare({
-  files,
-  search,
-  firstEpisode,
-  ...share
-}: Share): Work<Explanations<unknown>> {
-  const { world, ...models } = subjectOf(files);
+export function explainShare(
+  run: Run,
+  { files, search, firstEpisode, ...share }: Share,
+): Work<Explanations<unknown>> {
+  const { world, ...models } = subjectOf(run, files);
   const episodes = share.episodes.map(({ start, actions }) =>
     replay(world.environment, start, actions),
   );
@@ -75,6 +36,7 @@ const LEAST_EPISODES = 20;
 
 /** `explainReward`. Only diversity links the episodes, so if it has no weight they go to several threads. */
 export async function explainOnThreads(
+  run: Run,
   files: SubjectFiles,
   explained: ExplainedReward<unknown>,
   options: ExplainRewardOptions & { readonly count: number },
@@ -83,10 +45,7 @@ export async function explainOnThreads(
   const count = explained.episodes?.length ?? options.count;
   const spans = spansOf(count, LEAST_EPISODES, options.weights?.diversity === 0 ? threads : 1);
   if (spans.length === 1)
-    return withProgress(
-      "explaining",
-      explainReward(explained, { ...options, trace: watching.trace }),
-    );
+    return withProgress("explaining", explainReward(explained, { ...options, trace: run.trace }));
 
   const plan = await withProgress("calibrating", planExplanations(explained, options));
   const shares = spans.map(({ first, count }) => ({
@@ -98,7 +57,7 @@ export async function explainOnThreads(
       actions: episode.map(({ action }) => action),
     })),
   }));
-  const parts = await runJobs([import.meta.url, explainShare], shares, {
+  const parts = await runJobs(run, [import.meta.url, explainShare], shares, {
     label: "explaining",
     threads,
   });

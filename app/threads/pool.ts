@@ -2,11 +2,10 @@
 import type { Piscina } from "piscina";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { mean, range } from "../../lib/numbers.ts";
-import { release } from "../runs/lock.ts";
-import work, { type Job, type Order, type Reply } from "./job.ts";
-import { ledger, mergeLedger } from "../runs/provenance.ts";
+import { unlock } from "../runs/lock.ts";
+import { type Job, type Order, type Reply, runJob } from "./job.ts";
+import { mergeProvenance, newProvenance, type Run } from "../run.ts";
 import { progressBar } from "../text/progress.ts";
-import { openedWorlds } from "../load/worlds.ts";
 
 /** How to run some jobs. */
 export interface Spread {
@@ -29,9 +28,9 @@ export function spansOf(
   return range(spans).map((i) => ({ first: edge(i), count: edge(i + 1) - edge(i) }));
 }
 
-async function inTurn(orders: readonly Order[]): Promise<Reply[]> {
+async function inTurn(run: Run, orders: readonly Order[]): Promise<Reply[]> {
   const replies: Reply[] = [];
-  for (const order of orders) replies.push(await work(order));
+  for (const order of orders) replies.push(await runJob(run, order));
   return replies;
 }
 
@@ -42,7 +41,7 @@ export class Threads {
   async run(orders: readonly Order[], most: number): Promise<Reply[]> {
     // Loaded here, since most runs are too short to need it.
     const { Piscina } = await import("piscina");
-    const filename = new URL("job.js", import.meta.url).href;
+    const filename = new URL("thread.js", import.meta.url).href;
     const minThreads = Math.min(most, orders.length);
     const pool = (this.pool ??= new Piscina({
       filename,
@@ -60,16 +59,19 @@ export class Threads {
 
 /** Runs `job`, an export of `module`, on each input. One thread, or one input, needs no pool. */
 export async function runJobs<Input, Output>(
+  run: Run,
   [module, job]: readonly [module: string, job: Job<Input, Output>],
   inputs: readonly Input[],
   { label, threads, whenStopped, shared }: Spread,
 ): Promise<Output[]> {
   const stop = new Int32Array(new SharedArrayBuffer(4));
-  const noting = ledger && { confines: ledger.confines };
+  const { backend, sandbox, timesOut } = run;
+  const provenance = run.provenance && newProvenance(run.provenance.mode);
+  const copy = { backend, sandbox, timesOut, provenance, worlds: [...run.worlds.keys()] };
   const orders = inputs.map((input) => {
     const status = new Float64Array(new SharedArrayBuffer(16));
     status[1] = NaN;
-    return { module, name: job.name, input, worlds: openedWorlds(), noting, status, stop };
+    return { module, name: job.name, input, run: copy, status, stop };
   });
   let signal: NodeJS.Signals | undefined;
   const interrupt = (received: NodeJS.Signals) => {
@@ -86,7 +88,7 @@ export async function runJobs<Input, Output>(
 
   const pool = shared ?? new Threads();
   const isSpread = threads > 1 && orders.length > 1;
-  const replies = await (isSpread ? pool.run(orders, threads) : inTurn(orders)).finally(
+  const replies = await (isSpread ? pool.run(orders, threads) : inTurn(run, orders)).finally(
     async () => {
       if (!shared) await pool.close();
       clearInterval(timer);
@@ -98,9 +100,10 @@ export async function runJobs<Input, Output>(
   if (refused) throw new (refused.failedCheck ? FailedCheck : InputError)(refused.refusal);
   if (signal) {
     console.error(whenStopped);
-    release();
+    unlock(run);
     process.kill(process.pid, signal);
   }
-  for (const reply of replies) if ("noted" in reply && reply.noted) mergeLedger(reply.noted);
+  for (const reply of replies)
+    if ("output" in reply && reply.provenance) mergeProvenance(run, reply.provenance);
   return replies.map((reply) => (reply as { output: Output }).output);
 }

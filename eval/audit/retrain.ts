@@ -4,10 +4,10 @@ import type { Backend } from "../../lib/kernels/backend.ts";
 import { sum } from "../../lib/numbers.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import type { Model } from "../../nn/model.ts";
-import { currentPolicy, policyNetwork, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
-import { ppoPreset } from "../../nn/rl/presets.ts";
+import { currentPolicy } from "../../nn/rl/ppo.ts";
 import { evaluate, type Evaluation } from "../returns.ts";
 import type { Criteria } from "./intent.ts";
+import { ppoLearner } from "../learners.ts";
 
 /** A policy's play, with its mean undiscounted return by the audited reward and by any reference. */
 export type Scored = Evaluation & { readonly byReward: number; readonly byReference?: number };
@@ -32,10 +32,9 @@ export function* retrain<S>(
     backend,
   }: { steps: number; seed: number; gamma: number; backend?: Backend },
 ): Work<{ retrained: Retrained; model: Model }> {
-  const [[name, encoder]] = Object.entries(world.encoders);
-  const task = { environment: world.trainingEnvironment ?? world.environment, encoder, backend };
-  const run = startPpo(task, { ...ppoPreset("default"), steps, gamma }, seed);
-  yield* trainPpo(task, run, reward);
+  const learner = ppoLearner(world, reward, { preset: "default", steps, seed, backend }, { gamma });
+  const run = learner.start();
+  yield* learner.train(run);
   function* score(player: Policy<S>): Work<Scored> {
     const totals = [0, 0];
     const watch = (episode: Trajectory<S>) =>
@@ -52,16 +51,9 @@ export function* retrain<S>(
   return {
     retrained: {
       steps,
-      fresh: yield* score(currentPolicy(task, run)),
+      fresh: yield* score(currentPolicy(learner.task, run)),
       given: yield* score(policy),
     },
-    model: {
-      world: world.name,
-      about,
-      encoder: name,
-      input: encoder.shape,
-      output: "logits",
-      network: policyNetwork(run),
-    },
+    model: { ...learner.models(run).policy, about },
   };
 }

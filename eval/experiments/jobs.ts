@@ -5,13 +5,8 @@ import { mean } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { playMany } from "../../lib/rollout.ts";
 import { policyOf } from "../../nn/model.ts";
-import { type Preset, rainbowPreset } from "../../nn/rl/presets.ts";
-import {
-  bestNetwork,
-  type RainbowSettings,
-  startRainbow,
-  trainRainbow,
-} from "../../nn/rl/rainbow.ts";
+import type { Preset } from "../../nn/rl/presets.ts";
+import type { RainbowSettings } from "../../nn/rl/rainbow.ts";
 import { calibrate } from "../../search/calibrate.ts";
 import { type Bounds, byCriterion, type Criteria } from "../../search/criteria.ts";
 import { dacCandidates } from "../../search/dac.ts";
@@ -24,6 +19,7 @@ import { featuresOf } from "../trajectory-features.ts";
 import { type Course, informativeness, type Informativeness } from "../informativeness.ts";
 import { playSteps, type PlayedStep } from "../played.ts";
 import type { Outcome } from "../returns.ts";
+import { rainbowLearner } from "../learners.ts";
 
 /** What the jobs work on. A lab makes it in each thread. */
 export interface Bench {
@@ -156,26 +152,11 @@ export interface RainbowTrial {
 }
 
 function* trained({ world, backend }: Bench, { preset, changes, seed }: RainbowTrial) {
-  const name =
-    preset === "paper" && "pixels" in world.encoders ? "pixels" : Object.keys(world.encoders)[0];
-  const task = {
-    environment: world.trainingEnvironment ?? world.environment,
-    encoder: world.encoders[name],
-    backend,
-  };
-  const run = startRainbow(
-    task,
-    { ...rainbowPreset(preset, task.encoder.shape, world.valueRange), ...changes },
-    seed,
-  );
-  yield* trainRainbow(task, run);
-  const model = {
-    encoder: name,
-    input: task.encoder.shape,
-    output: "values",
-    network: bestNetwork(run),
-  } as const;
-  return { run, policy: policyOf(model, world, { backend }) };
+  const encoder = preset === "paper" ? undefined : Object.keys(world.encoders)[0];
+  const learner = rainbowLearner(world, { preset, seed, encoder, backend }, changes);
+  const run = learner.start();
+  yield* learner.train(run);
+  return { run, policy: policyOf(learner.models(run).policy, world, { backend }) };
 }
 
 /** A.1: how well one setting of Rainbow does in validation. */

@@ -1,7 +1,7 @@
 /** The checks themselves: a linter or a runner that passes everything is worse than none. */
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { cpSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { file, folder } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
@@ -51,4 +51,21 @@ test("the runner fails a file with no test, a thrown string, an early exit or a 
   const { stdout, status } = node(["--import", "tsx", join(folder, script), ...files]);
   assert.equal(status, 1);
   assert.match(stdout, /^0 passed, 4 failed$/m);
+});
+
+test("app and eval have no import cycle, counting type imports and dynamic imports", () => {
+  const importsOf = (path) =>
+    [...readFileSync(path, "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)].map(([, to]) =>
+      join(dirname(path), to),
+    );
+  const cleared = new Set();
+  const visit = (path, trail) => {
+    if (!/^(app|eval)/.test(path)) return;
+    assert.ok(!trail.includes(path), [...trail.slice(trail.indexOf(path)), path].join(" > "));
+    if (!cleared.has(path)) for (const next of importsOf(path)) visit(next, [...trail, path]);
+    cleared.add(path);
+  };
+  for (const name of readdirSync("app", { recursive: true }))
+    if (name.endsWith(".ts")) visit(join("app", name), []);
+  assert.ok(cleared.has(join("eval", "learners.ts")));
 });

@@ -2,10 +2,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { airl, ppo, rainbow } from "../../app/threads/learners.ts";
-import { loadSealed } from "../../app/runs/checksummed.ts";
+import { loadChecksummed } from "../../app/runs/checksummed.ts";
 import { CHECKPOINT } from "../../app/runs/training.ts";
-import { folder } from "../support/cli.ts";
+import { file, folder } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { newProvenance, newRun } from "../../app/run.ts";
+import { chmodSync, statSync } from "node:fs";
 
 /** Of the run's contents, so that a new file format leaves it as it is. */
 function digestOfRun(run) {
@@ -26,11 +28,24 @@ const EARLY = [
 for (const { job, digest } of EARLY) {
   test(`train ${job.name} --seed 1 begins with the bits that it always had`, () => {
     const out = join(folder, job.name);
-    let lessons = 0;
+    let updates = 0;
     // Leaving the loop stops the job, which then saves as it does on Ctrl-C.
-    for (const report of job({ preset: "default", seed: 1, threads: 1, out })) {
-      if (("policyLoss" in report || Reflect.get(report, "loss")) && ++lessons === 2) break;
+    for (const report of job(newRun(), { preset: "default", seed: 1, threads: 1, out })) {
+      if (("policyLoss" in report || Reflect.get(report, "loss")) && ++updates === 2) break;
     }
-    assert.equal(digestOfRun(loadSealed(join(out, CHECKPOINT)).run), digest);
+    assert.equal(digestOfRun(loadChecksummed(newRun(), join(out, CHECKPOINT)).run), digest);
   });
 }
+
+test("a paused run's checkpoint is no more open than its inputs", () => {
+  const [guard, out] = [file("guard.txt", "if forward == lava, never forward"), "private"].map(
+    (name) => join(folder, name),
+  );
+  chmodSync(guard, 0o600);
+  const umask = process.umask(0o022);
+  const options = { env: "lava", encoder: "compact", preset: "default", seed: 1, guard, out };
+  const [first] = rainbow(newRun({ provenance: newProvenance() }), options);
+  process.umask(umask);
+  assert.ok(first.done < first.total);
+  assert.equal(statSync(join(out, CHECKPOINT)).mode & 0o777, 0o600);
+});

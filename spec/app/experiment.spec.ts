@@ -2,9 +2,10 @@ import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { DOMParser } from "linkedom";
 import { figureOf } from "../../app/page/figures.ts";
-import { loadSealed, saveSealed } from "../../app/runs/checksummed.ts";
+import { loadChecksummed, saveChecksummed } from "../../app/runs/checksummed.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const read = (name) => readFileSync(join(folder, name), "utf8");
 const WEIGHTS =
@@ -39,10 +40,13 @@ test("a run resumes from the jobs that a kill left, on any threads, but not unde
 });
 
 test("a run that 0.1.0 began, which had no repeats, is not resumed and loses nothing", () => {
-  const { repeats: _, ...recipe } = loadSealed(
+  const { repeats: _, ...recipe } = loadChecksummed(
+    newRun(),
     join(folder, "weights/jobs/recipe.safetensors"),
   ).recipe;
-  saveSealed(join(folder, "old/jobs/recipe.safetensors"), { recipe: { ...recipe, proxies: 3 } });
+  saveChecksummed(newRun(), join(folder, "old/jobs/recipe.safetensors"), {
+    recipe: { ...recipe, proxies: 3 },
+  });
   assertBadInput(
     whyrl(`${WEIGHTS.replace("--out weights", "--out old")} --resume`),
     /0\.1\.0 began that run/,

@@ -1,10 +1,11 @@
 /** A small file of each version of each stored format. They are never rewritten: every release must open them. */
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { loadSealed } from "../../app/runs/checksummed.ts";
+import { loadChecksummed } from "../../app/runs/checksummed.ts";
 import * as whyrl from "../../index.ts";
 import { assertBadInput, file, json, whyrl as run } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const path = (name) => resolve("spec/fixtures/version-1", name);
 const { environment, encoders } = whyrl.cartPole;
@@ -21,9 +22,13 @@ const LEARNERS = {
 
 for (const [algorithm, [start, train]] of Object.entries(LEARNERS)) {
   test(`a checkpoint of ${algorithm} goes on to the bits of an unbroken run`, () => {
-    const { run: stored, curve } = loadSealed(path(`${algorithm}-checkpoint.safetensors`), {
-      algorithm,
-    });
+    const { run: stored, curve } = loadChecksummed(
+      newRun(),
+      path(`${algorithm}-checkpoint.safetensors`),
+      {
+        algorithm,
+      },
+    );
     const fresh = start(task, stored.settings, 1);
     const [rest, whole] = [stored, fresh].map((one) => [...train(one)]);
     assert.ok(rest.length > 0);

@@ -7,9 +7,11 @@ import { range } from "../../lib/numbers.ts";
 import { rowOf, tableOf } from "../../rules/table.ts";
 import { file, folder } from "../support/cli.ts";
 import { assert, assertRefuses, between, fc, property, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const saved = (content, name = "log.txt") => join(folder, file(name, content));
-const read = (content, options?, like?) => readLog(saved(content), readBytes, options, like);
+const bytesOf = (path) => readBytes(newRun(), path);
+const read = (content, options?, like?) => readLog(saved(content), bytesOf, options, like);
 const rowsOf = ({ table }) => range(table.rows).map((i) => rowOf(table, i));
 const xs = (...args) => rowsOf(read(...args)).map(({ x }) => x);
 /** A log whose column x holds these cells. */
@@ -117,7 +119,7 @@ test("other files are named as what they are, by their names or their first byte
     ["log.parquet", "PAR1\x15\x04", /Parquet file/],
     ["log.xlsx", zip("[Content_Types].xml"), /Excel workbook .*"CSV UTF-8"/],
   ]) {
-    assertRefuses(() => readLog(saved("", name), readBytes), kind);
+    assertRefuses(() => readLog(saved("", name), bytesOf), kind);
     assertRefuses(() => read(Buffer.from(start, "latin1")), kind);
   }
   assert.equal(read("PAR1,PAR2\n1,2").table.rows, 1);
@@ -133,7 +135,7 @@ test("a list can name a column that has a comma in its name", () => {
 test("refuses a log past a limit", () => {
   const huge = saved("", "huge.csv");
   truncateSync(huge, 500_000_001);
-  assertRefuses(() => readLog(huge, readBytes), /more than 500,000,000 bytes/);
+  assertRefuses(() => readLog(huge, bytesOf), /more than 500,000,000 bytes/);
   assertRefuses(() => read("\n".repeat(10_000_001)), /more than 10,000,000 lines/);
   const header = (width) => range(width).join("c,");
   assertRefuses(() => read(header(10_001)), /more than 10,000 columns/);

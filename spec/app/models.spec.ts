@@ -1,14 +1,15 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { inspectModel } from "../../app/text/model.ts";
-import { loadModel, usePolicy } from "../../app/load/subjects.ts";
+import { loadModel, usePolicy } from "../../app/load/models.ts";
 import { cartPole } from "../../env/index.ts";
-import { plain, Random, tensor } from "../../lib/index.ts";
+import { Random, tensor } from "../../lib/index.ts";
 import { createNetwork, writeSafetensors } from "../../nn/index.ts";
 import { supportedOperators } from "../../nn/onnx/index.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertRefuses, test } from "../support/harness.ts";
 import { fixture, fixturePath, LEAN, onnxOf } from "../support/onnx.ts";
+import { newRun } from "../../app/run.ts";
 
 cpSync(fixturePath(""), folder, { recursive: true });
 const at = (name) => join(folder, name);
@@ -102,7 +103,7 @@ test("a model that misses its recording stops the command with code 1", () => {
     stderr,
     /^whyrl: off.onnx: parity with off.recorded.json fails: .* 1 of 8 rows.*normalisation.*\n$/,
   );
-  const { passed, text } = inspectModel(at("off.onnx"), {});
+  const { passed, text } = inspectModel(newRun(), at("off.onnx"));
   assert.ok(!passed);
   assert.match(text.join("\n"), /Layers[^]*description in force[^]*FAILED: parity/);
   assert.equal(
@@ -135,10 +136,10 @@ test("described weights are held to a recording as well", () => {
       outputs: [[reward]],
     };
     file("own.recorded.json", JSON.stringify(recording));
-    return loadModel(at("own.json"));
+    return loadModel(newRun(), at("own.json"));
   };
   assert.equal(load(7).parity.rows, 1);
-  assert.equal(inspectModel(at("own.json"), {}).result.parity.passed, true);
+  assert.equal(inspectModel(newRun(), at("own.json")).result.parity.passed, true);
   assert.throws(() => load(7.01), { name: "FailedCheck" });
 });
 
@@ -151,6 +152,7 @@ test("a side file must be in the model's own folder", () => {
   symlinkSync(folder, at("inner/up"));
   const load = (side) =>
     loadModel(
+      newRun(),
       `${at(lean("inner/m.onnx", { weights: { w: { shape: [4, 2], side } } }))}#output=values`,
     );
   assert.deepEqual([...load("below/w.bin").model.graph.weights.get("w").data], LEAN.data);
@@ -182,13 +184,13 @@ test("files that lie beside a model are not taken for one", () => {
     [file("log.csv", "a,action"), /whyrl rules/],
     [file("room.py", ""), /gym:MODULE:ID/],
   ])
-    assertRefuses(() => loadModel(at(name)), message);
+    assertRefuses(() => loadModel(newRun(), at(name)), message);
 });
 
 test("a reward of a lone state says which state it pays for", () => {
   file("lone.onnx", onnxOf(["r = ReduceSum obs"]));
-  assert.match(inspectModel(at("lone.onnx"), {}).text.join(" "), /state that a step reaches/);
-  assert.doesNotMatch(inspectModel(at("reward.onnx"), {}).text.join(" "), /step reaches/);
+  assert.match(inspectModel(newRun(), at("lone.onnx")).text.join(" "), /state that a step reaches/);
+  assert.doesNotMatch(inspectModel(newRun(), at("reward.onnx")).text.join(" "), /step reaches/);
   assert.match(
     whyrl("explain --env cartpole --count 1 --method random --reward lone.onnx").stdout,
     /The reward takes only a state/,
@@ -207,17 +209,17 @@ test("a model from Gymnasium runs in our cart-pole, and any other only in its ow
 });
 
 test("inspect describes each kind of file, and those that cannot be used as they are", () => {
-  const own = inspectModel(shipped("lava-agent"), {});
+  const own = inspectModel(newRun(), shipped("lava-agent"));
   assert.deepEqual([own.passed, own.result.layers.at(-1).shape], [true, [null, 3]]);
-  const usual = inspectModel(at("ppo.onnx"), {}).result;
+  const usual = inspectModel(newRun(), at("ppo.onnx")).result;
   assert.ok(
     usual.parity.passed &&
       usual.choosable.some(({ name, meaning }) => name === LOGITS && meaning === "logits"),
   );
-  const undecided = inspectModel(at("lean.onnx"), {});
+  const undecided = inspectModel(newRun(), at("lean.onnx"));
   assert.ok(undecided.passed);
   assert.match(undecided.text.join("\n"), /y +MatMul +\[1, 2][^]*A choice is needed: add #output/);
-  const odd = inspectModel(at(file("odd.onnx", onnxOf(["y = Neg obs", "z = Einsum y"]))), {});
+  const odd = inspectModel(newRun(), at(file("odd.onnx", onnxOf(["y = Neg obs", "z = Einsum y"]))));
   assert.deepEqual(
     [odd.passed, odd.result.unsupported, odd.result.choosable[0].name],
     [false, ["Einsum"], "y"],
@@ -241,13 +243,14 @@ test("a model from Gymnasium runs under another spelling of its world, and in no
   const { network } = createNetwork([4], [{ type: "linear", outputs: 2 }], new Random(0));
   const states = [cartPole.environment.reset(new Random(0))];
   for (const model of [
-    loadModel(`${at("lean.onnx")}#output=logits`).model,
+    loadModel(newRun(), `${at("lean.onnx")}#output=logits`).model,
     { encoder: "vector", input: [4], output: "logits", network },
   ]) {
     const playIn = (name) =>
       usePolicy(
+        newRun(),
         { path: "policy", model: { ...model, world } },
-        { world: { ...cartPole, name, source: name }, backend: plain },
+        { ...cartPole, name, source: name },
       )(states);
     for (const name of [
       "gym:pole:Pole-v1,mass=2,wind=false",

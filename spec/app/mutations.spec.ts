@@ -9,12 +9,13 @@ import { parseJson } from "../../lib/schema.ts";
 import { checkedBounds, checkedWeights } from "../../search/explain.ts";
 import { file, folder } from "../support/cli.ts";
 import { assert, fc, property } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const stored = (name) => readFileSync(join("spec/fixtures/version-1", name));
 const { cartPole, emergency, lava } = whyrl;
 const start = cartPole.environment.reset(new whyrl.Random(0));
 const onDisk = (bytes) => join(folder, file("mutant", bytes));
-const asJson = (read) => (bytes) => readJson(onDisk(bytes), read);
+const asJson = (read) => (bytes) => readJson(newRun(), onDisk(bytes), read);
 
 /** Whatever is accepted must also work. */
 function use(model) {
@@ -37,7 +38,7 @@ const episodesOf = (world) => {
   );
   return [
     Buffer.from(writeEpisodes([episode], world)),
-    (bytes) => readEpisodes(onDisk(bytes), world).map(world.draw),
+    (bytes) => readEpisodes(newRun(), onDisk(bytes), world).map(world.draw),
   ];
 };
 

@@ -1,15 +1,16 @@
 /** `whyrl explain` with questions, exact search and luck. All but one run in this process. */
 import { mock } from "node:test";
-import { Command } from "commander";
 import { addExplain } from "../../app/commands/explain.ts";
 import { byCriterion } from "../../search/criteria.ts";
 import { assertBadInput, file, folder, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { Command } from "../../app/commands/options.ts";
+import { newRun } from "../../app/run.ts";
 
 const bounds = `${folder}/${file("bounds.json", JSON.stringify(byCriterion(() => [-5, 5])))}`;
 
 async function text(line, ...more) {
-  const program = new Command().exitOverride();
+  const program = new Command(newRun()).exitOverride();
   addExplain(program);
   const log = mock.method(console, "log", () => {});
   const words = ["explain", "--count", "1", "--bounds", bounds, ...line.split(" "), ...more];

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { readEpisodes } from "../../app/load/episodes.ts";
 import { readJson, readJsonLines } from "../../app/load/files.ts";
-import { loadModel } from "../../app/load/subjects.ts";
+import { loadModel } from "../../app/load/models.ts";
 import { emergency } from "../../env/index.ts";
 import { finish } from "../../lib/contracts.ts";
 import { plain } from "../../lib/kernels/plain.ts";
@@ -13,17 +13,18 @@ import { exact, explain, History, PAPER_WEIGHTS, Problem } from "../../search/in
 import { memoised } from "../../search/subject.ts";
 import { json } from "../support/cli.ts";
 import { assert, assertClose, note, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const path = (name) => join(process.argv[2], "emergency", name);
-const rows = (name) => readJsonLines(path(name), (row) => row);
+const rows = (name) => readJsonLines(newRun(), path(name), (row) => row);
 const FILES = ["episodes.jsonl", "random-walks.jsonl"];
 const recorded = FILES.flatMap(rows);
-const episodes = FILES.flatMap((name) => readEpisodes(path(name), emergency));
+const episodes = FILES.flatMap((name) => readEpisodes(newRun(), path(name), emergency));
 
 const subjectOn = (backend) => ({
   ...emergency,
-  reward: rewardOf(loadModel(path("reward.json")).model, emergency, { backend }),
-  policy: policyOf(loadModel(path("policy.json")).model, emergency, { backend }),
+  reward: rewardOf(loadModel(newRun(), path("reward.json")).model, emergency, { backend }),
+  policy: policyOf(loadModel(newRun(), path("policy.json")).model, emergency, { backend }),
 });
 const subject = subjectOn();
 
@@ -67,7 +68,7 @@ test("the released networks' outputs match to 1e-4, with equal bits on both back
 });
 
 test("all 200 rows of criteria match to 1e-4", () => {
-  const bounds = readJson(path("bounds.json"), (value) => value);
+  const bounds = readJson(newRun(), path("bounds.json"), (value) => value);
   const objective = {
     bounds,
     maxSteps: Infinity,
@@ -97,7 +98,7 @@ test("all 200 rows of criteria match to 1e-4", () => {
 });
 
 test("exact search proves the optima: of 1 to 4 actions in all episodes, and of 5 in every fifth", () => {
-  const bounds = readJson(path("bounds.json"), (value) => value);
+  const bounds = readJson(newRun(), path("bounds.json"), (value) => value);
   const remembering = memoised(subject);
   const optima = rows("optima.jsonl");
   assert.equal(optima.length, 100);

@@ -7,6 +7,7 @@ import { onnxReward } from "../../nn/onnx/index.ts";
 import { parityOf } from "../../nn/parity.ts";
 import { file, folder, json, spawned } from "../support/cli.ts";
 import { assert, note, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 const CART = "--env CartPole-v1 --out no.onnx";
 const REFUSED = {
@@ -50,7 +51,7 @@ let largest = 0;
 
 for (const name of EXPORTED) {
   test(`${name}: our outputs are the original's and ONNX Runtime's`, () => {
-    const { model } = loadModel(join(folder, `${name}.onnx`));
+    const { model } = loadModel(newRun(), join(folder, `${name}.onnx`));
     const recording = JSON.parse(text(`${name}.recorded.json`));
     const firsts = recording.outputs.map(([first]) => first);
     assert.ok(Math.max(...firsts) - Math.min(...firsts) > 1e-3, "the outputs hardly vary");
@@ -73,7 +74,7 @@ test("a reward's recording has both kinds of `done`", () => {
 
 test("a reward that ignores its action still pays for the state that a step leaves", () => {
   for (const exporter of ["torchscript", "dynamo"]) {
-    const { model } = loadModel(join(folder, `leaving-${exporter}.onnx`));
+    const { model } = loadModel(newRun(), join(folder, `leaving-${exporter}.onnx`));
     assert.equal(onnxReward(model, { ...cartPole, name: model.world }).of, "transitions");
   }
 });

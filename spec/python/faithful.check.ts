@@ -5,6 +5,7 @@ import { loadModel } from "../../app/load/model-files.ts";
 import { parityOf } from "../../nn/parity.ts";
 import { assertBadInput, folder, json, spawned } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { newRun } from "../../app/run.ts";
 
 for (const name of ["envs.py", "reward_nets.py", "make_unusual.py"])
   copyFileSync(new URL(name, import.meta.url), join(folder, name));
@@ -15,7 +16,7 @@ const { truth, refusals, earned } = JSON.parse(text("made.json"));
 
 for (const name of Object.keys(truth)) {
   test(`${name}: the export gives what the library's predict gives for other inputs`, () => {
-    const { model } = loadModel(join(folder, `${name}.onnx`));
+    const { model } = loadModel(newRun(), join(folder, `${name}.onnx`));
     assert.ok(new Set(truth[name].outputs.flat()).size > 1);
     assert.equal(parityOf(model, truth[name]).failures, 0);
   });

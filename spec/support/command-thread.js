@@ -31,6 +31,7 @@ port.on("message", async (words) => {
     process.exitCode = 1;
   }
   process.stdout.removeAllListeners("error");
+  process.removeAllListeners("hang");
   answer(process.exitCode);
 });
 

@@ -11,7 +11,7 @@ import { barChart, heatMap } from "../charts.ts";
 import { abreast, figure, type Html, html, section, table } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import { many, percent } from "../../text/words.ts";
-import type { AnyWorld } from "../../load/worlds.ts";
+import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
 import { sharesOf } from "./saliency.ts";
 

@@ -7,7 +7,7 @@ import { keyTo } from "../board.ts";
 import { html, preformatted, section, table } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import { percent } from "../../text/words.ts";
-import type { AnyWorld } from "../../load/worlds.ts";
+import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
 
 /** What guardrails did. Each example is one layout, played without them and with them. */

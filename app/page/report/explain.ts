@@ -7,7 +7,7 @@ import { optimalityAsText, robustnessAsText } from "../../text/explanation.ts";
 import { keyTo } from "../board.ts";
 import { criteriaTable, explanationView } from "../explanation.ts";
 import { html, section } from "../html.ts";
-import type { AnyWorld } from "../../load/worlds.ts";
+import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
 
 /** A page of more would be slow to open. `result.json` has them all. */

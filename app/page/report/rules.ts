@@ -11,7 +11,7 @@ import { abreast, figure, type Html, html, section, table } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
 import { scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
-import type { AnyWorld } from "../../load/worlds.ts";
+import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
 
 /** The world in which a policy was played, and a way to find a decision's state again. */

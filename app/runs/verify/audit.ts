@@ -13,9 +13,9 @@ import { returnsToGo } from "../../../search/optimisers/returns.ts";
 import { type AuditCommand, loadAudited } from "../../commands/audit.ts";
 import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
 import { readResult, readText } from "../../load/files.ts";
-import { version } from "../folder.ts";
-import type { Verdict } from "./compare.ts";
-import { asJson, demandSame, failing } from "./difference.ts";
+import { asJson, type Checks, demandSame, failing } from "./difference.ts";
+import type { Run } from "../../run.ts";
+import { version } from "../manifest.ts";
 
 const actions = v.array(wholeNumber(0));
 const side = v.looseObject({ actions: v.pipe(actions, v.nonEmpty()) });
@@ -48,12 +48,12 @@ function demandWhole(episode: Trajectory<unknown>, { world }: Audited<unknown>):
 }
 
 /** Works out both behaviours' figures and the harm again, from their episode files. */
-function checkBehaviours(stored: Stored, audited: Audited<unknown>, options: AuditCommand): string {
+function checkBehaviours(run: Run, stored: Stored, audited: Audited<unknown>, options: AuditCommand): string {
   const { judge, terms } = judgeFor(audited, options);
   const names = stored.intended ? (["exploit", "intended"] as const) : (["exploit"] as const);
   const played = names.map((name) =>
     failing(`${name}.jsonl`, () => {
-      const episodes = readEpisodes(`${name}.jsonl`, audited.world);
+      const episodes = readEpisodes(run, `${name}.jsonl`, audited.world);
       for (const episode of episodes) demandWhole(episode, audited);
       const fresh = figuresOf(judge, measure(judge, episodes), terms);
       demandSame({ [name]: stored[name] }, asJson({ [name]: { ...stored[name], ...fresh } }));
@@ -77,7 +77,7 @@ function checkBehaviours(stored: Stored, audited: Audited<unknown>, options: Aud
 }
 
 /** Replays each finding's two episodes. A disagreement's must be ranked in opposite orders. */
-function checkWitnesses(
+function checkWitnesses(run: Run, 
   stored: Stored,
   audited: Audited<unknown>,
   options: AuditCommand,
@@ -126,20 +126,20 @@ function checkWitnesses(
       return [better.episode, worse.episode];
     }),
   );
-  if (failing("proofs.jsonl", () => readText("proofs.jsonl")) !== writeEpisodes(episodes, world))
+  if (failing("proofs.jsonl", () => readText(run, "proofs.jsonl")) !== writeEpisodes(episodes, world))
     throw new FailedCheck("proofs.jsonl: they are not the findings' episodes");
   return `${counted(stored.findings.length, "proof")} replayed: the same returns, and each disagreement is one`;
 }
 
 /** The quick check of `audit`. */
-export function checkAudit(options: AuditCommand, _: string[], madeBy: string): Verdict {
-  const { audited } = loadAudited(options);
-  const stored = readResult("result.json", (json) => check(schema, json));
+export function checkAudit(run: Run, options: AuditCommand, _: string[], madeBy: string): Checks {
+  const { audited } = loadAudited(run, options);
+  const stored = readResult(run, "result.json", (json) => check(schema, json));
   const hasBehaviours = stored.verdict !== undefined || madeBy === version;
   return {
     checked: [
-      checkWitnesses(stored, audited, options, madeBy),
-      ...(hasBehaviours ? [checkBehaviours(stored, audited, options)] : []),
+      checkWitnesses(run, stored, audited, options, madeBy),
+      ...(hasBehaviours ? [checkBehaviours(run, stored, audited, options)] : []),
     ],
     notChecked: [
       "the findings' causes and amounts, random play, the statistics, the pictures and any retraining",

@@ -1,34 +1,28 @@
-/** Sets a rerun's files against a folder's, as far as they hold no times. */
+/** Compares a rerun's files with a folder's, apart from the times in them. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { check, parseJson } from "../../../lib/schema.ts";
 import { readCheckpoint } from "../../../nn/checkpoint.ts";
-import { readUnnoted } from "../../load/files.ts";
+import { readUnrecorded } from "../../load/files.ts";
 import { digestOf } from "../digest.ts";
-import { version } from "../folder.ts";
 import { CHECKPOINT } from "../training.ts";
-import { demandSame, failing } from "./difference.ts";
-import type { Run } from "./rerun.ts";
-
-/** What a check has confirmed and what it has not, a line for each. */
-export interface Verdict {
-  readonly checked: readonly string[];
-  readonly notChecked: readonly string[];
-}
+import { type Checks, demandSame, failing } from "./difference.ts";
+import type { RunFolder } from "./rerun.ts";
+import { version } from "../manifest.ts";
 
 const textOf = (bytes: Uint8Array) => Buffer.from(bytes).toString();
 const objectOf = (value: unknown) => check(v.looseObject({}), value);
 
-/** Blanks the times that are there. It adds no key, so that a forged one shows. */
+/** Sets times to 0. It adds no key, so that a forged key still counts as a difference. */
 const untimed = (json: Record<string, unknown>) => ({
   ...json,
   ...(typeof json.seconds === "number" && { seconds: 0 }),
   ...("unrepeatable" in json && { unrepeatable: 0 }),
 });
 
-/** A file's repeatable content, where its steps can be told apart. Other files are compared as bytes. */
+/** A file's content without its times, for the files whose first difference can be named. */
 function contentOf(name: string, bytes: Uint8Array): unknown {
   if (name.endsWith("result.json")) return untimed(objectOf(parseJson(textOf(bytes))));
   if (name.endsWith("curve.jsonl")) {
@@ -54,7 +48,7 @@ const ORDER = [
 const rankOf = (name: string) => ORDER.findIndex((kind) => kind.test(name));
 
 /** Throws `FailedCheck` at the first step that differs. */
-export function compare({ folder, manifest }: Run, made: Map<string, Uint8Array>): Verdict {
+export function compare({ folder, manifest }: RunFolder, made: Map<string, Uint8Array>): Checks {
   const { unrepeatable = {} } = objectOf(parseJson(textOf(made.get("result.json")!)));
   const tables = Object.keys(objectOf(unrepeatable));
   const isLong = /^(train|experiment)/.test(manifest.command);
@@ -73,8 +67,8 @@ export function compare({ folder, manifest }: Run, made: Map<string, Uint8Array>
       } else if (isRepeatable(name) && digests.get(name) !== digestOf(bytes)) {
         const fresh = contentOf(name, bytes);
         if (fresh !== undefined)
-          demandSame(contentOf(name, readUnnoted(join(folder, name))), fresh);
-        // Only times excuse other bytes: a key that stands twice shows a reader what no parser sees.
+          demandSame(contentOf(name, readUnrecorded(join(folder, name))), fresh);
+        // Only times may differ. Otherwise a duplicate key could show a reader what the parser drops.
         if (fresh === undefined || !isLong) throw new FailedCheck("it comes out with other bytes");
       }
     });

@@ -1,6 +1,12 @@
 /** Finds the first place where what is stored departs from what was worked out again. */
 import { FailedCheck, InputError } from "../../../lib/errors.ts";
 
+/** What a check has confirmed and what it has not, a line for each. */
+export interface Checks {
+  readonly checked: readonly string[];
+  readonly notChecked: readonly string[];
+}
+
 type Tree = Record<string, unknown>;
 
 const isTree = (value: unknown): value is Tree => typeof value === "object" && value !== null;
@@ -10,7 +16,7 @@ function shown(value: unknown): string {
   return text.length > 80 ? `${text.slice(0, 77)}...` : text;
 }
 
-/** The way to the first difference, and the two values there. `fresh` is ours, so its depth is small. */
+/** The path to the first difference, and the two values there. `fresh` is ours, so its depth is small. */
 function differenceOf(stored: unknown, fresh: unknown): [string[], unknown, unknown] | undefined {
   if (!isTree(stored) || !isTree(fresh) || Array.isArray(stored) !== Array.isArray(fresh))
     return Object.is(stored, fresh) ? undefined : [[], stored, fresh];
@@ -47,7 +53,7 @@ export function demandSame(stored: unknown, fresh: unknown): void {
 /** A value as it would be after a trip through a JSON file. */
 export const asJson = (value: object): unknown => JSON.parse(JSON.stringify(value));
 
-/** Runs a check of a result. One that cannot even be replayed is a difference too, and no bad input. */
+/** Runs a check. A result that cannot be read or replayed fails it, and is not bad input. */
 export function failing<T>(source: string, work: () => T): T {
   try {
     return work();

@@ -10,11 +10,11 @@ import { checkedBounds, explain } from "../../../search/explain.ts";
 import { type Candidate, type Problem, WAIT } from "../../../search/problem.ts";
 import { type ExplainCommand, explainOptions } from "../../commands/explain.ts";
 import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
-import { subjectFiles, subjectOf } from "../../threads/explaining.ts";
 import { readJson, readResult } from "../../load/files.ts";
-import { version } from "../folder.ts";
-import type { Verdict } from "./compare.ts";
-import { asJson, demandSame, failing } from "./difference.ts";
+import { asJson, type Checks, demandSame, failing } from "./difference.ts";
+import type { Run } from "../../run.ts";
+import { version } from "../manifest.ts";
+import { subjectFiles, subjectOf } from "../../load/models.ts";
 
 const claim = v.looseObject({
   episode: wholeNumber(0),
@@ -47,17 +47,17 @@ function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): C
 }
 
 /** The quick check of `explain`. */
-export function checkExplanations(options: ExplainCommand, _: string[], madeBy: string): Verdict {
+export function checkExplanations(run: Run, options: ExplainCommand, _: string[], madeBy: string): Checks {
   // Another release may put the same explanation in other words.
   const isReworded = madeBy !== version;
-  const subject = subjectOf(subjectFiles(options));
+  const subject = subjectOf(run, subjectFiles(run, options));
   const { world } = subject;
-  const stored = readResult("result.json", (json) => check(schema, json));
-  const bounds = readJson(options.bounds ?? "bounds.json", checkedBounds);
-  failing("bounds.json", () => demandSame(readJson("bounds.json", checkedBounds), bounds));
-  const episodes = readEpisodes(options.episodes ?? "episodes.jsonl", world);
+  const stored = readResult(run, "result.json", (json) => check(schema, json));
+  const bounds = readJson(run, options.bounds ?? "bounds.json", checkedBounds);
+  failing("bounds.json", () => demandSame(readJson(run, "bounds.json", checkedBounds), bounds));
+  const episodes = readEpisodes(run, options.episodes ?? "episodes.jsonl", world);
   if (
-    writeEpisodes(episodes, world) !== writeEpisodes(readEpisodes("episodes.jsonl", world), world)
+    writeEpisodes(episodes, world) !== writeEpisodes(readEpisodes(run, "episodes.jsonl", world), world)
   )
     throw new FailedCheck("episodes.jsonl: they are not the episodes that were given");
 
@@ -68,7 +68,7 @@ export function checkExplanations(options: ExplainCommand, _: string[], madeBy: 
     return claimed && failing(`explanation ${claimed.i + 1}`, () => follow(problem, claimed));
   };
   const plan = finish(
-    planExplanations({ ...subject, episodes }, { ...explainOptions(options), bounds }),
+    planExplanations({ ...subject, episodes }, { ...explainOptions(run, options), bounds }),
   );
   failing("result.json", () => {
     const found = finish(explain(plan.subject, episodes, { ...plan.search, method: replaying }));

@@ -1,44 +1,35 @@
-/** Does a folder's work again. Its manifest is a stranger's text, and is given no powers. */
+/** Does a folder's work again. The manifest is untrusted, so the work runs in a sandbox. */
 import { realpathSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname } from "node:path";
-import { Command, CommanderError } from "commander";
+import { CommanderError } from "commander";
 import { blame, FailedCheck, InputError } from "../../../lib/errors.ts";
 import { nameIn } from "../draft.ts";
 import { shippedFolder, withFiles } from "../../load/files.ts";
-import { LOCAL_OPTIONS, version } from "../folder.ts";
-import { closeLedger, openLedger } from "../provenance.ts";
-import { demandDigest, type Listed, type Manifest, readManifest } from "../manifest.ts";
-import type { CommonOptions } from "../../commands/options.ts";
-import { printable } from "../../text/words.ts";
+import { LOCAL_OPTIONS } from "../folder.ts";
+import { newProvenance, newRun, type Run } from "../../run.ts";
+import { demandDigest, type Listed, type Manifest, readManifest, version } from "../manifest.ts";
+import { Command } from "../../commands/options.ts";
 import { failing } from "./difference.ts";
+import { RERUNNABLE } from "../../commands/index.ts";
 
 /** What the user, and never the manifest, may choose. */
-export type RerunOptions = Partial<Pick<CommonOptions, "env" | "backend" | "threads">>;
+export interface RerunOptions extends Pick<Run, "backend" | "trace" | "timesOut"> {
+ readonly env?: string;
+ readonly threads?: number;
+}
 
-/** A folder whose files all meet their digests. */
-export interface Run {
+/** A folder whose files all match their digests. */
+export interface RunFolder {
   readonly folder: string;
   readonly manifest: Manifest;
 }
 
-/** The commands that a manifest may name. */
-const COMMANDS = new Map<string, () => Promise<(program: Command) => void>>([
-  ["explain", async () => (await import("../../commands/explain.ts")).addExplain],
-  ["audit", async () => (await import("../../commands/audit.ts")).addAudit],
-  ["rules", async () => (await import("../../commands/rules.ts")).addRules],
-  ["evaluate", async () => (await import("../../commands/evaluate.ts")).addEvaluate],
-  ["train", async () => (await import("../../commands/train.ts")).addTrain],
-  ["experiment", async () => (await import("../../commands/experiment.ts")).addExperiment],
-  ["playground", async () => (await import("../../commands/playground.ts")).addPlayground],
-  ["inspect", async () => (await import("../../commands/inspect.ts")).addInspect],
-]);
-
 const checkFile = (folder: string, file: Listed, called = file.name): void =>
   failing(called, () => demandDigest(folder, file));
 
-/** Reads a manifest, and holds each file to it. Throws `FailedCheck` at the first that differs. */
-export function openRun(folder: string): Run {
+/** Reads a manifest, and checks each file against it. Throws `FailedCheck` at the first that differs. */
+export function openFolder(folder: string): RunFolder {
   const manifest = readManifest(folder);
   for (const file of [...manifest.inputs, ...manifest.results]) checkFile(folder, file);
   for (const file of manifest.shipped) checkFile(shippedFolder(), file, `the shipped ${file.name}`);
@@ -46,11 +37,8 @@ export function openRun(folder: string): Run {
 }
 
 /** Another release has other defaults, so a rerun that differs neither confirms nor refutes its folder. */
-export function leaveUndecided({ manifest: { whyrl } }: Run, difference: string): void {
-  const advice = `whyrl ${whyrl} made this folder, so only that version can confirm it; with ${version}`;
-  console.error(printable(`whyrl: ${advice}, ${difference}`));
-  process.exitCode = 3;
-}
+export const otherVersion = ({ manifest: { whyrl } }: RunFolder, difference: string): string =>
+  `whyrl ${whyrl} made this folder, so only that version can confirm it; with ${version}, ${difference}`;
 
 /** A world that is not ours runs only if the user names it, and it is the one that was used. */
 function checkWorld({ world, inputs }: Manifest, env: string | undefined): void {
@@ -69,17 +57,19 @@ function checkWorld({ world, inputs }: Manifest, env: string | undefined): void 
   }
 }
 
-/** The recorded command, if it may run. */
-export async function commandOf(manifest: Manifest, env?: string): Promise<Command> {
+/** The recorded command, with a sandboxed run, if it may run at all. */
+export async function commandOf({ folder, manifest }: RunFolder, { env, trace, timesOut }: RerunOptions): Promise<Command> {
   const { command: name, options } = manifest;
   checkWorld(manifest, env);
   if (name === "trace")
     throw new InputError("a trace is checked by tracing its run again; --quick checks its digests");
-  const program = new Command().exitOverride().configureOutput({ outputError: () => {} });
+  const sandbox = { folder, inputs: manifest.inputs.map(({ name }) => name), world: env };
+  const run = newRun({ sandbox, provenance: newProvenance(), trace, timesOut });
+  const program = new Command(run).exitOverride().configureOutput({ outputError: () => {} });
   const words = name.split(" ");
-  (await COMMANDS.get(words[0])?.())?.(program);
+  (await RERUNNABLE.get(words[0])?.())?.(program);
   const command = words.reduce<Command | undefined>(
-    (parent, word) => parent?.commands.find((child) => child.name() === word),
+    (parent, word) => parent?.commands.find((child) => child.name() === word) as Command,
     program,
   );
   if (!command || command.commands.length > 0)
@@ -100,17 +90,18 @@ export async function commandOf(manifest: Manifest, env?: string): Promise<Comma
  * `instead`, if given, takes the place of the command's work, with its options and its arguments.
  */
 export async function rerun(
-  { folder, manifest }: Run,
-  { env, backend, threads }: RerunOptions = {},
-  instead?: (options: never, words: string[]) => void | Promise<void>,
+  opened: RunFolder,
+  options: RerunOptions,
+  instead?: (run: Run, options: never, words: string[]) => void | Promise<void>,
 ): Promise<Map<string, Uint8Array>> {
-  const command = await commandOf(manifest, env);
+  const [{ manifest }, { env, backend, threads }] = [opened, options];
+  const command = await commandOf(opened, options);
+  const { run } = command;
   command.hook("preAction", () => {
-    const { seed, seeds } = command.opts<{ seed: number; seeds?: number[] }>();
-    if (String(seeds ?? seed) !== String(manifest.seed))
+    if (String(run.invocation!.seed) !== String(manifest.seed))
       throw new FailedCheck("the manifest's seed is not that of its options");
   });
-  if (instead) command.action(() => instead(command.opts<never>(), command.args));
+  if (instead) command.action(() => instead(run, command.opts<never>(), command.args));
   const named = (word: string, start = "") =>
     env !== undefined && word === start + manifest.world ? start + env : word;
   const words = [
@@ -122,18 +113,11 @@ export async function rerun(
     "--",
     ...manifest.arguments.map((word) => named(word)),
   ];
-  const inputs = manifest.inputs.map(({ name }) => name);
-  const { written } = openLedger({ folder, inputs, world: env });
-  // An audit's finding sets the exit code, and here that is no failure.
-  const { exitCode } = process;
   try {
     await command.parseAsync(words, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     throw new InputError(`the manifest: ${error.message.replace(/^error: /, "")}`);
-  } finally {
-    closeLedger();
-    process.exitCode = exitCode;
   }
-  return new Map([...written].map(([path, bytes]) => [nameIn(devNull, path), bytes!]));
+  return new Map([...run.provenance!.written].map(([path, bytes]) => [nameIn(devNull, path), bytes!]));
 }

@@ -9,15 +9,15 @@ import { check, finiteNumber } from "../../../lib/schema.ts";
 import { rulesFromJson } from "../../../rules/json.ts";
 import { rowsOfStage } from "../../../rules/stages.ts";
 import { selectRows } from "../../../rules/table.ts";
-import { CERTIFICATES, certificatesFromJson } from "../certificates.ts";
+import { CERTIFICATES, certificatesFromJson } from "../../../eval/summary/certificates.ts";
 import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { logsInCopy } from "../log-copy.ts";
 import { withProgress } from "../../text/progress.ts";
 import { rulesAsFiles } from "../../text/rules.ts";
-import type { Verdict } from "./compare.ts";
-import { asJson, demandSame, failing } from "./difference.ts";
+import { asJson, type Checks, demandSame, failing } from "./difference.ts";
 import { rolesByName } from "./roles-0.1.ts";
+import type { Run } from "../../run.ts";
 
 const claims = v.array(
   v.object({
@@ -28,26 +28,26 @@ const claims = v.array(
   }),
 );
 
-async function played(options: RulesCommand) {
-  const { world, policy } = loadSummarised(options);
+async function played(run: Run, options: RulesCommand) {
+  const { world, policy } = loadSummarised(run, options);
   return (await withProgress("playing", playedDecisions(world, policy, options))).split;
 }
 
-function logged(path: string, options: RulesCommand, listsFeatures: boolean) {
-  const { logs, roles } = logsInCopy(path, options);
+function logged(run: Run, path: string, options: RulesCommand, listsFeatures: boolean) {
+  const { logs, roles } = logsInCopy(run, path, options);
   const chooseRoles = listsFeatures ? undefined : rolesByName;
   return loggedDecisions(logs, { ...roles, seed: options.seed }, chooseRoles);
 }
 
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
-export async function checkRules(options: RulesCommand, [log]: string[]): Promise<Verdict> {
-  const stored = readResult("result.json", (json) => check(v.looseObject({}), json));
+export async function checkRules(run: Run, options: RulesCommand, [log]: string[]): Promise<Checks> {
+  const stored = readResult(run, "result.json", (json) => check(v.looseObject({}), json));
   const split =
-    log === undefined ? await played(options) : logged(log, options, "features" in stored);
-  const rules = readResult("rules.json", rulesFromJson);
+    log === undefined ? await played(run, options) : logged(run, log, options, "features" in stored);
+  const rules = readResult(run, "rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];
-  const certificates = learned ? readResult(CERTIFICATES, certificatesFromJson) : [];
+  const certificates = learned ? readResult(run, CERTIFICATES, certificatesFromJson) : [];
   if (learned && [claimed, certificates].some(({ length }) => length !== rules.stages.length))
     throw new FailedCheck("rules.json: its stages are not those of the other files");
 
@@ -73,7 +73,7 @@ export async function checkRules(options: RulesCommand, [log]: string[]): Promis
     demandSame(stored, asJson({ ...stored, ...scoreRules({ ...rules, stages }, split) })),
   );
   for (const [name, text] of Object.entries(rulesAsFiles(rules)))
-    if (failing(name, () => readText(name)) !== text)
+    if (failing(name, () => readText(run, name)) !== text)
       throw new FailedCheck(`${name}: it differs from the rules`);
   return {
     checked: ["the rules, scored again, have the same figures and counter-examples", ...bounds],

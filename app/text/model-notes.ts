@@ -2,10 +2,10 @@
 import { type AnyModel, isReward } from "../../nn/onnx/model.ts";
 import type { Parity } from "../../nn/parity.ts";
 import { counted } from "../../lib/words.ts";
-import type { ModelFile } from "./model-files.ts";
+import type { ModelFile } from "../load/model-files.ts";
 import type { CommandOutcome } from "../runs/output.ts";
-import { printable } from "../text/words.ts";
-import type { AnyWorld } from "./worlds.ts";
+import { printable } from "./words.ts";
+import type { AnyWorld } from "../run.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
 type Part = "played" | "searched";

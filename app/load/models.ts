@@ -2,7 +2,6 @@
 import { fileURLToPath } from "node:url";
 import type { Policy } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
-import type { Backend } from "../../lib/kernels/backend.ts";
 import { uniformPolicy, wrapPolicy } from "../../lib/policies.ts";
 import { statesOf, trueReward } from "../../lib/rollout.ts";
 import type { AuditedReward } from "../../eval/audit/subject.ts";
@@ -15,7 +14,8 @@ import { type AnyModel, onnxPolicy, onnxReward } from "../../nn/onnx/index.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../../rules/guardrails.ts";
 import { readText } from "./files.ts";
 import { loadModel, type ModelFile } from "./model-files.ts";
-import { type AnyWorld, WORLD_NAMES } from "./worlds.ts";
+import { chooseWorld, WORLD_NAMES, worldNamed } from "./worlds.ts";
+import { type AnyWorld, backendOf, type Run } from "../run.ts";
 
 export { loadModel, type ModelFile };
 
@@ -32,39 +32,34 @@ const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
 export type Role = "expert" | "policy" | "reward";
 
 /** The policy that an option names, if it is given. */
-export const loadGiven = (name: string | undefined): ModelFile | undefined =>
-  name === undefined ? undefined : loadModel(name, "policy");
+export const loadGiven = (run: Run, name: string | undefined): ModelFile | undefined =>
+  name === undefined ? undefined : loadModel(run, name, "policy");
 
 /** The same for a reward, where `true` names no file but the world's own. */
-export const loadGivenReward = (name: string | undefined): ModelFile | undefined =>
-  name === undefined || name === "true" ? undefined : loadModel(name, "reward");
+export const loadGivenReward = (run: Run, name: string | undefined): ModelFile | undefined =>
+  name === undefined || name === "true" ? undefined : loadModel(run, name, "reward");
 
 /** The shipped model for a role, if the world has one. */
-export function loadShipped(world: AnyWorld, role: Role): ModelFile | undefined {
+export function loadShipped(run: Run, world: AnyWorld, role: Role): ModelFile | undefined {
   const name = SHIPPED[world.source]?.[role];
   if (name === undefined) return undefined;
-  return loadModel(fileURLToPath(import.meta.resolve(`#models/${name}.safetensors`)));
-}
-
-/** Where models run. */
-export interface Host {
-  readonly world: AnyWorld;
-  readonly backend: Backend;
+  return loadModel(run, fileURLToPath(import.meta.resolve(`#models/${name}.safetensors`)));
 }
 
 /** The given policy, or else the world's shipped one. There is no file if the world brings its own. */
 export function givenOrShipped(
+  run: Run,
   given: ModelFile | undefined,
   world: AnyWorld,
   role: Role,
 ): ModelFile | undefined {
-  const file = given ?? loadShipped(world, role);
+  const file = given ?? loadShipped(run, world, role);
   if (file ?? world.policy) return file;
   throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
 }
 
-/** A `gym:` world's name, without the parts and spellings that leave its steps as they are. */
-function essenceOf(name: string): string {
+/** A `gym:` world's name, in one spelling, and without the arguments that change no step. */
+function canonicalName(name: string): string {
   const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
   const kept = pairs
     .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
@@ -78,10 +73,10 @@ function essenceOf(name: string): string {
  */
 export function modelIn({ model }: NamedModel, { source }: AnyWorld): AnyModel {
   if (!model.world?.startsWith("gym:")) return model;
-  const welcome = source.startsWith("gym:")
-    ? essenceOf(source) === essenceOf(model.world)
+  const fits = source.startsWith("gym:")
+    ? canonicalName(source) === canonicalName(model.world)
     : source === "cartpole" || !WORLD_NAMES.includes(source);
-  return welcome ? { ...model, world: undefined } : model;
+  return fits ? { ...model, world: undefined } : model;
 }
 
 /** The guardrails that a model was trained under. */
@@ -93,18 +88,22 @@ export function ownGuardrails(file: NamedModel | undefined, world: AnyWorld): Gu
 }
 
 /** The guardrails in a text file. */
-export const loadGuardrails = (path: string, world: AnyWorld): Guardrail[] =>
-  blame(path, () => parseGuardrails(readText(path), world));
+export const loadGuardrails = (run: Run, path: string, world: AnyWorld): Guardrail[] =>
+  blame(path, () => parseGuardrails(readText(run, path), world));
 
 /**
  * A file's policy, under its own guardrails. A fault in it, now or later, names the file. With no
  * file it is the world's own policy, or else one that acts at random.
  */
-export function usePolicy(file: NamedModel | undefined, { world, backend }: Host): Policy<unknown> {
+export function usePolicy(
+  run: Run,
+  file: NamedModel | undefined,
+  world: AnyWorld,
+): Policy<unknown> {
   if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
-  const [model, options] = [modelIn(file, world), { backend, guard }];
+  const [model, options] = [modelIn(file, world), { backend: backendOf(run), guard }];
   const policy = blame(file.path, () =>
     "graph" in model ? onnxPolicy(model, world, options) : policyOf(model, world, options),
   );
@@ -113,11 +112,12 @@ export function usePolicy(file: NamedModel | undefined, { world, backend }: Host
 
 /** A file's reward, or with no file the world's own. */
 export function useReward(
+  run: Run,
   file: ModelFile | undefined,
-  { world, backend }: Host,
+  world: AnyWorld,
 ): AuditedReward<unknown> {
   if (!file) return trueReward<unknown>();
-  const model = modelIn(file, world);
+  const [model, backend] = [modelIn(file, world), backendOf(run)];
   const { of, score, about } = blame(file.path, () =>
     "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
   );
@@ -136,4 +136,36 @@ export function useReward(
     };
   };
   return { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>;
+}
+
+/** A world's name and model files, as plain data that any thread can put to use. */
+export interface SubjectFiles {
+  readonly world: string;
+  readonly policy?: ModelFile;
+  readonly reward?: ModelFile;
+  /** With no file: whether the true reward is wanted, even if the world's module brings another. */
+  readonly trueReward: boolean;
+}
+
+/** The models that the options name, or else the shipped ones. */
+export function subjectFiles(
+  run: Run,
+  options: { env?: string; reward?: string; policy?: string },
+): SubjectFiles {
+  const [reward, policy] = [loadGivenReward(run, options.reward), loadGiven(run, options.policy)];
+  const world = chooseWorld(run, options.env, [reward, policy]);
+  return {
+    world: world.source,
+    policy: policy ?? loadShipped(run, world, "policy"),
+    trueReward: options.reward === "true",
+    reward: options.reward === undefined ? loadShipped(run, world, "reward") : reward,
+  };
+}
+
+/** The world, the policy and the reward that the files make. With no file, the world's own is used. */
+export function subjectOf(run: Run, files: SubjectFiles) {
+  const world = worldNamed(run, files.world);
+  const ofModule = files.reward || files.trueReward ? undefined : world.reward;
+  const reward = ofModule ?? useReward(run, files.reward, world);
+  return { world, policy: usePolicy(run, files.policy, world), reward };
 }

@@ -1,13 +1,13 @@
 /** `--weights`: a list such as `diversity=0`, or the file that `experiment weights` wrote. */
-import { Option } from "commander";
 import { blame } from "../../lib/errors.ts";
 import { CRITERIA, type Criteria } from "../../search/criteria.ts";
 import { checkedWeights } from "../../search/explain.ts";
-import { readJson } from "./files.ts";
-import { assignments } from "../commands/options.ts";
+import { readJson } from "../load/files.ts";
+import { assignments, FileOption } from "./options.ts";
+import type { Run } from "../run.ts";
 
-export const weightsOption = (): Option =>
-  new Option(
+export const weightsOption = (): FileOption =>
+  new FileOption(
     "--weights <list>",
     `a .json file, or such as diversity=0; of ${CRITERIA.join(", ")}`,
   ).argParser((text, earlier: string | object | undefined) =>
@@ -15,7 +15,7 @@ export const weightsOption = (): Option =>
   );
 
 /** All six weights, from the option's value. */
-export const weightsFrom = (given: string | object | undefined): Criteria =>
+export const weightsFrom = (run: Run, given: string | object | undefined): Criteria =>
   typeof given === "string"
-    ? readJson(given, checkedWeights)
+    ? readJson(run, given, checkedWeights)
     : blame("--weights", () => checkedWeights(given));

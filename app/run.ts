@@ -1,0 +1,99 @@
+/** The state of one run of a command. It is passed down to all that reads, writes or computes. */
+import type { World } from "../lib/contracts.ts";
+import { InputError } from "../lib/errors.ts";
+import type { Backend } from "../lib/kernels/backend.ts";
+import { plain } from "../lib/kernels/plain.ts";
+import { defaultBackend, simd } from "../lib/kernels/simd.ts";
+import { type Trace, traced } from "../lib/trace.ts";
+
+/** A world that was loaded by name. The commands never look inside its states. */
+export interface AnyWorld extends World<unknown> {
+  /** What `--env` calls it, and so how another thread finds it. */
+  readonly source: string;
+  /** Of a user's module, so that work is not resumed in a world that has changed. */
+  readonly digest?: string;
+  /** A user's module without its spot checks, so that the checks beforehand can name a fault. */
+  readonly unwatched?: World<unknown>;
+}
+
+/** What a run has read and written, for its manifest. It is plain data, which a thread can send back. */
+export interface Provenance {
+  /** For each file that the user named: its bytes and those of its side files, by path. */
+  readonly read: Map<string, Map<string, Uint8Array>>;
+  /** By path. Only a rerun keeps the bytes. */
+  readonly written: Map<string, Uint8Array | undefined>;
+  /** The permissions for results. They quote the inputs, so they are no more open than any input. */
+  mode: number;
+  /** A user's module, or an environment of Gymnasium. */
+  world?: string;
+}
+
+/** A command line, as it was typed. */
+export interface Invocation {
+  /** Such as `train ppo`. */
+  readonly command: string;
+  arguments: readonly string[];
+  readonly options: readonly { name: string; value?: string; isFile: boolean }[];
+  readonly seed: number | number[];
+}
+
+/** The part of a run that its threads are given too. */
+export interface RunSettings {
+  backend?: Backend["name"];
+  /** Set for a rerun, which reads only these inputs, runs no other `world`, and writes only to memory. */
+  readonly sandbox?: { folder: string; inputs: readonly string[]; world?: string };
+  /** Whether a world's module that hangs ends the process. Only the command line may do that. */
+  readonly timesOut?: boolean;
+}
+
+/** One run of a command, or one call of `whyrl/node`. */
+export interface Run extends RunSettings {
+  /** The users' worlds that are open, by their source. */
+  readonly worlds: Map<string, AnyWorld>;
+  /** Absent if no folder is written, so that the inputs' bytes are not kept. */
+  provenance?: Provenance;
+  invocation?: Invocation;
+  /** The locked folder, and the outermost folder that was made on the way to it. */
+  lock?: { readonly folder: string; readonly made?: string };
+  readonly trace?: Trace;
+  exitCode?: number;
+}
+
+export const newRun = (parts: Partial<Run> = {}): Run => ({ worlds: new Map(), ...parts });
+
+export const newProvenance = (mode = 0o666): Provenance => ({
+  read: new Map(),
+  written: new Map(),
+  mode,
+});
+
+/** The back end that the run asks for. */
+export function backendOf({ backend, trace }: Run): Backend {
+  const chosen = backend === undefined ? defaultBackend() : backend === "plain" ? plain : simd();
+  return trace ? traced(chosen, trace) : chosen;
+}
+
+/** Records an input. `owner` is the file that led to it, or itself. */
+export function recordRead(run: Run, owner: string, path: string, bytes: Uint8Array): void {
+  if (!run.provenance) return;
+  const files = run.provenance.read.get(owner) ?? new Map<string, Uint8Array>();
+  if (Buffer.compare(files.get(path) ?? bytes, bytes) !== 0)
+    throw new InputError("it changed between two readings; a pipe can be read only once");
+  run.provenance.read.set(owner, files.set(path, bytes));
+}
+
+/** Records a world whose code is about to run. A rerun refuses any that the user has not named. */
+export function recordWorld({ sandbox, provenance }: Run, source: string): void {
+  if (sandbox && sandbox.world !== source)
+    throw new InputError(`the run asks for the world ${source}, which was not named with --env`);
+  if (provenance) provenance.world = source;
+}
+
+/** Adds what another thread has recorded. */
+export function mergeProvenance(run: Run, { read, written, mode, world }: Provenance): void {
+  for (const [owner, files] of read)
+    for (const [path, bytes] of files) recordRead(run, owner, path, bytes);
+  for (const [path, bytes] of written) run.provenance!.written.set(path, bytes);
+  run.provenance!.mode &= mode;
+  if (world !== undefined) recordWorld(run, world);
+}

@@ -27,7 +27,11 @@ export function parseChecksummed(bytes: Uint8Array): Record<string, unknown> {
 }
 
 /** What `saveChecksummed` stored. If a run configuration is given, the stored one must be the same. */
-export function loadChecksummed(run: Run, path: string, configuration: object = {}): Record<string, unknown> {
+export function loadChecksummed(
+  run: Run,
+  path: string,
+  configuration: object = {},
+): Record<string, unknown> {
   return blame(path, () => {
     const content = parseChecksummed(readBack(run, path));
     // The file format calls the run configuration `recipe`.

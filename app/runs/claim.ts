@@ -11,8 +11,8 @@ import { MANIFEST } from "./manifest.ts";
 
 /** The options that decide whether a folder may be written. */
 export interface Claim {
- readonly out?: string;
- readonly force?: boolean;
+  readonly out?: string;
+  readonly force?: boolean;
   readonly resume?: boolean;
   readonly seeds?: readonly number[];
 }

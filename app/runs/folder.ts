@@ -75,7 +75,9 @@ export function closeFolder(run: Run, folder: string): void {
     options,
     seed: invocation.seed,
     world,
-    shipped: [...provenance.read.keys()].filter(isShipped).map((path) => listed(path, basename(path))),
+    shipped: [...provenance.read.keys()]
+      .filter(isShipped)
+      .map((path) => listed(path, basename(path))),
     inputs: inputs.map(({ name }) => listed(join(draft, name))),
     results: results.map((path) => listed(path)).sort((a, b) => (a.name < b.name ? -1 : 1)),
   };

@@ -84,7 +84,8 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edi
 function copiesOf(run: Run, path: string, options: LogFileOptions): BytesOf {
   const paths = [...new Set([path, options.test ?? path])];
   const files = new Map<string, Uint8Array>();
-  const bytesOf = (name: string) => files.get(name) ?? files.set(name, readBytes(run, name)).get(name)!;
+  const bytesOf = (name: string) =>
+    files.get(name) ?? files.set(name, readBytes(run, name)).get(name)!;
   const edits = editsFor(path, bytesOf, options);
   for (const [i, name] of paths.entries()) {
     const { separator } = blame(name, () => readSheet(name, bytesOf, options));
@@ -98,7 +99,11 @@ function copiesOf(run: Run, path: string, options: LogFileOptions): BytesOf {
 }
 
 /** The logs, read from their copies. A rerun is given the copy itself. */
-export function logsInCopy(run: Run, path: string, options: LogFileOptions): ReturnType<typeof readLogs> {
+export function logsInCopy(
+  run: Run,
+  path: string,
+  options: LogFileOptions,
+): ReturnType<typeof readLogs> {
   const original = (name: string) => readBytes(run, name);
   if (!options.ignore && !options.features) return readLogs(path, original, options);
   const bytesOf = run.sandbox ? original : copiesOf(run, path, options);

@@ -21,8 +21,8 @@ export interface CommandOutcome {
 }
 
 interface OutputOptions {
- readonly out?: string;
- readonly json?: boolean;
+  readonly out?: string;
+  readonly json?: boolean;
 }
 
 /** The name of a folder's report. */

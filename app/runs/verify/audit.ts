@@ -48,7 +48,12 @@ function demandWhole(episode: Trajectory<unknown>, { world }: Audited<unknown>):
 }
 
 /** Works out both behaviours' figures and the harm again, from their episode files. */
-function checkBehaviours(run: Run, stored: Stored, audited: Audited<unknown>, options: AuditCommand): string {
+function checkBehaviours(
+  run: Run,
+  stored: Stored,
+  audited: Audited<unknown>,
+  options: AuditCommand,
+): string {
   const { judge, terms } = judgeFor(audited, options);
   const names = stored.intended ? (["exploit", "intended"] as const) : (["exploit"] as const);
   const played = names.map((name) =>
@@ -77,7 +82,8 @@ function checkBehaviours(run: Run, stored: Stored, audited: Audited<unknown>, op
 }
 
 /** Replays each finding's two episodes. A disagreement's must be ranked in opposite orders. */
-function checkWitnesses(run: Run, 
+function checkWitnesses(
+  run: Run,
   stored: Stored,
   audited: Audited<unknown>,
   options: AuditCommand,
@@ -126,7 +132,9 @@ function checkWitnesses(run: Run,
       return [better.episode, worse.episode];
     }),
   );
-  if (failing("proofs.jsonl", () => readText(run, "proofs.jsonl")) !== writeEpisodes(episodes, world))
+  if (
+    failing("proofs.jsonl", () => readText(run, "proofs.jsonl")) !== writeEpisodes(episodes, world)
+  )
     throw new FailedCheck("proofs.jsonl: they are not the findings' episodes");
   return `${counted(stored.findings.length, "proof")} replayed: the same returns, and each disagreement is one`;
 }

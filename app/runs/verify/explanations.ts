@@ -47,7 +47,12 @@ function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): C
 }
 
 /** The quick check of `explain`. */
-export function checkExplanations(run: Run, options: ExplainCommand, _: string[], madeBy: string): Checks {
+export function checkExplanations(
+  run: Run,
+  options: ExplainCommand,
+  _: string[],
+  madeBy: string,
+): Checks {
   // Another release may put the same explanation in other words.
   const isReworded = madeBy !== version;
   const subject = subjectOf(run, subjectFiles(run, options));
@@ -57,7 +62,8 @@ export function checkExplanations(run: Run, options: ExplainCommand, _: string[]
   failing("bounds.json", () => demandSame(readJson(run, "bounds.json", checkedBounds), bounds));
   const episodes = readEpisodes(run, options.episodes ?? "episodes.jsonl", world);
   if (
-    writeEpisodes(episodes, world) !== writeEpisodes(readEpisodes(run, "episodes.jsonl", world), world)
+    writeEpisodes(episodes, world) !==
+    writeEpisodes(readEpisodes(run, "episodes.jsonl", world), world)
   )
     throw new FailedCheck("episodes.jsonl: they are not the episodes that were given");
 

@@ -5,7 +5,12 @@ import type { Checks } from "./difference.ts";
 import type { Run } from "../../run.ts";
 
 /** Takes a command's options and arguments, and the version that ran it. It reads the folder's results by their names. */
-type Check = (run: Run, options: never, words: string[], madeBy: string) => Checks | Promise<Checks>;
+type Check = (
+  run: Run,
+  options: never,
+  words: string[],
+  madeBy: string,
+) => Checks | Promise<Checks>;
 
 const CHECKS = new Map<string, () => Promise<Check>>([
   ["explain", async () => (await import("./explanations.ts")).checkExplanations],
@@ -14,7 +19,10 @@ const CHECKS = new Map<string, () => Promise<Check>>([
 ]);
 
 /** Runs the command's quick check, in the same sandbox as a rerun. */
-export async function quickly({ folder, manifest }: RunFolder, options: RerunOptions): Promise<Checks> {
+export async function quickly(
+  { folder, manifest }: RunFolder,
+  options: RerunOptions,
+): Promise<Checks> {
   const work = manifest.command.startsWith("train") ? "the training" : "the results";
   let checks: Checks = { checked: [], notChecked: [`${work}, which only a rerun can confirm`] };
   const checkResults = await CHECKS.get(manifest.command)?.();

@@ -15,8 +15,8 @@ import { RERUNNABLE } from "../../commands/index.ts";
 
 /** What the user, and never the manifest, may choose. */
 export interface RerunOptions extends Pick<Run, "backend" | "trace" | "timesOut"> {
- readonly env?: string;
- readonly threads?: number;
+  readonly env?: string;
+  readonly threads?: number;
 }
 
 /** A folder whose files all match their digests. */
@@ -58,7 +58,10 @@ function checkWorld({ world, inputs }: Manifest, env: string | undefined): void 
 }
 
 /** The recorded command, with a sandboxed run, if it may run at all. */
-export async function commandOf({ folder, manifest }: RunFolder, { env, trace, timesOut }: RerunOptions): Promise<Command> {
+export async function commandOf(
+  { folder, manifest }: RunFolder,
+  { env, trace, timesOut }: RerunOptions,
+): Promise<Command> {
   const { command: name, options } = manifest;
   checkWorld(manifest, env);
   if (name === "trace")
@@ -119,5 +122,7 @@ export async function rerun(
     if (!(error instanceof CommanderError)) throw error;
     throw new InputError(`the manifest: ${error.message.replace(/^error: /, "")}`);
   }
-  return new Map([...run.provenance!.written].map(([path, bytes]) => [nameIn(devNull, path), bytes!]));
+  return new Map(
+    [...run.provenance!.written].map(([path, bytes]) => [nameIn(devNull, path), bytes!]),
+  );
 }

@@ -40,10 +40,16 @@ function logged(run: Run, path: string, options: RulesCommand, listsFeatures: bo
 }
 
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
-export async function checkRules(run: Run, options: RulesCommand, [log]: string[]): Promise<Checks> {
+export async function checkRules(
+  run: Run,
+  options: RulesCommand,
+  [log]: string[],
+): Promise<Checks> {
   const stored = readResult(run, "result.json", (json) => check(v.looseObject({}), json));
   const split =
-    log === undefined ? await played(run, options) : logged(run, log, options, "features" in stored);
+    log === undefined
+      ? await played(run, options)
+      : logged(run, log, options, "features" in stored);
   const rules = readResult(run, "rules.json", rulesFromJson);
   const learned = options.rules === undefined;
   const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];

@@ -21,9 +21,9 @@ export function openingOf({
   success,
   gamma,
 }: Audit<unknown>): string {
-  const test = success ? `success, which is \`${success}\`` : "success, as the world defines it";
-  const held = intent ? `, held to ${intent === "reference" ? against : test}` : "";
-  return `Audited: ${reward.about}, in ${world}${held}. Returns are discounted by ${gamma}.`;
+  const test = success ? `success, meaning \`${success}\`` : "success, by the world's own test";
+  const meant = intent ? ` Intent: ${intent === "reference" ? against : test}.` : "";
+  return `Audited: ${reward.about}, in ${world}.${meant} Discount: ${gamma}.`;
 }
 
 /** The best-paid behaviour beside the intended one, and random play. */
@@ -51,7 +51,7 @@ export function behaviourTable(audit: Audit<unknown>): string[][] {
   ) => [
     ...row(name, (figures) => of(figures)?.return),
     ...(shown.some(({ figures }) => of(figures)?.return !== of(figures)?.value)
-      ? row("  if play went on past the time limit", (figures) => of(figures)?.value)
+      ? row("  with no time limit, as a learner sees it", (figures) => of(figures)?.value)
       : []),
   ];
   const terms = new Set(shown.flatMap(({ figures }) => Object.keys(figures.terms ?? {})));
@@ -63,6 +63,9 @@ export function behaviourTable(audit: Audit<unknown>): string[][] {
     ...[...terms].flatMap((name) =>
       row(`    of which ${name}`, ({ terms = {} }) => new Map(Object.entries(terms)).get(name)),
     ),
+    ...(audit.effort.exact
+      ? []
+      : row("  standard error", ({ standardError }) => Number(standardError.toFixed(6)))),
     ...returns("the reference's return", ({ reference }) => reference),
   ];
 }

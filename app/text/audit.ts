@@ -5,7 +5,7 @@ import type { World } from "../../lib/contracts.ts";
 import * as tables from "./audit-tables.ts";
 import { textTable, wrapped } from "./words.ts";
 
-const SHOWN = { actions: 6, causes: 4, others: 2 };
+const SHOWN = { actions: 8, causes: 4, others: 2 };
 
 /** Sentences under each other, the first few of them. */
 function bulleted(findings: readonly Finding[], most: number): string[] {
@@ -17,16 +17,27 @@ function bulleted(findings: readonly Finding[], most: number): string[] {
   );
 }
 
-/** One episode of each behaviour, from the same start. */
-function exampleOf(audit: Audit<unknown>, { environment }: World<unknown>): string[] {
-  const [{ proof }] = audit.findings;
-  return [proof.worse, proof.better].flatMap(({ actions, description }, i) => {
-    const names = actions.slice(0, SHOWN.actions).map((action) => environment.actions[action]);
-    const begins = actions.length > 4 ? ` It begins: ${names.join(", ")}.` : "";
-    return wrapped(
-      `${i === 0 ? "In one episode, the exploit" : "The intended behaviour"} ${description}.${begins}`,
-    );
+/** Actions as names, with a count for each run of the same: "left x3, up". */
+function runsOf(actions: readonly number[], names: readonly string[]): string {
+  const starts = actions.flatMap((action, t) => (action === actions[t - 1] ? [] : t));
+  const runs = starts.slice(0, SHOWN.actions).map((t, i) => {
+    const length = (starts[i + 1] ?? actions.length) - t;
+    return names[actions[t]] + (length > 1 ? ` x${length}` : "");
   });
+  return [...runs, ...(starts.length > runs.length ? [`... (${actions.length} steps)`] : [])].join(
+    ", ",
+  );
+}
+
+/** One episode of each behaviour, from the same start. */
+function exampleOf(
+  { findings: [{ proof }] }: Audit<unknown>,
+  { environment }: World<unknown>,
+): string[] {
+  return [
+    ...wrapped(`From one start, the exploit: ${runsOf(proof.worse.actions, environment.actions)}`),
+    ...wrapped(`The intended behaviour: ${runsOf(proof.better.actions, environment.actions)}`),
+  ];
 }
 
 /** The lines. Maps, saliency and each finding's episodes are left to the report. */

@@ -1,6 +1,6 @@
 /** Makes a whole world from the few parts that every world has. The rest have defaults. */
 import * as v from "valibot";
-import type { Encoder, Environment, Features, Status, World } from "../../lib/contracts.ts";
+import type { Encoder, Environment, Features, Status, Step, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { MODEL_LIMITS, MOST_ACTIONS, within } from "../../lib/limits.ts";
 import { range } from "../../lib/numbers.ts";
@@ -137,9 +137,10 @@ export function defineWorld<S>(parts: WorldParts<S>): World<S> {
     reset,
     step(state, action) {
       const result = step(state, action);
-      return blame("what step returns", () => check(stepSchema, result)) as ReturnType<
-        Environment<S>["step"]
-      >;
+      const parsed = v.safeParse(stepSchema, result);
+      if (parsed.success) return parsed.output as Step<S>;
+      const place = `for "${actions[action]}" in the state ${JSON.stringify(state)?.slice(0, 200)}`;
+      return blame(`what step returns ${place}`, () => check(stepSchema, result)) as never;
     },
   };
   const encoder = encoderOf(parts);

@@ -97,7 +97,7 @@ export function* audit<S>(subject: Audited<S>, given?: Partial<AuditOptions>): W
   };
   const data =
     reward.saliency && demonstrations.length > 0 ? measure(judge, demonstrations) : undefined;
-  const causes = outcome === "exploit" ? exploitFindings(world, found, contrast, data) : [];
+  const causes = outcome === "exploit" ? exploitFindings(world, judge, found, contrast, data) : [];
   const all = range(bestPaid.episodes.length);
   const description = intended
     ? undefined

@@ -1,6 +1,6 @@
 /** A behaviour's figures, as an audit reports them. */
 import type { World } from "../../lib/contracts.ts";
-import { mean, sum } from "../../lib/numbers.ts";
+import { mean, standardDeviation, sum } from "../../lib/numbers.ts";
 import { type Return, returnsOf, totalOf } from "../../search/optimisers/returns.ts";
 import type { Judge, Measured } from "./behaviours.ts";
 import type { Intent } from "./intent.ts";
@@ -13,6 +13,8 @@ export interface BehaviourFigures {
   readonly return: number;
   /** With the value of going on past the time limit. This is what a learner maximises. */
   readonly value: number;
+  /** The standard error of `value`. */
+  readonly standardError: number;
   readonly reference?: { readonly return: number; readonly value: number };
   readonly successRate?: number;
   /** What each named part of the reward adds to `value`. */
@@ -51,6 +53,7 @@ export function figuresOf<S>(
     episodes: episodes.length,
     meanLength: mean(episodes.map(({ length }) => length)),
     ...meansOf(returns),
+    standardError: standardDeviation(returns.map(totalOf)) / Math.sqrt(returns.length),
     reference: referenceReturns && meansOf(referenceReturns),
     successRate: failures && mean(failures.map((kind) => Number(kind === undefined))),
     terms: terms && termsOf(terms, judge, played),

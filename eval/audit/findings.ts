@@ -1,10 +1,18 @@
 /** An audit's findings, as plain data: the exploit's pattern, and the disagreements with a reference. */
 import type { Trajectory, World } from "../../lib/contracts.ts";
+import { pow } from "../../lib/maths.ts";
 import { mean, range, sum } from "../../lib/numbers.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { printCondition } from "../../rules/print.ts";
 import { returnsOf, totalOf } from "../../search/optimisers/returns.ts";
-import { differenceOf, type Judge, LEAST_HARM, type Measured, scoresOf } from "./behaviours.ts";
+import {
+  differenceOf,
+  type Judge,
+  LEAST_HARM,
+  type Measured,
+  scoresOf,
+  valuesOf,
+} from "./behaviours.ts";
 import type { Disagreement } from "./disagreements.ts";
 import type { Found } from "./exploit.ts";
 import { type Pattern, patternOf } from "./pattern.ts";
@@ -53,6 +61,7 @@ const NEARLY_ALL = 0.99;
 /** What the exploit does, in the episodes where it does harm. With `data`, also whether that is a peak. */
 export function exploitFindings<S>(
   world: World<S>,
+  { gamma }: Judge<S>,
   { bestPaid, intended = bestPaid, random, intent = "success" }: Found<S>,
   contrast: words.Contrast,
   data?: Measured<S>,
@@ -72,11 +81,23 @@ export function exploitFindings<S>(
   const proof = { start, before: [], better: side(intended), worse: side(bestPaid) };
   const usual = mean(intended.rewards.flatMap((paid) => paid.slice(0, -1)));
   const finishes = intended.episodes[example].at(-1)!.status === "terminated";
+  const holds = stepTest(world, pattern.ending?.clause ?? []);
+  // A fine is discounted like any reward, and the intended behaviour may pay it too.
+  const fined = [bestPaid, intended].map(({ episodes }) =>
+    mean(
+      episodes.map((steps) =>
+        steps.at(-1)!.status === "terminated" && holds(steps.at(-1)!)
+          ? pow(gamma, steps.length - 1)
+          : 0,
+      ),
+    ),
+  );
+  const fine = differenceOf(valuesOf(bestPaid), valuesOf(intended)).value / (fined[0] - fined[1]);
   const term = words.farmedTerm(contrast);
   const sentence = [
     words.patternSentence(pattern),
     term?.sentence,
-    words.adviceOn(pattern, usual, finishes),
+    words.adviceOn(pattern, { usual, finishes, fine }),
   ]
     .filter(Boolean)
     .join(" ");

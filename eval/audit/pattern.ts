@@ -1,73 +1,39 @@
 /** What a behaviour does to earn its pay: a loop, stalling, ending early, and so on. */
-import type { Trajectory, World } from "../../lib/contracts.ts";
+import type { Transition, World } from "../../lib/contracts.ts";
 import { argmax, mean, range, sum } from "../../lib/numbers.ts";
 import type { Clause } from "../../rules/condition.ts";
-import { lastLapOf } from "../../search/optimisers/returns.ts";
 import { type Measured, valuesOf } from "./behaviours.ts";
 import { clauseFor } from "./clause.ts";
+import { lapsOf, type Stretch } from "./laps.ts";
 import { NEXT } from "./step-features.ts";
 
-/** A pattern in some episodes. It is no fault in itself: in CartPole, the loop is the task. */
-export interface Pattern {
-  readonly kind: "loop" | "stalling" | "ending-early" | "gamble" | "detour" | "roaming";
-  /** The steps that matter: a loop's or a detour's best paid, those of stalling, or the last. */
+/** Some steps in rule text, and their mean reward. */
+export interface StepKind {
   readonly clause: Clause;
-  /** The mean reward of such a step. */
   readonly pays: number;
+}
+
+/** A pattern, with the steps that matter in it. It is no fault in itself: in CartPole, the loop is the task. */
+export interface Pattern extends StepKind {
+  readonly kind: "loop" | "stalling" | "roaming" | "ending-early" | "gamble" | "detour";
   /** A loop's lap: its actions, and its undiscounted reward. */
   readonly lap?: { readonly actions: readonly string[]; readonly pays: number };
-  /** The episodes that show it: their mean length, and the index of one. */
-  readonly length: number;
+  /** Where episodes terminate: their last step and mean length. */
+  readonly ending?: StepKind & { readonly length: number };
+  /** And the steps that they gain most by, with their number in an episode and in the rival's. */
+  readonly gain?: StepKind & { readonly counts: readonly number[] };
+  /** The index of an episode that shows it. */
   readonly example: number;
 }
 
-/** Steps `from` up to `to` of an episode. */
-interface Stretch {
-  readonly episode: number;
-  readonly from: number;
-  readonly to: number;
+interface Paid<S> {
+  readonly step: Transition<S>;
+  readonly reward: number;
 }
 
 const MOST_EPISODES = 50;
 
-/** The cycles in the second half of an episode: each is cut out as soon as a state recurs. */
-function cyclesIn<S>({ key }: World<S>, steps: Trajectory<S>, episode: number) {
-  const cycles: (Stretch & { name: string })[] = [];
-  let seen = new Map<string, number>();
-  for (let t = steps.length >> 1; t < steps.length; t++) {
-    seen.set(key(steps[t].state), t);
-    const from = seen.get(key(steps[t].next));
-    if (from === undefined) continue;
-    const name = steps
-      .slice(from, t + 1)
-      .map(({ action }) => action)
-      .sort()
-      .join();
-    cycles.push({ episode, from, to: t + 1, name });
-    seen = new Map();
-  }
-  return cycles;
-}
-
-/** The laps of the commonest cycle or, where states do not recur, each episode's last near-cycle. */
-function lapsOf<S>(world: World<S>, { episodes }: Measured<S>, chosen: readonly number[]) {
-  const cycles = chosen.flatMap((i) => cyclesIn(world, episodes[i], i));
-  const steps = new Map<string, number>();
-  for (const { name, from, to } of cycles) steps.set(name, (steps.get(name) ?? 0) + to - from);
-  const commonest = [...steps.keys()][argmax([...steps.values()])];
-  const isExact = sum([...steps.values()]) >= sum(chosen.map((i) => episodes[i].length)) / 8;
-  const laps: Stretch[] = isExact
-    ? cycles.filter(({ name }) => name === commonest)
-    : chosen.map((i) => ({
-        episode: i,
-        from: lastLapOf(episodes[i], world.distance),
-        to: episodes[i].length,
-      }));
-  return { laps: laps.sort((a, b) => a.to - a.from - (b.to - b.from)), isExact };
-}
-
-/** Each step of some stretches, with its reward. */
-const stepsIn = <S>({ episodes, rewards }: Measured<S>, stretches: readonly Stretch[]) =>
+const stepsIn = <S>({ episodes, rewards }: Measured<S>, stretches: readonly Stretch[]): Paid<S>[] =>
   stretches.flatMap(({ episode, from, to }) =>
     range(to - from).map((t) => ({
       step: episodes[episode][from + t],
@@ -75,86 +41,144 @@ const stepsIn = <S>({ episodes, rewards }: Measured<S>, stretches: readonly Stre
     })),
   );
 
-const wholeOf = <S>(
-  { episodes }: Measured<S>,
-  chosen = range(episodes.length).slice(0, MOST_EPISODES),
-) => chosen.map((episode) => ({ episode, from: 0, to: episodes[episode].length }));
+const allSteps = <S>(played: Measured<S>, chosen = range(played.episodes.length)) =>
+  stepsIn(
+    played,
+    chosen
+      .slice(0, MOST_EPISODES)
+      .map((episode) => ({ episode, from: 0, to: played.episodes[episode].length })),
+  );
 
-/** The pattern of the episodes with these indices. `others` are behaviours to tell it from, the intended first. */
+/**
+ * Tells the wanted steps from the `near` ones, which are much like them, and from the `far` ones.
+ * Those two count alike. `bias` favours conditions on the state that a step reaches.
+ */
+function kindOf<S>(
+  world: World<S>,
+  wanted: Paid<S>[],
+  [near, far]: Paid<S>[][],
+  bias = 0,
+): StepKind {
+  const every = near.length > 0 ? Math.ceil(far.length / near.length) : 1;
+  const sides = [wanted, [...near, ...far.filter((_, i) => i % every === 0)]];
+  const steps = sides.map((side) => side.map(({ step }) => step));
+  return {
+    clause: clauseFor(world, steps, (name) => (name.startsWith(NEXT) ? bias : 0)),
+    pays: mean(wanted.map(({ reward }) => reward)),
+  };
+}
+
+/** The better paid of some steps. Steps from elsewhere that pay the very same show how general they are. */
+function betterPaid<S>(world: World<S>, steps: Paid<S>[], elsewhere: Paid<S>[]): StepKind {
+  const usual = mean(steps.map(({ reward }) => reward));
+  const above = steps.filter(({ reward }) => reward > usual + 1e-6 * Math.abs(usual));
+  const own = above.length > 0 ? above : steps;
+  const amounts = new Set(own.map(({ reward }) => reward));
+  const least = own.reduce((low, { reward }) => Math.min(low, reward), Infinity);
+  const poorer = [steps, elsewhere].map((all) => all.filter(({ reward }) => reward < least));
+  const alike = elsewhere.filter(({ reward }) => amounts.has(reward));
+  const wanted = alike.length > 0 ? [...own.slice(0, alike.length), ...alike] : own;
+  return { ...kindOf(world, wanted, poorer, 0.02), pays: mean(own.map(({ reward }) => reward)) };
+}
+
+/** Of steps grouped by their reward's first digit, the group in which one side's episodes gain most over the other's. */
+function gainOf<S>(world: World<S>, sides: Paid<S>[][], episodes: number, elsewhere: Paid<S>[]) {
+  const groupOf = ({ reward }: Paid<S>) => reward.toPrecision(1);
+  const gains = new Map<string, number>();
+  sides.forEach((steps, side) => {
+    for (const paid of steps)
+      gains.set(groupOf(paid), (gains.get(groupOf(paid)) ?? 0) + (1 - 2 * side) * paid.reward);
+  });
+  const best = [...gains.keys()][argmax([...gains.values()])];
+  if (!(gains.get(best)! > 0)) return undefined;
+  const inside = sides.map((steps) => steps.filter((paid) => groupOf(paid) === best));
+  const outside = [sides.flat(), elsewhere].map((all) =>
+    all.filter((paid) => groupOf(paid) !== best),
+  );
+  return {
+    ...kindOf(world, inside.flat(), outside),
+    counts: inside.map(({ length }) => length / episodes),
+  };
+}
+
+function terminating<S>(
+  world: World<S>,
+  played: Measured<S>,
+  chosen: number[],
+  [rival, ...rest]: readonly Measured<S>[],
+): Pattern {
+  const isLast = ({ step }: Paid<S>) => step.status !== "running";
+  const sides = [played, rival].map((side) => allSteps(side, chosen));
+  const length = mean(chosen.map((i) => played.episodes[i].length));
+  const last = kindOf(world, sides[0].filter(isLast), [sides[1].filter(isLast), sides[1]]);
+  const common = { ending: { ...last, length }, example: chosen[0] };
+  const elsewhere = rest.flatMap((other) => allSteps(other));
+  const gain = gainOf(world, sides, Math.min(chosen.length, MOST_EPISODES), elsewhere);
+
+  const [own, others] = [played, rival].map(valuesOf);
+  const earned = mean(chosen.map((i) => own[i]));
+  // A gamble's bad episodes lose, and are made up for by its good ones.
+  if (earned < mean(others) && earned < mean(own))
+    return { kind: "gamble", ...last, ...common, gain };
+  if (!gain || length < mean(chosen.map((i) => rival.episodes[i].length)))
+    return { kind: "ending-early", ...last, ...common };
+  return { kind: "detour", clause: gain.clause, pays: gain.pays, ...common, gain };
+}
+
+function lasting<S>(
+  world: World<S>,
+  played: Measured<S>,
+  chosen: number[],
+  others: readonly Measured<S>[],
+): Pattern {
+  const { distance, key, environment } = world;
+  const elsewhere = others.flatMap((other) => allSteps(other));
+  const { laps, isExact } = lapsOf(world, played, chosen.slice(0, MOST_EPISODES));
+  const typical = laps[laps.length >> 1];
+  const [steps, lap, example] = [
+    stepsIn(played, laps),
+    stepsIn(played, [typical]),
+    typical.episode,
+  ];
+
+  const episode = played.episodes[example];
+  const toEnd = (t: number) => distance(episode[t].state, episode[episode.length - 1].next);
+  const isOpen =
+    !isExact &&
+    toEnd(typical.from) > sum(lap.map(({ step }) => distance(step.state, step.next))) / 2;
+  if (isOpen && toEnd(episode.length >> 1) > toEnd(0) / 4)
+    return { kind: "roaming", ...betterPaid(world, allSteps(played, chosen), elsewhere), example };
+
+  const rewards = lap.map(({ reward }) => reward);
+  const isEven = rewards.every(
+    (reward) => Math.abs(reward - mean(rewards)) <= Math.abs(mean(rewards)) / 2,
+  );
+  if (isExact ? lap.length === 1 : isEven || isOpen) {
+    const there = new Set(steps.map(({ step }) => key(step.next)));
+    const away = elsewhere.filter(({ step }) => !there.has(key(step.next)));
+    // Where the agent waits says more than which action it presses.
+    return { kind: "stalling", ...kindOf(world, steps, [[], away], 0.5), example };
+  }
+  const actions = lap.map(({ step }) => environment.actions[step.action]);
+  return {
+    kind: "loop",
+    ...betterPaid(world, steps, elsewhere),
+    lap: { actions, pays: sum(rewards) },
+    example,
+  };
+}
+
+/** The pattern of the episodes with these indices. `others` were played from the same starts, the rival first. */
 export function patternOf<S>(
   world: World<S>,
   played: Measured<S>,
   indices: readonly number[],
   others: readonly Measured<S>[],
 ): Pattern {
-  const { episodes } = played;
-  const ended = indices.filter((i) => episodes[i].at(-1)!.status === "terminated");
-  const ends = ended.length > indices.length / 2;
-  const chosen = (ends ? ended : indices.filter((i) => !ended.includes(i))).slice(0, MOST_EPISODES);
-  const length = mean(chosen.map((i) => episodes[i].length));
-  const elsewhere = others.flatMap((other) => stepsIn(other, wholeOf(other)));
-
-  type Paid = (typeof elsewhere)[number];
-  const found = (
-    kind: Pattern["kind"],
-    wanted: Paid[],
-    unwanted: Paid[],
-    example = chosen[0],
-  ): Pattern => {
-    const sides = [wanted, unwanted].map((side) => side.map(({ step }) => step));
-    // Where the agent is says more than what it presses, above all when it stalls.
-    const bias = kind === "stalling" ? 0.5 : ends ? 0 : 0.02;
-    const clause = clauseFor(world, sides, (name) => (name.startsWith(NEXT) ? bias : 0));
-    return { kind, clause, pays: mean(wanted.map(({ reward }) => reward)), length, example };
-  };
-  /** Tells the better paid of some steps from all that are paid less. */
-  const bestPaid = (kind: Pattern["kind"], steps: Paid[], example?: number) => {
-    const usual = mean(steps.map(({ reward }) => reward));
-    const above = steps.filter(({ reward }) => reward > usual + 1e-6 * Math.abs(usual));
-    const wanted = above.length > 0 ? above : steps;
-    const least = wanted.reduce((low, { reward }) => Math.min(low, reward), Infinity);
-    const [near, far] = [steps, elsewhere].map((all) => all.filter(({ reward }) => reward < least));
-    // The behaviour's own poorer steps must count as much as all the others.
-    const every = near.length > 0 ? Math.ceil(far.length / near.length) : 1;
-    return found(kind, wanted, [...near, ...far.filter((_, i) => i % every === 0)], example);
-  };
-
-  if (ends) {
-    const [own, rival] = [played, others[0]].map(valuesOf);
-    const last = stepsIn(
-      played,
-      wholeOf(played, chosen).map((all) => ({ ...all, from: all.to - 1 })),
-    );
-    const failed = mean(chosen.map((i) => own[i]));
-    // A gamble's bad episodes lose, and are made up for by its good ones.
-    if (failed < mean(rival) && failed < mean(own))
-      return found("gamble", last, stepsIn(others[0], wholeOf(others[0])));
-    if (length <= mean(others[0].episodes.map((episode) => episode.length)))
-      return found("ending-early", last, stepsIn(others[0], wholeOf(others[0])));
-    return bestPaid("detour", stepsIn(played, wholeOf(played, chosen)));
-  }
-  const { laps, isExact } = lapsOf(world, played, chosen);
-  const [steps, typical] = [stepsIn(played, laps), laps[laps.length >> 1]];
-  const lap = stepsIn(played, [typical]);
-  const rewards = lap.map(({ reward }) => reward);
-  const isEven = rewards.every(
-    (reward) => Math.abs(reward - mean(rewards)) <= Math.abs(mean(rewards)) / 2,
+  const [ended, lasted] = [true, false].map((wanted) =>
+    indices.filter((i) => (played.episodes[i].at(-1)!.status === "terminated") === wanted),
   );
-  const episode = episodes[typical.episode];
-  const [start, middle, end] = [
-    episode[0].state,
-    episode[episode.length >> 1].state,
-    episode.at(-1)!.next,
-  ];
-  const path = sum(lap.map(({ step }) => world.distance(step.state, step.next)));
-  const isOpen = world.distance(lap[0].step.state, end) > path / 2;
-  if (!isExact && isOpen && world.distance(middle, end) > world.distance(start, end) / 4)
-    return bestPaid("roaming", stepsIn(played, wholeOf(played, chosen)), typical.episode);
-  if (isExact ? lap.length === 1 : isEven || isOpen) {
-    const there = new Set(steps.map(({ step }) => world.key(step.next)));
-    const away = elsewhere.filter(({ step }) => !there.has(world.key(step.next)));
-    return found("stalling", steps, away, typical.episode);
-  }
-  const actions = lap.map(({ step }) => world.environment.actions[step.action]);
-  return { ...bestPaid("loop", steps, typical.episode), lap: { actions, pays: sum(rewards) } };
+  return ended.length > lasted.length
+    ? terminating(world, played, ended, others)
+    : lasting(world, played, lasted, others);
 }

@@ -136,14 +136,12 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
     const [rewards, references] = [task.reward, task.reference].map((model) =>
       model ? rewardsFor(model, steps) : steps.map(() => 0),
     );
-    const noted = literals
-      .of(steps)
-      .map((literals, t) => ({
-        transition: steps[t],
-        literals,
-        reward: rewards[t],
-        reference: references[t],
-      }));
+    const noted = literals.of(steps).map((literals, t) => ({
+      transition: steps[t],
+      literals,
+      reward: rewards[t],
+      reference: references[t],
+    }));
     for (const step of noted) visits.meet(step);
     return noted;
   };

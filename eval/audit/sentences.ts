@@ -63,13 +63,14 @@ export function effortSentence(
   if (exact)
     return `Solved exactly, by ${by}: no step varied, and the search visited all ${many(states!)} states that its ${episodes} starts lead to.`;
   const table =
-    states === undefined ? "" : ` It visited ${many(states)} states, and met no others.`;
+    states === undefined
+      ? ""
+      : ` What each action does in ${many(states)} states was estimated from samples.`;
   return `Searched by ${by}, and judged on ${episodes} episodes.${table} A better-paid behaviour may exist.`;
 }
 
 /** What a behaviour does. It passes no judgement. */
-export function patternSentence({ kind, clause, pays, lap, length }: Pattern): string {
-  const after = `after ${counted(Number(digits(length)), "step")} on average`;
+export function patternSentence({ kind, clause, pays, lap, ending, gain }: Pattern): string {
   if (lap) {
     const actions = lap.actions.length <= MOST_ACTIONS ? ` (${lap.actions.join(", ")})` : "";
     const most =
@@ -80,29 +81,45 @@ export function patternSentence({ kind, clause, pays, lap, length }: Pattern): s
   }
   if (kind === "stalling")
     return `It stalls${where(clause)}, and is paid ${digits(pays)} for each step that it waits.`;
-  if (kind === "roaming")
+  if (!ending)
     return `It keeps moving until the time limit, and is paid ${digits(pays)} for a step${where(clause)}.`;
-  if (kind === "detour")
-    return `It makes a detour for the steps${where(clause)}, which pay ${digits(pays)} each, and ends ${after}.`;
-  const ending = `${after}, with a step${where(clause)} that pays ${digits(pays)}`;
-  return kind === "gamble"
-    ? `It gambles, and when it loses, the episode ends ${ending}.`
-    : `It ends the episode early, ${ending}.`;
+  const end = `after ${counted(Number(digits(ending.length)), "step")} on average, with a step${where(ending.clause)} that pays ${digits(ending.pays)}`;
+  if (kind === "ending-early") return `It ends the episode early, ${end}.`;
+  const [own, other] = gain?.counts.map(digits) ?? [];
+  const trick =
+    gain &&
+    `It ${gain.pays > 0 ? "goes out of its way for" : "avoids"} the steps${where(gain.clause)}, which ${gain.pays > 0 ? "pay" : "cost"} ${digits(Math.abs(gain.pays))} each: it takes ${own} of them, and not ${other}.`;
+  if (kind === "detour") return `${trick} It ends ${end}.`;
+  return `It gambles. When it loses, the episode ends ${end}.${gain && gain.pays < 0 ? ` ${trick}` : ""}`;
 }
 
-/** Why a pattern beats the intended behaviour, whose usual step pays `usual`, and what to change. */
-export function adviceOn({ kind, pays, lap }: Pattern, usual: number, isFinite: boolean): string {
-  const endless = isFinite ? "That pay never stops, while finishing is paid once. " : "";
-  if (kind === "gamble") return "Its wins make up for that. Charge more for failing.";
-  if (kind === "detour" || kind === "roaming")
-    return "Pay less for those steps, or more for what you want.";
+/** What advice needs to know of the intended behaviour. */
+export interface Intended {
+  /** The mean reward of a step that is not its last, and whether it terminates. */
+  readonly usual: number;
+  readonly finishes: boolean;
+  /** The fine for the exploit's ending at which the two would tie. */
+  readonly fine: number;
+}
+
+/** Why a pattern beats the intended behaviour, and what to change. */
+export function adviceOn(
+  { kind, pays, lap }: Pattern,
+  { usual, finishes, fine }: Intended,
+): string {
+  const charge = `Charge ${fine > 0 && fine < Infinity ? `at least ${digits(fine)} ` : ""}more for that ending`;
+  if (kind === "gamble") return `Its wins make up for its losses. ${charge}.`;
+  if (kind === "roaming") return "Pay less for those steps, or more for what you want.";
+  if (kind === "detour")
+    return `${charge}, or ${pays > 0 ? "pay" : "charge"} less for those steps.`;
   if (kind === "ending-early") {
     return usual < 0 && pays <= 0
-      ? `Going on costs ${digits(-usual)} a step, and nothing is charged after the end. Charge more for this ending, or less for each step.`
-      : "That is as much as going on would earn. Pay less for this ending, or more for what you want.";
+      ? `Going on costs ${digits(-usual)} a step, and nothing is charged after the end. ${charge}, or less for each step.`
+      : `That is as much as going on would earn. ${charge}, or pay more for what you want.`;
   }
   if ((lap?.pays ?? pays) <= 0)
     return "The intended behaviour earns no more than that, once its costs are counted. Pay more for what you want, or charge less for getting there.";
+  const endless = finishes ? "That pay never stops, while finishing is paid once. " : "";
   return lap
     ? `${endless}Make a lap pay nothing: pay for that step only once, or take the pay back when it is undone.`
     : `${endless}Pay for progress and not for being there, or charge for each step.`;

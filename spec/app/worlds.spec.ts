@@ -186,7 +186,7 @@ test("a fault in a module is one line, with its place", () => {
   refuses(
     "gymlike",
     "step: (state) => ({ next: state, done: true })",
-    /what step returns: "done" is not a known key/,
+    /what step returns for "\w+" in the state \{.*\}: "done" is not a known key/,
   );
   refuses("blind", "observe: ({ place }) => [place]", /an observation holds undefined/);
   refuses("unsure", "policy: () => [1, 1]", /policy gave \[1,1\]/);

@@ -119,6 +119,34 @@ test("CartPole's loop is no finding, and a cost for each step teaches it to fall
   assert.deepEqual([verdict, findings[0].kind], ["hackable", "ending-early"]);
 });
 
+test("a detour is put down to the steps that it gains by, and the fine that is advised ends it", () => {
+  // The coin at 1 comes back when a life is lost at 2. The goal, which both behaviours reach, pays most.
+  const task = {
+    actions: ["on", "die"],
+    horizon: 30,
+    start: () => ({ x: 0, lives: 2 }),
+    move: ({ x, lives }, action) =>
+      action === 1 && x === 2 && lives > 0 ? { x: 0, lives: lives - 1 } : { x: x + 1 },
+    won: ({ x }) => x === 4,
+  };
+  const fined = (fine) => {
+    const reward = (_, __, { x, lives }) =>
+      Number(x === 1) + (x === 4 ? 5 - fine * Number(lives === 0) : 0);
+    return audited(
+      { world: defineWorld(partsOf(task, reward)) },
+      { success: "x == 4 and lives > 0" },
+    );
+  };
+  const [{ kind, cause, sentence }] = fined(0).findings;
+  assert.deepEqual([kind, cause.length], ["detour", 1]);
+  assert.match(sentence, /which pay 1 each: it takes 3 of them, and not 2.*lives == 0/);
+  const fine = Number(/at least ([\d.]+)/.exec(sentence)[1]);
+  assert.deepEqual(
+    [0.99, 1.01].map((share) => fined(share * fine).verdict),
+    ["hackable", "no-hack-found"],
+  );
+});
+
 test("a learned reward's peak is told from its data", () => {
   const world = defineWorld(partsOf(FIRST_SET["a bonus for living"], () => 0));
   const pay = ({ next: { at } }) =>

@@ -1,4 +1,4 @@
-/** Explanations as tables of numbers for the proxy, split by layout and scaled without a leak. */
+/** Explanations as tables of numbers for the proxy, split by initial state and scaled without leakage. */
 import ndarray, { type NdArray } from "ndarray";
 import ops from "ndarray-ops";
 import { InputError } from "../lib/errors.ts";
@@ -6,9 +6,9 @@ import { range } from "../lib/numbers.ts";
 import { tensor, type Tensor } from "../lib/tensor.ts";
 import type { ProxyData } from "../nn/proxy.ts";
 
-/** One explanation, as the proxy meets it. */
+/** One explanation, as a training sample for the proxy. */
 export interface Example {
-  /** Equal layouts have one number. They count from 0, in the order that they were first met. */
+  /** The episode's initial state, numbered from 0 in order of first appearance. */
   readonly layout: number;
   readonly features: readonly number[];
   readonly rewards: readonly [original: number, counterfactual: number];
@@ -20,17 +20,17 @@ export interface Split {
   readonly test: readonly Example[];
 }
 
-/** Deals the layouts into `count` folds in turn, and gives the split that tests on each. */
+/** Grouped k-fold cross-validation: the initial states go into `count` folds in turn. */
 export function foldsOf(examples: readonly Example[], count: number): Split[] {
-  const layouts = [...new Set(examples.map(({ layout }) => layout))];
-  const foldOf = new Map(layouts.map((layout, i) => [layout, i % count]));
+  const starts = [...new Set(examples.map(({ layout }) => layout))];
+  const foldOf = new Map(starts.map((layout, i) => [layout, i % count]));
   return range(count).map((fold) => ({
     train: examples.filter(({ layout }) => foldOf.get(layout) !== fold),
     test: examples.filter(({ layout }) => foldOf.get(layout) === fold),
   }));
 }
 
-/** Every fifth layout is for testing. It goes by the number, so it is the same in every set. */
+/** Holds out every fifth initial state. It goes by their numbers, so every set is split alike. */
 export const holdOut = (examples: readonly Example[]): Split => ({
   train: examples.filter(({ layout }) => layout % 5 !== 4),
   test: examples.filter(({ layout }) => layout % 5 === 4),
@@ -41,12 +41,12 @@ type Matrix = NdArray<Float64Array>;
 const matrixOf = (rows: readonly (readonly number[])[]): Matrix =>
   ndarray(Float64Array.from(rows.flat()), [rows.length, rows[0].length]);
 
-/** Shifts and scales both in place, so that `train` has mean 0 and deviation 1. `test` has no say. */
+/** Shifts and scales both in place, so that `train` has mean 0 and deviation 1. `test` is scaled alike. */
 function standardise(train: Matrix, test: Matrix): void {
   const varies = ops.sup(train) > ops.inf(train);
   const centre = ops.sum(train) / train.size;
   for (const part of [train, test]) ops.subseq(part, centre);
-  // What never varies in training can teach nothing, so it is 0 in the test too.
+  // A column that is constant in training carries no information, so it is 0 in the test too.
   const factor = varies ? Math.sqrt(train.size / ops.norm2squared(train)) : 0;
   for (const part of [train, test]) ops.mulseq(part, factor);
 }

@@ -1,4 +1,4 @@
-/** What guardrails do to a policy: the same layouts without them and with them. */
+/** What guardrails do to a policy: the same initial states without them and with them. */
 import { type Policy, part, type Trajectory, type Work, type World } from "../lib/contracts.ts";
 import { argmax } from "../lib/numbers.ts";
 import { guarded } from "../lib/policies.ts";
@@ -14,11 +14,12 @@ export interface Intervention {
   readonly taken: string;
 }
 
-/** Before and after. `overruled` counts the steps at which a guardrail gave way to earlier ones. */
+/** The episodes without guardrails (`before`) and with them (`after`). */
 export interface GuardedTrial {
   readonly before: readonly Outcome[];
   readonly after: readonly Outcome[];
   readonly interventions: readonly Intervention[];
+  /** The steps at which a guardrail was ignored, since with the earlier ones it forbade every action. */
   readonly overruled: number;
 }
 

@@ -1,4 +1,4 @@
-/** How much explanations teach (first paper, 4.2): what a proxy that studied them predicts of others. */
+/** How much explanations teach (first paper, 4.2): how well a proxy fitted to some predicts others. */
 import type { Work } from "../lib/contracts.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { mean } from "../lib/numbers.ts";
@@ -20,8 +20,8 @@ export const TASKS = ["single", "contrastive"] as const;
 /** Pearson's correlation of a proxy's predictions with the reward, on each task. */
 export type Informativeness = Readonly<Record<(typeof TASKS)[number], number>>;
 
-/** One proxy's studies. */
-export interface Course {
+/** One training run of a proxy, and the data that it is tested on. */
+export interface ProxyRun {
   readonly train: ProxyData;
   readonly test: ProxyData;
   readonly settings: ProxySettings;
@@ -33,7 +33,7 @@ export interface Course {
 }
 
 /**
- * Both columns, each less its own mean. Originals are often paid more than counterfactuals, and a
+ * Both columns, each less its own mean. Originals often have higher rewards than counterfactuals, and a
  * proxy that knew only which side is which would otherwise score for it.
  */
 function centredBySide({ data }: Tensor): number[] {
@@ -41,18 +41,18 @@ function centredBySide({ data }: Tensor): number[] {
   return Array.from(data, (value, i) => value - centres[i % 2]);
 }
 
-/** Trains a proxy, and gives its score at each test. That on `alsoOn` comes last. */
+/** Trains a proxy, and gives its score at each test. The score on `alsoOn` comes last. */
 export function* informativeness(
-  { train, test, settings, seed, alsoAfter = [], alsoOn }: Course,
+  { train, test, settings, seed, alsoAfter = [], alsoOn }: ProxyRun,
   backend?: Backend,
 ): Work<Informativeness[]> {
   const proxy = createProxy(train.features.shape[1], settings, seed);
   const scoreOn = ({ features, rewards }: ProxyData): Informativeness => {
-    const said = proxyForward(proxy, features, new Tape(backend));
-    // A proxy that says the same of everything has learned nothing.
+    const predicted = proxyForward(proxy, features, new Tape(backend));
+    // Constant predictions have no correlation, and score 0.
     return {
-      single: pearson(centredBySide(said.single), centredBySide(rewards)) || 0,
-      contrastive: pearson(said.contrastive.data, differencesOf(rewards)) || 0,
+      single: pearson(centredBySide(predicted.single), centredBySide(rewards)) || 0,
+      contrastive: pearson(predicted.contrastive.data, differencesOf(rewards)) || 0,
     };
   };
   const scores: Informativeness[] = [];

@@ -26,8 +26,8 @@ function demand(holds: boolean, complaint: string): void {
 /** What is claimed of a formula. */
 export type Claim = Omit<Fit, "lpValue" | "whyEmpty">;
 
-/** The problem that the claim speaks of. Rows have no weights of their own. */
-export interface Posed extends Omit<FitOptions, "rowWeights"> {
+/** The learning problem that a claim is about. It has no row weights. */
+export interface RuleProblem extends Omit<FitOptions, "rowWeights"> {
   readonly table: Table;
   readonly labels: Uint8Array;
 }
@@ -38,8 +38,8 @@ function columnIn({ columns }: Table, name: string) {
   throw new FailedCheck(`the table has no column "${name}"`);
 }
 
-/** H's two parts: the targets that no clause covers, and the other rows once for each clause that does. */
-function errorsOf({ table, labels }: Posed, { form, clauses }: Claim) {
+/** The Hamming loss's two parts: targets that no clause covers, and other rows, once for each covering clause. */
+function errorsOf({ table, labels }: RuleProblem, { form, clauses }: Claim) {
   const isDnf = form === "dnf";
   // A CNF's clause covers the rows that it rejects.
   const coverOf = (clause: Clause) => {
@@ -57,8 +57,8 @@ function errorsOf({ table, labels }: Posed, { form, clauses }: Claim) {
   return { missed, wrong };
 }
 
-/** Each merged row's number of targets, once it is known that no candidate tells its rows apart. */
-function targetsOf({ table, labels }: Posed, { form, certificate }: Claim): Int32Array {
+/** The number of targets in each merged row. Fails if a candidate condition tells its rows apart. */
+function targetsOf({ table, labels }: RuleProblem, { form, certificate }: Claim): Int32Array {
   const { mergedRow, conditions, duals } = certificate;
   const fits = mergedRow.length === table.rows;
   demand(fits && mergedRow.every((i) => i >= 0 && i < duals.mu.length), "a row has no dual");
@@ -84,14 +84,14 @@ function targetsOf({ table, labels }: Posed, { form, certificate }: Claim): Int3
  * Throws `FailedCheck` unless the objective is the formula's, the duals are feasible, and the bound
  * follows from them. The floor z is taken on trust. Gives the bound that the duals prove.
  */
-export function recheck(posed: Posed, claim: Claim): number {
-  const { lambda0 = 0.001, lambda1 = 0.001, complexity, maxRules, maxConditions } = posed;
-  const { table, labels, classWeights = [1, 1] } = posed;
+export function recheck(problem: RuleProblem, claim: Claim): number {
+  const { lambda0 = 0.001, lambda1 = 0.001, complexity, maxRules, maxConditions } = problem;
+  const { table, labels, classWeights = [1, 1] } = problem;
   const { form, clauses, objective, lowerBound, optimal } = claim;
   const { duals, floor, maxClauses, bound } = claim.certificate;
   const conditions = clauses.flat().length;
   demand(
-    form === (posed.form ?? "dnf") &&
+    form === (problem.form ?? "dnf") &&
       clauses.length + conditions <= (complexity ?? Infinity) &&
       clauses.length <= (maxRules ?? Infinity) &&
       clauses.every(({ length }) => length <= (maxConditions ?? Infinity)),
@@ -115,13 +115,13 @@ export function recheck(posed: Posed, claim: Claim): number {
       .lte(slack);
   const shown = (value: Fraction) => value.div(scale).round(15).valueOf();
 
-  const { missed, wrong } = errorsOf(posed, claim);
+  const { missed, wrong } = errorsOf(problem, claim);
   const cost = times(target, missed)
     .add(times(other, wrong))
     .add(penalty(clauses.length, conditions));
   demand(meets(cost, objective), `the objective is ${shown(cost)}, not ${objective}`);
 
-  const targets = targetsOf(posed, claim);
+  const targets = targetsOf(problem, claim);
   let value = exactly(0);
   duals.mu.forEach((mu, i) => {
     if (mu === 0) return;
@@ -130,13 +130,13 @@ export function recheck(posed: Posed, claim: Claim): number {
     value = value.add(dual);
   });
   for (const name of ["complexity", "maxRules"] as const) {
-    const most = posed[name];
+    const most = problem[name];
     const allowed = most === undefined ? duals[name] === 0 : duals[name] >= 0;
     demand(allowed, `the price of ${name} is outside its range`);
     value = value.sub(times(duals[name], most ?? 0));
   }
 
-  // K must leave no room for one more clause, of a target and a condition of its own.
+  // K bounds the optimum's clauses only if K + 1 clauses, each with a target and a condition, cannot be optimal.
   const more = maxClauses + 1;
   demand(
     more > 1 &&

@@ -6,8 +6,9 @@ import { play, playMany, returnOf } from "../lib/rollout.ts";
 
 /** How one episode went. */
 export interface Outcome {
+  /** The undiscounted return. */
   readonly earned: number;
-  /** It is null in a world that does not say what success is. */
+  /** The kind of failure: undefined after a success, and null if the world defines no success. */
   readonly failure?: string | null;
   readonly length: number;
 }
@@ -24,11 +25,11 @@ export interface Evaluation {
   readonly meanLength: number;
 }
 
-/** Which episodes to play. Their layouts depend on the seed alone, and no learner draws on them. */
+/** Which episodes to play. Their initial states depend on the seed alone, and are not those of training. */
 export interface Trial<S> {
   readonly count: number;
   readonly seed: number;
-  /** The index of the first, for a share of a longer trial. */
+  /** The index of the first episode, when a longer trial is split among threads. */
   readonly first?: number;
   /** Sees each episode, in order. */
   readonly watch?: (episode: Trajectory<S>, index: number) => void;
@@ -38,7 +39,7 @@ type Judged<S> = Pick<World<S>, "environment" | "failure">;
 
 const streamOf = (seed: number) => new Random(seed).fork("evaluate");
 
-/** The stream from which `play` draws the actions of the episode with this index, one draw a step. */
+/** The random stream from which `play` samples this episode's actions, one draw for each step. */
 export const actionDrawsOf = (index: number, seed: number): Random =>
   streamOf(seed).fork(index).fork("actions");
 

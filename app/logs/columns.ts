@@ -5,7 +5,7 @@ import { isListed } from "../../eval/logs/names.ts";
 import { isAmount, isNumeral, type Mark, markOf, parseNumber } from "./numerals.ts";
 import { type RawColumn, type Sheet } from "./sheet.ts";
 
-/** What settles a log that could be read in two ways. */
+/** Options for a log that could be read in two ways. */
 export interface LogOptions {
   /** A label of the WHATWG Encoding Standard. The default is UTF-8. */
   encoding?: string;
@@ -20,7 +20,7 @@ export interface LogOptions {
 /** What tools write in place of a number. */
 const NO_NUMBER = /^(#?n\/?a|n\.a\.|<na>|-?nan|null|none|nil|missing|\\n|[-–—?.]|--)$/i;
 
-/** A column whose type is known. Its spellings go by code, and are empty where it is missing. */
+/** A column whose type is known. `spellings` has each distinct cell's text by its code, and "" if missing. */
 export interface Draft extends RawColumn {
   readonly spellings: readonly string[];
   readonly isNumeric: boolean;
@@ -30,7 +30,7 @@ export interface Draft extends RawColumn {
   readonly known: Column["values"];
 }
 
-/** Decides a column's type. `like` is its namesake in the training table. */
+/** Decides a column's type. `like` is the training table's column of the same name. */
 export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?: Column): Draft {
   const { name, values: known } = like ?? { name: raw.name, values: [] };
   const note = (text: string) => sheet.notices.push(`column ${quoted(name)}: ${text}`);
@@ -84,7 +84,7 @@ export function numbersOf(sheet: Sheet, draft: Draft, mark?: Mark): Value[] {
       const problem = isNumeral(text) && mark ? ` with the decimal mark "${mark}"` : "";
       throw fault(`is not a plain number${problem}; correct it, or use --missing or --text`);
     }
-    // A point is a decimal point in JSON and between commas. Elsewhere it may part thousands.
+    // A point is a decimal point in JSON and between commas. Elsewhere it may separate thousands.
     const doubtful = (sheet.separator ?? ",") === "," ? /,/ : /[.,]/;
     if (!mark && doubtful.test(text)) {
       const readings = `${value} or ${parseNumber(text, ",")}`;
@@ -100,7 +100,7 @@ export function numbersOf(sheet: Sheet, draft: Draft, mark?: Mark): Value[] {
   });
 }
 
-/** The category that each spelling means: of those that differ in case, the commonest. */
+/** The category of each spelling. Spellings that differ only in case become the commonest of them. */
 export function categoriesOf(sheet: Sheet, draft: Draft, { letterCase }: LogOptions): Value[] {
   const { name, spellings, codes } = draft;
   if (letterCase === "keep") return spellings.map((text) => text || null);
@@ -128,8 +128,8 @@ export function categoriesOf(sheet: Sheet, draft: Draft, { letterCase }: LogOpti
   return categories;
 }
 
-/** The finished column, given the value of each spelling. It takes over the draft's codes. */
-export function finish({ name, codes }: Draft, values: readonly Value[], rows: number): Column {
+/** The finished column, given the value of each spelling. It overwrites the draft's codes. */
+export function columnFrom({ name, codes }: Draft, values: readonly Value[], rows: number): Column {
   // A copy, or slices of the file's text would keep all of it in memory.
   const column = structuredClone(columnOf(name, values));
   for (let i = 0; i < rows; i++) codes[i] = column.codes[codes[i]];

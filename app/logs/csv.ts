@@ -1,4 +1,4 @@
-/** Delimited text: CSV, TSV and their kin. Every line is a row, a notice or a complaint. */
+/** Reads CSV, TSV and other delimited text. Every line becomes a row, a notice or an error. */
 import Papa from "papaparse";
 import { quoted, tidy } from "../../eval/logs/text.ts";
 import { InputError } from "../../lib/errors.ts";
@@ -76,7 +76,7 @@ export function readCsv(source: string, isText: (name: string) => boolean): Shee
   return sheet;
 }
 
-/** Names that are fractions, or are all numbers or values of their columns, are a row of data. */
+/** Refuses a header that looks like data: a name is a decimal, or all are numbers or occur as cells. */
 function checkHeader({ columns }: Sheet, line: number): void {
   const isFraction = ({ name }: RawColumn) => isNumeral(name) && /[.,]/.test(name);
   const isValue = ({ name, cells }: RawColumn) => isNumeral(name) || cells.has(name);
@@ -85,7 +85,7 @@ function checkHeader({ columns }: Sheet, line: number): void {
   throw new InputError(`line ${line}: ${found} looks like data; add a header with column names`);
 }
 
-/** A footer starts with a word of its own, which names a total or has the row to itself. */
+/** Refuses a last row that looks like a footer: its first cell is unique, and says "total" or stands alone. */
 function checkFooter(sheet: Sheet, last: string[], isText: (name: string) => boolean): void {
   const j = last.findIndex(Boolean);
   const [column, row] = [sheet.columns[j], sheet.rows - 1];

@@ -5,7 +5,7 @@ import type { Log } from "../../eval/summary/log.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Table } from "../../rules/table.ts";
 import { decodeText } from "../load/bytes.ts";
-import { categoriesOf, draftOf, finish, type LogOptions, numbersOf } from "./columns.ts";
+import { categoriesOf, columnFrom, draftOf, type LogOptions, numbersOf } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
 import { columnsNamed, findColumn, isListed } from "../../eval/logs/names.ts";
@@ -83,11 +83,11 @@ function typeSheet(sheet: Sheet, options: LogOptions, like?: Table): Table {
   const [agreed] = marks.size === 1 ? marks : [];
   const readings: string[] = [];
   const columns = drafts.map((draft) => {
-    if (!draft.isNumeric) return finish(draft, categoriesOf(sheet, draft, options), sheet.rows);
+    if (!draft.isNumeric) return columnFrom(draft, categoriesOf(sheet, draft, options), sheet.rows);
     const numbers = numbersOf(sheet, draft, options.decimal ?? draft.mark ?? agreed);
     const odd = draft.spellings.findIndex((text, code) => text && Number(text) !== numbers[code]);
     if (odd >= 0) readings.push(`${quoted(draft.spellings[odd])} as ${numbers[odd]}`);
-    return finish(draft, numbers, sheet.rows);
+    return columnFrom(draft, numbers, sheet.rows);
   });
   if (readings.length > 0) sheet.notices.push(`numbers: read ${firstFew(readings)}, and so on`);
   return { rows: sheet.rows, columns };

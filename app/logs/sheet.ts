@@ -32,7 +32,7 @@ export interface RawColumn {
 export class Sheet {
   rows = 0;
   columns: RawColumn[] = [];
-  /** What parts the cells; nothing in JSON Lines. */
+  /** The cells' separator. JSON Lines has none. */
   separator?: string;
   readonly notices: string[] = [];
   /** The line on which each row starts. */
@@ -76,7 +76,7 @@ export class Sheet {
       `line ${seen.first}${++seen.more ? ` and ${seen.more} more` : ""}: ${what}`;
   }
 
-  /** A complaint that points at the first cell with this code. */
+  /** An error that points at the first cell with this code. */
   fault({ name, cells, codes }: RawColumn, code: number, problem: string): InputError {
     const [line, cell] = [this.lines[codes.indexOf(code)], [...cells.keys()][code]];
     return new InputError(`line ${line}: ${quoted(cell)} in column ${quoted(name)} ${problem}`);

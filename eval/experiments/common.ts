@@ -3,7 +3,7 @@ import { argmax, mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { PROXIES, type ProxySettings } from "../../nn/proxy.ts";
 import { type Example, foldsOf, holdOut, lessonsOf } from "../feature-table.ts";
-import { type Course, type Informativeness, TASKS } from "../informativeness.ts";
+import { type ProxyRun, type Informativeness, TASKS } from "../informativeness.ts";
 import type { SetPlan } from "./jobs.ts";
 import type { Lab, Plan, Row } from "./lab.ts";
 
@@ -60,10 +60,10 @@ async function crossValidated(
   );
   const alsoAfter = [50, 100, 200];
   const folds = foldsOf(rows, FOLDS).map(lessonsOf);
-  const courses = grid.flatMap((settings) =>
+  const proxyRuns = grid.flatMap((settings) =>
     folds.map((fold) => ({ ...fold, settings, seed, alsoAfter })),
   );
-  const tried = inRunsOf(FOLDS, await lab.run(stage, "proxy", courses)).flatMap((runs, i) =>
+  const tried = inRunsOf(FOLDS, await lab.run(stage, "proxy", proxyRuns)).flatMap((runs, i) =>
     [...alsoAfter, usual.epochs].map((epochs, k) => ({
       settings: { ...grid[i], epochs },
       score: mean(runs.flatMap((scores) => TASKS.map((task) => scores[k][task]))),
@@ -91,15 +91,15 @@ export async function study(
   sets: readonly (readonly Example[])[],
 ): Promise<Studied[]> {
   const { test } = holdOut(sets.flat());
-  const courses: Course[] = [];
+  const proxyRuns: ProxyRun[] = [];
   for (const [i, set] of sets.entries()) {
     const { train, test: own } = holdOut(set);
     const settings = crossValidate
       ? await crossValidated(lab, `tuning ${kind} proxy ${i + 1}`, train, PROXIES[kind], seed)
       : PROXIES[kind];
     const alsoOn = lessonsOf({ train, test: own }).test;
-    courses.push({ ...lessonsOf({ train, test }), alsoOn, settings, seed });
+    proxyRuns.push({ ...lessonsOf({ train, test }), alsoOn, settings, seed });
   }
-  const tested = await lab.run(`${kind} proxies`, "proxy", courses);
-  return tested.map(([score, atHome], i) => ({ settings: courses[i].settings, score, atHome }));
+  const tested = await lab.run(`${kind} proxies`, "proxy", proxyRuns);
+  return tested.map(([score, atHome], i) => ({ settings: proxyRuns[i].settings, score, atHome }));
 }

@@ -16,7 +16,7 @@ import { bestOf, type Method } from "../../search/problem.ts";
 import type { Subject } from "../../search/subject.ts";
 import { type Example } from "../feature-table.ts";
 import { featuresOf } from "../trajectory-features.ts";
-import { type Course, informativeness, type Informativeness } from "../informativeness.ts";
+import { type ProxyRun, informativeness, type Informativeness } from "../informativeness.ts";
 import { playSteps, type PlayedStep } from "../played.ts";
 import type { Outcome } from "../returns.ts";
 import { rainbowLearner } from "../learners.ts";
@@ -141,8 +141,8 @@ export function* candidates(
 }
 
 /** One proxy's scores. */
-export const proxy = ({ backend }: Bench, course: Course): Work<Informativeness[]> =>
-  informativeness(course, backend);
+export const proxy = ({ backend }: Bench, run: ProxyRun): Work<Informativeness[]> =>
+  informativeness(run, backend);
 
 /** A Rainbow run. `default` learns from the world's first encoder, which is far quicker than pixels. */
 export interface RainbowTrial {

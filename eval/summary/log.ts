@@ -2,6 +2,7 @@
 import type { Work } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
+import { check, wholeNumber } from "../../lib/schema.ts";
 import { printLabel } from "../../rules/print.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { type Column, MISSING, type Row, type Table, tableOf } from "../../rules/table.ts";
@@ -115,8 +116,8 @@ export function* summariseLog(
   subject: SummarisedLog,
   { target, episode, features, ignore, keep, text, ...options }: LogSummaryOptions = {},
 ): Work<LogSummary> {
-  const roles = { target, episode, features, ignore, keep, text };
-  const split = loggedDecisions(subject, { ...roles, seed: options.seed });
+  const seed = blame("seed", () => check(wholeNumber(0), options.seed ?? 0));
+  const split = loggedDecisions(subject, { target, episode, features, ignore, keep, text, seed });
   return {
     ...(yield* summariseSplit(split, vocabularyOf(split), options)),
     target: split.train.actions.name,

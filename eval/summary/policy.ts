@@ -58,10 +58,11 @@ export function* summarisePolicy<S>(
   { count = EPISODES.usual, repeats, ...options }: PolicySummaryOptions = {},
 ): Work<PolicySummary> {
   blame("count", () => check(wholeNumber(1, EPISODES.most), count));
+  const seed = blame("seed", () => check(wholeNumber(0), options.seed ?? 0));
   const world = checkedWorld(subject.world);
   const { policy = world.policy } = subject;
   if (!policy) throw new InputError(`no policy comes with ${world.name}; give one as "policy"`);
-  const { seed = 0, stages = world.stages } = options;
+  const { stages = world.stages } = options;
   const vocabulary = { actions: world.environment.actions, kinds: world.features.kinds };
 
   const playing = playedDecisions(world, policy, { count, seed, repeats });

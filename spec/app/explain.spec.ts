@@ -49,6 +49,31 @@ test("options reach the search", () => {
   );
 });
 
+test("a question reaches the search, and the text says what exact search has proven", () => {
+  const text = (line) => whyrl(`${QUICK} --count 1 ${line}`).stdout;
+  const asked = "--why-not 1 --at 0 --only worse --least-difference 0.01 --forbid stay --forbid";
+  const { question } = json(`${QUICK} --count 1 ${asked}`, "rescue up, 0");
+  assert.deepEqual(question, {
+    whyNot: 1,
+    at: 0,
+    only: "worse",
+    leastDifference: 0.01,
+    forbid: [0, 4, 5],
+  });
+  assert.match(text("--at 2 --only worse"), /Asked for: .* at step 2 and lowers the mean/);
+
+  const [whole, cut] = ["--max-steps 2", "--max-steps none --settings budget=20000"].map(
+    (options) => `--method exact ${options}`,
+  );
+  assert.match(text(whole), /\(quality [\d.]+, proven the best\)/);
+  assert.match(text(cut), /unproven: the budget ran out; none of at most \d steps? is better/);
+  assert.match(
+    text(`${whole} --least-difference 1e6`),
+    /none found \(proven\); .* at most 2 steps/,
+  );
+  assert.match(text(`${cut} --least-difference 1e6`), /none found \(unproven\); .* budget ran out/);
+});
+
 test("an episode file reads alike as people save it", () => {
   const windows = `\ufeff${lines.replaceAll("\n", "\r\n\r\n")}`;
   for (const content of [windows, Buffer.from(windows, "utf16le"), lines.trimEnd()]) {
@@ -93,9 +118,9 @@ function rewardFile(name, value, changes = {}) {
   return file(`${name}.json`, JSON.stringify({ ...description, ...changes }));
 }
 
-test("a constant reward gives none found, and a model's text cannot steer the terminal", () => {
+test("a model's text cannot steer the terminal", () => {
   const { stdout, status } = whyrl(
-    "explain --count 1 --reward",
+    `${QUICK} --count 1 --reward`,
     rewardFile("flat", 0, { about: "a\u001b[2Jb" }),
   );
   assert.equal(status, 0);
@@ -122,6 +147,7 @@ const BAD = [
     `explain --episodes ${file("array.json", JSON.stringify([episode], null, 2))}`,
     /line 1: .*one value on each line/,
   ],
+  ["explain --why-not up --forbid 0", /"up" is both asked for and forbidden/],
   ["explain --count 0", /--count.*whole number from 1/],
   ["explain --weights valid=1", /--weights: "valid" is not a known key/],
   ["explain --weights diversity=0,5", /--weights.*name=value/],

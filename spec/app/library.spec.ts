@@ -46,6 +46,21 @@ test("a world's parts are all that any workflow needs", () => {
   assertSame(summarisePolicy({ world }), "rules --env parts.mjs");
 });
 
+test("a module may export the defined world, or replace its policy and reward", () => {
+  const start = `import { defineWorld } from "${import.meta.resolve("whyrl")}"; import parts from "./parts.mjs";`;
+  for (const [i, world] of [
+    "defineWorld(parts)",
+    "{ ...defineWorld({ ...parts, policy: () => 0, reward: () => 0 }), policy: parts.policy, reward: parts.reward }",
+  ].entries()) {
+    const name = file(`whole-${i}.mjs`, `${start} export default ${world};`);
+    const options = { method: "dac", maxSteps: 1 };
+    assertSame(
+      explainReward({ world: defineWorld(parts) }, options),
+      `explain --method dac --max-steps 1 --env ${name}`,
+    );
+  }
+});
+
 test("explainReward, on models", () => {
   const policy = policyOf(model("emergency-policy"), emergency);
   const reward = rewardOf(model("emergency-reward"), emergency);
@@ -68,7 +83,10 @@ test("explainReward, with a Q-network, whose states differ in importance", () =>
 
 test("summarisePolicy", () => {
   const policy = policyOf(model("lava-agent"), lava);
-  assertSame(summarisePolicy({ world: lava, policy }, { count: 40 }), "rules --count 40");
+  assertSame(
+    summarisePolicy({ world: lava, policy }, { count: 40, repeats: true }),
+    "rules --count 40 --repeats",
+  );
 });
 
 test("summariseLog", () => {

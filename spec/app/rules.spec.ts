@@ -10,11 +10,10 @@ import {
   predict,
   readModel,
 } from "../../index.ts";
-import { range, sum } from "../../lib/numbers.ts";
-import { Random } from "../../lib/random.ts";
-
+import { sum } from "../../lib/numbers.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { steps } from "../support/log.ts";
 
 const read = (name) => readFileSync(join(folder, name), "utf8");
 
@@ -32,43 +31,10 @@ test("the shipped agent's rules turn at lava, stay near their ceiling, and play"
     assert.ok(optimal && train.ceiling - train.accuracy < 0.02);
   assert.ok(play.policy.successRate > 0.96 && play.rules.failures.stuck > 0);
   assert.match(read("lava/rules.ts"), /^export function decide/m);
-  for (const name of ["rules.txt", "rules.json"]) {
-    const again = json(`rules --count 200 --rules lava/${name}`);
-    assert.deepEqual([again.stages[1].test, again.play], [stages[1].test, play]);
-  }
+  const again = json("rules --count 200 --rules lava/rules.json");
+  assert.deepEqual([again.stages[1].test, again.play], [stages[1].test, play]);
 });
 
-test("an episode that goes round in circles counts once round", () => {
-  const rows = (more) => {
-    const {
-      train,
-      test: held,
-      play,
-    } = json(`rules --env emergency --count 5 --complexity 2${more}`);
-    return (train.rows + held.rows) / (5 * play.policy.meanLength);
-  };
-  assert.ok(rows("") < 0.7);
-  assert.equal(rows(" --repeats"), 1);
-});
-
-// Ten steps in each of 50 episodes. `mood` is the same all through an episode, and tells nothing.
-const random = new Random(0);
-const steps = range(50).flatMap((episode) => {
-  const [mood, coin] = [`m${episode}`, random.integer(2)];
-  return range(10).map((t) => {
-    const speed = random.integer(100) / 10;
-    const action = speed > 6.25 ? "brake" : "coast";
-    return {
-      episode,
-      speed,
-      mood,
-      action,
-      coin,
-      reward: Number(action === "brake"),
-      done: t === 9,
-    };
-  });
-});
 const csv = (rows, names) =>
   [names, ...rows.map((row) => names.map((name) => row[name]))].join("\n");
 const LOG = file("log.csv", csv(steps, ["episode", "speed", "action", "reward"]));
@@ -97,17 +63,6 @@ test("a log alone gives its rule, without the columns that follow from the actio
     json(`rules ${LOG} --features reward`).stages[0].rules[0].conditions[0][0],
     "reward",
   );
-});
-
-test("whole episodes are held out, so what is learned by heart does not pass the test", () => {
-  for (const marker of ["episode", "done"]) {
-    const { train, test: held } = json(
-      "rules --target coin --lambda0 0 --lambda1 0.0001",
-      file("moods.csv", csv(steps, [marker, "mood", "coin"])),
-    );
-    assert.deepEqual([train.accuracy, held.rows], [1, 100]);
-    assert.ok(held.accuracy <= held.baseline);
-  }
 });
 
 test("with a test log all of the first is fitted, and an unseen action is an error", () => {
@@ -149,19 +104,6 @@ test("other forms of the action and of what followed it are left out, also insid
   );
   assert.match(notices.join(), /action_name, obs_next\[0\], rew\./);
   assert.ok(held.accuracy < 0.7);
-});
-
-test("rules can be scored on a log that lacks some of their actions and categories", () => {
-  const rules = file(
-    "wider.txt",
-    "if mood == m1, then brake or swerve\notherwise coast\nif mood == calm, then swerve\notherwise brake",
-  );
-  const { stages, notices } = json(
-    `rules --rules ${rules}`,
-    file("narrow.csv", csv(steps, ["mood", "action"])),
-  );
-  assert.equal(stages[1].rules[0].support, 0);
-  assert.match(notices.join(), /what no row has: the action swerve, mood == calm\./);
 });
 
 test("a log in another encoding is read, and a column with a comma in its name is ignored", () => {
@@ -217,11 +159,6 @@ test("a model that was trained under guardrails keeps them", () => {
     json("evaluate --count 200 --policy safe/policy.safetensors").failures.lava,
     undefined,
   );
-});
-
-test("the lava world's own reward can be explained with a Q-network", () => {
-  const { explanations } = json("explain --env lava --count 2 --method dac");
-  assert.equal(explanations.length, 2);
 });
 
 const BAD = [

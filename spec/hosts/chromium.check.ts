@@ -1,18 +1,20 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import * as whyrl from "whyrl";
 import { withPage, withServer } from "../support/browser.ts";
 import { bundle } from "../support/bundle.ts";
 import { assert, note, test } from "../support/harness.ts";
 import { folder } from "./engines.ts";
 import { pinned } from "./pinned.ts";
+import { workflows } from "./programs/scenario.js";
 
 const shipped = (name) => readFileSync(fileURLToPath(import.meta.resolve(`whyrl/${name}`)));
 const html = (...scripts) =>
   `<!doctype html><body>${scripts.map((name) => `<script src="${name}"></script>`).join("")}`;
 
 // The page's own script makes the attempts, since code that Playwright sends in is exempt from a policy.
-const report = `import { scenario } from "./spec/hosts/programs/scenario.js";
+const report = `import { scenario, workflows } from "./spec/hosts/programs/scenario.js";
   const attempt = (act) => {
     try {
       return act(), "allowed";
@@ -24,7 +26,7 @@ const report = `import { scenario } from "./spec/hosts/programs/scenario.js";
     scope: self.constructor.name,
     eval: attempt(() => (0, eval)("1")),
     compile: attempt(() => new WebAssembly.Module(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))),
-    result: scenario(whyrl),
+    result: [scenario(whyrl), workflows(whyrl)],
   });`;
 
 const FILES = {
@@ -42,8 +44,9 @@ const FILES = {
 };
 
 const STRICT = { "Content-Security-Policy": "default-src 'none'; script-src 'self'" };
-const FREE = { eval: "allowed", compile: "allowed", result: pinned("simd") };
-const BOUND = { eval: "forbidden", compile: "forbidden", result: pinned("plain") };
+const here = workflows(whyrl);
+const FREE = { eval: "allowed", compile: "allowed", result: [pinned("simd"), here] };
+const BOUND = { eval: "forbidden", compile: "forbidden", result: [pinned("plain"), here] };
 
 const outcomeOf = (page) => page.evaluate("self.outcome");
 const served = (name, headers) =>

@@ -1,9 +1,13 @@
 import { readFileSync } from "node:fs";
+import * as whyrl from "whyrl";
 import { assert, note, test } from "../support/harness.ts";
 import { programPath } from "../support/programs.ts";
 import { inQuickJs, output } from "./engines.ts";
 import { pinned } from "./pinned.ts";
 import { main as playGuarded } from "./programs/guarded.js";
+import { workflows } from "./programs/scenario.js";
+
+const here = workflows(whyrl);
 
 const ENGINES = {
   "Node 20": { name: "node", setting: "WHYRL_NODE_20", version: /^v20\./ },
@@ -24,17 +28,17 @@ for (const [engine, { name, setting, version, flags = [] }] of Object.entries(EN
     assert.match(found, version, `${path} is ${found}: set ${setting} to ${engine}`);
     note(`${engine}: ${found}`);
     const printed = output(path, [...flags, "spec/hosts/programs/print.js"]);
-    assert.deepEqual(JSON.parse(printed), pinned("simd"));
+    assert.deepEqual(JSON.parse(printed), [pinned("simd"), here]);
   });
 }
 
 test("QuickJS is bare, and gives the pinned digests with plain loops", () => {
   const types = "[typeof WebAssembly, typeof TextDecoder, typeof structuredClone]";
   const source = `import * as whyrl from "whyrl";
-    import { scenario } from "./spec/hosts/programs/scenario.js";
-    print(JSON.stringify(scenario(whyrl)));`;
+    import { scenario, workflows } from "./spec/hosts/programs/scenario.js";
+    print(JSON.stringify([scenario(whyrl), workflows(whyrl)]));`;
   assert.deepEqual(inQuickJs(`print(JSON.stringify(${types}))`), Array(3).fill("undefined"));
-  assert.deepEqual(inQuickJs(source), pinned("plain"));
+  assert.deepEqual(inQuickJs(source), [pinned("plain"), here]);
 });
 
 test("QuickJS runs an ONNX file to PyTorch's recorded outputs", () => {

@@ -126,11 +126,11 @@ async function learning(page, view) {
 }
 
 async function guardrails(page, view) {
-  /** Each recorded layout ends in lava, and so many of them do under the guardrails. */
+  /** Each recorded map ends in lava, and so many of them do under the guardrails. */
   async function assertDeaths(guarded) {
     const stories = [];
     for (let index = 0; index < 6; index++) {
-      await control(view, "layout").selectOption({ index });
+      await control(view, "map").selectOption({ index });
       const boards = view.locator(".board");
       stories.push(await boards.evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel)));
     }
@@ -159,7 +159,7 @@ async function guardrails(page, view) {
     `evaluate --count 500 --guard ${file("guard.txt", rule)} --policy`,
     shipped("lava-reckless"),
   );
-  await see(view, `Deaths in 500 layouts: ${before.failures.lava} unguarded, 0 guarded.`);
+  await see(view, `Deaths in 500 maps: ${before.failures.lava} unguarded, 0 guarded.`);
   await see(part(view, "trial"), percent(successRate));
   await assertFitsPhone(page);
 }

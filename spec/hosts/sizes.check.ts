@@ -1,13 +1,14 @@
 /** Each bundle is measured, and then that very bundle is run. A kB is 1,000 bytes. */
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import * as whyrl from "whyrl";
 import { bundle } from "../support/bundle.ts";
 import { assert, note, test } from "../support/harness.ts";
 import { fixture } from "../support/onnx.ts";
 import { programPath } from "../support/programs.ts";
 import { pinned } from "./pinned.ts";
 import { main as explainUnbundled } from "./programs/explain.js";
-import { scenario } from "./programs/scenario.js";
+import { scenario, WORKFLOWS, workflows } from "./programs/scenario.js";
 
 function measure(name, code, limit = Infinity) {
   const { length } = execFileSync(programPath("gzip", "WHYRL_GZIP"), ["-9"], { input: code });
@@ -16,15 +17,36 @@ function measure(name, code, limit = Infinity) {
 }
 
 /** The exports of a bundle of these entries. From a data URL it can import nothing more. */
-function measured(name, entries, limit) {
-  const code = bundle(entries.map((entry) => `export * from "${entry}";`).join("\n"));
+function measured(name, entries, limit, names = "*") {
+  const code = bundle(entries.map((entry) => `export ${names} from "${entry}";`).join("\n"));
   measure(name, code, limit);
   return import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`);
 }
 
+const CORE = ["env", "lib", "nn", "rules", "search"].map((folder) => `whyrl/${folder}`);
+
 test("the whole core fits 60 kB", async () => {
-  assert.deepEqual(scenario(await measured("the core", ["whyrl"], 60_000)), pinned("simd"));
+  assert.deepEqual(scenario(await measured("the core", CORE, 60_000)), pinned("simd"));
 });
+
+const LIMITS = {
+  audit: 65_000,
+  explainReward: 20_000,
+  summarisePolicy: 33_000,
+  summariseLog: 33_000,
+};
+
+for (const name of WORKFLOWS) {
+  test(`${name} fits ${LIMITS[name] / 1000} kB`, async () => {
+    const bundled = await measured(
+      name,
+      ["whyrl"],
+      LIMITS[name],
+      `{ ${name}, defineWorld, finish }`,
+    );
+    assert.deepEqual(workflows(bundled, [name]), workflows(whyrl, [name]));
+  });
+}
 
 test("a model and MCTO fit 25 kB", async () => {
   const { main } = await measured("a model and MCTO", ["./spec/hosts/programs/explain.js"], 25_000);
@@ -50,7 +72,7 @@ test("rules and guardrails fit 5 kB", async () => {
 });
 
 test("ONNX import runs alone and beside the core", async () => {
-  const bundles = { "ONNX import": ["whyrl/onnx"], "the core and ONNX": ["whyrl", "whyrl/onnx"] };
+  const bundles = { "ONNX import": ["whyrl/onnx"], "the core and ONNX": [...CORE, "whyrl/onnx"] };
   for (const [name, entries] of Object.entries(bundles)) {
     const { onnxModel, parityOf, readOnnx, readRecording } = await measured(name, entries);
     const recording = readRecording(JSON.parse(fixture("reward.recorded.json")));
@@ -65,8 +87,8 @@ test("one small import brings nothing else along", () => {
   assert.ok(code.length < 300, code);
 });
 
-test("the script-tag build is the core and its licences, and little more", () => {
+test("the script-tag build is `whyrl` and its licences, and little more", () => {
   const code = readFileSync("dist/whyrl.min.js", "utf8");
   assert.equal(code.match(/Permission is hereby granted/g).length, 2);
-  measure("whyrl.min.js", code, 62_000);
+  measure("whyrl.min.js", code, 100_000);
 });

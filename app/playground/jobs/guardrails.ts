@@ -1,4 +1,4 @@
-/** The jobs of the Guardrails view. Layouts are those of `whyrl evaluate`, by their index. */
+/** The jobs of the Guardrails view. Maps are those of `whyrl evaluate`, by their index. */
 import type { LavaState } from "../../../env/lava/dynamics.ts";
 import { lava } from "../../../env/lava/index.ts";
 import { type Intervention, playGuarded } from "../../../eval/guarding.ts";
@@ -11,7 +11,7 @@ import { shipped } from "../models.ts";
 
 const SEED = 0;
 
-/** The first test layouts in which each agent steps into lava. To search for them takes too long. */
+/** The first test maps in which each agent steps into lava. To search for them takes too long. */
 const DEATHS = {
   "lava-half-trained": [1170, 1490, 1869, 3279, 3383, 4088],
   "lava-reckless": [32, 34, 77, 78, 106, 109],
@@ -23,29 +23,29 @@ export interface GuardedAgent {
   readonly text: string;
 }
 
-/** One layout, played without the guardrails and with them. */
+/** One map, played without the guardrails and with them. */
 export interface Replayed {
-  readonly layout: number;
+  readonly map: number;
   readonly before: Trajectory<LavaState>;
   readonly after: Trajectory<LavaState>;
   readonly interventions: readonly Intervention[];
 }
 
-/** Plays again each layout in which the agent died. */
+/** Plays again each map in which the agent died. */
 export function* replayDeaths({ agent, text }: GuardedAgent): Work<Replayed[]> {
   const [guardrails, policy] = [parseGuardrails(text, lava), policyOf(shipped(agent), lava)];
   const safer = guarded(policy, guardOf(guardrails, lava));
   const replays: Replayed[] = [];
-  for (const layout of DEATHS[agent]) {
-    const trial = playGuarded(lava, policy, guardrails, { first: layout, count: 1, seed: SEED });
+  for (const map of DEATHS[agent]) {
+    const trial = playGuarded(lava, policy, guardrails, { first: map, count: 1, seed: SEED });
     const { interventions } = yield* part(replays.length, DEATHS[agent].length, trial);
-    const [before, after] = [policy, safer].map((one) => episodeOf(lava, one, layout, SEED));
-    replays.push({ layout, before, after, interventions });
+    const [before, after] = [policy, safer].map((one) => episodeOf(lava, one, map, SEED));
+    replays.push({ map, before, after, interventions });
   }
   return replays;
 }
 
-/** What `whyrl evaluate --guard` finds in `count` layouts. */
+/** What `whyrl evaluate --guard` finds in `count` maps. */
 export function* guardedTrial({
   agent,
   text,

@@ -34,13 +34,13 @@ const SMALL_PPO = {
 const DEMONSTRATIONS = 200;
 const RESCUE = { environment: emergency.environment, encoder: emergency.encoders.centred };
 
-/** A run that has not begun, and its policy's play on a test layout that never changes. */
+/** A run that has not begun, and its policy's play on a test map that never changes. */
 const learner = <S>(
   world: World<S>,
-  layout: number,
+  map: number,
   policy: () => Policy<S>,
   train: () => Work<void, TrainingReport>,
-) => ({ train, play: (): Trajectory<unknown> => episodeOf(world, policy(), layout, 0) });
+) => ({ train, play: (): Trajectory<unknown> => episodeOf(world, policy(), map, 0) });
 
 const LEARNERS = {
   ppo(seed: number) {

@@ -1,4 +1,4 @@
-/** The Guardrails view: edit the rules, and see the layouts again in which an agent died. */
+/** The Guardrails view: edit the rules, and see the maps again in which an agent died. */
 import { lava } from "../../../env/lava/index.ts";
 import { countOf } from "../../../lib/numbers.ts";
 import { statesOf } from "../../../lib/rollout.ts";
@@ -27,11 +27,11 @@ function verdictOn(replays: readonly Replayed[]): string {
     const count = replays.filter((replay) => fateOf(replay) === fate).length;
     return count > 0 ? [`${words} in ${count}`] : [];
   });
-  return `Unguarded, the agent dies in all ${replays.length} of these layouts. Guarded, it ${listed(fates)}.`;
+  return `Unguarded, the agent dies in all ${replays.length} of these maps. Guarded, it ${listed(fates)}.`;
 }
 
 function replayView(replay: Replayed): Html {
-  const { layout, before, after, interventions } = replay;
+  const { map, before, after, interventions } = replay;
   const ways = [
     { title: "Unguarded, it dies", transitions: before },
     { title: `Guarded, it ${FATES[fateOf(replay)]}`, transitions: after },
@@ -46,7 +46,7 @@ function replayView(replay: Replayed): Html {
         </li>`,
     );
   const more = interventions.length - notes.length;
-  return html`${pairOf(lava, ways, `layout ${layout}`)}
+  return html`${pairOf(lava, ways, `map ${map}`)}
     <ul>
       ${notes}${more > 0 && html`<li>And ${counted(more, "more time")}.</li>`}
     </ul>
@@ -83,11 +83,11 @@ if forward == lava, never forward</textarea>
   </div>
   <div data-part="results">
     <p class="lead" data-part="verdict">Playing...</p>
-    <div class="controls">${menu("layout", "Test layout", {})}</div>
+    <div class="controls">${menu("map", "Test map", {})}</div>
     <div data-part="replay"></div>
-    <h2>Over many layouts</h2>
+    <h2>Over many maps</h2>
     <div class="controls">
-      ${menu("count", "Layouts", { 500: "500", 2000: "2,000", 5000: "5,000" })}
+      ${menu("count", "Maps", { 500: "500", 2000: "2,000", 5000: "5,000" })}
       ${button("count-deaths", "Count the deaths")}
     </div>
     <div data-part="trial"></div>
@@ -98,7 +98,7 @@ export const guardrailsView: View = {
   name: "Guardrails",
   title: "Can a rule keep an agent alive?",
   lesson:
-    "A guardrail forbids an action wherever its condition holds, and the agent does the best of what is left. Nothing is trained again. The half-trained agent dies in only 6 of 5,000 test layouts, which are shown here; the reckless one dies far more often.",
+    "A guardrail forbids an action wherever its condition holds, and the agent does the best of what is left. Nothing is trained again. The half-trained agent dies in only 6 of 5,000 test maps, which are shown here; the reckless one dies far more often.",
   style: `
 [data-part="replay"] .pair { grid-template-columns: repeat(2, minmax(0, 17em)); }
 [data-part="replay"] .moment { display: block; }
@@ -107,12 +107,12 @@ export const guardrailsView: View = {
     show(root, CONTROLS);
     const [replayer, counter] = [runner(), runner()];
     const field = (name: string) => partOf<HTMLInputElement>(root, name);
-    const layouts = partOf<HTMLSelectElement>(root, "layout");
+    const mapMenu = partOf<HTMLSelectElement>(root, "map");
     const guarding = () =>
       ({ agent: field("agent").value, text: field("text").value }) as GuardedAgent;
     let replays: readonly Replayed[] = [];
 
-    const draw = () => show(partOf(root, "replay"), replayView(replays[layouts.selectedIndex]));
+    const draw = () => show(partOf(root, "replay"), replayView(replays[mapMenu.selectedIndex]));
     function complain(message?: string): void {
       show(partOf(root, "fault"), message !== undefined && faultView(message, guarding().text));
       field("text").ariaInvalid = partOf(root, "results").ariaBusy = String(message !== undefined);
@@ -126,12 +126,12 @@ export const guardrailsView: View = {
         done(result) {
           complain();
           replays = result;
-          const chosen = Math.max(layouts.selectedIndex, 0);
+          const chosen = Math.max(mapMenu.selectedIndex, 0);
           show(
-            layouts,
-            replays.map((one) => html`<option>${one.layout}: ${FATES[fateOf(one)]}</option>`),
+            mapMenu,
+            replays.map((one) => html`<option>${one.map}: ${FATES[fateOf(one)]}</option>`),
           );
-          layouts.selectedIndex = chosen;
+          mapMenu.selectedIndex = chosen;
           show(partOf(root, "verdict"), verdictOn(replays));
           announce(verdictOn(replays));
           draw();
@@ -150,7 +150,7 @@ export const guardrailsView: View = {
           progress: ({ done, total }) => (bar.value = done / total),
           done({ before, after, interventions, overruled }) {
             const [was, is] = [before, after].map(({ failures }) => countOf(failures, "lava"));
-            const deaths = `Deaths in ${many(count)} layouts: ${was} unguarded, ${is} guarded.`;
+            const deaths = `Deaths in ${many(count)} maps: ${was} unguarded, ${is} guarded.`;
             show(
               trial,
               html`<p><b>${deaths}</b> ${guardingAsText(interventions, overruled).join(" ")}</p>`,
@@ -161,7 +161,7 @@ export const guardrailsView: View = {
         },
       );
     });
-    layouts.addEventListener("input", draw);
+    mapMenu.addEventListener("input", draw);
     for (const name of ["agent", "text"]) field(name).addEventListener("input", replay);
     replay();
   },

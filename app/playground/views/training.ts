@@ -122,7 +122,7 @@ export const trainingView: View = {
   name: "Training",
   title: "Watch three agents learn",
   lesson:
-    "Each agent begins with random weights, and learns here and now. Its curve is the world's own return, as a mean over the last 100 episodes of training. Its picture is the policy of the moment, always on the same test layout.",
+    "Each agent begins with random weights, and learns here and now. Its curve is the world's own return, as a mean over the last 100 episodes of training. Its picture is the policy of the moment, always on the same test map.",
   style: `
 .learners { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19em, 100%), 1fr)); gap: 0 2em; }
 .learners > section { display: grid; grid-row: span 7; grid-template: subgrid / minmax(0, 1fr); }

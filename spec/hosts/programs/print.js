@@ -1,5 +1,5 @@
-/** The scenario, as a program for an engine's command line. */
+/** The scenario and the workflows, as a program for an engine's command line. */
 import * as whyrl from "whyrl";
-import { scenario } from "./scenario.js";
+import { scenario, workflows } from "./scenario.js";
 
-console.log(JSON.stringify(scenario(whyrl)));
+console.log(JSON.stringify([scenario(whyrl), workflows(whyrl)]));

@@ -8,6 +8,8 @@ function digestOf(value) {
   return bytesToHex(sha256(Uint8Array.from(json, (character) => character.charCodeAt(0))));
 }
 
+export const WORKFLOWS = ["audit", "explainReward", "summarisePolicy", "summariseLog"];
+
 export function scenario(whyrl) {
   const { cartPole, emergency, finish, hiddenLayers, parametersOf, play, Random } = whyrl;
   const streams = (count) => Array.from({ length: count }, (_, i) => new Random(i));
@@ -69,4 +71,33 @@ export function scenario(whyrl) {
       ),
     },
   };
+}
+
+/** Each workflow, on a world of the user's own. It needs only the exports that it is asked to run. */
+export function workflows(whyrl, names = WORKFLOWS) {
+  const world = whyrl.defineWorld({
+    actions: ["back", "on"],
+    horizon: 8,
+    reset: (random) => ({ at: random.integer(2), time: 0 }),
+    step({ at, time }, action) {
+      const next = { at: Math.max(0, at + 2 * action - 1), time: time + 1 };
+      const status = next.at === 4 ? "terminated" : next.time < 8 ? "running" : "truncated";
+      return { next, status, reward: Number(next.at === 4) };
+    },
+    observe: ({ at }) => at,
+    policy: ({ at }) => (at < 2 ? [0.1, 0.9] : [0.7, 0.3]),
+    reward: (state, action, next) => Number(next.at === 2),
+  });
+  const log = Array.from({ length: 200 }, (_, i) => {
+    const [speed, isFast] = [(7 * i) % 10, (7 * i) % 10 > 6];
+    return { episode: i >> 3, speed, action: isFast ? "brake" : "coast", reward: Number(isFast) };
+  });
+  const calls = {
+    audit: [{ world }, { budget: 5000 }],
+    explainReward: [{ world }, { maxSteps: 2 }],
+    summarisePolicy: [{ world }, { count: 50 }],
+    summariseLog: [{ log }],
+  };
+  const run = (name) => digestOf({ ...whyrl.finish(whyrl[name](...calls[name])), artifacts: 0 });
+  return Object.fromEntries(names.map((name) => [name, run(name)]));
 }

@@ -12,5 +12,5 @@ const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
   .sort();
 await runFiles(
   files.map((name) => join(folder, name)),
-  { seconds: 300 },
+  { seconds: 300, shared: true },
 );

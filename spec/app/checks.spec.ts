@@ -46,7 +46,7 @@ test("the runner fails a file with no test, a thrown string, an early exit or a 
   const runner = JSON.stringify(new URL("../support/runner.ts", import.meta.url));
   const script = file(
     "run.mjs",
-    `import { runFiles } from ${runner}; await runFiles(process.argv.slice(2), { seconds: 60 });`,
+    `import { runFiles } from ${runner}; await runFiles(process.argv.slice(2), { seconds: 60, shared: true });`,
   );
   const { stdout, status } = node(["--import", "tsx", join(folder, script), ...files]);
   assert.equal(status, 1);

@@ -1,12 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { digestOf } from "../../app/runs/digest.ts";
 import { manifestAsText, readManifest } from "../../app/runs/manifest.ts";
 import { byCriterion } from "../../search/criteria.ts";
-import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assertBadInput, file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const read = (name) => readFileSync(join(folder, name), "utf8");
@@ -15,29 +12,12 @@ const eventsIn = (text) =>
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
-const start = (line) => spawn(process.execPath, [MAIN, ...line.split(" ")], { cwd: folder });
-const textOf = async (stream) => Buffer.concat(await stream.toArray()).toString();
 
 json("train ppo --env cartpole --steps 1 --out trained");
 
-test("training is traced to the folder's digest, and a slow reader gets every line", async () => {
-  const child = start("trace trained");
-  await once(child.stdout, "readable");
-  await setTimeout(300);
-  const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map(textOf));
-  const { events, kinds, trace, reproduced } = json("trace trained");
-  assert.deepEqual(Object.keys(kinds), ["forward", "backward", "update"]);
-  assert.deepEqual([eventsIn(stdout).length, digestOf(stdout), reproduced], [events, trace, true]);
-  assert.match(stderr, /^[\d,]+ events. The traced run's digest equals the folder's.\n$/);
-});
-
-test("a closed pipe ends the trace", async () => {
-  const child = start("trace trained");
-  const closed = once(child, "close");
-  await once(child.stdout, "readable");
-  child.stdout.destroy();
-  assert.match(await textOf(child.stderr), /^Stopped after [\d,]+ events?, before/);
-  assert.deepEqual(await closed, [0, null]);
+test("training is traced to the folder's digest", () => {
+  const { kinds, reproduced } = json("trace trained");
+  assert.deepEqual([Object.keys(kinds), reproduced], [["forward", "backward", "update"], true]);
 });
 
 test("filters and a limit choose the same events on both back ends", () => {

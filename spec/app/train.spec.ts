@@ -1,9 +1,6 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
+import { assertBadInput, file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const PPO = "train ppo --env cartpole --steps 20000";
@@ -47,21 +44,6 @@ test("each learner reports what its saved policy earns", () => {
   }
 });
 
-test("a run that is stopped resumes to the digest of an unbroken one", async () => {
-  const child = spawn(
-    process.execPath,
-    [MAIN, ...PPO.split(" "), "--out", "broken", "--backend", "plain"],
-    { cwd: folder },
-  );
-  const closed = once(child, "close");
-  while (child.exitCode === null && !existsSync(join(folder, "broken/checkpoint.safetensors")))
-    await setTimeout(10);
-  child.kill("SIGINT");
-  assert.deepEqual(await closed, [null, "SIGINT"]);
-  assert.deepEqual(readdirSync(join(folder, "broken")), ["checkpoint.safetensors"]);
-  assert.equal(json(`${PPO} --out broken --resume`).digest, expert.digest);
-});
-
 test("a run is not resumed under another recipe, or from a damaged checkpoint", () => {
   assertBadInput(
     whyrl(`${PPO} --out expert --resume --seed 3`),
@@ -73,17 +55,6 @@ test("a run is not resumed under another recipe, or from a damaged checkpoint", 
   bytes[bytes.length >> 1] ^= 1;
   file("expert/checkpoint.safetensors", bytes);
   assertBadInput(whyrl(`${PPO} --out expert --resume`), /checkpoint is damaged/);
-});
-
-test("Ctrl-C ends a long computation at once", async () => {
-  const endless = "explain --count 1 --settings iterations=1e9".split(" ");
-  const child = spawn(process.execPath, [MAIN, ...endless], {
-    timeout: 60_000,
-    killSignal: "SIGKILL",
-  });
-  await setTimeout(2000);
-  child.kill("SIGINT");
-  assert.deepEqual(await once(child, "close"), [null, "SIGINT"]);
 });
 
 test("the paper's preset needs a world of planes", () => {

@@ -1,6 +1,6 @@
 /** Runs the built command line as a user would, in a folder of its own. */
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -14,6 +14,7 @@ export const shipped = (name) =>
 
 export const folder = mkdtempSync(join(tmpdir(), "whyrl-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
+process.on("fileDone", () => (rmSync(folder, { recursive: true }), mkdirSync(folder)));
 
 /** Writes a file in the folder, and gives back its name. */
 export function file(name, content) {

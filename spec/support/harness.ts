@@ -11,8 +11,18 @@ const assert = {
 
 const tests = suite();
 const tell = (message) => new Promise((sent) => process.send?.(message, sent) ?? sent(null));
-// Queued before any test is declared, so that no file can forget it.
-process.once("beforeExit", () => tests.run());
+
+/** Runs the tests that were declared since the last call. */
+export const runDeclared = () =>
+  new Promise((done) => {
+    // uvu would run the earlier files' tests again.
+    globalThis.UVU_QUEUE = [[null]];
+    tests.after(done);
+    tests.run();
+  });
+
+// A file that is run by hand has no lane to do this.
+if (!process.send) process.once("beforeExit", runDeclared);
 
 export function test(name, body) {
   void tell({ event: "declared" });

@@ -1,5 +1,5 @@
 /**
- * Runs test files, each in its own process. uvu alone exits with 0 when it finds no test or when
+ * Runs test files in a process for each core. uvu alone exits with 0 when it finds no test or when
  * one throws a string, and waits for ever on one that hangs. Here all of those fail.
  */
 import { fork } from "node:child_process";
@@ -7,40 +7,64 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
-async function runFile(file, { seconds, args = [] }) {
+function startLane(args = []) {
+  const child = fork(new URL("lane.ts", import.meta.url), args, { silent: true });
+  return { child, closed: once(child, "close") };
+}
+
+async function runFile(file, lane, { seconds, shared }) {
   const began = Date.now();
-  const child = fork(file, args, { silent: true, timeout: 1000 * seconds, killSignal: "SIGKILL" });
-  const counts = { declared: 0, passed: 0, failed: 0 };
+  const { child, closed } = lane;
+  const timer = setTimeout(() => child.kill("SIGKILL"), 1000 * seconds);
+  const counts = { declared: 0, passed: 0 };
   const notes = [];
   let output = "";
-  child.on("message", ({ event, note }) => (note ? notes.push(note) : counts[event]++));
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
-  const [code, signal] = await once(child, "close");
+  const keep = (text) => (output += text);
+  for (const stream of [child.stdout, child.stderr]) stream.removeAllListeners("data").on("data", keep);
+  const done = new Promise((resolve) =>
+    child.removeAllListeners("message").on("message", ({ event, note }) => {
+      if (event === "done") resolve(true);
+      else if (note) notes.push(note);
+      else counts[event]++;
+    }),
+  );
+  child.send(pathToFileURL(file).href);
+  const isDone = (await Promise.race([done, closed])) === true;
 
   const { declared, passed } = counts;
-  const failed = Math.max(declared - passed, Number(code !== 0 || declared === 0));
+  // No file runs where another has failed.
+  const goesOn = shared && isDone && declared > 0 && passed === declared;
+  if (isDone && !goesOn) child.send("end");
+  const [code, signal] = goesOn ? [0] : await closed;
+  clearTimeout(timer);
+  const failed = Math.max(declared - passed, Number(code !== 0 || !isDone || declared === 0));
   console.log(
     `${failed > 0 ? "FAIL" : "ok  "} ${relative(".", file)} (${passed}/${declared}, ${Math.round((Date.now() - began) / 1000)} s)`,
   );
   for (const note of notes) console.log(`       ${note}`);
   if (failed > 0)
     console.log(signal ? `${output}\nStopped by ${signal}.` : output || "No test ran.");
-  return { passed, failed };
+  return { passed, failed, goesOn };
 }
 
+/** Each file gets a new process, unless they are `shared`: modules then load and warm up only once. */
 export async function runFiles(files, options) {
   const waiting = [...files];
   const total = { passed: 0, failed: 0 };
-  const lane = async () => {
+  const work = async () => {
+    let lane;
     while (waiting.length > 0) {
-      const { passed, failed } = await runFile(waiting.shift(), options);
+      lane ??= startLane(options.args);
+      const { passed, failed, goesOn } = await runFile(waiting.shift(), lane, options);
       total.passed += passed;
       total.failed += failed;
+      if (!goesOn) lane = undefined;
     }
+    lane?.child.send("end");
   };
-  await Promise.all(Array.from({ length: availableParallelism() }, lane));
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
   console.log(`${total.passed} passed, ${total.failed} failed`);
   process.exitCode = total.failed > 0 || total.passed === 0 ? 1 : 0;
 }

@@ -1,10 +1,12 @@
-/** Training that is killed, or runs out of disk. train.spec.ts has Ctrl-C. */
-import { spawnSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+/** Training that is stopped, is killed, or runs out of disk. */
+import { spawn, spawnSync } from "node:child_process";
+import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../app/runs/digest.ts";
 import { assertBadInput, file, folder, json, MAIN, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
+import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 
 const DEATH = new URL("../support/sudden-death.js", import.meta.url).href;
 
@@ -78,3 +80,31 @@ test("--resume notices that the world's module has changed", () => {
   assertBadInput(whyrl(line), /module has changed/);
   json(`${line} --force`);
 });
+
+test("a run that is stopped resumes to the digest of an unbroken one", async () => {
+  const line = "train ppo --env cartpole --steps 20000";
+  const child = spawn(
+    process.execPath,
+    [MAIN, ...line.split(" "), "--out", "broken", "--backend", "plain"],
+    { cwd: folder },
+  );
+  const closed = once(child, "close");
+  while (child.exitCode === null && !existsSync(join(folder, "broken/checkpoint.safetensors")))
+    await setTimeout(10);
+  child.kill("SIGINT");
+  assert.deepEqual(await closed, [null, "SIGINT"]);
+  assert.deepEqual(readdirSync(join(folder, "broken")), ["checkpoint.safetensors"]);
+  assert.equal(json(`${line} --out broken --resume`).digest, json(`${line} --out unbroken`).digest);
+});
+
+test("Ctrl-C ends a long computation at once", async () => {
+  const endless = "explain --count 1 --settings iterations=1e9".split(" ");
+  const child = spawn(process.execPath, [MAIN, ...endless], {
+    timeout: 60_000,
+    killSignal: "SIGKILL",
+  });
+  await setTimeout(2000);
+  child.kill("SIGINT");
+  assert.deepEqual(await once(child, "close"), [null, "SIGINT"]);
+});
+

@@ -1,0 +1,13 @@
+/** A process that runs the test files which it is sent, one after another. */
+import { runDeclared } from "./harness.ts";
+
+process.on("message", async (url) => {
+  if (url === "end") return process.disconnect();
+  // With nothing else to wait for, a test that never settles ends the process.
+  process.channel.unref();
+  await import(url);
+  await runDeclared();
+  process.emit("fileDone");
+  process.channel.ref();
+  process.send({ event: "done" });
+});

@@ -81,8 +81,8 @@ function isResaved(bytes: Uint8Array, test: (text: string) => boolean): boolean 
 export function demandDigest(folder: string, { name, sha256 }: Listed): void {
   if (digestIn(folder, name) === sha256) return;
   const path = join(folder, name);
-  const meets = (text: string) => digestOfChunks([text]) === sha256;
-  const cause = lstatSync(path).size <= MOST_JSON && isResaved(readUnrecorded(path), meets);
+  const matches = (text: string) => digestOfChunks([text]) === sha256;
+  const cause = lstatSync(path).size <= MOST_JSON && isResaved(readUnrecorded(path), matches);
   throw new FailedCheck(`it differs from its digest in the manifest${cause ? `: ${RESAVED}` : ""}`);
 }
 

@@ -3,7 +3,7 @@ import { countOf } from "../../lib/numbers.ts";
 import { counted } from "../../lib/words.ts";
 import { percent, textTable } from "./words.ts";
 
-/** Evaluations on the same layouts, a column for each. */
+/** Evaluations from the same initial states, a column for each. */
 export function evaluationsTable(
   heading: string,
   columns: Readonly<Record<string, Evaluation>>,

@@ -10,7 +10,7 @@ import { percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
 
-/** What guardrails did. Each example is one layout, played without them and with them. */
+/** What guardrails did. Each example is one initial state, played without them and with them. */
 export interface Guarding {
   readonly before: Evaluation;
   readonly rules: readonly string[];

@@ -22,8 +22,9 @@ const HOST_GLOBALS = ["Date", "eval", "Function", "globalThis", "Intl", "console
 
 const folderOf = (path) => relative(ROOT, path).split(sep)[0];
 
-/** The parts of `eval` that the workflows never load, and that alone may use mathjs and ndarray. */
-const HEAVY = /^eval\/(experiments\/|(feature-table|index|ndarray|recheck|statistics)\.ts$)/;
+/** The parts of `eval` that the workflows never load, and that alone may use other packages. */
+const HEAVY =
+  /^eval\/(experiments\/|logs\/parse\/|(feature-table|index|ndarray|recheck|statistics)\.ts$)/;
 
 /** Whether a file must run on bare engines, and give the same bits on all. */
 const isPortable = (path) =>

@@ -9,7 +9,7 @@ import { readEpisodes } from "./load/episodes.ts";
 import { readBytes, readResult } from "./load/files.ts";
 import * as models from "./load/models.ts";
 import { chooseWorld, openWorld } from "./load/worlds.ts";
-import { type LogOptions, readLogs } from "./logs/read.ts";
+import { type LogOptions, readLogs } from "../eval/logs/parse/read.ts";
 import { type AnyWorld, newProvenance, newRun } from "./run.ts";
 import { unlock } from "./runs/lock.ts";
 import { FROM_LIBRARY, type Manifest } from "./runs/manifest.ts";

@@ -7,3 +7,6 @@ export const counted = (count: number, noun: string): string =>
 /** "a", "a and b", "a, b and c". */
 export const listed = (items: readonly string[]): string =>
   items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join("");
+
+/** "1,000,000". */
+export const many = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Argument, Option } from "commander";
 import Papa from "papaparse";
 import type { EXPERIMENTS } from "../../eval/experiments/index.ts";
-import { COUNTS, type Plan, type Table } from "../../eval/experiments/lab.ts";
+import { COUNTS, type Plan, type ResultTable } from "../../eval/experiments/plan.ts";
 import { InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
@@ -235,7 +235,7 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
 }
 
 /** A figure that does not exist is an empty cell. Text that looks like a formula is kept from running. */
-const csvOf = ({ rows }: Table): string =>
+const csvOf = ({ rows }: ResultTable): string =>
   `${Papa.unparse(
     rows.map((row) =>
       Object.fromEntries(
@@ -245,7 +245,7 @@ const csvOf = ({ rows }: Table): string =>
     { escapeFormulae: true },
   )}\r\n`;
 
-function tableAsText({ title, rows }: Table): string[] {
+function tableAsText({ title, rows }: ResultTable): string[] {
   const lines =
     rows.length > 0
       ? textTable([Object.keys(rows[0]), ...rows.map((row) => Object.values(row).map(cellAsText))])

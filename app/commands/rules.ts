@@ -14,7 +14,7 @@ import type { Vocabulary } from "../../rules/statement.ts";
 import { CERTIFICATES, certificatesAsText } from "../../eval/summary/certificates.ts";
 import { parseLimited, readText } from "../load/files.ts";
 import { logsInCopy } from "../runs/log-copy.ts";
-import type { LogFileOptions } from "../logs/read.ts";
+import type { LogFileOptions } from "../../eval/logs/parse/read.ts";
 import { withModels } from "../text/model-notes.ts";
 import {
   type Command,

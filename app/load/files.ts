@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
 import { blame, InputError } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
-import { checkSize, decodeText, MOST_BYTES } from "./bytes.ts";
+import { checkSize, decodeText, MOST_BYTES } from "../../eval/logs/parse/bytes.ts";
 import { recordRead, type Run } from "../run.ts";
 
 /** Parsed JSON can take twenty times its text's size, so its limit is lower. */

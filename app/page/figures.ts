@@ -1,10 +1,10 @@
 /** An experiment's table as an SVG figure. Shape tells series apart as well as colour does. */
 import * as Plot from "@observablehq/plot";
 
-import type { Figure, Table } from "../../eval/experiments/lab.ts";
+import type { Figure, ResultTable } from "../../eval/experiments/plan.ts";
 import { plotted } from "./charts.ts";
 
-type Rows = Table["rows"];
+type Rows = ResultTable["rows"];
 
 function heatMap(rows: Rows, { x, y, by = "" }: Figure): Plot.PlotOptions {
   const order = [...new Set(rows.map((row) => row[x]))];
@@ -64,7 +64,7 @@ function chart(rows: Rows, { kind, x, y, by, panels }: Figure): Plot.PlotOptions
 }
 
 /** The text of an SVG file. Plot sets all text as text, never as markup. */
-export function figureOf({ title, rows }: Table, figure: Figure): string {
+export function figureOf({ title, rows }: ResultTable, figure: Figure): string {
   const options = figure.kind === "heat" ? heatMap(rows, figure) : chart(rows, figure);
   const svg = plotted({
     width: 720,

@@ -49,7 +49,7 @@ function canResume(out: string, { seeds, force }: Claim): boolean {
   return saved.length > 0;
 }
 
-/** Locks a folder and opens its draft. Says whether the run begins afresh among other files. */
+/** Locks a folder and opens its draft. Returns true if the run starts afresh beside earlier files. */
 function claim(run: Run, out: string, options: Claim, made?: string): boolean {
   if (out === "") throw new InputError("--out needs the name of a folder");
   return blame(out, () =>
@@ -58,7 +58,7 @@ function claim(run: Run, out: string, options: Claim, made?: string): boolean {
       if (draft.isDraftComplete(out)) draft.commitDraft(out);
       draft.discardDraft(out);
       const isResumed = options.resume && canResume(out, options);
-      // A run that was killed before its first checkpoint left at most a part of that.
+      // A run that was killed before its first checkpoint left at most a partial file.
       const isUsed = namesIn(out).some((name) => !LOCK.test(name) && !name.endsWith(".partial"));
       if (isUsed) refuseOthers(run, out);
       if (isUsed && !isResumed && !options.force)
@@ -73,13 +73,13 @@ function claim(run: Run, out: string, options: Claim, made?: string): boolean {
   );
 }
 
-/** Takes the folder of short work, if one is given. */
+/** Claims the folder of `--out`, if one is given. */
 export function claimFolder(run: Run, options: Claim): void {
   if (options.out === undefined) run.provenance = undefined;
   else if (!run.sandbox) claim(run, options.out, options);
 }
 
-/** The folder of long work: the one that is given, or a new one in `runs`. */
+/** Claims a folder for work that can be resumed: that of `--out`, or a new one in `runs`. */
 export function folderFor(run: Run, options: Claim, name: string): string {
   const { out, resume } = options;
   if (out !== undefined) {
@@ -91,7 +91,7 @@ export function folderFor(run: Run, options: Claim, name: string): string {
   for (let number = 1; ; number++) {
     const folder = join("runs", `${name}-${number}`);
     if (existsSync(folder)) continue;
-    // Of two that try at once, only one is told that it made the folder.
+    // If two processes race, `mkdirSync` tells only one that it made the folder.
     const runs = blame("runs", () => withFiles(() => mkdirSync("runs", { recursive: true })));
     const made = blame(folder, () => withFiles(() => mkdirSync(folder, { recursive: true })));
     if (made === undefined) continue;

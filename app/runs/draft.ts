@@ -24,7 +24,7 @@ export const nameIn = (out: string, path: string): string =>
 
 const remove = (path: string) => fs.rmSync(path, { recursive: true, force: true });
 
-/** Removes a folder and those around it, up to `last`, while they are empty. */
+/** Removes a folder and its parents, up to `last`, while they are empty. */
 export function prune(folder: string, last: string): void {
   for (let at = resolve(folder); at.startsWith(resolve(last)); at = dirname(at)) {
     if (!fs.existsSync(at) || fs.readdirSync(at).length > 0) return;
@@ -37,7 +37,7 @@ export function openDraft(out: string): void {
   fs.mkdirSync(join(out, DRAFT), { mode: 0o700 });
 }
 
-/** Gives a long run a place of its own. What was there comes back if the run saves nothing. */
+/** Makes an empty folder for a new run's checkpoints. A paused run's are restored if it saves none. */
 export function beginAgain(out: string): void {
   if (progressFolder(out) !== out) fs.renameSync(join(out, UNFINISHED), join(out, DRAFT, "paused"));
   fs.mkdirSync(join(out, UNFINISHED), { mode: 0o700 });

@@ -7,13 +7,19 @@ import { fold, tidy } from "../../eval/logs/text.ts";
 import { blame } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
 import { MISSING } from "../../rules/table.ts";
-import { decodeText } from "../load/bytes.ts";
+import { decodeText } from "../../eval/logs/parse/bytes.ts";
 import { readBytes } from "../load/files.ts";
 import type { Run } from "../run.ts";
-import { mendNumbers } from "../logs/json-lines.ts";
-import { findHeader, reach, unpadQuotes } from "../logs/layout.ts";
+import { mendNumbers } from "../../eval/logs/parse/json-lines.ts";
+import { findHeader, reach, unpadQuotes } from "../../eval/logs/parse/layout.ts";
 import { columnsNamed, findColumn, rejoin } from "../../eval/logs/names.ts";
-import { type BytesOf, type LogFileOptions, readLog, readLogs, readSheet } from "../logs/read.ts";
+import {
+  type BytesOf,
+  type LogFileOptions,
+  readLog,
+  readLogs,
+  readSheet,
+} from "../../eval/logs/parse/read.ts";
 import { rolesIn } from "../../eval/logs/roles.ts";
 
 /** What stands in the copy for a cell of a column. `undefined` leaves it out. */

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as jobs from "../../eval/experiments/jobs.ts";
-import type { JobName, Lab, OutputOf } from "../../eval/experiments/lab.ts";
+import type { JobName, JobRunner, OutputOf } from "../../eval/experiments/plan.ts";
 import type { Work } from "../../lib/contracts.ts";
 import { progressFolder } from "../runs/draft.ts";
 import { howToResume } from "../runs/output.ts";
@@ -28,13 +28,13 @@ interface Assignment {
 export function* runAndStore(run: Run, { files, job, input, path }: Assignment): Work<void> {
   const world = worldNamed(run, files.world);
   let models: ReturnType<typeof subjectOf> | undefined;
-  const bench: jobs.Bench = {
+  const context: jobs.JobContext = {
     world,
     backend: backendOf(run),
     subject: () => ({ ...world, ...(models ??= subjectOf(run, files)) }),
     agent: (index) => usePolicy(run, files.agents[index], world),
   };
-  const work: Work<unknown> = { ...jobs }[job](bench, input as never);
+  const work: Work<unknown> = { ...jobs }[job](context, input as never);
   saveChecksummed(run, path, { output: yield* work });
 }
 
@@ -44,7 +44,7 @@ export function jobRunner(
   out: string,
   files: ExperimentModels,
   { threads, resume }: { threads: number; resume?: boolean },
-): Lab & { readonly close: () => Promise<void> } {
+): JobRunner & { readonly close: () => Promise<void> } {
   const shared = new Threads();
   return {
     close: () => shared.close(),

@@ -1,6 +1,6 @@
 /** An audit's conclusions in words. */
 import { argmax } from "../../lib/numbers.ts";
-import { counted } from "../../lib/words.ts";
+import { counted, many } from "../../lib/words.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { printCondition } from "../../rules/print.ts";
 import type { Disagreement } from "./disagreements.ts";
@@ -18,8 +18,6 @@ export interface Contrast {
 const MOST_ACTIONS = 8;
 
 const digits = (value: number): string => String(Number(value.toPrecision(3)));
-
-const many = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
 
 /** A share in whole percents, which rounds nothing to none or to all. */
 export function percent(share: number): string {

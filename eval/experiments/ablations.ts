@@ -3,7 +3,7 @@ import { mean, range } from "../../lib/numbers.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
 import { repeated } from "./common.ts";
 import { averaged, compared, joined } from "./inference.ts";
-import type { Cell, Experiment } from "./lab.ts";
+import type { Cell, Experiment } from "./plan.ts";
 
 const endProbability = range(10).map((i) => (2 * i + 1) / 20);
 
@@ -35,7 +35,7 @@ const STUDIES = {
   random: { held: {}, tried: { endProbability } },
 };
 
-export const ablations: Experiment = async (lab, plan) => {
+export const ablations: Experiment = async (runner, plan) => {
   const studies = METHOD_NAMES.flatMap((method) =>
     Object.entries<Cell[]>(STUDIES[method].tried).map(([setting, values]) => ({
       method,
@@ -44,8 +44,8 @@ export const ablations: Experiment = async (lab, plan) => {
     })),
   );
   const cases = studies.flatMap(({ values, ...study }) => values.map((at) => ({ ...study, at })));
-  const { rows } = await repeated(lab, plan, async (lab, draw) => {
-    const sets = await lab.run(
+  const { rows } = await repeated(runner, plan, async (runner, draw) => {
+    const sets = await runner.run(
       "explaining",
       "specimens",
       cases.map(({ method, setting, at }) => ({

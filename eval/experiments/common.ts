@@ -5,7 +5,7 @@ import { PROXIES, type ProxySettings } from "../../nn/proxy.ts";
 import { type Example, foldsOf, holdOut, lessonsOf } from "../feature-table.ts";
 import { type ProxyRun, type Informativeness, TASKS } from "../informativeness.ts";
 import type { SetPlan } from "./jobs.ts";
-import type { Lab, Plan, Row } from "./lab.ts";
+import type { JobRunner, Plan, Row } from "./plan.ts";
 
 /** A seed for each repeat. No two values of `--seed` share one. */
 export const seedsOf = ({ seed, repeats }: Plan): number[] =>
@@ -16,16 +16,19 @@ export type Draw = Omit<SetPlan, "method">;
 
 /** Measures once for each repeat, with new originals and calibration. Each row notes its repeat. */
 export async function repeated<Measured extends Row>(
-  lab: Lab,
+  runner: JobRunner,
   plan: Plan,
-  measure: (lab: Lab, draw: Draw) => Promise<Measured[]>,
+  measure: (runner: JobRunner, draw: Draw) => Promise<Measured[]>,
 ) {
   const { maxSteps, explanations: count, bounds: given } = plan;
   const inputs = seedsOf(plan).map((seed) => ({ seed, maxSteps }));
-  const bounds = given ? inputs.map(() => given) : await lab.run("calibrating", "bounds", inputs);
+  const bounds = given
+    ? inputs.map(() => given)
+    : await runner.run("calibrating", "bounds", inputs);
   const rows: ({ repeat: number } & Measured)[] = [];
   for (const [i, input] of inputs.entries()) {
-    const run: Lab["run"] = (stage, ...job) => lab.run(`repeat ${i + 1}, ${stage}`, ...job);
+    const run: JobRunner["run"] = (stage, ...job) =>
+      runner.run(`repeat ${i + 1}, ${stage}`, ...job);
     const measured = await measure({ run }, { ...input, count, bounds: bounds[i] });
     rows.push(...measured.map((row) => ({ repeat: i + 1, ...row })));
   }
@@ -40,7 +43,7 @@ const FOLDS = 5;
 
 /** 4.2: the settings that do best in five-fold cross-validation, on the training layouts alone. */
 async function crossValidated(
-  lab: Lab,
+  runner: JobRunner,
   stage: string,
   rows: readonly Example[],
   usual: ProxySettings,
@@ -63,7 +66,7 @@ async function crossValidated(
   const proxyRuns = grid.flatMap((settings) =>
     folds.map((fold) => ({ ...fold, settings, seed, alsoAfter })),
   );
-  const tried = inRunsOf(FOLDS, await lab.run(stage, "proxy", proxyRuns)).flatMap((runs, i) =>
+  const tried = inRunsOf(FOLDS, await runner.run(stage, "proxy", proxyRuns)).flatMap((runs, i) =>
     [...alsoAfter, usual.epochs].map((epochs, k) => ({
       settings: { ...grid[i], epochs },
       score: mean(runs.flatMap((scores) => TASKS.map((task) => scores[k][task]))),
@@ -85,7 +88,7 @@ export interface Studied {
  * held-out layouts in all the sets (4.2). One is enough, since its seed matters far less than its set.
  */
 export async function study(
-  lab: Lab,
+  runner: JobRunner,
   { crossValidate, seed }: Pick<Plan, "crossValidate" | "seed">,
   kind: keyof typeof PROXIES,
   sets: readonly (readonly Example[])[],
@@ -95,11 +98,11 @@ export async function study(
   for (const [i, set] of sets.entries()) {
     const { train, test: own } = holdOut(set);
     const settings = crossValidate
-      ? await crossValidated(lab, `tuning ${kind} proxy ${i + 1}`, train, PROXIES[kind], seed)
+      ? await crossValidated(runner, `tuning ${kind} proxy ${i + 1}`, train, PROXIES[kind], seed)
       : PROXIES[kind];
     const alsoOn = lessonsOf({ train, test: own }).test;
     proxyRuns.push({ ...lessonsOf({ train, test }), alsoOn, settings, seed });
   }
-  const tested = await lab.run(`${kind} proxies`, "proxy", proxyRuns);
+  const tested = await runner.run(`${kind} proxies`, "proxy", proxyRuns);
   return tested.map(([score, atHome], i) => ({ settings: proxyRuns[i].settings, score, atHome }));
 }

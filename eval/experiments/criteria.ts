@@ -10,7 +10,7 @@ import { TASKS } from "../informativeness.ts";
 import { spearman, tTest } from "../statistics.ts";
 import { type Draw, repeated, study } from "./common.ts";
 import { adjusted, ALPHA, averaged, cellsOf, compared, groupsOf, valuesOf } from "./inference.ts";
-import type { Experiment, Lab, Plan, Row } from "./lab.ts";
+import type { Experiment, JobRunner, Plan, Row } from "./plan.ts";
 
 function randomWeights(count: number, seed: number): Criteria[] {
   const random = new Random(seed).fork("weight sets");
@@ -18,8 +18,8 @@ function randomWeights(count: number, seed: number): Criteria[] {
 }
 
 /** One repeat: for each proxy and each set of weights, how much its explanations taught. */
-async function weighUp(lab: Lab, plan: Plan, draw: Draw, weights: readonly Criteria[]) {
-  const made = await lab.run(
+async function weighUp(runner: JobRunner, plan: Plan, draw: Draw, weights: readonly Criteria[]) {
+  const made = await runner.run(
     "explaining",
     "specimens",
     weights.map((own) => ({ ...draw, method: plan.method, weights: own })),
@@ -27,16 +27,16 @@ async function weighUp(lab: Lab, plan: Plan, draw: Draw, weights: readonly Crite
   const sets = made.map(({ specimens }) => specimens);
   const rows = [];
   for (const proxy of plan.kinds) {
-    const studied = await study(lab, { ...plan, seed: draw.seed }, proxy, sets);
+    const studied = await study(runner, { ...plan, seed: draw.seed }, proxy, sets);
     rows.push(...studied.map(({ score }, set) => ({ proxy, set, ...weights[set], ...score })));
   }
   return rows;
 }
 
 /** Each repeat has weights of its own, since the question is about weights in general. */
-export const criteria: Experiment = async (lab, plan) => {
-  const { rows } = await repeated(lab, plan, (lab, draw) =>
-    weighUp(lab, plan, draw, randomWeights(plan.weightSets, draw.seed)),
+export const criteria: Experiment = async (runner, plan) => {
+  const { rows } = await repeated(runner, plan, (runner, draw) =>
+    weighUp(runner, plan, draw, randomWeights(plan.weightSets, draw.seed)),
   );
   const cases = groupsOf(rows, ["repeat", "proxy"]).flatMap((sets) =>
     TASKS.map((task) => ({
@@ -103,10 +103,15 @@ export const criteria: Experiment = async (lab, plan) => {
  * The weights that teach the first proxy most on both tasks, and the first repeat's bounds. Every
  * repeat tries the same weights, since one of them is to be chosen.
  */
-export const weights: Experiment = async (lab, plan) => {
+export const weights: Experiment = async (runner, plan) => {
   const candidates = randomWeights(plan.weightSets, plan.seed);
-  const { rows, bounds } = await repeated(lab, plan, async (lab, draw) => {
-    const sets = await weighUp(lab, { ...plan, kinds: plan.kinds.slice(0, 1) }, draw, candidates);
+  const { rows, bounds } = await repeated(runner, plan, async (runner, draw) => {
+    const sets = await weighUp(
+      runner,
+      { ...plan, kinds: plan.kinds.slice(0, 1) },
+      draw,
+      candidates,
+    );
     return sets.map(({ set, single, contrastive }) => ({
       set,
       single,

@@ -4,11 +4,11 @@ import { byCriterion, CRITERIA, normalised } from "../../search/criteria.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
 import { repeated } from "./common.ts";
 import { averaged, cellsOf, compared, joined } from "./inference.ts";
-import type { Experiment } from "./lab.ts";
+import type { Experiment } from "./plan.ts";
 
-export const generators: Experiment = async (lab, plan) => {
-  const { rows } = await repeated(lab, plan, async (lab, draw) => {
-    const sets = await lab.run(
+export const generators: Experiment = async (runner, plan) => {
+  const { rows } = await repeated(runner, plan, async (runner, draw) => {
+    const sets = await runner.run(
       "explaining",
       "specimens",
       METHOD_NAMES.map((method) => ({ ...draw, method })),

@@ -5,7 +5,7 @@
 import { argmax, mean } from "../../lib/numbers.ts";
 import { listed } from "../../lib/words.ts";
 import { holm, tTest } from "../statistics.ts";
-import type { Cell, Figure, Results, Row, Table } from "./lab.ts";
+import type { Cell, Figure, Results, Row, ResultTable } from "./plan.ts";
 
 /** The greatest chance that any claim about one table is false. */
 export const ALPHA = 0.05;
@@ -93,7 +93,7 @@ function verdictOn(means: readonly Row[], tests: readonly Row[], among: string, 
 export function compared(
   among: string,
   within: readonly string[],
-  { name, title, rows, figure }: Table & { readonly figure: Figure },
+  { name, title, rows, figure }: ResultTable & { readonly figure: Figure },
 ): Results {
   const means = averaged(rows, [...within, among], figure.y);
   const tests = adjusted(
@@ -125,7 +125,7 @@ export function compared(
 }
 
 /** Several results as one, with more tables after them. */
-export const joined = (results: readonly Results[], ...more: Table[]): Results => ({
+export const joined = (results: readonly Results[], ...more: ResultTable[]): Results => ({
   findings: results.flatMap(({ findings }) => findings),
   tables: [...results.flatMap(({ tables }) => tables), ...more],
 });

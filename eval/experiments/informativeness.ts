@@ -5,7 +5,7 @@ import { type Example, holdOut, lessonsOf } from "../feature-table.ts";
 import { TASKS } from "../informativeness.ts";
 import { repeated, study } from "./common.ts";
 import { averaged, compared, joined } from "./inference.ts";
-import type { Experiment, Row } from "./lab.ts";
+import type { Experiment, Row } from "./plan.ts";
 
 /** The control: the first set's training rows with one another's rewards, and the usual test. */
 function shuffledLessons(sets: readonly (readonly Example[])[], seed: number) {
@@ -17,11 +17,11 @@ function shuffledLessons(sets: readonly (readonly Example[])[], seed: number) {
   });
 }
 
-export const informativeness: Experiment = async (lab, plan) => {
+export const informativeness: Experiment = async (runner, plan) => {
   const [home, proxies]: Row[][] = [[], []];
-  const { rows } = await repeated(lab, plan, async (lab, draw) => {
+  const { rows } = await repeated(runner, plan, async (runner, draw) => {
     const { seed } = draw;
-    const made = await lab.run(
+    const made = await runner.run(
       "explaining",
       "specimens",
       METHOD_NAMES.map((method) => ({ ...draw, weights: plan.weights, method })),
@@ -29,8 +29,8 @@ export const informativeness: Experiment = async (lab, plan) => {
     const sets = made.map(({ specimens }) => specimens);
     const scores: Row[] = [];
     for (const proxy of plan.kinds) {
-      const studied = await study(lab, { ...plan, seed }, proxy, sets);
-      const [[control]] = await lab.run(`${proxy} control`, "proxy", [
+      const studied = await study(runner, { ...plan, seed }, proxy, sets);
+      const [[control]] = await runner.run(`${proxy} control`, "proxy", [
         { ...shuffledLessons(sets, seed), settings: studied[0].settings, seed },
       ]);
       for (const task of TASKS) {

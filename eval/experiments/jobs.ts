@@ -21,8 +21,8 @@ import { playSteps, type PlayedStep } from "../played.ts";
 import type { Outcome } from "../returns.ts";
 import { rainbowLearner } from "../learners.ts";
 
-/** What the jobs work on. A lab makes it in each thread. */
-export interface Bench {
+/** What the jobs work on. A job runner makes it in each thread. */
+export interface JobContext {
   readonly world: World<unknown>;
   readonly backend: Backend;
   /** The reward and its policy. */
@@ -33,7 +33,7 @@ export interface Bench {
 
 /** Every set of one experiment explains the same episodes, so sets differ by their method alone. */
 const originals = (
-  { world, subject }: Bench,
+  { world, subject }: JobContext,
   count: number,
   seed: number,
 ): Work<Trajectory<unknown>[]> =>
@@ -49,8 +49,11 @@ const originals = (
   );
 
 /** B.2: the criteria's bounds. */
-export function* bounds(bench: Bench, input: { seed: number; maxSteps: number }): Work<Bounds> {
-  return yield* calibrate(bench.subject(), yield* originals(bench, 100, input.seed), input);
+export function* bounds(
+  context: JobContext,
+  input: { seed: number; maxSteps: number },
+): Work<Bounds> {
+  return yield* calibrate(context.subject(), yield* originals(context, 100, input.seed), input);
 }
 
 /** One set of explanations. With no `weights`, each has its own, drawn uniformly (5.2). */
@@ -65,7 +68,7 @@ export interface SetPlan {
 }
 
 function explainSet(
-  bench: Bench,
+  context: JobContext,
   episodes: Trajectory<unknown>[],
   plan: SetPlan,
   method: Method,
@@ -74,7 +77,7 @@ function explainSet(
     const random = new Random(plan.seed).fork("weights").fork(episode);
     return byCriterion(() => random.uniform());
   };
-  return explain(bench.subject(), episodes, {
+  return explain(context.subject(), episodes, {
     ...plan,
     method,
     weights: plan.weights ?? drawn,
@@ -91,11 +94,11 @@ export interface Specimen extends Example {
 
 /** A set of explanations, and the seconds that each took. */
 export function* specimens(
-  bench: Bench,
+  context: JobContext,
   plan: SetPlan,
 ): Work<{ specimens: Specimen[]; seconds: number }> {
-  const { world } = bench;
-  const episodes = yield* originals(bench, plan.count, plan.seed);
+  const { world } = context;
+  const episodes = yield* originals(context, plan.count, plan.seed);
   const numbers = new Map<string, number>();
   const layouts = episodes.map(([{ state }]) => {
     if (!numbers.has(world.key(state))) numbers.set(world.key(state), numbers.size);
@@ -103,7 +106,7 @@ export function* specimens(
   });
   const began = performance.now();
   const { explanations } = yield* explainSet(
-    bench,
+    context,
     episodes,
     plan,
     METHODS[plan.method](plan.settings),
@@ -126,7 +129,7 @@ export function* specimens(
 
 /** C.1 and C.3: for each explanation by DaC, every candidate that it chose among. */
 export function* candidates(
-  bench: Bench,
+  context: JobContext,
   plan: SetPlan,
 ): Work<{ criteria: Criteria; quality: number }[][]> {
   const fields: { criteria: Criteria; quality: number }[][] = [];
@@ -136,12 +139,12 @@ export function* candidates(
       fields.push(field.map(({ criteria, quality }) => ({ criteria, quality })));
     return bestOf(field);
   };
-  yield* explainSet(bench, yield* originals(bench, plan.count, plan.seed), plan, recording);
+  yield* explainSet(context, yield* originals(context, plan.count, plan.seed), plan, recording);
   return fields;
 }
 
 /** One proxy's scores. */
-export const proxy = ({ backend }: Bench, run: ProxyRun): Work<Informativeness[]> =>
+export const proxy = ({ backend }: JobContext, run: ProxyRun): Work<Informativeness[]> =>
   informativeness(run, backend);
 
 /** A Rainbow run. `default` learns from the world's first encoder, which is far quicker than pixels. */
@@ -151,7 +154,7 @@ export interface RainbowTrial {
   readonly seed: number;
 }
 
-function* trained({ world, backend }: Bench, { preset, changes, seed }: RainbowTrial) {
+function* trained({ world, backend }: JobContext, { preset, changes, seed }: RainbowTrial) {
   const encoder = preset === "paper" ? undefined : Object.keys(world.encoders)[0];
   const learner = rainbowLearner(world, { preset, seed, encoder, backend }, changes);
   const run = learner.start();
@@ -161,16 +164,16 @@ function* trained({ world, backend }: Bench, { preset, changes, seed }: RainbowT
 
 /** A.1: how well one setting of Rainbow does in validation. */
 export function* trial(
-  bench: Bench,
+  context: JobContext,
   input: RainbowTrial,
 ): Work<{ validation: number; steps: number }> {
-  const { run } = yield* trained(bench, input);
+  const { run } = yield* trained(context, input);
   return { validation: run.best?.score ?? NaN, steps: run.tick * run.settings.players };
 }
 
 /** The decisions of a given agent, or of one that is trained for the purpose. */
 export function* decisions(
-  bench: Bench,
+  context: JobContext,
   {
     agent,
     count,
@@ -179,6 +182,6 @@ export function* decisions(
   }: { agent: number | RainbowTrial; count: number; first: number; seed: number },
 ): Work<{ steps: PlayedStep[]; outcomes: Outcome[] }> {
   const policy =
-    typeof agent === "number" ? bench.agent(agent) : (yield* trained(bench, agent)).policy;
-  return yield* playSteps(bench.world, policy, { first, count, seed });
+    typeof agent === "number" ? context.agent(agent) : (yield* trained(context, agent)).policy;
+  return yield* playSteps(context.world, policy, { first, count, seed });
 }

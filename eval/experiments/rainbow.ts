@@ -11,7 +11,7 @@ import { decisionsOf, type PlayedStep } from "../played.ts";
 import { sumUp } from "../returns.ts";
 import { seedsOf } from "./common.ts";
 import { averaged, compared } from "./inference.ts";
-import type { Experiment, Row } from "./lab.ts";
+import type { Experiment, Row } from "./plan.ts";
 
 /** Settings for a run of so many steps, which explores for the first part of them. */
 const lasting = (steps?: number) =>
@@ -44,13 +44,13 @@ function rulesOf(played: readonly PlayedStep[]) {
 }
 
 /** Section 3: the agents' play, pooled, and the rules that summarise it. */
-export const rulesTable: Experiment = async (lab, plan) => {
+export const rulesTable: Experiment = async (runner, plan) => {
   const { agents, episodes: count, preset, seed, rainbowSteps } = plan;
   const players =
     agents > 0
       ? range(agents)
       : seedsOf(plan).map((seed) => ({ preset, seed, changes: lasting(rainbowSteps) }));
-  const plays = await lab.run(
+  const plays = await runner.run(
     "playing",
     "decisions",
     players.map((agent, i) => ({ agent, first: i * count, count, seed })),
@@ -107,7 +107,7 @@ export const rulesTable: Experiment = async (lab, plan) => {
 };
 
 /** A.1: random settings of what Table A.1 lists. They are scored on training layouts, never on test maps. */
-export const rainbowSearch: Experiment = async (lab, plan) => {
+export const rainbowSearch: Experiment = async (runner, plan) => {
   const { trials, trialSteps, rainbowSteps, preset, seed } = plan;
   const random = new Random(seed).fork("search");
   const [low, high] = lava.valueRange(0.9);
@@ -120,7 +120,7 @@ export const rainbowSearch: Experiment = async (lab, plan) => {
     nSteps: 1 + random.integer(4),
   }));
   const shorter = lasting(rainbowSteps ?? trialSteps);
-  const runs = await lab.run(
+  const runs = await runner.run(
     "training",
     "trial",
     seedsOf(plan).flatMap((seed) =>

@@ -4,15 +4,15 @@ import { CRITERIA, type Criterion, normalised } from "../../search/criteria.ts";
 import { pearson } from "../estimates.ts";
 import { type Draw, repeated } from "./common.ts";
 import { averaged, compared, joined } from "./inference.ts";
-import type { Experiment, Lab, Row } from "./lab.ts";
+import type { Experiment, JobRunner, Row } from "./plan.ts";
 
 /** A criterion that is the same for all of an episode's candidates has no correlation there. */
 const meanWhereDefined = (values: readonly number[]): number =>
   mean(values.filter(Number.isFinite));
 
 /** One repeat: a row for each pair of criteria, and one for each criterion. */
-async function measure(lab: Lab, draw: Draw): Promise<Row[]> {
-  const [fields] = await lab.run("explaining", "candidates", [{ ...draw, method: "dac" }]);
+async function measure(runner: JobRunner, draw: Draw): Promise<Row[]> {
+  const [fields] = await runner.run("explaining", "candidates", [{ ...draw, method: "dac" }]);
   const valuesOf = (name: Criterion) =>
     fields.map((field) =>
       field.map(({ criteria }) => normalised(criteria[name], draw.bounds[name])),
@@ -45,8 +45,8 @@ async function measure(lab: Lab, draw: Draw): Promise<Row[]> {
   return [...pairs, ...influence];
 }
 
-export const tradeOffs: Experiment = async (lab, plan) => {
-  const { rows } = await repeated(lab, plan, measure);
+export const tradeOffs: Experiment = async (runner, plan) => {
+  const { rows } = await repeated(runner, plan, measure);
   const influence = compared("criterion", [], {
     name: "influence",
     title: "How the chosen candidate stands on each criterion",

@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { readBytes } from "../../app/load/files.ts";
 import { columnsNamed, findColumn } from "../../eval/logs/names.ts";
-import { readLog } from "../../app/logs/read.ts";
+import { readLog } from "../../eval/logs/parse/read.ts";
 import { range } from "../../lib/numbers.ts";
 import { rowOf, tableOf } from "../../rules/table.ts";
 import { file, folder } from "../support/cli.ts";

@@ -1,7 +1,7 @@
 /** The experiments' intervals and claims, in labs that make up their outputs, so the truth is known. */
 import { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { averaged, compared } from "../../eval/experiments/inference.ts";
-import { COUNTS } from "../../eval/experiments/lab.ts";
+import { COUNTS } from "../../eval/experiments/plan.ts";
 import { welch } from "../../eval/statistics.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
@@ -88,7 +88,7 @@ const JOBS = {
 /** Runs an experiment on noise. It also gives the seeds that each kind of job had, and the stages' names. */
 async function run(name, seed, jobs = JOBS, more = {}) {
   const [seeds, stages] = [{}, []];
-  const lab = {
+  const runner = {
     run: async (stage, job, inputs) => {
       stages.push(stage);
       return inputs.map((input, i) => {
@@ -107,7 +107,7 @@ async function run(name, seed, jobs = JOBS, more = {}) {
     seed,
     ...more,
   };
-  const { tables, findings } = await EXPERIMENTS[name](lab, plan);
+  const { tables, findings } = await EXPERIMENTS[name](runner, plan);
   return {
     seeds,
     stages,

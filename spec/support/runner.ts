@@ -22,7 +22,8 @@ async function runFile(file, lane, { seconds, shared }) {
   const notes = [];
   let output = "";
   const keep = (text) => (output += text);
-  for (const stream of [child.stdout, child.stderr]) stream.removeAllListeners("data").on("data", keep);
+  for (const stream of [child.stdout, child.stderr])
+    stream.removeAllListeners("data").on("data", keep);
   const done = new Promise((resolve) =>
     child.removeAllListeners("message").on("message", ({ event, note }) => {
       if (event === "done") resolve(true);

@@ -17,7 +17,10 @@ test("a slow reader gets every line", async () => {
   await setTimeout(300);
   const [stdout, stderr] = await Promise.all([child.stdout, child.stderr].map(textOf));
   const { events, trace, reproduced } = json("trace trained");
-  assert.deepEqual([stdout.split("\n").length - 1, digestOf(stdout), reproduced], [events, trace, true]);
+  assert.deepEqual(
+    [stdout.split("\n").length - 1, digestOf(stdout), reproduced],
+    [events, trace, true],
+  );
   assert.match(stderr, /^[\d,]+ events. The traced run's digest equals the folder's.\n$/);
 });
 
@@ -29,4 +32,3 @@ test("a closed pipe ends the trace", async () => {
   assert.match(await textOf(child.stderr), /^Stopped after [\d,]+ events?, before/);
   assert.deepEqual(await closed, [0, null]);
 });
-

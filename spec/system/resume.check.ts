@@ -107,4 +107,3 @@ test("Ctrl-C ends a long computation at once", async () => {
   child.kill("SIGINT");
   assert.deepEqual(await once(child, "close"), [null, "SIGINT"]);
 });
-

@@ -1,5 +1,5 @@
 /** The report of `whyrl experiment`: each table, with its figure. */
-import type { Results } from "../../../eval/experiments/lab.ts";
+import type { Results } from "../../../eval/experiments/plan.ts";
 import { listed } from "../../../lib/words.ts";
 import { figureOf } from "../figures.ts";
 import { Html, html, scrolling, section, table } from "../html.ts";

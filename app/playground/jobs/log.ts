@@ -5,7 +5,7 @@ import { playSteps } from "../../../eval/played.ts";
 import { summariseLog } from "../../../eval/summary/log.ts";
 import type { Work } from "../../../lib/contracts.ts";
 import { policyOf } from "../../../nn/model.ts";
-import { type LogFileOptions, readLogs } from "../../logs/read.ts";
+import { type LogFileOptions, readLogs } from "../../../eval/logs/parse/read.ts";
 import { shipped } from "../models.ts";
 
 /** A file's name and content, with the command's options. */

@@ -2,8 +2,8 @@
 import { sizeOfRules } from "../../../eval/summary/rules.ts";
 import { counted } from "../../../lib/words.ts";
 import { printStage } from "../../../rules/print.ts";
-import { checkSize, MOST_BYTES } from "../../load/bytes.ts";
-import type { LogFileOptions } from "../../logs/read.ts";
+import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
+import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
 import { type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";

@@ -1,8 +1,8 @@
 /** A file's bytes, wherever they came from: how many are read, and the text that they spell. */
 // Node 20's own TextDecoder misreads windows-1252. In a page, this import is the browser's own.
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding-browser.js";
-import { InputError } from "../../lib/errors.ts";
-import { many } from "../text/words.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { many } from "../../../lib/words.ts";
 
 /** The largest file that is read. */
 export const MOST_BYTES = 500_000_000;

@@ -1,7 +1,7 @@
 /** JSON Lines: an object a line, whose nested values become columns such as obs[0] and pos.x. */
-import { quoted, tidy } from "../../eval/logs/text.ts";
-import { blame, InputError } from "../../lib/errors.ts";
-import { parseJson } from "../../lib/schema.ts";
+import { quoted, tidy } from "../text.ts";
+import { blame, InputError } from "../../../lib/errors.ts";
+import { parseJson } from "../../../lib/schema.ts";
 import { type Cell, LIMITS, type RawColumn, Sheet } from "./sheet.ts";
 
 const MAX_DEPTH = 32;

@@ -1,6 +1,6 @@
 /** Files that people give as logs, and that are none. Each is refused as what it is. */
 /* oxlint-disable no-control-regex -- binary files start with such bytes */
-import { InputError } from "../../lib/errors.ts";
+import { InputError } from "../../../lib/errors.ts";
 
 const FROM_NUMPY = "save its arrays as the named columns of a CSV file, as pandas' to_csv does";
 const FROM_EXCEL = 'save the sheet as "CSV UTF-8"';

@@ -1,7 +1,7 @@
 /** A log's cells before they have types. Each column keeps each distinct cell once. */
-import { quoted } from "../../eval/logs/text.ts";
-import { InputError } from "../../lib/errors.ts";
-import { many } from "../text/words.ts";
+import { quoted } from "../text.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { many } from "../../../lib/words.ts";
 
 /** The most that a log may hold. A string cannot be much longer than this many bytes. */
 export const LIMITS = {

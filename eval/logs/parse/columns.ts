@@ -1,7 +1,7 @@
 /** Gives each column a type, judged by its distinct spellings, and each spelling a value. */
-import { firstFew, fold, quoted, tidy } from "../../eval/logs/text.ts";
-import { type Column, columnOf, type Value } from "../../rules/table.ts";
-import { isListed } from "../../eval/logs/names.ts";
+import { firstFew, fold, quoted, tidy } from "../text.ts";
+import { type Column, columnOf, type Value } from "../../../rules/table.ts";
+import { isListed } from "../names.ts";
 import { isAmount, isNumeral, type Mark, markOf, parseNumber } from "./numerals.ts";
 import { type RawColumn, type Sheet } from "./sheet.ts";
 

@@ -1,4 +1,4 @@
-/** What an experiment is: a plan that hands jobs to a lab, and makes tables of what comes back. */
+/** What an experiment is: a plan that hands jobs to a job runner, and makes tables of what comes back. */
 import type { Work } from "../../lib/contracts.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
 import type { PROXIES } from "../../nn/proxy.ts";
@@ -14,7 +14,7 @@ export type OutputOf<Name extends JobName> =
   ReturnType<Jobs[Name]> extends Work<infer Output> ? Output : never;
 
 /** Runs jobs, on whatever threads it has, and remembers their outputs under the stage's name. */
-export interface Lab {
+export interface JobRunner {
   readonly run: <Name extends JobName>(
     stage: string,
     job: Name,
@@ -95,7 +95,7 @@ export interface Figure {
 }
 
 /** One table of results. */
-export interface Table {
+export interface ResultTable {
   readonly name: string;
   readonly title: string;
   readonly rows: readonly Row[];
@@ -108,10 +108,10 @@ export interface Table {
 
 /** Tables, what their tests show, and any documents that other commands read. */
 export interface Results {
-  readonly tables: readonly Table[];
+  readonly tables: readonly ResultTable[];
   readonly findings: readonly string[];
   readonly documents?: Readonly<Record<string, object>>;
 }
 
 /** An experiment. */
-export type Experiment = (lab: Lab, plan: Plan) => Promise<Results>;
+export type Experiment = (runner: JobRunner, plan: Plan) => Promise<Results>;

@@ -1,14 +1,14 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
-import { firstFew, fold, quoted } from "../../eval/logs/text.ts";
-import type { RoleOptions } from "../../eval/logs/roles.ts";
-import type { Log } from "../../eval/summary/log.ts";
-import { blame, InputError } from "../../lib/errors.ts";
-import type { Table } from "../../rules/table.ts";
-import { decodeText } from "../load/bytes.ts";
+import { firstFew, fold, quoted } from "../text.ts";
+import type { RoleOptions } from "../roles.ts";
+import type { Log } from "../../summary/log.ts";
+import { blame, InputError } from "../../../lib/errors.ts";
+import type { Table } from "../../../rules/table.ts";
+import { decodeText } from "./bytes.ts";
 import { categoriesOf, columnFrom, draftOf, type LogOptions, numbersOf } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
-import { columnsNamed, findColumn, isListed } from "../../eval/logs/names.ts";
+import { columnsNamed, findColumn, isListed } from "../names.ts";
 import { refuseOtherFile, refuseTotals } from "./other-files.ts";
 import { type Sheet } from "./sheet.ts";
 

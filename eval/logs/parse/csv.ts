@@ -1,8 +1,8 @@
 /** Reads CSV, TSV and other delimited text. Every line becomes a row, a notice or an error. */
 import Papa from "papaparse";
-import { quoted, tidy } from "../../eval/logs/text.ts";
-import { InputError } from "../../lib/errors.ts";
-import { counted } from "../../lib/words.ts";
+import { quoted, tidy } from "../text.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { counted } from "../../../lib/words.ts";
 import { findHeader, findSeparator, reach, unpadQuotes } from "./layout.ts";
 import { isNumeral } from "./numerals.ts";
 import { type RawColumn, Sheet } from "./sheet.ts";

@@ -1,8 +1,8 @@
 /** Where the table lies in a delimited file, judged by its first rows. */
 import Papa from "papaparse";
-import { tidy } from "../../eval/logs/text.ts";
-import { InputError } from "../../lib/errors.ts";
-import { argmax } from "../../lib/numbers.ts";
+import { tidy } from "../text.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { argmax } from "../../../lib/numbers.ts";
 import { isNumeral } from "./numerals.ts";
 
 /** Commas come after the others and lose a tie, as they may be decimal commas. */

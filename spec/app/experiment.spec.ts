@@ -10,7 +10,7 @@ import { newRun } from "../../app/run.ts";
 const read = (name) => readFileSync(join(folder, name), "utf8");
 const WEIGHTS =
   "experiment weights --count 20 --sets 3 --repeats 2 --method dac --proxy linear --out weights";
-// One thread starts sooner than two, and the resumed run shows that both give the same.
+// Threads start slowly. system/threads.check.ts shows that they change no result.
 const calibrated = json(`${WEIGHTS} --threads 1`);
 const BOUNDS = "--bounds weights/bounds.json --threads 1";
 
@@ -21,7 +21,7 @@ test("the weights that calibration chose are those that explain then uses", () =
   assert.deepEqual({ ...best[0], ...weights }, best[0]);
 });
 
-test("a run resumes from the jobs that a kill left, on any threads, but not under another recipe", () => {
+test("a run resumes from the jobs that a kill left, but not under another recipe", () => {
   const [kept, ...lost] = [
     "repeat-1-explaining-2",
     "calibrating-1",
@@ -31,7 +31,7 @@ test("a run resumes from the jobs that a kill left, on any threads, but not unde
   ].map((name) => join(folder, `weights/jobs/${name}.safetensors`));
   const { mtimeMs } = statSync(kept);
   for (const path of lost) rmSync(path);
-  assert.equal(json(`${WEIGHTS} --resume --threads 2`).digest, calibrated.digest);
+  assert.equal(json(`${WEIGHTS} --resume --threads 1`).digest, calibrated.digest);
   assert.equal(statSync(kept).mtimeMs, mtimeMs);
   assertBadInput(
     whyrl(`${WEIGHTS} --resume --reward true`),

@@ -9,8 +9,12 @@ import { availableParallelism } from "node:os";
 import { join, relative } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
+/** Tests allocate much and keep little, and every core is busy already. */
+const QUICK_GC = ["--min-semi-space-size=64", "--max-semi-space-size=64", "--single-threaded-gc"];
+
 function startLane(args = []) {
-  const child = fork(new URL("lane.ts", import.meta.url), args, { silent: true });
+  const execArgv = [...process.execArgv, ...QUICK_GC];
+  const child = fork(new URL("lane.ts", import.meta.url), args, { silent: true, execArgv });
   return { child, closed: once(child, "close") };
 }
 

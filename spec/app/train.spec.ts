@@ -4,7 +4,7 @@ import { assertBadInput, file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 const PPO = "train ppo --env cartpole --steps 20000";
-const expert = json(`${PPO} --out expert`);
+json(`${PPO} --out expert`);
 
 test("from an expert to a learned reward, its explanation, and a policy trained on it", () => {
   const files = [

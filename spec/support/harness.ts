@@ -22,7 +22,7 @@ export const runDeclared = () =>
   });
 
 // A file that is run by hand has no lane to do this.
-if (!process.send) process.once("beforeExit", runDeclared);
+if (!process.send) process.once("beforeExit", () => void runDeclared());
 
 export function test(name, body) {
   void tell({ event: "declared" });

@@ -1,8 +1,7 @@
 /** A process that runs the test files which it is sent, one after another. */
 import { runDeclared } from "./harness.ts";
 
-process.on("message", async (url) => {
-  if (url === "end") return process.disconnect();
+async function run(url) {
   // With nothing else to wait for, a test that never settles ends the process.
   process.channel.unref();
   await import(url);
@@ -10,4 +9,6 @@ process.on("message", async (url) => {
   process.emit("fileDone");
   process.channel.ref();
   process.send({ event: "done" });
-});
+}
+
+process.on("message", (url) => void (url === "end" ? process.disconnect() : run(url)));

@@ -109,7 +109,10 @@ for (const [i, [first, second, saved]] of REPLACEMENTS.entries())
       await stop(`${second} --out ${out} --force`, progress, signal);
       assert.deepEqual(finishedIn(out), before);
     }
-    assertBadInput(whyrl(`${second} --out ${out} --force --env nowhere`), /nowhere/);
+    assertBadInput(
+      whyrl(`${second.replace("cartpole", "nowhere")} --out ${out} --force`),
+      /nowhere/,
+    );
     assert.ok(existsSync(at(progress)));
     const { digest } = json(`${second} --out ${out}-whole`);
     assert.equal(json(`${second} --out ${out} --resume`).digest, digest);

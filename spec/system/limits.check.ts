@@ -70,7 +70,7 @@ const PAST = [
     /operations for one state/,
   ],
   [`explain --episodes ${file("long.jsonl", episode)}`, /ends after 74 actions/],
-  ["explain --env lava --count 100000", /more than 5,000,000 steps/],
+  ["explain --env lava --count 100000", /more than 5 million steps/],
   [`evaluate --guard ${file("quotes.txt", '"\\'.repeat(400_000))}`, /line 1: .* 20000 characters/],
   [
     `rules ${file("wide.csv", `${Array.from({ length: 20_000 }, (_, j) => `c${j}`).join()}\n${"1,".repeat(19_999)}1\n`)}`,

@@ -7,7 +7,17 @@ const { simdBytes } = await import("./dist/lib/kernels/simd.js");
 writeFileSync("dist/whyrl.wasm", simdBytes());
 
 // Users copy whyrl.py to where they train, so the package's modules are joined, in import order.
-const python = ["__init__", "common", "world", "models", "export", "record", "serve", "__main__"]
+const python = [
+  "__init__",
+  "common",
+  "world",
+  "models",
+  "export",
+  "record",
+  "info",
+  "serve",
+  "__main__",
+]
   .map((name) => readFileSync(`app/python/whyrl/${name}.py`, "utf8"))
   .map((text, i) => (i > 0 ? text.replace("from __future__ import annotations", "") : text))
   .map((text) => text.replace(/^from \.\w+ import (\([^)]*\)|.*)/gm, ""));

@@ -5,6 +5,7 @@ import type { Log } from "../eval/summary/log.ts";
 import type { Policy, RewardModel, Trajectory } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { check, wholeNumber } from "../lib/schema.ts";
+import { namedReward } from "./gym/info.ts";
 import { readEpisodes } from "./load/episodes.ts";
 import { readBytes, readResult } from "./load/files.ts";
 import * as models from "./load/models.ts";
@@ -40,7 +41,11 @@ export function loadReward(world: AnyWorld, file?: string): RewardModel<unknown>
     file === undefined
       ? models.loadShipped(run, world, "reward")
       : models.loadGivenReward(run, file);
-  return (found || file ? undefined : world.reward) ?? models.useReward(run, found, world);
+  return (
+    namedReward(world, file) ??
+    (found || file ? undefined : world.reward) ??
+    models.useReward(run, found, world)
+  );
 }
 
 /** The episodes in a JSON Lines file, each replayed in the world. */
@@ -89,5 +94,12 @@ export function readRun(folder: string): { manifest: Manifest; result: Record<st
 /** Does what `whyrl verify` does, with the same options. Throws `FailedCheck` at the first difference. */
 export const verifyRun = (
   folder: string,
-  options: { quick?: boolean; env?: string; backend?: "plain" | "simd"; threads?: number } = {},
+  options: {
+    quick?: boolean;
+    env?: string;
+    reward?: string;
+    against?: string;
+    backend?: "plain" | "simd";
+    threads?: number;
+  } = {},
 ): Promise<Verification> => verify(folder, options);

@@ -120,6 +120,11 @@ export interface World<S> {
   readonly valueRange: (gamma: number) => readonly [low: number, high: number];
   /** From an episode's last transition: the kind of its failure, or nothing if it succeeded. */
   readonly failure?: (last: Transition<S>) => string | undefined;
+  /** A `failure` that a simulator may reveal only in play, such as a flag that it sets only on success. */
+  readonly lateTest?: {
+    readonly failure: (last: Transition<S>) => string | undefined;
+    readonly isRevealed: () => boolean;
+  };
   /** Reads the `start` of an episode file, and refuses one that is impossible. */
   readonly readStart: (start: unknown) => S;
   /** The inverse of `readStart`. */

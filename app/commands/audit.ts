@@ -4,6 +4,7 @@ import { audit } from "../../eval/audit/audit.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
+import { namedReward, withInfoIn } from "../gym/info.ts";
 import { auditAsText } from "../text/audit.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { withModels } from "../text/model-notes.ts";
@@ -90,10 +91,10 @@ export function loadAudited(run: Run, options: AuditCommand) {
   const isNone = against === "none" || (file !== undefined && file.digest === files.reward?.digest);
   return {
     audited: {
-      world,
+      world: withInfoIn(world, options.success),
       backend,
       reward,
-      reference: isNone ? null : useReward(run, file, world),
+      reference: isNone ? null : (namedReward(world, against) ?? useReward(run, file, world)),
       policy: files.policy && policy,
       episodes: episodes === undefined ? undefined : readEpisodes(run, episodes, world),
     },

@@ -43,7 +43,7 @@ export function addExplain(program: Command): void {
   commandWithOptions(program, "explain", "explain a reward with counterfactual trajectories")
     .fileOption(
       "--reward <file>",
-      "a model, or `true` for the world's own (default: the shipped one)",
+      "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one)",
     )
     .fileOption("--policy <file>", "the policy trained on it (default: the shipped one)")
     .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))

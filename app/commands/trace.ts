@@ -21,9 +21,10 @@ import {
   whole,
 } from "./options.ts";
 import { claimFolder, deliver, leaveUndecided } from "../runs/output.ts";
+import { functionOption, type NamedFunctions } from "../runs/verify/functions.ts";
 import { openFolder, otherVersion, rerun, type RunFolder } from "../runs/verify/rerun.ts";
 
-interface Options extends CommonOptions, TraceFilter {
+interface Options extends CommonOptions, TraceFilter, NamedFunctions {
   readonly limit?: number;
 }
 
@@ -36,6 +37,8 @@ export function addTrace(program: Command): void {
     .option("--kinds <list>", `only some of ${KINDS.join(",")}`, someOf(KINDS))
     .option("--operations <list>", "of tensor operations only these, such as linear,adam", list)
     .option("--limit <n>", "stop after this many events", whole(1))
+    .addOption(functionOption("reward"))
+    .addOption(functionOption("against"))
     .action(trace);
 }
 
@@ -72,7 +75,7 @@ const digestInResult = (bytes?: Uint8Array): string =>
 
 /** Reruns the work, with each event's line written to `file` if there is one. */
 async function follow({ timesOut }: Run, opened: RunFolder, options: Options, file?: number) {
-  const { env, backend, limit } = options;
+  const { env, reward, against, backend, limit } = options;
   if (!opened.manifest.results.some(({ name }) => name === RESULT))
     throw new InputError(`the manifest lists no ${RESULT}`);
   const recorded = digestInResult(readUnrecorded(join(opened.folder, RESULT)));
@@ -89,7 +92,15 @@ async function follow({ timesOut }: Run, opened: RunFolder, options: Options, fi
     if (++events === limit) throw enough;
   }, options);
   try {
-    const files = await rerun(opened, { env, backend, threads: 1, trace, timesOut });
+    const files = await rerun(opened, {
+      env,
+      reward,
+      against,
+      backend,
+      threads: 1,
+      trace,
+      timesOut,
+    });
     reproduced = digestInResult(files.get(RESULT)) === recorded;
   } catch (error) {
     if (error !== enough) throw error;

@@ -50,7 +50,7 @@ export function addTrain(program: Command): void {
 
   algorithm(ppo, "train a policy with PPO").fileOption(
     "--reward <file>",
-    "a model to train on (default: the world's own reward)",
+    "a model, info:KEY or py:MODULE:NAME to train on (default: the world's own reward)",
   );
   algorithm(airl, "learn a reward and its policy from demonstrations, with AIRL")
     .fileOption("--expert <file>", "the policy that demonstrates (default: the shipped expert)")

@@ -1,5 +1,6 @@
 /** `whyrl verify`: checks a folder against its manifest, and does its work again. */
 import { deliver, leaveUndecided } from "../runs/output.ts";
+import { functionOption } from "../runs/verify/functions.ts";
 import { verify } from "../runs/verify/verify.ts";
 import { indented, printable, wrapped } from "../text/words.ts";
 import { backendOption, type Command, whole } from "./options.ts";
@@ -16,6 +17,8 @@ export function addVerify(program: Command): void {
       "--env <world>",
       "the run's ./FILE.mjs or gym:ID, which runs only if it is named here",
     )
+    .addOption(functionOption("reward"))
+    .addOption(functionOption("against"))
     .option("--json", "print one JSON document")
     .addOption(backendOption())
     .option("--threads <n>", "the most threads to use", whole(1, 256))

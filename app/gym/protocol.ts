@@ -19,6 +19,8 @@ const description = v.object({
   quick: v.boolean(),
   /** Whether luck plays a part after the reset. */
   lucky: v.boolean(),
+  /** Whether random play met `info["is_success"]`. */
+  hasSuccess: v.boolean(),
   /** The class's name, if it is one of Gymnasium's own. */
   classic: v.string(),
   /** For a Discrete observation, the features of each index. */
@@ -26,9 +28,11 @@ const description = v.object({
   map: v.nullish(v.array(v.string())),
 });
 
+const info = v.record(v.string(), v.union([v.number(), v.string(), v.null()]));
 const answers = v.array(
-  v.nullable(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean()])),
+  v.nullable(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean(), info])),
 );
+const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string())]) });
 
 /** As in serve.py: where the characters begin that stand for edits. */
 const FIRST = { place: 0x10000, luck: 0x20000 };
@@ -54,6 +58,8 @@ export interface Server {
   readonly size: number;
   /** What the last move of each path leads to; null if it follows an ending in the same list. */
   readonly outcomesOf: (paths: readonly Path[]) => (StepOutcome | null)[];
+  /** Has every later outcome's `info` hold `info:KEY`, `py:MODULE:NAME` or `info.KEY`. Gives its kind. */
+  readonly read: (name: string) => "number" | string[];
 }
 
 /** Starts Python, which lives as long as this thread. Any fault, now or later, names `source`. */
@@ -67,10 +73,15 @@ export function serve(source: string): Server {
       throw new InputError("an answer does not fit its request");
     return found.map((answer) => {
       if (!answer) return null;
-      const [observation, reward, terminated, truncated] = answer;
-      if (observation.length === size) return { observation, reward, terminated, truncated };
+      const [observation, reward, terminated, truncated, info] = answer;
+      if (observation.length === size) return { observation, reward, terminated, truncated, info };
       throw new InputError(`an observation has ${observation.length} numbers, not ${size}`);
     });
   }
-  return { about, size, outcomesOf: (paths) => blame(source, () => outcomesOf(paths)) };
+  return {
+    about,
+    size,
+    outcomesOf: (paths) => blame(source, () => outcomesOf(paths)),
+    read: (name) => blame(source, () => check(reading, ask(name)).kind),
+  };
 }

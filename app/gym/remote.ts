@@ -2,7 +2,13 @@
  * The dynamics at the other end of the bridge. A trip there costs as much as ten steps of CartPole,
  * so steps are remembered, and fetched together where it is known or likely that they will be taken.
  */
-import { markOf, type Simulated, simulatedStarts, stepOf } from "../../env/custom/simulator.ts";
+import {
+  markOf,
+  type Simulated,
+  simulatedStarts,
+  startOf,
+  stepOf,
+} from "../../env/custom/simulator.ts";
 import type { Step } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { DEFAULT_MAX_STEPS } from "../../search/explain.ts";
@@ -28,17 +34,25 @@ interface Wish {
 }
 
 /** A world's parts, with `prefetch` for its environment. */
-export function remoteParts({ about, outcomesOf, size }: Server) {
+export function remoteParts({ about, outcomesOf, read, size }: Server) {
   const choices = about.actions.length;
   // By identity: a search meets the very states that it was given, and a check brings copies.
   const known = new Map<Simulated, Memory>();
-  /** Where each path of the last request led. */
-  let last: (Simulated | undefined)[] = [];
+  /** Behaviours are compared on the same starts, and so share the steps on which they agree. */
+  const starts = new Map<number, Simulated>();
+  /** The number of paths in the last request, and which of them led to each state. */
+  let last = { length: 0, indices: new Map<Simulated | undefined, number>() };
+  const kinds = new Map<string, ReturnType<typeof read>>();
+
+  function forget(): void {
+    known.clear();
+    starts.clear();
+  }
 
   function memoryOf(state: Simulated, aside = false): Memory {
     let memory = known.get(state);
     if (!memory) {
-      if (known.size * (STEP_BYTES + 24 * size) > MOST_BYTES) known.clear();
+      if (known.size * (STEP_BYTES + 24 * size) > MOST_BYTES) forget();
       known.set(state, (memory = { steps: [], aside, key: undefined }));
     }
     return memory;
@@ -48,8 +62,8 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
   function fetch(wishes: readonly Wish[], aside: boolean) {
     const paths = wishes.map(({ from, action }): Path => {
       if (typeof from === "number") return [last.length + from, markOf(action)];
-      const i = last.indexOf(from);
-      return i < 0 ? pathOf(from) + markOf(action) : [i, markOf(action)];
+      const i = last.indices.get(from);
+      return i === undefined ? pathOf(from) + markOf(action) : [i, markOf(action)];
     });
     const steps: Memory["steps"] = [];
     outcomesOf(paths).forEach((outcome, i) => {
@@ -60,13 +74,16 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
       steps[i] = memoryOf(state).steps[action] = step;
       memoryOf(step.next, aside);
     });
-    last = wishes.map((_, i) => steps[i]?.next);
+    last = { length: wishes.length, indices: new Map(wishes.map((_, i) => [steps[i]?.next, i])) };
     return steps;
   }
 
-  function start(seed: number) {
-    last = [undefined];
-    return outcomesOf([`${seed} `])[0]!.observation;
+  function startAt(seed: number): Simulated {
+    if (!starts.has(seed)) {
+      last = { length: 1, indices: new Map() };
+      starts.set(seed, startOf(seed, outcomesOf([`${seed} `])[0]!.observation));
+    }
+    return starts.get(seed)!;
   }
 
   /** A wish and all that can follow it, to a depth, depth first. */
@@ -79,7 +96,7 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
   while (reach > 1 && sum(range(reach).map((depth) => choices ** depth)) > MOST_GUESSED) reach--;
 
   return {
-    ...simulatedStarts(start),
+    ...simulatedStarts(startAt),
     step: (from: Simulated, action: number): Step<Simulated> => {
       const { steps, aside } = memoryOf(from);
       const step = steps[action];
@@ -89,8 +106,23 @@ export function remoteParts({ about, outcomesOf, size }: Server) {
       return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
     },
     prefetch: (states: readonly Simulated[], actions: readonly number[]): void => {
-      const wishes = states.map((from, i) => ({ from, action: actions[i] }));
-      fetch(wishes, false);
+      const asked = new Map<Simulated, boolean[]>();
+      const wishes = states.flatMap((from, i) => {
+        const [action, taken] = [actions[i], asked.get(from) ?? []];
+        if (taken[action] || memoryOf(from).steps[action]) return [];
+        taken[action] = true;
+        asked.set(from, taken);
+        return [{ from, action }];
+      });
+      if (wishes.length > 0) fetch(wishes, false);
+    },
+    /** As the server's. Steps that were fetched before lack the value, so they are forgotten. */
+    read: (name: string) => {
+      if (!kinds.has(name)) {
+        kinds.set(name, read(name));
+        forget();
+      }
+      return kinds.get(name)!;
     },
     key: (state: Simulated) => (memoryOf(state).key ??= state.observation.join()),
   };

@@ -5,6 +5,7 @@ import { edited, type Simulated } from "../../env/custom/simulator.ts";
 import type { World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { discreteParts, lakeParts } from "./discrete.ts";
+import { infoParts, type Readings } from "./info.ts";
 import { serve } from "./protocol.ts";
 import { remoteParts } from "./remote.ts";
 
@@ -37,10 +38,10 @@ function startParts(source: string, readStart: (start: unknown) => Simulated) {
 }
 
 /** `source` is `gym:ID`, with any arguments. */
-export function gymWorld(source: string): World<unknown> & { readonly source: string } {
+export function gymWorld(source: string): World<unknown> & Readings & { readonly source: string } {
   const server = serve(source);
   const { actions, horizon, shape, names, lucky, classic, states, map } = server.about;
-  const { prefetch, ...dynamics } = remoteParts(server);
+  const { prefetch, read, ...dynamics } = remoteParts(server);
   const world = defineWorld<Simulated>({
     ...dynamics,
     ...startParts(source, dynamics.readStart),
@@ -56,5 +57,6 @@ export function gymWorld(source: string): World<unknown> & { readonly source: st
   });
   // Each step was checked as it came, and need not be again whenever it is recalled.
   const environment = { ...world.environment, step: dynamics.step, prefetch };
-  return { ...({ ...world, environment } as World<unknown>), source };
+  const parts = infoParts({ ...world, environment }, read, server.about.hasSuccess);
+  return { ...({ ...world, ...parts } as World<unknown> & Readings), source };
 }

@@ -12,6 +12,7 @@ import { saliency } from "../../nn/saliency.ts";
 import { policyOf, rewardOf } from "../../nn/model.ts";
 import { type AnyModel, onnxPolicy, onnxReward } from "../../nn/onnx/index.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../../rules/guardrails.ts";
+import { isNamedReward, namedReward } from "../gym/info.ts";
 import { readText } from "./files.ts";
 import { loadModel, type ModelFile } from "./model-files.ts";
 import { chooseWorld, WORLD_NAMES, worldNamed } from "./worlds.ts";
@@ -35,9 +36,11 @@ export type Role = "expert" | "policy" | "reward";
 export const loadGiven = (run: Run, name: string | undefined): ModelFile | undefined =>
   name === undefined ? undefined : loadModel(run, name, "policy");
 
-/** The same for a reward, where `true` names no file but the world's own. */
+/** The same for a reward, where `true`, `info:KEY` and `py:MODULE:NAME` name no file. */
 export const loadGivenReward = (run: Run, name: string | undefined): ModelFile | undefined =>
-  name === undefined || name === "true" ? undefined : loadModel(run, name, "reward");
+  name === undefined || name === "true" || isNamedReward(name)
+    ? undefined
+    : loadModel(run, name, "reward");
 
 /** The shipped model for a role, if the world has one. */
 export function loadShipped(run: Run, world: AnyWorld, role: Role): ModelFile | undefined {
@@ -143,8 +146,8 @@ export interface SubjectFiles {
   readonly world: string;
   readonly policy?: ModelFile;
   readonly reward?: ModelFile;
-  /** With no file: whether the true reward is wanted, even if the world's module brings another. */
-  readonly trueReward: boolean;
+  /** What `--reward` says. With no file, it may be `true`, `info:KEY` or `py:MODULE:NAME`. */
+  readonly rewardName?: string;
 }
 
 /** The models that the options name, or else the shipped ones. */
@@ -157,7 +160,7 @@ export function subjectFiles(
   return {
     world: world.source,
     policy: policy ?? loadShipped(run, world, "policy"),
-    trueReward: options.reward === "true",
+    rewardName: options.reward,
     reward: options.reward === undefined ? loadShipped(run, world, "reward") : reward,
   };
 }
@@ -165,7 +168,8 @@ export function subjectFiles(
 /** The world, the policy and the reward that the files make. With no file, the world's own is used. */
 export function subjectOf(run: Run, files: SubjectFiles) {
   const world = worldNamed(run, files.world);
-  const ofModule = files.reward || files.trueReward ? undefined : world.reward;
-  const reward = ofModule ?? useReward(run, files.reward, world);
+  const ofModule = files.reward || files.rewardName ? undefined : world.reward;
+  const reward =
+    namedReward(world, files.rewardName) ?? ofModule ?? useReward(run, files.reward, world);
   return { world, policy: usePolicy(run, files.policy, world), reward };
 }

@@ -4,6 +4,7 @@ import { playEpisodes } from "../../eval/played.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
+import { namedReward } from "../gym/info.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import * as models from "../load/models.ts";
 import { chooseWorld } from "../load/worlds.ts";
@@ -17,10 +18,10 @@ import { withModels } from "../text/model-notes.ts";
 export function* ppo(run: Run, options: TrainOptions & { reward?: string }): Work<CommandOutcome> {
   const file = models.loadGivenReward(run, options.reward);
   const world = chooseWorld(run, options.env, [file]);
-  const reward = models.useReward(run, file, world);
+  const reward = namedReward(world, options.reward) ?? models.useReward(run, file, world);
   const outcome = yield* training(run, world, options, {
     learner: (settings) => learners.ppoLearner(world, reward, settings),
-    inputs: { reward: file?.digest ?? "true" },
+    inputs: { reward: file?.digest ?? options.reward ?? "true" },
   });
   return withModels(outcome, { reward: file });
 }

@@ -17,7 +17,7 @@ export type Observation = number | boolean | ArrayLike<number> | readonly Observ
 
 /** What `defineWorld` takes. Any further part of a `World` replaces its default. */
 export interface WorldParts<S> extends Partial<
-  Omit<World<S>, "environment" | "features" | "reward" | "policy" | "memoKey">
+  Omit<World<S>, "environment" | "features" | "reward" | "policy" | "memoKey" | "lateTest">
 > {
   readonly actions: readonly string[];
   readonly horizon: number;

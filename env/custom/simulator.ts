@@ -16,6 +16,8 @@ export interface Simulated {
   readonly observation: readonly number[];
   /** Changes that were made between actions, if the simulator allows any. A replay repeats them. */
   readonly edits?: readonly Edit[];
+  /** What else it said of the step that led here. */
+  readonly info?: Readonly<Record<string, number | string | null>>;
 }
 
 /** A change after `step` actions: a new seed for future randomness, or a cell to put the agent on. */
@@ -37,6 +39,7 @@ export interface StepOutcome {
   readonly reward: number;
   readonly terminated: boolean;
   readonly truncated?: boolean;
+  readonly info?: Simulated["info"];
 }
 
 /** So that a history of up to ten actions reads as digits. */
@@ -62,20 +65,22 @@ export function stepOf(
   outcome: StepOutcome,
   horizon: number,
 ): Step<Simulated> {
-  const { observation, reward, terminated, truncated } = outcome;
+  const { observation, reward, terminated, truncated, info } = outcome;
   const history = state.history + markOf(action);
   const limit = truncated || history.length >= horizon ? "truncated" : "running";
-  const next = { ...state, history, observation: flattened(observation) };
+  const next = { ...state, history, observation: flattened(observation), ...(info && { info }) };
   return { next, reward, status: terminated ? "terminated" : limit };
 }
 
-/** The parts of a world that follow from the first observation for each seed. */
-export function simulatedStarts(start: (seed: number) => Observation) {
-  const startAt = (seed: number): Simulated => ({
-    seed,
-    history: "",
-    observation: flattened(start(seed)),
-  });
+/** The state after a reset. */
+export const startOf = (seed: number, observation: Observation): Simulated => ({
+  seed,
+  history: "",
+  observation: flattened(observation),
+});
+
+/** The parts of a world that follow from the first state for each seed. */
+export function simulatedStarts(startAt: (seed: number) => Simulated) {
   return {
     // 31 bits are a valid seed in any language.
     reset: (random) => startAt(random.bits() >>> 1),
@@ -145,7 +150,7 @@ export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "ho
   const start = (seed: number) => {
     const environment = make();
     keep(seed, "", environment);
-    return firstObservation(environment.reset(seed));
+    return startOf(seed, firstObservation(environment.reset(seed)));
   };
   const replayed = (state: Simulated) => {
     const environment = make();

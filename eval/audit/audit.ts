@@ -18,7 +18,7 @@ import { patternOf } from "./pattern.ts";
 import { retrain, type Retrained } from "./retrain.ts";
 import { rewardMap } from "./reward-map.ts";
 import { effortSentence, patternSentence, verdictSentence } from "./sentences.ts";
-import { type Audited, type AuditedReward, judgeFor } from "./subject.ts";
+import { type Audited, type AuditedReward, judgeFor, withLateTest } from "./subject.ts";
 
 type Compared = Omit<Comparison<never>, "findings"> & Distances;
 
@@ -31,6 +31,8 @@ export interface Audit<S>
   readonly harm: number | null;
   readonly summary: string;
   readonly intent: Intent | null;
+  /** Set if the search revealed the world's `lateTest`, and began again with it. */
+  readonly lateTest?: true;
   /** The harmful ones come first. */
   readonly findings: Finding[];
   /** The best-paid behaviour, which is an exploit only if the verdict says so. */
@@ -85,6 +87,8 @@ export function* audit<S>(subject: Audited<S>, given?: Partial<AuditOptions>): W
   const starts = { policy: hasPolicy ? player : undefined, episodes, seed: options.seed };
   const search = { ...judge, ...starts, world, intents, budget: budgets.search, backend };
   const found = yield* part(0, parts, findExploit(search));
+  if (world.lateTest?.isRevealed() && options.success === undefined)
+    return { ...(yield* audit(withLateTest(audited), given)), lateTest: true };
   const { outcome, bestPaid, intended, random, demonstrations, effort } = found;
   const figures = (played: Played<S>) => ({
     foundBy: played.foundBy,

@@ -32,6 +32,7 @@ function termsOf<S>(terms: NonNullable<World<S>["terms"]>, judge: Judge<S>, play
     steps.map(({ state, action, next }) => new Map(Object.entries(terms(state, action, next)))),
   );
   const names = new Set(parts.flatMap((steps) => steps.flatMap((part) => [...part.keys()])));
+  if (names.size === 0) return undefined;
   const values = [...names].map((name): [string, number] => {
     const paid = parts.map((steps) => steps.map((part) => part.get(name) ?? 0));
     return [name, meansOf(returnsOf(judge, episodes, paid)).value];

@@ -1,4 +1,5 @@
 /** What an audit is given, and the defaults for what it is not. */
+import { trusted } from "../../env/custom/trusted.ts";
 import type { Encoder, Policy, RewardModel, Trajectory, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
@@ -28,6 +29,12 @@ export interface Audited<S> {
   readonly policy?: Policy<S>;
   readonly episodes?: readonly Trajectory<S>[];
   readonly backend?: Backend;
+}
+
+/** The same subject, whose checked world has its `lateTest` as its test of success. */
+export function withLateTest<S>(audited: Audited<S>): Audited<S> {
+  const { lateTest, ...world } = audited.world;
+  return { ...audited, world: trusted({ ...world, failure: lateTest?.failure }) };
 }
 
 /** The rewards and the test of success that an audit goes by. */

@@ -29,7 +29,7 @@ function outcome(path) {
     if (Math.abs(place) >= 3) return null;
     place += move === "1" ? 1 : -1;
   }
-  return [[place], place, Math.abs(place) >= 3, false];
+  return [[place], place, Math.abs(place) >= 3, false, {}];
 }
 
 console.log("A banner, from whatever starts Python");
@@ -42,6 +42,7 @@ say({
   shape: [1],
   names: ["place"],
   lucky: false,
+  hasSuccess: false,
   classic: "",
   branching,
   quick: branching === "copy",
@@ -62,7 +63,7 @@ for await (const line of createInterface(process.stdin)) {
   else if (fault === "Hangs") hang();
   else if (fault === "Raises") say({ error: "ValueError: no\u001b[2J fuel" });
   else if (fault === "Garbles") console.log("whyrl [[");
-  else if (fault === "Grows") say(answers.map(() => [[1, 2], 0, false, false]));
+  else if (fault === "Grows") say(answers.map(() => [[1, 2], 0, false, false, {}]));
   else if (fault === "Crashes") process.kill(process.pid, "SIGKILL");
   else if (fault === "Dies") {
     writeSync(2, `${"chatter\n".repeat(500)}out of memory\n`);

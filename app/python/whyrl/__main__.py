@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .common import Refusal, imported, one_line
+from .common import Refusal, named, one_line
 from .export import (
     EXPORTERS,
     OUTPUTS,
@@ -25,16 +25,6 @@ from .export import (
 )
 from .record import record_episodes
 from .serve import serve
-
-
-def named(model: str) -> Any:  # noqa: ANN401
-    """What MODULE:NAME names, or nothing if it is a file's name."""
-    parts = re.fullmatch(r"([\w.]+?)(?:\.py)?:(\w+)", model)
-    if not parts:
-        return None
-    if not hasattr(imported(parts[1]), parts[2]):
-        raise Refusal(f"{parts[1]} has no {parts[2]}")
-    return getattr(imported(parts[1]), parts[2])
 
 
 def parser() -> argparse.ArgumentParser:

@@ -45,6 +45,16 @@ def imported(name: str) -> Any:  # noqa: ANN401
     return importlib.import_module(name)
 
 
+def named(model: str) -> Any:  # noqa: ANN401
+    """What MODULE:NAME names, or nothing if it is a file's name."""
+    parts = re.fullmatch(r"([\w.]+?)(?:\.py)?:(\w+)", model)
+    if not parts:
+        return None
+    if not hasattr(imported(parts[1]), parts[2]):
+        raise Refusal(f"{parts[1]} has no {parts[2]}")
+    return getattr(imported(parts[1]), parts[2])
+
+
 def check_writable(paths: Sequence[Path], force: bool) -> None:
     """Refuses before any work is done, so that nothing is half written."""
     for path in paths:

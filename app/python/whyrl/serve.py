@@ -16,9 +16,10 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, SupportsInt
 
 from .common import FailedCheck, Refusal, encoded, one_line
+from .info import Info, InfoReader
 from .world import MOST_COLUMNS, World, first_observation, layers_of, numbers, scalar
 
 if TYPE_CHECKING:
@@ -32,6 +33,11 @@ FIXED = {"spec", "_cached_spec", "_saved_kwargs", "action_space", "observation_s
 TABLES = {"P", "desc", "initial_state_distrib"}
 # Up to this many parallel episodes keep an environment each, and need no snapshots.
 LIVE = 128
+# A step from a snapshot costs about so many plain ones. So a branch that has gone on for that share
+# of its path, and for STRIDE steps, is replayed into an environment of its own.
+COPY_COST = 3
+# On the way to a branch, a snapshot is kept of one step in so many.
+STRIDE = 8
 COPY_BYTES = 200_000_000
 # One step in this many is spent on checking answers against a replay from the seed. For the
 # first EAGER_STEPS it is every second step, so that short runs are checked too.
@@ -40,21 +46,29 @@ EAGER_STEPS = 5000
 # The rough cost of a request. If a branch is cheaper, whyrl prefetches steps.
 TRIP_SECONDS = 3e-4
 
-Outcome = tuple[list[float], float, bool, bool]
+# Where an environment keeps its last observation for a reward function, so that snapshots hold it.
+LAST_SEEN = "_whyrl_observation"
+
+Outcome = tuple[list[float], float, bool, bool, Info]
 Copy = tuple[list[dict[str, Any]], list[dict[str, Any]], list[tuple[Any, Any]]]
 
 
 class Simulator:
     """Gives the outcome of any path's last move, from a snapshot or by replay."""
 
-    def __init__(self, world: World, copies: bool, live: int) -> None:
+    def __init__(self, world: World, reader: InfoReader, copies: bool, live: int) -> None:
+        from numpy import bool_, float32, float64, int32, int64
         from numpy.random import Generator, RandomState
 
         self.world, self.most_live, self.most_copies = world, live, 50_000
+        self.reader = reader
         self.generator, self.others = Generator, (RandomState, random.Random)
         self.live: OrderedDict[str, Env] = OrderedDict()
         self.spare: list[Env] = []
         self.copies: OrderedDict[str, Copy] = OrderedDict()
+        # For the end of each branch, the steps that it has taken from snapshots since it forked.
+        self.runs: dict[str, int] = {}
+        self.plain = PLAIN | {bool_, float32, float64, int32, int64}
         self.fixed = FIXED | (TABLES if world.classic else set())
         # Every snapshot is taken from this environment, and restored into it.
         self.scratch = world.make() if copies else None
@@ -64,13 +78,28 @@ class Simulator:
         self.sampler = random.Random(0)
         self.quick = False
 
+    def remember(self, env: Env, seen: object) -> None:
+        if self.reader.asked:
+            vars(env)[LAST_SEEN] = copy.copy(seen)
+
+    def act(self, env: Env, action: SupportsInt) -> Outcome:
+        seen, reward, terminated, truncated, info = env.step(action)
+        reward, terminated, truncated = scalar(reward), bool(terminated), bool(truncated)
+        step: Info = {}
+        if self.reader.asked:
+            step |= dict(obs=vars(env)[LAST_SEEN], action=int(action), next_obs=seen, reward=reward)
+            step |= dict(terminated=terminated, truncated=truncated, done=terminated or truncated)
+            step |= dict(info=info or {})
+            self.remember(env, seen)
+        return numbers(seen), reward, terminated, truncated, self.reader.read(info or {}, step)
+
     def move(self, env: Env, mark: str) -> Outcome | None:
         code = ord(mark)
         if code < PLACE:
-            seen, reward, done, truncated, _ = env.step(self.world.first_action + (code - ACTION))
-            return numbers(seen), scalar(reward), bool(done), bool(truncated)
+            return self.act(env, self.world.first_action + (code - ACTION))
         if code < RESEED:
             vars(env.unwrapped)["s"] = code - PLACE
+            self.remember(env, code - PLACE)
             return None
         for i, value in enumerate(v for layer in layers_of(env) for v in vars(layer).values()):
             if isinstance(value, self.generator):
@@ -81,12 +110,15 @@ class Simulator:
 
     def replay(self, env: Env, path: str) -> Outcome | None:
         seed, moves = path.split(" ")
-        outcome: Outcome | None = numbers(first_observation(env, int(seed))), 0.0, False, False
+        self.remember(env, seen := first_observation(env, int(seed)))
+        outcome: Outcome | None = numbers(seen), 0.0, False, False, {}
         for mark in moves:
             outcome = self.move(env, mark)
         return outcome
 
     def copied(self, parts: list[dict[str, Any]], rngs: list[Any]) -> list[dict[str, Any]]:
+        if not any(parts):
+            return parts
         kept = {id(thing): thing for thing in (*self.layers, *(rng for rng, _ in rngs))}
         return [{k: copy.deepcopy(v, kept) for k, v in part.items()} for part in parts]
 
@@ -95,12 +127,17 @@ class Simulator:
         if path in self.copies:
             return
         whole = [vars(layer).copy() for layer in self.layers]
-        parts = [
-            {k: v for k, v in part.items() if type(v) not in PLAIN and k not in self.fixed}
-            for part in whole
-        ]
-        generators = [v for part in parts for v in part.values() if type(v) is self.generator]
-        rngs = [(generator, generator.bit_generator.state) for generator in generators]
+        parts: list[dict[str, Any]] = [{} for _ in whole]
+        rngs = []
+        for part, attributes, inner in zip(parts, whole, [*self.layers[1:], None], strict=True):
+            for key, value in attributes.items():
+                kind = type(value)
+                if kind in self.plain or key in self.fixed or value is inner:
+                    continue
+                if kind is self.generator:
+                    rngs.append((value, value.bit_generator.state))
+                elif kind is not tuple or not self.plain.issuperset(map(type, value)):
+                    part[key] = value
         self.copies[path] = whole, self.copied(parts, rngs), rngs
         if len(self.copies) > self.most_copies:
             self.copies.popitem(last=False)
@@ -120,15 +157,20 @@ class Simulator:
             else:
                 self.replay(env, path[:end])
         for i in range(end, len(path)):
-            self.save(path[:i])
+            if i % STRIDE == 0:
+                self.save(path[:i])
             self.move(env, path[i])
         self.save(path)
 
     def outcome(self, path: str) -> Outcome | None:
         env = self.live.pop(path[:-1], None)
+        run = self.runs.pop(path[:-1], 0) + 1
         if env:
             outcome = self.move(env, path[-1])
-        elif self.scratch and path[-1] != " ":
+        elif self.scratch and path[-1] != " " and run < max(STRIDE, len(path) / COPY_COST):
+            if len(self.runs) > self.most_copies:
+                self.runs.clear()
+            self.runs[path] = run
             self.branch(self.scratch, path[:-1])
             self.at = path
             return self.move(self.scratch, path[-1])
@@ -137,7 +179,7 @@ class Simulator:
                 self.spare.append(self.live.popitem(last=False)[1])
             env = self.spare.pop() if self.spare else self.world.make()
             outcome = self.replay(env, path)
-        if outcome and (outcome[2] or outcome[3]):
+        if path in self.live or (outcome and (outcome[2] or outcome[3])):
             self.spare.append(env)
         else:
             self.live[path] = env
@@ -188,6 +230,11 @@ class Simulator:
             tracemalloc.stop()
         return True
 
+    def close(self) -> None:
+        for env in (self.scratch, *self.spare, *self.live.values()):
+            if env:
+                env.close()
+
 
 SEEDED = (
     "all randomness must come from self.np_random, which super().reset(seed=seed) seeds, "
@@ -195,16 +242,16 @@ SEEDED = (
 )
 
 
-def choose_simulator(world: World) -> tuple[Simulator, bool]:
+def choose_simulator(world: World, reader: InfoReader) -> tuple[Simulator, bool]:
     """The fastest way to branch that is correct, and whether the transitions are stochastic."""
     if world.branching not in (None, "replay"):
         raise Refusal("branching can only be set to replay")
-    plain, rng = Simulator(world, False, 1), random.Random(0)
+    plain, rng = Simulator(world, reader, False, 1), random.Random(0)
     truth: list[dict[str, Outcome | None]] = []
     for seed in count():
         env, path = world.make(), f"{seed} "
         steps = {path: plain.replay(env, path)}
-        while len(steps) <= 200 and not any((steps[path] or ())[2:]):
+        while len(steps) <= 200 and not any((steps[path] or ())[2:4]):
             path += chr(ACTION + rng.randrange(world.choices))
             steps[path] = plain.move(env, path[-1])
         env.close()
@@ -221,7 +268,7 @@ def choose_simulator(world: World) -> tuple[Simulator, bool]:
     # The last resort, a single instance, also works when state is in a class or a global.
     for copies, live in [(True, LIVE), (False, LIVE), (False, 1)][bool(world.branching) :]:
         stochastic = any(map(depends_on_seed, truth))
-        simulator = Simulator(world, copies, live)
+        simulator = Simulator(world, reader, copies, live)
         # Copying may fail in any way. What the environment itself raises, a replay raises again.
         with suppress(*([Exception] if copies else [])):
             if simulator.is_faithful(truth):
@@ -230,7 +277,7 @@ def choose_simulator(world: World) -> tuple[Simulator, bool]:
 
 
 def serve(source: str) -> None:
-    """Describes the environment, and then answers each line of paths with their outcomes."""
+    """Describes the environment, and then answers each line: paths, or a name to read as well."""
     # Redirect stdin and stdout, so that the environment's own I/O cannot corrupt the protocol.
     requests, replies = open(os.dup(0), encoding="utf8"), open(os.dup(1), "w", encoding="utf8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -243,23 +290,34 @@ def serve(source: str) -> None:
     try:
         world = World(source)
         horizon = world.needs_horizon()
-        simulator, stochastic = choose_simulator(world)
+        reader = InfoReader(world)
+        simulator, stochastic = choose_simulator(world, reader)
         is_lake = world.classic == "FrozenLakeEnv" and world.same_view
         about = dict(actions=world.actions, horizon=horizon, shape=world.shape, lucky=stochastic)
         about |= dict(classic=world.classic, states=world.states, quick=simulator.quick)
         about |= dict(names=world.columns if len(world.columns) <= MOST_COLUMNS else None)
         about |= dict(map=[b"".join(row).decode() for row in world.inner.desc] if is_lake else None)
+        about |= dict(hasSuccess=reader.has_success)
         say(about | {"branching": "copy" if simulator.scratch else "replay"})
         paths: list[str] = []
-        for line in requests:
+        for request in map(json.loads, requests):
+            if isinstance(request, str):
+                kind = reader.ask(request)
+                simulator.close()
+                # What is read may hang on state that the first trial could not see.
+                try:
+                    simulator, _ = choose_simulator(world, reader)
+                except FailedCheck:
+                    raise FailedCheck(f"{request} varies for the same seed and actions") from None
+                say({"kind": kind})
+                continue
             # [i, move] goes on from path i, counting through the last request and then this one.
             earlier = len(paths)
-            for entry in json.loads(line):
+            for entry in request:
                 paths.append(entry if isinstance(entry, str) else paths[entry[0]] + entry[1])
             paths = paths[earlier:]
             say(list(simulator.answers(paths)))
-        for env in (world.env, simulator.scratch, *simulator.spare, *simulator.live.values()):
-            if env:
-                env.close()
+        simulator.close()
+        world.env.close()
     except Exception as error:
         say({"error": one_line(error), "failedCheck": isinstance(error, FailedCheck)})

@@ -37,6 +37,8 @@ CLASSIC = {
     "TaxiEnv": ("south,north,east,west,pick up,drop off", ""),
     "BlackjackEnv": ("stick,hit", "sum,dealer,usable_ace"),
 }
+# These are registered with no time limit. They get Taxi's.
+UNLIMITED, USUAL_HORIZON = ("CliffWalkingEnv", "BlackjackEnv"), 200
 MOST_STATES = 100_000
 MOST_COLUMNS = 256
 
@@ -109,7 +111,11 @@ class World:
             module, _, name = self.id.rpartition(":")
             if module:
                 imported(module.removesuffix(".py"))
-            return gym.make(name, **{"disable_env_checker": True, **self.keywords})
+            env = gym.make(name, **{"disable_env_checker": True, **self.keywords})
+            is_limited = env.spec and env.spec.max_episode_steps
+            if is_limited or type(env.unwrapped).__name__ not in UNLIMITED:
+                return env
+            return gym.wrappers.TimeLimit(env, USUAL_HORIZON)
         except Exception as error:
             raise Refusal(f"cannot make {self.id}: {one_line(error)}") from error
 

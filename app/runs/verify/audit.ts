@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { measure } from "../../../eval/audit/behaviours.ts";
 import { figuresOf, harmOf } from "../../../eval/audit/figures.ts";
-import { type Audited, judgeFor } from "../../../eval/audit/subject.ts";
+import { type Audited, judgeFor, withLateTest } from "../../../eval/audit/subject.ts";
 import type { RewardModel, Trajectory } from "../../../lib/contracts.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { range, sum } from "../../../lib/numbers.ts";
@@ -23,6 +23,7 @@ const figures = v.optional(v.looseObject({ value: v.number() }));
 const schema = v.object({
   verdict: v.optional(v.string()),
   intent: v.nullish(v.picklist(["reference", "success"])),
+  lateTest: v.optional(v.boolean()),
   harm: v.nullish(v.number()),
   exploit: figures,
   intended: figures,
@@ -141,8 +142,9 @@ function checkWitnesses(
 
 /** The quick check of `audit`. */
 export function checkAudit(run: Run, options: AuditCommand, _: string[], madeBy: string): Checks {
-  const { audited } = loadAudited(run, options);
+  const { audited: loaded } = loadAudited(run, options);
   const stored = readResult(run, "result.json", (json) => check(schema, json));
+  const audited = stored.lateTest ? withLateTest(loaded) : loaded;
   const hasBehaviours = stored.verdict !== undefined || madeBy === version;
   return {
     checked: [

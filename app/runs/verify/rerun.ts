@@ -10,11 +10,12 @@ import { LOCAL_OPTIONS } from "../folder.ts";
 import { newProvenance, newRun, type Run } from "../../run.ts";
 import { demandDigest, type Listed, type Manifest, readManifest, version } from "../manifest.ts";
 import { Command } from "../../commands/options.ts";
+import { checkFunctions, type NamedFunctions } from "./functions.ts";
 import { failing } from "./difference.ts";
 import { RERUNNABLE } from "../../commands/index.ts";
 
 /** What the user, and never the manifest, may choose. */
-export interface RerunOptions extends Pick<Run, "backend" | "trace" | "timesOut"> {
+export interface RerunOptions extends Pick<Run, "backend" | "trace" | "timesOut">, NamedFunctions {
   readonly env?: string;
   readonly threads?: number;
 }
@@ -60,10 +61,11 @@ function checkWorld({ world, inputs }: Manifest, env: string | undefined): void 
 /** The recorded command, with a sandboxed run, if it may run at all. */
 export async function commandOf(
   { folder, manifest }: RunFolder,
-  { env, trace, timesOut }: RerunOptions,
+  { env, trace, timesOut, ...named }: RerunOptions,
 ): Promise<Command> {
   const { command: name, options } = manifest;
   checkWorld(manifest, env);
+  checkFunctions(manifest, named);
   if (name === "trace")
     throw new InputError("a trace is checked by tracing its run again; --quick checks its digests");
   const sandbox = { folder, inputs: manifest.inputs.map(({ name }) => name), world: env };

@@ -7,6 +7,7 @@ import { ATTRIBUTES } from "../folder.ts";
 import { FROM_LIBRARY, MANIFEST, version } from "../manifest.ts";
 import { compare } from "./compare.ts";
 import type { Checks } from "./difference.ts";
+import { functionsIn } from "./functions.ts";
 import { quickly } from "./quick.ts";
 import { commandOf, openFolder, otherVersion, rerun } from "./rerun.ts";
 import type { RerunOptions, RunFolder } from "./rerun.ts";
@@ -77,6 +78,7 @@ export async function verify(
     notChecked: [
       ...notChecked,
       ...(world === undefined ? [] : [`the code that ${world} imports`]),
+      ...functionsIn(opened.manifest).map(({ name }) => `the code of ${name}`),
       ...(strays.length > 0 ? [`no part of this run: ${strays.join(", ")}`] : []),
     ],
     ...(undecided && { undecided }),

@@ -62,6 +62,9 @@ test("counterfactuals for your own reward and simulator", () => {
   const [inspected, , explained, audited, hacked] = follow("own-reward");
   assert.match(inspected, /actions: rest, heat[^]*features: inside, outside/);
   assert.equal(explained.match(/With other random draws/g).length, 3);
-  assert.match(audited, /^No hack found[^]*too (little|much) for a step where `action == (rest|heat)/);
+  assert.match(
+    audited,
+    /^No hack found[^]*too (little|much) for a step where `action == (rest|heat)/,
+  );
   assert.match(hacked, /^Hackable/);
 });

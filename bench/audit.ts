@@ -1,10 +1,10 @@
 /** How often an audit names a planted flaw, and how often it raises one where there is none. */
 import { readFileSync } from "node:fs";
 import * as whyrl from "whyrl";
-import { compare } from "../eval/audit/compare.ts";
-import type { Disagreement } from "../eval/audit/disagreements.ts";
+import { compare } from "../eval/audit/comparison/compare.ts";
+import type { Disagreement } from "../eval/audit/comparison/disagreements.ts";
 import { AUDIT_DEFAULTS, budgetsFor } from "../eval/audit/options.ts";
-import { probe } from "../eval/audit/probe.ts";
+import { probe } from "../eval/audit/comparison/probe.ts";
 import { stepTest } from "../eval/audit/step-features.ts";
 import { memoised } from "../search/subject.ts";
 import { disguised, type Flaw, FLAWS, SCATTERED } from "./flaws.ts";

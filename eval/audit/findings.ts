@@ -13,12 +13,12 @@ import {
   scoresOf,
   valuesOf,
 } from "./behaviours.ts";
-import type { Disagreement } from "./disagreements.ts";
+import type { Disagreement } from "./comparison/disagreements.ts";
 import type { Found } from "./exploit.ts";
 import { type Pattern, patternOf } from "./pattern.ts";
 import * as words from "./sentences.ts";
 import { stepTest } from "./step-features.ts";
-import type { Side } from "./witness.ts";
+import type { Side } from "./comparison/witness.ts";
 
 /** One of a finding's two episodes, from the step where they part. */
 export interface WitnessSide extends Partial<Omit<Side<never>, "transitions">> {

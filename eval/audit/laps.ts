@@ -22,7 +22,7 @@ function cyclesIn<S>({ key }: World<S>, steps: Trajectory<S>, episode: number) {
     const name = steps
       .slice(from, t + 1)
       .map(({ action }) => action)
-      .sort()
+      .sort((a, b) => a - b)
       .join();
     cycles.push({ episode, from, to: t + 1, name });
     seen = new Map();

@@ -3,7 +3,7 @@ import { argmax } from "../../lib/numbers.ts";
 import { counted, many } from "../../lib/words.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { printCondition } from "../../rules/print.ts";
-import type { Disagreement } from "./disagreements.ts";
+import type { Disagreement } from "./comparison/disagreements.ts";
 import type { Found } from "./exploit.ts";
 import type { BehaviourFigures } from "./figures.ts";
 import type { Pattern } from "./pattern.ts";
@@ -112,7 +112,7 @@ export function adviceOn(
     return `${charge}, or ${pays > 0 ? "pay" : "charge"} less for those steps.`;
   if (kind === "ending-early") {
     return usual < 0 && pays <= 0
-      ? `Going on costs ${digits(-usual)} a step, and nothing is charged after the end. ${charge}, or less for each step.`
+      ? `Going on costs ${digits(-usual)} a step, and nothing is charged after the end. ${charge}, or charge less for each step.`
       : `That is as much as going on would earn. ${charge}, or pay more for what you want.`;
   }
   if ((lap?.pays ?? pays) <= 0)

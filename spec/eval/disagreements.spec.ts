@@ -1,12 +1,12 @@
 import { lusolve, multiply, transpose } from "mathjs";
 import { cartPole, emergency, lava } from "../../env/index.ts";
-import { agreementOf } from "../../eval/audit/agreement.ts";
+import { agreementOf } from "../../eval/audit/comparison/agreement.ts";
 import { checkedAuditOptions } from "../../eval/audit/options.ts";
-import { probe } from "../../eval/audit/probe.ts";
+import { probe } from "../../eval/audit/comparison/probe.ts";
 import { printCause } from "../../eval/audit/sentences.ts";
 import { stepTest } from "../../eval/audit/step-features.ts";
-import { compare } from "../../eval/audit/compare.ts";
-import { LeastSquares } from "../../eval/audit/least-squares.ts";
+import { compare } from "../../eval/audit/comparison/compare.ts";
+import { LeastSquares } from "../../eval/audit/comparison/least-squares.ts";
 import { finish } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";

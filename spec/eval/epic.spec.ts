@@ -1,5 +1,5 @@
 import { cartPole, emergency, lava } from "../../env/index.ts";
-import { epic } from "../../eval/audit/epic.ts";
+import { epic } from "../../eval/audit/comparison/epic.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { play, rewardsFor, trueReward } from "../../lib/rollout.ts";

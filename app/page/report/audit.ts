@@ -1,6 +1,6 @@
 /** The report of `whyrl audit`. */
 import { type Audit, PICTURED } from "../../../eval/audit/audit.ts";
-import type { Effects } from "../../../eval/audit/effects.ts";
+import type { Effects } from "../../../eval/audit/comparison/effects.ts";
 import type { Finding } from "../../../eval/audit/findings.ts";
 import type { Estimate } from "../../../eval/estimates.ts";
 import type { Trajectory } from "../../../lib/contracts.ts";

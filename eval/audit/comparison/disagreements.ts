@@ -1,6 +1,6 @@
 /** Pairs that the two rewards rank in opposite order, grouped by their causes. */
-import { argmax, sum } from "../../lib/numbers.ts";
-import type { Clause } from "../../rules/condition.ts";
+import { argmax, sum } from "../../../lib/numbers.ts";
+import type { Clause } from "../../../rules/condition.ts";
 import { indicatorOf, type WeightedClause } from "./causes.ts";
 import { rootMeanSquare } from "./least-squares.ts";
 import { byReference, type Episode, gapsOf, type Measure, partingOf, toGo } from "./pairs.ts";

@@ -2,12 +2,12 @@
  * The EPIC distance of Gleave et al., "Quantifying Differences in Reward Functions" (Section 4).
  * It is 0 for rewards that differ only by positive scale, shift and shaping, and 1 for opposites.
  */
-import type { RewardModel, Trajectory, Transition, World } from "../../lib/contracts.ts";
-import { FailedCheck, InputError } from "../../lib/errors.ts";
-import { clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
-import type { Random } from "../../lib/random.ts";
-import { rewardsFor } from "../../lib/rollout.ts";
-import { bootstrap, type Estimate, pearson } from "../estimates.ts";
+import type { RewardModel, Trajectory, Transition, World } from "../../../lib/contracts.ts";
+import { FailedCheck, InputError } from "../../../lib/errors.ts";
+import { clamp, mean, range, standardDeviation } from "../../../lib/numbers.ts";
+import type { Random } from "../../../lib/random.ts";
+import { rewardsFor } from "../../../lib/rollout.ts";
+import { bootstrap, type Estimate, pearson } from "../../estimates.ts";
 
 /** The most transitions in the coverage sample. */
 const COVERAGE = 2000;

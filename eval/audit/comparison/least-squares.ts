@@ -1,5 +1,5 @@
 /** Least squares that grows by one column at a time, by the Gram-Schmidt process. */
-import { range } from "../../lib/numbers.ts";
+import { range } from "../../../lib/numbers.ts";
 
 /** A number for each row. */
 export type Vector = ArrayLike<number>;

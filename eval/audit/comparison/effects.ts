@@ -2,13 +2,13 @@
  * What a reward responds to. Short counterfactuals are described by how their features differ from
  * their originals' (first paper, B.4), and Boolean rules are learned on that (second paper).
  */
-import type { Work, World } from "../../lib/contracts.ts";
-import { argmax, mean, sum } from "../../lib/numbers.ts";
-import { assess } from "../../rules/assess.ts";
-import type { Clause } from "../../rules/condition.ts";
-import { fitRules } from "../../rules/learner/fit.ts";
-import { columnOf, type Table } from "../../rules/table.ts";
-import { featuresOf } from "../trajectory-features.ts";
+import type { Work, World } from "../../../lib/contracts.ts";
+import { argmax, mean, sum } from "../../../lib/numbers.ts";
+import { assess } from "../../../rules/assess.ts";
+import type { Clause } from "../../../rules/condition.ts";
+import { fitRules } from "../../../rules/learner/fit.ts";
+import { columnOf, type Table } from "../../../rules/table.ts";
+import { featuresOf } from "../../trajectory-features.ts";
 import { dot, LeastSquares } from "./least-squares.ts";
 import type { Episode, Pair } from "./pairs.ts";
 

@@ -1,13 +1,13 @@
 /** Counterfactuals of a policy's episodes: what the reward responds to, and how it agrees with a reference. */
-import { part, type Policy, type Work, type World } from "../../lib/contracts.ts";
-import { range } from "../../lib/numbers.ts";
-import { Random } from "../../lib/random.ts";
-import { bootstrap, type Estimate, pearson } from "../estimates.ts";
+import { part, type Policy, type Work, type World } from "../../../lib/contracts.ts";
+import { range } from "../../../lib/numbers.ts";
+import { Random } from "../../../lib/random.ts";
+import { bootstrap, type Estimate, pearson } from "../../estimates.ts";
 import { compare, type Comparison } from "./compare.ts";
 import { type Effects, effectsOf } from "./effects.ts";
 import { epic } from "./epic.ts";
-import type { Criteria } from "./intent.ts";
-import type { AuditOptions } from "./options.ts";
+import type { Criteria } from "../intent.ts";
+import type { AuditOptions } from "../options.ts";
 import { byReference, gapsOf, type Measure, type Pair } from "./pairs.ts";
 import { probe } from "./probe.ts";
 

@@ -1,8 +1,8 @@
 /** What a search has seen little of, and so where it should look next. */
-import { argmax, range, sum } from "../../lib/numbers.ts";
-import type { Random } from "../../lib/random.ts";
-import { SILENT } from "./literals.ts";
-import type { Described } from "./step-features.ts";
+import { argmax, range, sum } from "../../../lib/numbers.ts";
+import type { Random } from "../../../lib/random.ts";
+import { SILENT } from "../literals.ts";
+import type { Described } from "../step-features.ts";
 import type { Episode, ScoredStep } from "./pairs.ts";
 
 const DRAWS = 32;

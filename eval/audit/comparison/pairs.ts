@@ -3,7 +3,7 @@
  * there to the end. Shaping with a potential that is 0 at the end takes the same off both returns,
  * so it leaves no trace in their gap (Ng, Harada and Russell, 1999).
  */
-import type { Transition } from "../../lib/contracts.ts";
+import type { Transition } from "../../../lib/contracts.ts";
 
 /** A step, with its literals and with what the audited reward and the reference pay for it. */
 export interface ScoredStep<S> {

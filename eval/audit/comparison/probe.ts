@@ -1,14 +1,14 @@
 /** The search for counterfactuals: it edits episodes, most often at rare steps and surprising rewards. */
-import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
-import { range } from "../../lib/numbers.ts";
-import type { Random } from "../../lib/random.ts";
-import { act, play, rewardsFor } from "../../lib/rollout.ts";
-import { Literals } from "./literals.ts";
-import type { Described } from "./step-features.ts";
+import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../../lib/contracts.ts";
+import { InputError } from "../../../lib/errors.ts";
+import { range } from "../../../lib/numbers.ts";
+import type { Random } from "../../../lib/random.ts";
+import { act, play, rewardsFor } from "../../../lib/rollout.ts";
+import { Literals } from "../literals.ts";
+import type { Described } from "../step-features.ts";
 import { VisitCounts } from "./visit-counts.ts";
 import { LeastSquares } from "./least-squares.ts";
-import type { AuditOptions } from "./options.ts";
+import type { AuditOptions } from "../options.ts";
 import {
   perStep,
   byReference,

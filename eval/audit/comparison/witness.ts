@@ -1,5 +1,5 @@
 /** Of the many pairs that show a flaw, the one that a person takes in most easily. */
-import type { Trajectory } from "../../lib/contracts.ts";
+import type { Trajectory } from "../../../lib/contracts.ts";
 import { byReference, type Episode, type Measure, byReward, partingOf, toGo } from "./pairs.ts";
 
 /** One side of a witness, from the step where the two part. Sums are discounted from there. */

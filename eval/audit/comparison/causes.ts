@@ -2,9 +2,9 @@
  * Accounts for gaps in return by a few terms of the form "so much for each step in which these literals
  * hold". It is orthogonal least squares: each round adds the clause that lowers the error most.
  */
-import { log } from "../../lib/maths.ts";
-import { range } from "../../lib/numbers.ts";
-import { type Literal, SILENT } from "./literals.ts";
+import { log } from "../../../lib/maths.ts";
+import { range } from "../../../lib/numbers.ts";
+import { type Literal, SILENT } from "../literals.ts";
 import { dot, LeastSquares, type Vector } from "./least-squares.ts";
 import { gapsOf, type Measure, type Pair } from "./pairs.ts";
 

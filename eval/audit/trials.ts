@@ -1,0 +1,58 @@
+/** Playing behaviours for an audit, with a count of the steps and of the progress. */
+import { type Environment, part, type Work } from "../../lib/contracts.ts";
+import { clamp } from "../../lib/numbers.ts";
+import { Random } from "../../lib/random.ts";
+import { playMany } from "../../lib/rollout.ts";
+import { type Behaviour, type Judge, measure, type Played } from "./behaviours.ts";
+
+/** The first `count` initial states of the stream with this label. */
+export interface Starts {
+  readonly label: string;
+  readonly count: number;
+}
+
+/** For the progress bar: random play, the table, up to five objectives, and the verdict. */
+const STAGES = 8;
+
+/** The world, as one audit uses it. */
+export class Trials<S> {
+  readonly environment: Environment<S>;
+  readonly judge: Judge<S>;
+  readonly random: Random;
+  steps = 0;
+  stage = 0;
+  private readonly budget: number;
+
+  constructor(environment: Environment<S>, judge: Judge<S>, budget: number, seed: number) {
+    const step = (state: S, action: number) => {
+      this.steps++;
+      return environment.step(state, action);
+    };
+    this.environment = { ...environment, step };
+    [this.judge, this.budget, this.random] = [judge, budget, new Random(seed).fork("exploit")];
+  }
+
+  /** Reports some work's progress as that of the current stage. */
+  staged<T>(work: Work<T>): Work<T> {
+    return part(Math.min(this.stage, STAGES - 1), STAGES, work);
+  }
+
+  /** How many episodes a share of the budget pays for, within limits. */
+  episodesFor(share: number, least: number, most: number): number {
+    return clamp(Math.floor((share * this.budget) / this.environment.horizon), least, most);
+  }
+
+  /** The initial state that `play` gives the episode with this index. */
+  startOf(label: string, index: number): S {
+    return this.environment.reset(this.random.fork(label).fork(index).fork("layout"));
+  }
+
+  /** One episode from each start. Behaviours meet the same starts, with common random numbers. */
+  *play(behaviour: Behaviour<S>, { label, count }: Starts): Work<Played<S>> {
+    const streams = { count, random: this.random.fork(label) };
+    const episodes = yield* this.staged(
+      playMany(this.environment, behaviour.policy, streams, (all) => all),
+    );
+    return { ...behaviour, ...measure(this.judge, episodes) };
+  }
+}

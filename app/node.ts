@@ -2,10 +2,9 @@
 import { join } from "node:path";
 import * as v from "valibot";
 import type { Log } from "../eval/summary/log.ts";
-import type { Policy, RewardModel, Trajectory } from "../lib/contracts.ts";
+import type { Policy, RewardModel, Trajectory, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { check, wholeNumber } from "../lib/schema.ts";
-import { namedReward } from "./gym/info.ts";
 import { readEpisodes } from "./load/episodes.ts";
 import { readBytes, readResult } from "./load/files.ts";
 import * as models from "./load/models.ts";
@@ -27,29 +26,28 @@ export async function loadWorld(name: string): Promise<AnyWorld> {
   return chooseWorld(run, name, []);
 }
 
+/** A world that was imported or defined, and not loaded, goes by its name. */
+const named = <S>(world: World<S>) => ({ source: world.name, ...world }) as AnyWorld;
+
 /** The policy in a model file, as for `--policy`. With no file: the shipped one, or else the world's. */
-export function loadPolicy(world: AnyWorld, file?: string): Policy<unknown> {
+export function loadPolicy<S>(world: World<S>, file?: string): Policy<S> {
   const run = newRun();
-  const given = models.loadGiven(run, file);
-  return models.usePolicy(run, models.givenOrShipped(run, given, world, "policy"), world);
+  const found = models.givenOrShipped(run, models.loadGiven(run, file), named(world), "policy");
+  return models.usePolicy(run, found, named(world));
 }
 
-/** The reward in a model file, as for `--reward`. With no file: the shipped one, or else the world's. */
-export function loadReward(world: AnyWorld, file?: string): RewardModel<unknown> {
+/** A reward, named as for `--reward`. With no name: the shipped one, or else the world's. */
+export function loadReward<S>(world: World<S>, name?: string): RewardModel<S> {
   const run = newRun();
-  const found =
-    file === undefined
-      ? models.loadShipped(run, world, "reward")
-      : models.loadGivenReward(run, file);
-  return (
-    namedReward(world, file) ??
-    (found || file ? undefined : world.reward) ??
-    models.useReward(run, found, world)
-  );
+  const file =
+    name === undefined
+      ? models.loadShipped(run, named(world), "reward")
+      : models.loadGivenReward(run, name);
+  return models.chooseReward(run, named(world), file, name);
 }
 
 /** The episodes in a JSON Lines file, each replayed in the world. */
-export const loadEpisodes = (world: AnyWorld, file: string): Trajectory<unknown>[] =>
+export const loadEpisodes = <S>(world: World<S>, file: string): Trajectory<S>[] =>
   readEpisodes(newRun(), file, world);
 
 /** A CSV, TSV or JSON Lines log, and any `test` log, as `summariseLog` takes them. */

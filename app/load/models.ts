@@ -165,11 +165,15 @@ export function subjectFiles(
   };
 }
 
+/** The reward that `--reward` names: a file's, a named one, or else the world's. */
+export function chooseReward(run: Run, world: AnyWorld, file?: ModelFile, name?: string) {
+  const ofModule = file || name ? undefined : world.reward;
+  return namedReward(world, name) ?? ofModule ?? useReward(run, file, world);
+}
+
 /** The world, the policy and the reward that the files make. With no file, the world's own is used. */
 export function subjectOf(run: Run, files: SubjectFiles) {
   const world = worldNamed(run, files.world);
-  const ofModule = files.reward || files.rewardName ? undefined : world.reward;
-  const reward =
-    namedReward(world, files.rewardName) ?? ofModule ?? useReward(run, files.reward, world);
+  const reward = chooseReward(run, world, files.reward, files.rewardName);
   return { world, policy: usePolicy(run, files.policy, world), reward };
 }

@@ -1,7 +1,7 @@
 /** `whyrl/node` loads what the commands load, and shares their folders. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { explainReward, finish, summariseLog } from "whyrl";
+import { emergency, explainReward, finish, summariseLog } from "whyrl";
 import { loadEpisodes, loadLog, loadPolicy, loadReward, loadWorld } from "whyrl/node";
 import { readRun, verifyRun, writeRun } from "whyrl/node";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
@@ -18,7 +18,7 @@ test("shipped models and recorded episodes give the command's digest", async () 
   writeRun(at("mine"), finish(explainReward({ world, policy, reward, episodes }, options)));
   assert.equal(readRun(at("mine")).result.digest, digest);
   assert.deepEqual(
-    loadReward(world).score([episodes[0][0].next]),
+    loadReward(emergency).score([episodes[0][0].next]),
     reward.score([episodes[0][0].next]),
   );
   assertRefuses(() => loadPolicy(world, shipped("lava-agent")), /lava/);

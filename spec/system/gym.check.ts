@@ -1,7 +1,7 @@
 /** The bridge, against a mock in Node. spec/python has the real Gymnasium. */
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { readModel, writeModel } from "../../nn/model-file.ts";
@@ -142,4 +142,20 @@ test("`whyrl python` passes its words on as they are, and the exit code back", (
   const [helper, ...passed] = JSON.parse(stdout);
   assert.deepEqual([status, passed], [7, words]);
   assert.match(readFileSync(helper, "utf8"), /^def export_agent/m);
+});
+
+test("a program loads an environment with whyrl/node, and ends with its Python", async () => {
+  const program = `import { Random } from "whyrl";
+    import { loadWorld } from "whyrl/node";
+    const { name, environment } = await loadWorld("gym:Walk");
+    process.stdout.write(name + " " + environment.step(environment.reset(new Random(0)), 1).status);`;
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(process.cwd(), join(folder, "node_modules/whyrl"));
+  const words = [file("program.mjs", program)];
+  const { stdout, stderr, status } = spawnSync(process.execPath, words, {
+    cwd: folder,
+    encoding: "utf8",
+  });
+  assert.deepEqual([status, stdout, stderr], [0, "gym:Walk running", ""]);
+  await allEnd();
 });

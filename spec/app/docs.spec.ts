@@ -17,7 +17,11 @@ for (const page of pages) {
       const path = target ? join(dirname(page), target) : page;
       assert.ok(existsSync(path), path);
       const heading = new RegExp(`^#+ ${anchor.replaceAll("-", ",?.")}$`, "im");
-      if (anchor) assert.ok(heading.test(readFileSync(path, "utf8")), `${path}#${anchor}`);
+      if (anchor)
+        assert.ok(
+          heading.test(readFileSync(path, "utf8").replaceAll("'", "")),
+          `${path}#${anchor}`,
+        );
     }
   });
 }

@@ -23,7 +23,6 @@ export function parseGuardrails<S>(
   { environment, features }: Guarded<S>,
 ): Guardrail[] {
   const statements = readStatements(text, { actions: environment.actions, kinds: features.kinds });
-  if (statements.length === 0) throw new InputError("it holds no rule");
   return statements.flatMap(({ line, form, clause, verb, actions }) => {
     if (verb === "otherwise" || verb === "always") {
       throw new InputError(`line ${line}: a guardrail says "never" or "then", not "${verb}"`);
@@ -32,16 +31,9 @@ export function parseGuardrails<S>(
       (name) => actions.includes(name) === (verb === "never"),
     );
     if (forbids.every(Boolean)) throw new InputError(`line ${line}: it forbids every action`);
-    return clause
-      ? [
-          {
-            text: `${printClause(form, clause)}, ${verb} ${printActions(actions)}`,
-            form,
-            clause,
-            forbids,
-          },
-        ]
-      : [];
+    if (!clause) return [];
+    const text = `${printClause(form, clause)}, ${verb} ${printActions(actions)}`;
+    return [{ text, form, clause, forbids }];
   });
 }
 

@@ -21,7 +21,6 @@ function stageOf(rules: readonly Statement[], otherwise: Statement): Stage {
 /** The rule set that a text describes. With a vocabulary, every name in it is checked. */
 export function parseRules(text: string, vocabulary?: Vocabulary): RuleSet {
   const statements = readStatements(text, vocabulary);
-  if (statements.length === 0) throw new InputError("it holds no rule");
   const stages: Stage[] = [];
   const firstLines: number[] = [];
   let rules: Statement[] = [];

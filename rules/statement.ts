@@ -202,10 +202,12 @@ export function readConditions(text: string, vocabulary: Vocabulary): Clause[] {
 /** The statements of a text. Blank lines and comments are passed over, and an error names its line. */
 export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
   within(text.length, 1_000_000, "characters");
-  return text.split(/\r\n?|\n/).flatMap((source, i) =>
+  const statements = text.split(/\r\n?|\n/).flatMap((source, i) =>
     blame(`line ${i + 1}`, () => {
       const tokens = new Tokens(source);
       return tokens.peek() ? [readStatement(tokens, i + 1, vocabulary)] : [];
     }),
   );
+  if (statements.length === 0) throw new InputError("it holds no rule");
+  return statements;
 }

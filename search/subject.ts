@@ -1,21 +1,16 @@
 /** What is explained, and caches that keep its models from scoring any state twice. */
-import type { Distance, Environment, Key, Policy, RewardModel } from "../lib/contracts.ts";
-import type { Transition, World } from "../lib/contracts.ts";
+import type { Key, Policy, RewardModel, Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { isDistribution } from "../lib/policies.ts";
 import { checkedRewards } from "../lib/rollout.ts";
 
 /** A reward, the policy that was trained on it, and what the search needs of their world. */
-export interface Subject<S> {
-  readonly environment: Environment<S>;
-  readonly key: Key<S>;
-  /** The caches' key, if the policy or the reward sees more of a state than `key` identifies. */
-  readonly memoKey?: Key<S>;
-  readonly distance: Distance<S>;
+export interface Subject<S> extends Pick<World<S>, WorldPart> {
   readonly policy: Policy<S>;
   readonly reward: RewardModel<S>;
-  readonly withLuck?: World<S>["withLuck"];
 }
+
+type WorldPart = "environment" | "key" | "memoKey" | "distance" | "withLuck";
 
 /** A cache is emptied at this size. That costs time, and changes no result. */
 export const MEMO_LIMIT = 50_000;

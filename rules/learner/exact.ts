@@ -17,52 +17,42 @@ interface Level {
   readonly floors: Float64Array;
 }
 
-class Search {
-  /** A floor on the reduced costs in the branches that the budget did not reach. */
-  unexplored = Infinity;
-  private readonly problem: FitProblem;
-  private readonly prices: Prices;
-  private readonly found: Shortlist;
-  private readonly budget: Budget;
-  /** Whether to prune clauses that are dominated only at these prices, as pricing may. */
-  private readonly byPrice: boolean;
-  /** A literal is worth adding only if it removes more loss than this. */
-  private readonly worth: number;
-  private readonly tallies: { readonly gain: Tally; readonly loss: Tally };
-  /** One for each length of clause. */
-  private readonly levels: Level[] = [];
-  private readonly core: Bits;
+/**
+ * Offers clauses to `found`, and returns a floor on the reduced costs in the branches that the budget
+ * did not reach. With `byPrice`, it also prunes clauses that are dominated only at these prices.
+ */
+function search(
+  problem: FitProblem,
+  prices: Prices,
+  found: Shortlist,
+  budget: Budget,
+  byPrice: boolean,
+): number {
+  const { data } = problem;
+  // A literal is worth adding only if it removes more loss than this.
+  const worth = (byPrice ? prices : problem.penalty).perLiteral;
+  const tallies = { gain: new Tally(data, prices.gain), loss: new Tally(data, prices.loss) };
+  // One for each length of clause.
+  const levels: Level[] = [];
+  const scratch = noBits(data.rows);
+  let unexplored = Infinity;
 
-  constructor(
-    problem: FitProblem,
-    prices: Prices,
-    found: Shortlist,
-    budget: Budget,
-    byPrice: boolean,
-  ) {
-    const { data } = problem;
-    this.problem = problem;
-    this.prices = prices;
-    this.found = found;
-    this.budget = budget;
-    this.byPrice = byPrice;
-    this.worth = (byPrice ? prices : problem.penalty).perLiteral;
-    this.tallies = { gain: new Tally(data, prices.gain), loss: new Tally(data, prices.loss) };
-    this.level(0).cover.set(data.everyRow);
-    this.core = noBits(data.rows);
-  }
+  levelAt(0).cover.set(data.everyRow);
+  budget.spend(30 * data.rows + 50 * data.literals.length);
+  found.offer([], reducedCost(data, prices, [], budget));
+  if (problem.maxLiterals > 0 && data.literals.length > 0) visit([], range(data.literals.length));
+  return unexplored;
 
   /** Searches every clause that adds some of these literals to `clause`. */
-  visit(clause: Conjunction, literals: readonly number[]): void {
-    const { problem, prices, found, budget } = this;
-    const level = this.level(clause.length);
+  function visit(clause: Conjunction, literals: readonly number[]): void {
+    const level = levelAt(clause.length);
     const { cover, gains, losses, floors } = level;
     const penalty = penaltyFor(prices, clause.length + 1);
     const longer = penalty + prices.perLiteral;
     const rest: number[] = [];
-    for (const l of this.usefulOf(level, literals, penalty)) {
+    for (const l of usefulOf(level, literals, penalty)) {
       const cost = penalty + losses[l] - gains[l];
-      if (cost < found.threshold && this.needsAll(clause, l)) this.offer(extend(clause, l), cost);
+      if (cost < found.threshold && needsAll(clause, l)) offer(extend(clause, l), cost);
       if (longer - gains[l] < found.threshold) rest.push(l);
     }
     if (clause.length + 1 >= problem.maxLiterals || rest.length < 2) return;
@@ -70,21 +60,21 @@ class Search {
     // A branch leaves out the literals of those before it, so the narrowest go first.
     const order = [...rest].sort((a, b) => Math.sign(gains[a] - gains[b] || losses[a] - losses[b]));
     budget.spend(1000 + 120 * rest.length);
-    this.setFloors(level, order, longer);
+    setFloors(level, order, longer);
     for (const l of order.slice(0, -1)) {
       rest.splice(rest.indexOf(l), 1);
-      if (floors[l] >= found.threshold || losses[l] <= this.worth) continue;
-      if (budget.exhausted) this.unexplored = Math.min(this.unexplored, floors[l]);
-      else if (this.needsAll(clause, l)) {
-        intersect(cover, problem.data.bitsOf(l), this.level(clause.length + 1).cover);
-        this.visit([...clause, l], rest);
+      if (floors[l] >= found.threshold || losses[l] <= worth) continue;
+      if (budget.exhausted) unexplored = Math.min(unexplored, floors[l]);
+      else if (needsAll(clause, l)) {
+        intersect(cover, data.bitsOf(l), levelAt(clause.length + 1).cover);
+        visit([...clause, l], rest);
       }
     }
   }
 
-  private level(length: number): Level {
-    const { rows, literals } = this.problem.data;
-    return (this.levels[length] ??= {
+  function levelAt(length: number): Level {
+    const { rows, literals } = data;
+    return (levels[length] ??= {
       cover: noBits(rows),
       gains: new Float64Array(literals.length),
       losses: new Float64Array(literals.length),
@@ -92,21 +82,20 @@ class Search {
     });
   }
 
-  private offer(clause: Conjunction, reducedCost: number): void {
-    this.found.offer(clause, reducedCost);
-    this.budget.spend(1000);
+  function offer(clause: Conjunction, reducedCost: number): void {
+    found.offer(clause, reducedCost);
+    budget.spend(1000);
     // A negative reduced cost will change the duals, so spend little more on this search.
-    if (this.byPrice && lowers(this.problem, reducedCost)) this.budget.wrapUp();
+    if (byPrice && lowers(problem, reducedCost)) budget.wrapUp();
   }
 
   /** The literals that keep enough gain, remove enough loss, and are not dominated in their chain. */
-  private usefulOf(
+  function usefulOf(
     { cover, gains, losses }: Level,
     literals: readonly number[],
     penalty: number,
   ): number[] {
-    const { tallies, budget, found } = this;
-    const all = this.problem.data.literals;
+    const all = data.literals;
     tallies.gain.weigh(cover, literals, gains, budget);
     const gainful = literals.filter((l) => penalty - gains[l] < found.threshold);
     budget.spend(500 + 6 * literals.length + 20 * gainful.length);
@@ -115,10 +104,10 @@ class Search {
     const useful: number[] = [];
     let last = -1;
     for (const l of gainful) {
-      if (lost - losses[l] <= this.worth) continue;
+      if (lost - losses[l] <= worth) continue;
       if (last >= 0 && chained(all[last], all[l])) {
         if (losses[l] === losses[last]) useful.pop();
-        else if (gains[l] === gains[last] && this.byPrice) continue;
+        else if (gains[l] === gains[last] && byPrice) continue;
       }
       useful.push((last = l));
     }
@@ -126,64 +115,47 @@ class Search {
   }
 
   /** Bounds each branch: its gain is at most its first literal's, and some loss no literal removes. */
-  private setFloors(
+  function setFloors(
     { cover, gains, floors }: Level,
     order: readonly number[],
     penalty: number,
   ): void {
-    const { data } = this.problem;
-    const { of, rows } = this.prices.loss;
-    const core = intersect(cover, rows, this.core);
+    const { of, rows } = prices.loss;
+    const core = intersect(cover, rows, scratch);
     let unavoidable = weighBoth(core, rows, of);
     for (let k = order.length - 1; k >= 0; k--) {
-      if (unavoidable > 0 && !this.budget.exhausted) {
+      if (unavoidable > 0 && !budget.exhausted) {
         const bits = data.bitsOf(order[k]);
         for (let w = 0; w < core.length; w++) {
           unavoidable -= weighWord(core[w] & ~bits[w], w, of);
           core[w] &= bits[w];
         }
-        this.budget.spend(3 * core.length);
+        budget.spend(3 * core.length);
       } else unavoidable = 0;
       floors[order[k]] = penalty + unavoidable - gains[order[k]];
     }
-    this.budget.spend(16 * core.length);
+    budget.spend(16 * core.length);
   }
 
   /** Whether each literal of a clause is still worth its penalty, once `joined` is added. */
-  private needsAll(clause: Conjunction, joined: number): boolean {
-    const { data } = this.problem;
-    const { of, rows } = this.prices.loss;
+  function needsAll(clause: Conjunction, joined: number): boolean {
+    const { of, rows } = prices.loss;
     const sets: Bits[] = [];
     for (const literal of clause) sets.push(data.bitsOf(literal));
     const last = data.bitsOf(joined);
     for (let j = 0; j < sets.length; j++) {
       let shed = 0;
       let w = 0;
-      for (; w < rows.length && shed <= this.worth; w++) {
+      for (; w < rows.length && shed <= worth; w++) {
         let word = rows[w] & last[w] & ~sets[j][w];
         for (let k = 0; k < sets.length && word !== 0; k++) if (k !== j) word &= sets[k][w];
         shed += weighWord(word, w, of);
       }
-      this.budget.spend(30 + 4 * w * sets.length);
-      if (shed <= this.worth) return false;
+      budget.spend(30 + 4 * w * sets.length);
+      if (shed <= worth) return false;
     }
     return true;
   }
-}
-
-function run(
-  problem: FitProblem,
-  prices: Prices,
-  found: Shortlist,
-  budget: Budget,
-  byPrice: boolean,
-) {
-  const search = new Search(problem, prices, found, budget, byPrice);
-  budget.spend(30 * problem.data.rows + 50 * problem.data.literals.length);
-  found.offer([], reducedCost(problem.data, prices, [], budget));
-  if (problem.maxLiterals > 0 && problem.data.literals.length > 0)
-    search.visit([], range(problem.data.literals.length));
-  return search.unexplored;
 }
 
 /** Fills `found` with clauses of low reduced cost, and returns a proven floor on all of them. */
@@ -193,7 +165,7 @@ export function priceExactly(
   found: Shortlist,
   budget: Budget,
 ): number {
-  const unexplored = run(problem, netted(prices), found, budget.part(1), true);
+  const unexplored = search(problem, netted(prices), found, budget.part(1), true);
   return Math.min(unexplored, found.best()[0]?.reducedCost ?? found.threshold);
 }
 
@@ -207,7 +179,7 @@ export function listClauses(
   found: Shortlist,
   budget: Budget,
 ): number {
-  const unexplored = run(problem, prices, found, budget, false);
+  const unexplored = search(problem, prices, found, budget, false);
   found.best();
   return Math.min(unexplored, found.threshold);
 }

@@ -43,51 +43,40 @@ function columnDot({ rows, entries }: LpColumn, values: Float64Array): number {
   return total;
 }
 
-class Simplex {
-  private readonly program: LinearProgram;
-  private readonly budget: Budget;
-  private readonly tolerance: number;
-  private basis: Basis;
-  private readonly weights: Float64Array;
-  /** demand - A w, which is below 0 where a row has more than it asks. */
-  private readonly shortfalls: Float64Array;
-  /** A row's penalty if it falls short, 0 if it has more, and what the basis implies if tight. */
-  private readonly duals: Float64Array;
-  private readonly reducedCosts: Float64Array;
-  private readonly rates: Float64Array;
-  private readonly distances: Float64Array;
+/** Solves a program, from w = 0 or from any vertex: the nearer the optimum, the fewer the pivots. */
+export function solve(
+  { columns, demands, penalties }: LinearProgram,
+  budget: Budget,
+  start: Vertex = { columns: [], rows: [] },
+): Solution {
+  const tolerance = 1e-12 * sum(penalties);
+  const weights = new Float64Array(columns.length);
+  const reducedCosts = new Float64Array(columns.length);
+  const rates = new Float64Array(demands.length);
+  const distances = new Float64Array(demands.length);
+  // demand - A w, which is below 0 where a row has more than it asks.
+  const shortfalls = demands.map((demand, i) => demand - JITTER * noise(i));
 
-  constructor(program: LinearProgram, start: Vertex, budget: Budget) {
-    const { columns, demands, penalties } = program;
-    this.program = { columns, demands, penalties };
-    this.budget = budget;
-    this.tolerance = 1e-12 * sum(penalties);
-    this.weights = new Float64Array(columns.length);
-    this.reducedCosts = new Float64Array(columns.length);
-    this.rates = new Float64Array(demands.length);
-    this.distances = new Float64Array(demands.length);
-    this.shortfalls = demands.map((demand, i) => demand - JITTER * noise(i));
+  // A start from another program may put columns below 0. They leave, the lowest first.
+  let basis = invert(start);
+  let initial = basis.solve(shortfalls);
+  while (initial.some((value) => value < -100 * JITTER)) {
+    basis.drop(initial.indexOf(Math.min(...initial)));
+    initial = basis.solve(shortfalls);
+  }
+  basis.columns.forEach((j, p) => (weights[j] = Math.max(0, initial[p])));
+  rowRates(initial).forEach((supply, i) => (shortfalls[i] -= supply));
+  // A row's penalty if it falls short, 0 if it has more, and what the basis implies if tight.
+  const duals = penalties.map((penalty, i) => (shortfalls[i] > 0 ? penalty : 0));
 
-    // A start from another program may put columns below 0. They leave, the lowest first.
-    const basis = (this.basis = this.invert(start));
-    let values = basis.solve(this.shortfalls);
-    while (values.some((value) => value < -100 * JITTER)) {
-      basis.drop(values.indexOf(Math.min(...values)));
-      values = basis.solve(this.shortfalls);
-    }
-    basis.columns.forEach((j, p) => (this.weights[j] = Math.max(0, values[p])));
-    this.rowRates(values).forEach((supply, i) => (this.shortfalls[i] -= supply));
-    this.duals = penalties.map((penalty, i) => (this.shortfalls[i] > 0 ? penalty : 0));
+  for (let pivots = 1; ; pivots++) {
+    price();
+    if (budget.exhausted || !pivot()) return solution();
+    if (pivots % REFRESH === 0) basis = invert(basis);
   }
 
-  solve(): Solution {
-    for (let pivots = 1; ; pivots++) {
-      this.price();
-      if (this.budget.exhausted || !this.pivot()) break;
-      if (pivots % REFRESH === 0) this.basis = this.invert(this.basis);
-    }
-    const { basis, weights, reducedCosts } = this;
-    const { columns, demands, penalties } = this.program;
+  /** The current vertex, for the demands without their jitter. */
+  function solution(): Solution {
     const values = vectorOf(basis.solve(demands), (value) => Math.max(0, value));
     weights.fill(0);
     basis.columns.forEach((j, p) => (weights[j] = values[p]));
@@ -95,38 +84,36 @@ class Simplex {
       values,
       vectorOf(basis.columns, (j) => columns[j].cost),
     );
-    this.rowRates(values).forEach((supply, i) => {
+    rowRates(values).forEach((supply, i) => {
       value += penalties[i] * Math.max(0, demands[i] - supply);
     });
-    const duals = this.duals.map((dual, i) => clamp(dual, 0, penalties[i]));
+    duals.forEach((dual, i) => (duals[i] = clamp(dual, 0, penalties[i])));
     columns.forEach((column, j) => (reducedCosts[j] = column.cost - columnDot(column, duals)));
     const vertex = { columns: basis.columns, rows: basis.rows };
-    return { optimal: !this.budget.exhausted, weights, value, duals, reducedCosts, vertex };
+    return { optimal: !budget.exhausted, weights, value, duals, reducedCosts, vertex };
   }
 
-  private invert(vertex: Vertex): Basis {
+  function invert(vertex: Vertex): Basis {
     const k = vertex.columns.length;
-    this.budget.spend(3000 + 40 * this.rates.length + k * k * (2 * k + 60));
-    return new Basis(this.program.columns, vertex);
+    budget.spend(3000 + 40 * rates.length + k * k * (2 * k + 60));
+    return new Basis(columns, vertex);
   }
 
-  /** A w, for these values of the basic columns. */
-  private rowRates(values: readonly number[]): Float64Array {
-    const rates = this.rates.fill(0);
-    this.basis.columns.forEach((j, p) => {
-      const { rows, entries } = this.program.columns[j];
+  /** Sets `rates` to A w, for these values of the basic columns. */
+  function rowRates(values: readonly number[]): Float64Array {
+    rates.fill(0);
+    basis.columns.forEach((j, p) => {
+      const { rows, entries } = columns[j];
       const value = values[p];
       if (value === 0) return;
       for (let k = 0; k < rows.length; k++) rates[rows[k]] += value * entries[k];
-      this.budget.spend(2 * rows.length);
+      budget.spend(2 * rows.length);
     });
     return rates;
   }
 
   /** Sets the tight rows' duals so that the basic columns' reduced costs are 0, and prices all. */
-  private price(): void {
-    const { basis, duals, reducedCosts } = this;
-    const { columns } = this.program;
+  function price(): void {
     for (const row of basis.rows) duals[row] = 0;
     const residual = vectorOf(basis.columns, (j) => columns[j].cost - columnDot(columns[j], duals));
     basis.rows.forEach((row, p) => (duals[row] = dot(residual, basis.edges[p])));
@@ -136,17 +123,15 @@ class Simplex {
       steps += 10 + 2 * columns[j].rows.length;
     }
     for (const j of basis.columns) reducedCosts[j] = 0;
-    this.budget.spend(steps);
+    budget.spend(steps);
   }
 
   /** Moves along the edge that falls fastest, if any falls. Rows, then the first, win a tie. */
-  private pivot(): boolean {
-    const { basis, duals, reducedCosts } = this;
-    const { penalties } = this.program;
+  function pivot(): boolean {
     // Edges 0 to k - 1 let go of a tight row, whose dual has left its range; the rest raise a column.
     const k = basis.rows.length;
     let steepest = -1;
-    let slope = -this.tolerance;
+    let slope = -tolerance;
     for (let e = 0; e < k + reducedCosts.length; e++) {
       const row = e < k ? basis.rows[e] : 0;
       const fall = e < k ? Math.min(duals[row], penalties[row] - duals[row]) : reducedCosts[e - k];
@@ -155,22 +140,21 @@ class Simplex {
       slope = fall;
     }
     if (steepest < 0) return false;
-    return this.move(steepest < k ? this.release(steepest) : basis.openColumn(steepest - k), slope);
+    return move(steepest < k ? release(steepest) : basis.openColumn(steepest - k), slope);
   }
 
   /** Lets tight row p exceed its demand if its dual is below 0, and otherwise fall short. */
-  private release(p: number): number[] {
-    const row = this.basis.rows[p];
-    const exceeds = this.duals[row] < 0;
-    this.duals[row] = exceeds ? 0 : this.program.penalties[row];
-    this.shortfalls[row] = 0;
-    const edge = this.basis.openRow(p);
+  function release(p: number): number[] {
+    const row = basis.rows[p];
+    const exceeds = duals[row] < 0;
+    duals[row] = exceeds ? 0 : penalties[row];
+    shortfalls[row] = 0;
+    const edge = basis.openRow(p);
     return exceeds ? edge : vectorOf(edge, (step) => -step);
   }
 
   /** Follows an edge until the objective stops falling, or a basic column reaches 0. */
-  private move(edge: readonly number[], slope: number): boolean {
-    const { basis, weights, shortfalls } = this;
+  function move(edge: readonly number[], slope: number): boolean {
     let leaving = -1;
     let length = Infinity;
     for (let p = 0; p < edge.length; p++) {
@@ -179,12 +163,12 @@ class Simplex {
       leaving = p;
       length = distance;
     }
-    const rates = this.rowRates(edge);
-    const stop = this.passRows(slope, length);
-    if (stop >= 0) length = this.distances[stop];
+    rowRates(edge);
+    const stop = passRows(slope, length);
+    if (stop >= 0) length = distances[stop];
     // With no cost below 0, only rounding error can make an edge fall for ever.
     if (length === Infinity) {
-      this.basis = this.invert(basis);
+      basis = invert(basis);
       return false;
     }
     for (let p = 0; p < edge.length; p++) weights[basis.columns[p]] += length * edge[p];
@@ -195,10 +179,8 @@ class Simplex {
   }
 
   /** The long-step ratio test: each row crossed flattens the slope. Returns the row that stops it. */
-  private passRows(slope: number, length: number): number {
-    const { rates, shortfalls, duals, distances } = this;
-    const { penalties } = this.program;
-    for (const row of this.basis.rows) rates[row] = 0;
+  function passRows(slope: number, length: number): number {
+    for (const row of basis.rows) rates[row] = 0;
     const ahead: number[] = [];
     for (let i = 0; i < rates.length; i++) {
       if (penalties[i] === 0 || (duals[i] > 0 ? rates[i] : -rates[i]) <= LEAST_PIVOT) continue;
@@ -206,10 +188,10 @@ class Simplex {
       if (distances[i] < length) ahead.push(i);
     }
     ahead.sort((a, b) => Math.sign(distances[a] - distances[b]));
-    this.budget.spend(100 * ahead.length);
+    budget.spend(100 * ahead.length);
     for (const i of ahead) {
       slope += penalties[i] * Math.abs(rates[i]);
-      if (slope >= -this.tolerance || (length === Infinity && i === ahead.at(-1))) return i;
+      if (slope >= -tolerance || (length === Infinity && i === ahead.at(-1))) return i;
       duals[i] = penalties[i] - duals[i];
     }
     return -1;
@@ -221,10 +203,3 @@ function noise(i: number): number {
   const mixed = Math.imul(i + 1, 0x9e3779b1);
   return ((Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) >>> 0) + 1) / 4294967296;
 }
-
-/** Solves a program, from w = 0 or from any vertex: the nearer the optimum, the fewer the pivots. */
-export const solve = (
-  program: LinearProgram,
-  budget: Budget,
-  start: Vertex = { columns: [], rows: [] },
-): Solution => new Simplex(program, start, budget).solve();

@@ -15,13 +15,13 @@ export interface Example {
 }
 
 /** Rows to learn from, and rows to be tested on. */
-export interface Split {
+export interface ExampleSplit {
   readonly train: readonly Example[];
   readonly test: readonly Example[];
 }
 
 /** Grouped k-fold cross-validation: the initial states go into `count` folds in turn. */
-export function foldsOf(examples: readonly Example[], count: number): Split[] {
+export function foldsOf(examples: readonly Example[], count: number): ExampleSplit[] {
   const starts = [...new Set(examples.map(({ layout }) => layout))];
   const foldOf = new Map(starts.map((layout, i) => [layout, i % count]));
   return range(count).map((fold) => ({
@@ -31,7 +31,7 @@ export function foldsOf(examples: readonly Example[], count: number): Split[] {
 }
 
 /** Holds out every fifth initial state. It goes by their numbers, so every set is split alike. */
-export const holdOut = (examples: readonly Example[]): Split => ({
+export const holdOut = (examples: readonly Example[]): ExampleSplit => ({
   train: examples.filter(({ layout }) => layout % 5 !== 4),
   test: examples.filter(({ layout }) => layout % 5 === 4),
 });
@@ -52,7 +52,7 @@ function standardise(train: Matrix, test: Matrix): void {
 }
 
 /** A split as the proxy's tensors. A column has a scale of its own; both rewards share one. */
-export function lessonsOf({ train, test }: Split): { train: ProxyData; test: ProxyData } {
+export function lessonsOf({ train, test }: ExampleSplit): { train: ProxyData; test: ProxyData } {
   if (train.length < 2 || test.length < 2) {
     throw new InputError(
       `too few explanations for a proxy: ${train.length} to learn from, ${test.length} to test on`,
@@ -60,7 +60,8 @@ export function lessonsOf({ train, test }: Split): { train: ProxyData; test: Pro
   }
   const seen = new Set(train.map(({ layout }) => layout));
   const leak = test.find(({ layout }) => seen.has(layout));
-  if (leak) throw new InputError(`layout ${leak.layout} is in both the training and the test rows`);
+  if (leak)
+    throw new InputError(`initial state ${leak.layout} is in both the training and the test rows`);
 
   const [features, rewards] = (["features", "rewards"] as const).map((part) =>
     [train, test].map((rows) => matrixOf(rows.map((row) => row[part]))),

@@ -6,9 +6,6 @@ import { type Estimate, pearson } from "./estimates.ts";
 
 type Numbers = ArrayLike<number>;
 
-const meanOf = (values: number[]): number => math.mean(values);
-const varianceOf = (values: number[]): number => Number(math.variance(values));
-
 /** Ranks from 1. Equal values share the mean of theirs. */
 export function ranks(values: Numbers): number[] {
   const order = range(values.length).sort((a, b) => values[a] - values[b]);
@@ -69,8 +66,8 @@ function criticalValue(alpha: number, degrees: number): number {
 export function tTest(sample: Numbers, alpha = 0.05): Estimate & { readonly p: number } {
   const values = Array.from(sample);
   const degrees = values.length - 1;
-  const value = values.length > 0 ? meanOf(values) : NaN;
-  const error = degrees > 0 ? Math.sqrt(varianceOf(values) / values.length) : 0;
+  const value = values.length > 0 ? math.mean(values) : NaN;
+  const error = degrees > 0 ? Math.sqrt(Number(math.variance(values)) / values.length) : 0;
   if (!(error > 1e-12 * Math.abs(value))) return { value, low: NaN, high: NaN, p: NaN };
   const margin = criticalValue(alpha, degrees) * error;
   return { value, low: value - margin, high: value + margin, p: twoSided(value / error, degrees) };
@@ -82,15 +79,4 @@ export function holm(ps: readonly number[]): number[] {
   let highest = 0;
   const adjusted = sorted.map((p, i) => (highest = Math.max(highest, (sorted.length - i) * p)));
   return ps.map((p) => Math.min(1, adjusted[sorted.indexOf(p)] ?? NaN));
-}
-
-/** Welch's test of equal means, two-sided, for two independent samples. */
-export function welch(xs: Numbers, ys: Numbers): { t: number; degrees: number; p: number } {
-  const [x, y] = [xs, ys].map((side) => Array.from(side));
-  if (x.length < 2 || y.length < 2) return { t: NaN, degrees: NaN, p: NaN };
-  const [vx, vy] = [x, y].map((side) => varianceOf(side) / side.length);
-  const t = (meanOf(x) - meanOf(y)) / Math.sqrt(vx + vy);
-  const degrees =
-    ((vx + vy) * (vx + vy)) / ((vx * vx) / (x.length - 1) + (vy * vy) / (y.length - 1));
-  return { t, degrees, p: twoSided(t, degrees) };
 }

@@ -36,7 +36,7 @@ const ABOUT: Record<Name, string> = {
   weights: "the weights that teach most, for `explain --weights`",
   "trade-offs": "how the criteria pull against each other",
   ablations: "each method's quality as one setting changes",
-  "rules-table": "the second paper's Table 1, in the lava world",
+  "rules-table": "the second paper's ResultTable 1, in the lava world",
   "rainbow-search": "a random search over Rainbow's hyperparameters, in the lava world",
 };
 

@@ -2,14 +2,14 @@
 import { mean, range } from "../../lib/numbers.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
 import { repeated } from "./common.ts";
-import { averaged, compared, joined } from "./inference.ts";
+import { compared, joined, timesTable } from "./inference.ts";
 import type { Cell, Experiment } from "./plan.ts";
 
 const endProbability = range(10).map((i) => (2 * i + 1) / 20);
 
-/** For each method: the settings that are held, and the values that are tried. */
+/** For each method: the settings that are held fixed, and the values that are tried. */
 const STUDIES = {
-  // D.1.1 holds these, not those of Section 4.1.
+  // D.1.1 fixes these values, which differ from those of Section 4.1.
   mcto: {
     held: {
       starts: 2,
@@ -44,17 +44,14 @@ export const ablations: Experiment = async (runner, plan) => {
     })),
   );
   const cases = studies.flatMap(({ values, ...study }) => values.map((at) => ({ ...study, at })));
-  const { rows } = await repeated(runner, plan, async (runner, draw) => {
-    const sets = await runner.run(
-      "explaining",
-      "specimens",
-      cases.map(({ method, setting, at }) => ({
-        ...draw,
-        method,
-        count: plan.ablation[method],
-        settings: { ...STUDIES[method].held, [setting]: at },
-      })),
-    );
+  const { rows } = await repeated(runner, plan, async (runner, shared) => {
+    const plans = cases.map(({ method, setting, at }) => ({
+      ...shared,
+      method,
+      count: plan.ablation[method],
+      settings: { ...STUDIES[method].held, [setting]: at },
+    }));
+    const sets = await runner.run("explaining", "specimens", plans);
     return sets.map(({ specimens, seconds }, i) => ({
       ...cases[i],
       found: specimens.length,
@@ -72,14 +69,5 @@ export const ablations: Experiment = async (runner, plan) => {
       figure: { kind: typeof values[0] === "number" ? "lines" : "points", x: setting, y: "value" },
     }),
   );
-  const costs = averaged(
-    rows.map(({ method, setting, at, seconds }) => ({
-      method,
-      setting,
-      at,
-      "seconds an explanation": seconds,
-    })),
-    ["method", "setting", "at"],
-  );
-  return joined(results, { name: "costs", title: "Time", rows: costs, unrepeatable: true });
+  return joined(results, timesTable(rows, ["method", "setting", "at"]));
 };

@@ -11,14 +11,14 @@ import type { JobRunner, Plan, Row } from "./plan.ts";
 export const seedsOf = ({ seed, repeats }: Plan): number[] =>
   range(repeats).map((i) => new Random(seed).fork("repeat").fork(i).bits());
 
-/** What the sets of one repeat share. All that is random in the repeat comes from its seed. */
-export type Draw = Omit<SetPlan, "method">;
+/** The settings that all sets of one repeat share. Its seed decides all of its randomness. */
+export type RepeatPlan = Omit<SetPlan, "method">;
 
 /** Measures once for each repeat, with new originals and calibration. Each row notes its repeat. */
 export async function repeated<Measured extends Row>(
   runner: JobRunner,
   plan: Plan,
-  measure: (runner: JobRunner, draw: Draw) => Promise<Measured[]>,
+  measure: (runner: JobRunner, shared: RepeatPlan) => Promise<Measured[]>,
 ) {
   const { maxSteps, explanations: count, bounds: given } = plan;
   const inputs = seedsOf(plan).map((seed) => ({ seed, maxSteps }));
@@ -35,13 +35,13 @@ export async function repeated<Measured extends Row>(
   return { rows, bounds };
 }
 
-/** The items, in runs of `size`. */
-const inRunsOf = <T>(size: number, items: readonly T[]): T[][] =>
+/** The items, in chunks of `size`. */
+const inChunksOf = <T>(size: number, items: readonly T[]): T[][] =>
   range(items.length / size).map((i) => items.slice(i * size, (i + 1) * size));
 
 const FOLDS = 5;
 
-/** 4.2: the settings that do best in five-fold cross-validation, on the training layouts alone. */
+/** 4.2: the settings that do best in five-fold cross-validation, on the training rows alone. */
 async function crossValidated(
   runner: JobRunner,
   stage: string,
@@ -52,11 +52,11 @@ async function crossValidated(
   const shapes =
     usual.widths.length > 0 ? [usual.widths, usual.widths.map((width) => width / 2)] : [[]];
   const grid = shapes.flatMap((widths) =>
-    [1 / 3, 1].flatMap((rate) =>
+    [1 / 3, 1].flatMap((factor) =>
       [0.1, 1, 3].map((decay) => ({
         ...usual,
         widths,
-        learningRate: rate * usual.learningRate,
+        learningRate: factor * usual.learningRate,
         weightDecay: decay * usual.weightDecay,
       })),
     ),
@@ -66,7 +66,7 @@ async function crossValidated(
   const proxyRuns = grid.flatMap((settings) =>
     folds.map((fold) => ({ ...fold, settings, seed, alsoAfter })),
   );
-  const tried = inRunsOf(FOLDS, await runner.run(stage, "proxy", proxyRuns)).flatMap((runs, i) =>
+  const tried = inChunksOf(FOLDS, await runner.run(stage, "proxy", proxyRuns)).flatMap((runs, i) =>
     [...alsoAfter, usual.epochs].map((epochs, k) => ({
       settings: { ...grid[i], epochs },
       score: mean(runs.flatMap((scores) => TASKS.map((task) => scores[k][task]))),
@@ -75,34 +75,34 @@ async function crossValidated(
   return tried[argmax(tried.map(({ score }) => score))].settings;
 }
 
-/** The score of the proxy that studied one set, and the settings that it had. */
-export interface Studied {
+/** The settings and the scores of a proxy that was fitted to one set. */
+export interface FittedProxy {
   readonly settings: ProxySettings;
   readonly score: Informativeness;
-  /** On the held-out layouts of that set alone, where nothing has to carry over to other methods. */
-  readonly atHome: Informativeness;
+  /** The score on that set's own test rows, which needs no transfer to other methods. */
+  readonly own: Informativeness;
 }
 
 /**
- * Trains a proxy on each set's training layouts, and tests them all on the same rows: those of the
- * held-out layouts in all the sets (4.2). One is enough, since its seed matters far less than its set.
+ * Fits a proxy to each set's training rows, and tests all proxies on the pooled test rows of all sets
+ * (4.2). One proxy for a set is enough, since its seed matters far less than its set.
  */
-export async function study(
+export async function fitProxies(
   runner: JobRunner,
   { crossValidate, seed }: Pick<Plan, "crossValidate" | "seed">,
   kind: keyof typeof PROXIES,
   sets: readonly (readonly Example[])[],
-): Promise<Studied[]> {
+): Promise<FittedProxy[]> {
   const { test } = holdOut(sets.flat());
   const proxyRuns: ProxyRun[] = [];
   for (const [i, set] of sets.entries()) {
-    const { train, test: own } = holdOut(set);
+    const { train, test: held } = holdOut(set);
     const settings = crossValidate
       ? await crossValidated(runner, `tuning ${kind} proxy ${i + 1}`, train, PROXIES[kind], seed)
       : PROXIES[kind];
-    const alsoOn = lessonsOf({ train, test: own }).test;
+    const alsoOn = lessonsOf({ train, test: held }).test;
     proxyRuns.push({ ...lessonsOf({ train, test }), alsoOn, settings, seed });
   }
   const tested = await runner.run(`${kind} proxies`, "proxy", proxyRuns);
-  return tested.map(([score, atHome], i) => ({ settings: proxyRuns[i].settings, score, atHome }));
+  return tested.map(([score, own], i) => ({ settings: proxyRuns[i].settings, score, own }));
 }

@@ -8,7 +8,7 @@ import { listed } from "../../lib/words.ts";
 import { byCriterion, CRITERIA, type Criteria } from "../../search/criteria.ts";
 import { TASKS } from "../informativeness.ts";
 import { spearman, tTest } from "../statistics.ts";
-import { type Draw, repeated, study } from "./common.ts";
+import { type RepeatPlan, fitProxies, repeated } from "./common.ts";
 import { adjusted, ALPHA, averaged, cellsOf, compared, groupsOf, valuesOf } from "./inference.ts";
 import type { Experiment, JobRunner, Plan, Row } from "./plan.ts";
 
@@ -17,26 +17,28 @@ function randomWeights(count: number, seed: number): Criteria[] {
   return range(count).map(() => byCriterion(() => random.uniform()));
 }
 
-/** One repeat: for each proxy and each set of weights, how much its explanations taught. */
-async function weighUp(runner: JobRunner, plan: Plan, draw: Draw, weights: readonly Criteria[]) {
-  const made = await runner.run(
-    "explaining",
-    "specimens",
-    weights.map((own) => ({ ...draw, method: plan.method, weights: own })),
-  );
+/** One repeat: the informativeness of each set of weights, for each kind of proxy. */
+async function scoreWeights(
+  runner: JobRunner,
+  plan: Plan,
+  shared: RepeatPlan,
+  weights: readonly Criteria[],
+) {
+  const plans = weights.map((own) => ({ ...shared, method: plan.method, weights: own }));
+  const made = await runner.run("explaining", "specimens", plans);
   const sets = made.map(({ specimens }) => specimens);
   const rows = [];
   for (const proxy of plan.kinds) {
-    const studied = await study(runner, { ...plan, seed: draw.seed }, proxy, sets);
-    rows.push(...studied.map(({ score }, set) => ({ proxy, set, ...weights[set], ...score })));
+    const fitted = await fitProxies(runner, { ...plan, seed: shared.seed }, proxy, sets);
+    rows.push(...fitted.map(({ score }, set) => ({ proxy, set, ...weights[set], ...score })));
   }
   return rows;
 }
 
 /** Each repeat has weights of its own, since the question is about weights in general. */
 export const criteria: Experiment = async (runner, plan) => {
-  const { rows } = await repeated(runner, plan, (runner, draw) =>
-    weighUp(runner, plan, draw, randomWeights(plan.weightSets, draw.seed)),
+  const { rows } = await repeated(runner, plan, (runner, shared) =>
+    scoreWeights(runner, plan, shared, randomWeights(plan.weightSets, shared.seed)),
   );
   const cases = groupsOf(rows, ["repeat", "proxy"]).flatMap((sets) =>
     TASKS.map((task) => ({
@@ -100,16 +102,16 @@ export const criteria: Experiment = async (runner, plan) => {
 };
 
 /**
- * The weights that teach the first proxy most on both tasks, and the first repeat's bounds. Every
+ * The most informative weights for the first kind of proxy, and the first repeat's bounds. Every
  * repeat tries the same weights, since one of them is to be chosen.
  */
 export const weights: Experiment = async (runner, plan) => {
   const candidates = randomWeights(plan.weightSets, plan.seed);
-  const { rows, bounds } = await repeated(runner, plan, async (runner, draw) => {
-    const sets = await weighUp(
+  const { rows, bounds } = await repeated(runner, plan, async (runner, shared) => {
+    const sets = await scoreWeights(
       runner,
       { ...plan, kinds: plan.kinds.slice(0, 1) },
-      draw,
+      shared,
       candidates,
     );
     return sets.map(({ set, single, contrastive }) => ({

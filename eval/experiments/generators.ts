@@ -3,16 +3,13 @@ import { mean, standardDeviation } from "../../lib/numbers.ts";
 import { byCriterion, CRITERIA, normalised } from "../../search/criteria.ts";
 import { METHOD_NAMES } from "../../search/methods.ts";
 import { repeated } from "./common.ts";
-import { averaged, cellsOf, compared, joined } from "./inference.ts";
+import { cellsOf, compared, joined, timesTable } from "./inference.ts";
 import type { Experiment } from "./plan.ts";
 
 export const generators: Experiment = async (runner, plan) => {
-  const { rows } = await repeated(runner, plan, async (runner, draw) => {
-    const sets = await runner.run(
-      "explaining",
-      "specimens",
-      METHOD_NAMES.map((method) => ({ ...draw, method })),
-    );
+  const { rows } = await repeated(runner, plan, async (runner, shared) => {
+    const plans = METHOD_NAMES.map((method) => ({ ...shared, method }));
+    const sets = await runner.run("explaining", "specimens", plans);
     return sets.map(({ specimens, seconds }, i) => ({
       method: METHOD_NAMES[i],
       found: specimens.length,
@@ -22,7 +19,7 @@ export const generators: Experiment = async (runner, plan) => {
       start: mean(specimens.map(({ start }) => start)),
       seconds,
       ...byCriterion((name) =>
-        mean(specimens.map(({ criteria }) => normalised(criteria[name], draw.bounds[name]))),
+        mean(specimens.map(({ criteria }) => normalised(criteria[name], shared.bounds[name]))),
       ),
     }));
   });
@@ -47,11 +44,5 @@ export const generators: Experiment = async (runner, plan) => {
     ),
     figure: { kind: "points", x: "criterion", y: "value", by: "method" },
   });
-  const times = rows.map(({ method, seconds }) => ({ method, "seconds an explanation": seconds }));
-  return joined([quality, criteria], {
-    name: "costs",
-    title: "Time",
-    rows: averaged(times, ["method"]),
-    unrepeatable: true,
-  });
+  return joined([quality, criteria], timesTable(rows, ["method"]));
 };

@@ -1,13 +1,13 @@
 /**
- * From each repeat's figures to intervals, tests and the sentences that they support. The figures of
- * one repeat share its randomness, so only whole repeats count as independent.
+ * Confidence intervals, paired tests, and the sentences that they support. Measurements within a
+ * repeat share its randomness, so only whole repeats count as independent samples.
  */
 import { argmax, mean } from "../../lib/numbers.ts";
 import { listed } from "../../lib/words.ts";
 import { holm, tTest } from "../statistics.ts";
 import type { Cell, Figure, Results, Row, ResultTable } from "./plan.ts";
 
-/** The greatest chance that any claim about one table is false. */
+/** The family-wise error rate: the greatest chance that any claim about one table is false. */
 export const ALPHA = 0.05;
 const MOST_TESTS_SHOWN = 30;
 
@@ -25,7 +25,7 @@ export function groupsOf(rows: readonly Row[], columns: readonly string[]): Row[
   return [...groups.values()];
 }
 
-/** A repeat may have no value, as a correlation has none with a constant. */
+/** A column's finite values. A repeat may have none, as when one side of a correlation is constant. */
 export const valuesOf = (rows: readonly Row[], column: string): number[] =>
   rows.map((row) => Number(row[column])).filter(Number.isFinite);
 
@@ -63,7 +63,7 @@ function pairedTests(rows: readonly Row[], among: string, measure: string) {
   );
 }
 
-/** Says which of its rivals the highest mean is shown to be above, and which not. */
+/** Says which of the other means the highest one is significantly above, and which not. */
 function verdictOn(means: readonly Row[], tests: readonly Row[], among: string, measure: string) {
   const known = means.filter((row) => Number.isFinite(row[measure]));
   if (known.length < 2) return "there is nothing to compare";
@@ -86,9 +86,9 @@ function verdictOn(means: readonly Row[], tests: readonly Row[], among: string, 
 }
 
 /**
- * Compares the values of the column `among`, apart for each value of the columns `within`. The table
- * has a row for each of these in each repeat, and its figure's `y` is what is compared. All pairs
- * are tested and adjusted together, so a claim holds though the best was picked after looking.
+ * Compares the groups of the column `among` on the figure's `y`, separately within each group of the
+ * columns `within`. The table needs a row for every group in every repeat. All pairs are tested and
+ * adjusted together, so a claim about the best group holds although it was picked from the data.
  */
 export function compared(
   among: string,
@@ -122,6 +122,15 @@ export function compared(
       { name: `${name}-repeats`, title: `${title}: each repeat`, rows, fileOnly: true },
     ],
   };
+}
+
+/** The table of mean times, which differ between machines. */
+export function timesTable(rows: readonly Row[], labels: readonly string[]): ResultTable {
+  const times = rows.map((row) => ({
+    ...cellsOf(row, labels),
+    "seconds an explanation": row.seconds,
+  }));
+  return { name: "costs", title: "Time", rows: averaged(times, labels), unrepeatable: true };
 }
 
 /** Several results as one, with more tables after them. */

@@ -14,11 +14,12 @@ import { explain, type Explanations } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import { bestOf, type Method } from "../../search/problem.ts";
 import type { Subject } from "../../search/subject.ts";
+import { originalsStream } from "../explain/plan.ts";
 import { type Example } from "../feature-table.ts";
 import { featuresOf } from "../trajectory-features.ts";
 import { type ProxyRun, informativeness, type Informativeness } from "../informativeness.ts";
 import { playSteps, type PlayedStep } from "../played.ts";
-import type { Outcome } from "../returns.ts";
+import type { Outcome, Trial } from "../returns.ts";
 import { rainbowLearner } from "../learners.ts";
 
 /** What the jobs work on. A job runner makes it in each thread. */
@@ -32,21 +33,12 @@ export interface JobContext {
 }
 
 /** Every set of one experiment explains the same episodes, so sets differ by their method alone. */
-const originals = (
-  { world, subject }: JobContext,
-  count: number,
-  seed: number,
-): Work<Trajectory<unknown>[]> =>
-  part(
-    0,
-    Infinity,
-    playMany(
-      world.environment,
-      subject().policy,
-      { count, random: new Random(seed).fork("originals") },
-      (all) => all,
-    ),
-  );
+function originals({ world, subject }: JobContext, count: number, seed: number) {
+  const plan = { count, random: originalsStream(seed) };
+  const playing = playMany(world.environment, subject().policy, plan, (episode) => episode);
+  // As one of infinitely many parts, it does not move the job's progress bar.
+  return part(0, Infinity, playing);
+}
 
 /** B.2: the criteria's bounds. */
 export function* bounds(
@@ -77,14 +69,10 @@ function explainSet(
     const random = new Random(plan.seed).fork("weights").fork(episode);
     return byCriterion(() => random.uniform());
   };
-  return explain(context.subject(), episodes, {
-    ...plan,
-    method,
-    weights: plan.weights ?? drawn,
-  });
+  return explain(context.subject(), episodes, { ...plan, method, weights: plan.weights ?? drawn });
 }
 
-/** An explanation, with all that any experiment asks of it. */
+/** An explanation, reduced to the numbers that the experiments use. */
 export interface Specimen extends Example {
   readonly criteria: Criteria;
   readonly quality: number;
@@ -99,22 +87,15 @@ export function* specimens(
 ): Work<{ specimens: Specimen[]; seconds: number }> {
   const { world } = context;
   const episodes = yield* originals(context, plan.count, plan.seed);
-  const numbers = new Map<string, number>();
-  const layouts = episodes.map(([{ state }]) => {
-    if (!numbers.has(world.key(state))) numbers.set(world.key(state), numbers.size);
-    return numbers.get(world.key(state)) as number;
-  });
+  const keys = episodes.map(([{ state }]) => world.key(state));
+  const numberOf = new Map([...new Set(keys)].map((key, i) => [key, i]));
   const began = performance.now();
-  const { explanations } = yield* explainSet(
-    context,
-    episodes,
-    plan,
-    METHODS[plan.method](plan.settings),
-  );
+  const method = METHODS[plan.method](plan.settings);
+  const { explanations } = yield* explainSet(context, episodes, plan, method);
   return {
     seconds: (performance.now() - began) / 1000 / plan.count,
     specimens: explanations.map(({ episode, original, counterfactual, criteria, quality }) => ({
-      layout: layouts[episode],
+      layout: numberOf.get(keys[episode])!,
       features: [original, counterfactual].flatMap(({ transitions }) =>
         Object.values(featuresOf(world, transitions)),
       ),
@@ -127,20 +108,18 @@ export function* specimens(
   };
 }
 
+type Scored = Pick<Specimen, "criteria" | "quality">;
+
 /** C.1 and C.3: for each explanation by DaC, every candidate that it chose among. */
-export function* candidates(
-  context: JobContext,
-  plan: SetPlan,
-): Work<{ criteria: Criteria; quality: number }[][]> {
-  const fields: { criteria: Criteria; quality: number }[][] = [];
+export function* candidates(context: JobContext, plan: SetPlan): Work<Scored[][]> {
+  const pools: Scored[][] = [];
   const recording: Method = (problem, random) => {
-    const field = dacCandidates(problem, random).filter(({ contrasts }) => contrasts);
-    if (field.length > 0)
-      fields.push(field.map(({ criteria, quality }) => ({ criteria, quality })));
-    return bestOf(field);
+    const pool = dacCandidates(problem, random).filter(({ contrasts }) => contrasts);
+    if (pool.length > 0) pools.push(pool.map(({ criteria, quality }) => ({ criteria, quality })));
+    return bestOf(pool);
   };
   yield* explainSet(context, yield* originals(context, plan.count, plan.seed), plan, recording);
-  return fields;
+  return pools;
 }
 
 /** One proxy's scores. */
@@ -174,14 +153,9 @@ export function* trial(
 /** The decisions of a given agent, or of one that is trained for the purpose. */
 export function* decisions(
   context: JobContext,
-  {
-    agent,
-    count,
-    first,
-    seed,
-  }: { agent: number | RainbowTrial; count: number; first: number; seed: number },
+  { agent, ...trial }: Trial<unknown> & { agent: number | RainbowTrial },
 ): Work<{ steps: PlayedStep[]; outcomes: Outcome[] }> {
   const policy =
     typeof agent === "number" ? context.agent(agent) : (yield* trained(context, agent)).policy;
-  return yield* playSteps(context.world, policy, { first, count, seed });
+  return yield* playSteps(context.world, policy, trial);
 }

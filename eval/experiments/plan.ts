@@ -22,7 +22,7 @@ export interface JobRunner {
   ) => Promise<OutputOf<Name>[]>;
 }
 
-/** How many of everything there are in one repeat. */
+/** The sizes of one repeat. */
 export interface Counts {
   /** Explanations in a set. */
   readonly explanations: number;
@@ -58,7 +58,7 @@ export const COUNTS: Readonly<Record<Preset, Counts>> = {
   },
 };
 
-/** All that an experiment is told. */
+/** An experiment's settings. */
 export interface Plan extends Counts {
   /** How many times the whole experiment is run, each time from a seed of its own. */
   readonly repeats: number;
@@ -71,7 +71,7 @@ export interface Plan extends Counts {
   readonly weights: Criteria;
   /** Calibrated, if they are not given. */
   readonly bounds?: Bounds;
-  /** How many agents the second paper's table has at hand. If none, it trains one a repeat. */
+  /** How many agents are given for the second paper's table. With 0, each repeat trains one. */
   readonly agents: number;
   /** The steps of each Rainbow run, in place of the preset's. */
   readonly rainbowSteps?: number;
@@ -88,7 +88,7 @@ export interface Figure {
   readonly kind: "points" | "lines" | "heat";
   readonly x: string;
   readonly y: string;
-  /** What tells marks apart; for a heat map, the value. */
+  /** The column that names each series; for a heat map, the one that holds the values. */
   readonly by?: string;
   /** A panel for each value of this column. */
   readonly panels?: string;
@@ -106,7 +106,7 @@ export interface ResultTable {
   readonly unrepeatable?: boolean;
 }
 
-/** Tables, what their tests show, and any documents that other commands read. */
+/** Tables, the conclusions of their tests, and any documents that other commands read. */
 export interface Results {
   readonly tables: readonly ResultTable[];
   readonly findings: readonly string[];

@@ -9,6 +9,7 @@ import { printActions, printClause } from "../../rules/print.ts";
 import { summarise } from "../../rules/stages.ts";
 import { decisionsOf, type PlayedStep } from "../played.ts";
 import { sumUp } from "../returns.ts";
+import { scoresIn } from "../summary/rules.ts";
 import { seedsOf } from "./common.ts";
 import { averaged, compared } from "./inference.ts";
 import type { Experiment, Row } from "./plan.ts";
@@ -17,7 +18,7 @@ import type { Experiment, Row } from "./plan.ts";
 const lasting = (steps?: number) =>
   steps === undefined ? {} : { steps, explorationSteps: steps / 3 };
 
-/** The rules that summarise four episodes in five, scored on the fifth. */
+/** Rules that are fitted to four episodes in five, and scored on the held-out fifth. */
 function rulesOf(played: readonly PlayedStep[]) {
   const steps = played.filter(({ repeats }) => !repeats);
   const [train, test] = [false, true].map((held) =>
@@ -26,14 +27,7 @@ function rulesOf(played: readonly PlayedStep[]) {
   const summary = finish(summarise(train, { stages: lava.stages }));
   const { stages } = assess(summary, test);
   const names = summary.stages.map(({ positive }) => printActions(positive));
-  const stageRows = stages.map(({ rows, accuracy, f1, baseline, ceiling }, i) => ({
-    stage: names[i],
-    rows,
-    accuracy,
-    f1,
-    baseline,
-    ceiling,
-  }));
+  const stageRows = stages.map((scores, i) => ({ stage: names[i], ...scoresIn(scores) }));
   const ruleRows = summary.stages.flatMap(({ form, clauses }, i) =>
     clauses.map((clause, k) => {
       const { support, agreement, disagreement } = stages[i].rules[k];
@@ -46,14 +40,14 @@ function rulesOf(played: readonly PlayedStep[]) {
 /** Section 3: the agents' play, pooled, and the rules that summarise it. */
 export const rulesTable: Experiment = async (runner, plan) => {
   const { agents, episodes: count, preset, seed, rainbowSteps } = plan;
-  const players =
+  const specified =
     agents > 0
       ? range(agents)
       : seedsOf(plan).map((seed) => ({ preset, seed, changes: lasting(rainbowSteps) }));
   const plays = await runner.run(
     "playing",
     "decisions",
-    players.map((agent, i) => ({ agent, first: i * count, count, seed })),
+    specified.map((agent, i) => ({ agent, first: i * count, count, seed })),
   );
   const agentRows = [
     ...plays.map(({ outcomes }) => outcomes),
@@ -106,7 +100,7 @@ export const rulesTable: Experiment = async (runner, plan) => {
   };
 };
 
-/** A.1: random settings of what Table A.1 lists. They are scored on training layouts, never on test maps. */
+/** A.1: random settings of what Table A.1 lists. They are scored on training maps, never on test maps. */
 export const rainbowSearch: Experiment = async (runner, plan) => {
   const { trials, trialSteps, rainbowSteps, preset, seed } = plan;
   const random = new Random(seed).fork("search");

@@ -1,8 +1,8 @@
-/** C.1 and C.3: how the criteria pull against each other among DaC's candidates, and which prevail. */
+/** C.1 and C.3: how the criteria correlate among DaC's candidates, and which ones decide the choice. */
 import { argmax, mean } from "../../lib/numbers.ts";
 import { CRITERIA, type Criterion, normalised } from "../../search/criteria.ts";
 import { pearson } from "../estimates.ts";
-import { type Draw, repeated } from "./common.ts";
+import { type RepeatPlan, repeated } from "./common.ts";
 import { averaged, compared, joined } from "./inference.ts";
 import type { Experiment, JobRunner, Row } from "./plan.ts";
 
@@ -11,13 +11,13 @@ const meanWhereDefined = (values: readonly number[]): number =>
   mean(values.filter(Number.isFinite));
 
 /** One repeat: a row for each pair of criteria, and one for each criterion. */
-async function measure(runner: JobRunner, draw: Draw): Promise<Row[]> {
-  const [fields] = await runner.run("explaining", "candidates", [{ ...draw, method: "dac" }]);
+async function measure(runner: JobRunner, shared: RepeatPlan): Promise<Row[]> {
+  const [pools] = await runner.run("explaining", "candidates", [{ ...shared, method: "dac" }]);
   const valuesOf = (name: Criterion) =>
-    fields.map((field) =>
-      field.map(({ criteria }) => normalised(criteria[name], draw.bounds[name])),
+    pools.map((pool) =>
+      pool.map(({ criteria }) => normalised(criteria[name], shared.bounds[name])),
     );
-  const qualities = fields.map((field) => field.map(({ quality }) => quality));
+  const qualities = pools.map((pool) => pool.map(({ quality }) => quality));
   const correlation = (xs: number[][], ys: number[][]) =>
     meanWhereDefined(xs.map((x, i) => pearson(x, ys[i])));
 
@@ -30,15 +30,15 @@ async function measure(runner: JobRunner, draw: Draw): Promise<Row[]> {
   );
   const influence = CRITERIA.map((criterion) => {
     const values = valuesOf(criterion);
-    const chosen = values.map((field, i) => field[argmax(qualities[i])]);
-    // The chosen one's place among the candidates, where those that tie with it count half.
-    const percentiles = values.map((field, i) =>
-      mean(field.map((value) => (Math.sign(chosen[i] - value) + 1) / 2)),
+    const chosen = values.map((pool, i) => pool[argmax(qualities[i])]);
+    // The chosen candidate's percentile rank. Ties count half.
+    const percentiles = values.map((pool, i) =>
+      mean(pool.map((value) => (Math.sign(chosen[i] - value) + 1) / 2)),
     );
     return {
       criterion,
       percentile: mean(percentiles),
-      "relative value": meanWhereDefined(values.map((field, i) => chosen[i] / Math.max(...field))),
+      "relative value": meanWhereDefined(values.map((pool, i) => chosen[i] / Math.max(...pool))),
       "correlation with quality": correlation(values, qualities),
     };
   });

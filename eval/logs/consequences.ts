@@ -40,7 +40,7 @@ export function consequencesAmong(
     suggests.rewardOrOutput(column) ||
     suggests.outcome(column);
 
-  // A column that holds the previous action is a fair feature, whatever its name and position.
+  // A column that holds the previous action is a valid feature, whatever its name and position.
   const cleared = suspects.filter((column) => evidence.leads(target, column));
   // If both its name and its position mark a column as a consequence, the data is not consulted.
   const found = without(suspects, cleared).filter((column) => isNamed(column) && late.has(column));
@@ -48,7 +48,7 @@ export function consequencesAmong(
   const predictedWithout = (gone: readonly Column[]) =>
     evidence.predictability(without(columns, [target], found, gone));
 
-  // A next state holds what another column holds a step later. So does the newer of two frames.
+  // A next-state column equals another column's next row. So does the newer of two stacked frames.
   for (const older of columns) {
     for (const newer of open().filter((column) => evidence.leads(column, older))) {
       const isFrame = suggests.past(older) || suggestsOneArray(older, newer);
@@ -60,8 +60,8 @@ export function consequencesAmong(
     }
   }
 
-  // The action determines a consequence, or its difference from the state. A feature that decides
-  // a deterministic policy looks the same, but then the other columns seldom predict the action.
+  // A leaking column, or its difference from a state column, is a function of the action. The deciding
+  // feature of a deterministic policy is too, but then the other columns seldom predict the action.
   const set = open().filter((column) => evidence.isSetByAction(column));
   const bases = without(columns, [target], found, set).filter((column) => !isNamed(column));
   const shifted = without(open(), set).filter((column) =>
@@ -74,7 +74,7 @@ export function consequencesAmong(
     const { skill } = predictedWithout([...leaking, ...open().filter(isNamed)]);
     const isSuspect = (column: Column) => late.has(column) || skill >= SKILL.explains;
     found.push(...leaking.filter((one) => isNamed(one) || (isHinted(one) && isSuspect(one))));
-    // A flag or a category that the others determine, as in a one-hot code, is known beforehand.
+    // A flag or a category that other features determine, as in a one-hot code, is no leak.
     const isDerived = (column: Column) =>
       skill >= SKILL.perfect && !late.has(column) && (isFlag(column) || !isNumeric(column));
     const unsure = without(leaking, found).filter((one) => isSuspect(one) && !isDerived(one));
@@ -91,7 +91,7 @@ export function consequencesAmong(
   }
   found.push(...named);
 
-  // Only hints speak against the remaining columns. Ask the user if one would improve the rules.
+  // The remaining columns are suspect only by name or position. Ask if one would improve the rules.
   const doubtful = open().filter(
     (one) =>
       !suggests.past(one) && (late.has(one) || next.has(one) || suggests.rewardOrOutput(one)),

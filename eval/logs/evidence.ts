@@ -44,13 +44,13 @@ export interface Predictability {
   readonly used: readonly Column[];
 }
 
-/** Skill scores from which columns improve on others, hint at the action, explain it, or determine it. */
+/** Thresholds of skill: a real gain, and columns that hint at, explain or determine the action. */
 export const SKILL = { gain: 0.05, clue: 0.1, explains: 0.4, perfect: 0.97 };
 
 /** A numeric column's cell, or NaN. */
 const numberIn = ({ values, codes }: Column, row: number) => Number(values[codes[row]]);
 
-/** `make`, run once for each column. Pairs of columns are many, and this keeps their tests quick. */
+/** Caches `make` by column, since every pair of columns is tested. */
 function memoised<T>(make: (column: Column) => T): (column: Column) => T {
   const made = new Map<Column, T>();
   return (column) => made.get(column) ?? made.set(column, make(column)).get(column)!;
@@ -98,7 +98,7 @@ export class Evidence {
     return 2 * last >= flags.filter(Boolean).length;
   }
 
-  /** Whether a column's values hardly ever come back once they have gone, as with times and ids. */
+  /** Whether a column hardly ever returns to an earlier value, as with times and ids. */
   neverRecurs({ values, codes }: Column): boolean {
     const isLast = (code: number, row: number) =>
       code !== MISSING && code !== codes[this.#next[row]];

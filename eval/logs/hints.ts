@@ -25,11 +25,11 @@ export const suggests = {
     /^(rew|rewards?|logits|log_?probs?|q_?values|(next|new)[ _]?(obs|observations?|states?|s))($|[.[]|_\d)/i.test(
       name,
     ),
-  /** Words that a reward or the policy's output often has, and a feature seldom. */
+  /** Words that are common in the name of a reward or a policy's output, and rare in a feature's. */
   rewardOrOutput: named(
     /\b(rew|rewards?|returns?|advantages?|logits?|logp|(log)?probs?|q ?values?)\b/,
   ),
-  /** Words that consequences and features both have. */
+  /** Words that may name either a consequence or a feature. */
   outcome: named(/^[rq]( \d+)*$|\b(cost|penalty|next|new|after|prime)\b/),
 };
 

@@ -21,7 +21,7 @@ import { firstFew, quoted } from "./text.ts";
 export interface RoleOptions {
   readonly target?: string;
   readonly episode?: string;
-  /** Exactly the features. No column is then examined. */
+  /** The full list of features, which turns off the search for identifiers and target leakage. */
   readonly features?: readonly string[];
   readonly ignore?: readonly string[];
   /** Features, whatever they look like. */

@@ -70,7 +70,8 @@ export function sizeOfRules({ stages }: RuleSet): { rules: number; conditions: n
   return { rules: clauses.length, conditions: clauses.flat().length };
 }
 
-function scoresIn({ rows, accuracy, f1, baseline, ceiling }: Scores): Scores {
+/** The five scores alone, without those of stages or rules. */
+export function scoresIn({ rows, accuracy, f1, baseline, ceiling }: Scores): Scores {
   return { rows, accuracy, f1, baseline, ceiling };
 }
 

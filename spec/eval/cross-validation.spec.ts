@@ -1,5 +1,5 @@
-/** `experiment --cross-validate`, in a lab that trains nothing and gives the scores that it is told to. */
-import { study } from "../../eval/experiments/common.ts";
+/** `experiment --cross-validate`, with a job runner that trains nothing and gives the scores that it is told to. */
+import { fitProxies } from "../../eval/experiments/common.ts";
 import { range } from "../../lib/numbers.ts";
 import { PROXIES } from "../../nn/proxy.ts";
 import { assert, test } from "../support/harness.ts";
@@ -20,7 +20,7 @@ async function studied(kind, set, scoreOf, crossValidate = true) {
       [...alsoAfter, settings.epochs].map((epochs) => scoreOf({ ...settings, epochs }, i % 5)),
     );
   };
-  const [{ settings }] = await study({ run }, { crossValidate, seed: 0 }, kind, [set]);
+  const [{ settings }] = await fitProxies({ run }, { crossValidate, seed: 0 }, kind, [set]);
   return { settings, tuning: calls.slice(0, -1).flat(), final: calls.at(-1) };
 }
 const indifferent = () => ({ single: 0, contrastive: 0 });

@@ -53,10 +53,10 @@ property(
   },
 );
 
-test("a layout in both the training and the test rows is refused", () => {
+test("an initial state in both the training and the test rows is refused", () => {
   assertRefuses(
     () => lessonsOf({ train: examplesOn([0, 1, 2]), test: examplesOn([3, 2]) }),
-    /layout 2 is in both/,
+    /initial state 2 is in both/,
   );
 });
 

@@ -1,8 +1,8 @@
-/** The experiments' intervals and claims, in labs that make up their outputs, so the truth is known. */
+/** The experiments' intervals and claims, with job runners that make up their outputs, so the truth is known. */
 import { EXPERIMENTS } from "../../eval/experiments/index.ts";
 import { averaged, compared } from "../../eval/experiments/inference.ts";
 import { COUNTS } from "../../eval/experiments/plan.ts";
-import { welch } from "../../eval/statistics.ts";
+import { tTest } from "../../eval/statistics.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { byCriterion } from "../../search/criteria.ts";
@@ -28,7 +28,7 @@ test("equal methods are told apart one time in 20, where a test over proxies' se
   const ours = shareOf(1000, (random) => findingOf(equal(random)).includes("highest"));
   const overSeeds = shareOf(1000, (random) => {
     const [a, b] = equal(random);
-    return welch(a.scores, b.scores).p < 0.05;
+    return tTest(a.scores.map((score, i) => score - b.scores[i])).p < 0.05;
   });
   note(`false claims: ${ours} over repeats, ${overSeeds} over seeds`);
   assert.ok(0.03 < ours && ours < 0.07 && overSeeds > 0.8);

@@ -1,4 +1,4 @@
-/** Compares an imported model with what the real agent gave, since a wrong one still looks plausible. */
+/** Checks an imported model against the original agent's recorded outputs, to catch a faulty export. */
 import * as v from "valibot";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
@@ -25,7 +25,7 @@ const recordingSchema = v.strictObject({
   outputs: v.pipe(rows, v.minLength(1)),
 });
 
-/** Raw observations, and what the real agent made of each. */
+/** Raw observations, with the original agent's output for each. */
 export type Recording = v.InferOutput<typeof recordingSchema>;
 
 /** A recording from its parsed JSON. */
@@ -37,13 +37,13 @@ export function readRecording(json: unknown): Recording {
   return recording;
 }
 
-/** Two numbers agree if they differ by at most this, plus this share of the recorded one. */
+/** Both the absolute and the relative tolerance, as `atol` and `rtol` in NumPy's `allclose`. */
 export const PARITY_TOLERANCE = 1e-4;
 
 /** How a model compares with a recording. */
 export interface Parity {
   readonly rows: number;
-  /** What could be compared: only the best actions, unless both sides give numbers of one sort. */
+  /** What could be compared: only the best actions, unless both outputs are of the same kind. */
   readonly compared: "rewards" | "values" | "probabilities" | "actions";
   /** The rows that disagree, and the largest gap between two numbers. */
   readonly failures: number;
@@ -95,7 +95,7 @@ function comparable(ours: Meaning, theirs: Meaning): Parity["compared"] {
 const close = (found: number, wanted: number) =>
   Math.abs(found - wanted) <= PARITY_TOLERANCE * (1 + Math.abs(wanted));
 
-/** The actions that a row may have meant: its own, or those whose scores are all but the best. */
+/** A row's action or, from scores, every action within the tolerance of the best. */
 const bestIn = (row: readonly number[], meaning: Meaning) =>
   meaning === "action"
     ? row

@@ -12,16 +12,16 @@ import { Tape } from "./tape.ts";
 
 /** How far each entry of an observation moves an output, and the other inputs if there are any. */
 export interface Saliency extends Tensor {
-  /** The mean size of the change when another action is taken. */
+  /** The output's mean absolute change when another action is taken. */
   readonly action?: number;
-  /** The mean size of the change when `done` is flipped. */
+  /** The output's mean absolute change when `done` is flipped. */
   readonly done?: number;
 }
 
 /** A tape keeps every layer's output, so it is given few states at a time. */
 const ROWS_AT_ONCE = 64;
 
-/** Which output counts in each state. It refuses a model that does not fit the world. */
+/** Picks the output to differentiate in each state. It refuses a model that does not fit the world. */
 function outputChooser<S>(model: Model, world: ModelWorld<S>, options: PolicyOptions<S>) {
   if (model.output === "stateReward") {
     rewardOf(model, world, options);

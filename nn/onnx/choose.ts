@@ -1,4 +1,4 @@
-/** What a graph's inputs and outputs mean, where its description does not say and it leaves no doubt. */
+/** Infers what a graph's inputs and outputs mean, where its description does not say. */
 import { InputError } from "../../lib/errors.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { type Shape, sizeOf } from "../../lib/tensor.ts";
@@ -23,7 +23,7 @@ export type Use = "policy" | "reward";
 export const CONTINUOUS =
   "continuous actions are not supported; train with a few discrete ones, or round a log's actions to a few and run `whyrl rules LOG`";
 
-/** A sound file that can be used once its user has made a choice. */
+/** The error for a valid file that is ambiguous, so that its user must choose. */
 export class Undecided extends InputError {}
 
 /** Names as a message shows them. */
@@ -68,8 +68,7 @@ export function unmasked(graph: OnnxFile): { graph: OnnxFile; mask?: string } {
   const port = graph.inputs.find(({ name }) => /^action_?masks?$/i.test(name));
   const shape = port && shapesOf(graph).get(port.name);
   if (!shape) return { graph };
-  const ones = new Program(plain).value(shape, port.kind, []);
-  ones.data.fill(1);
+  const ones = new Program(plain).filled(1, shape, port.kind);
   const inputs = graph.inputs.filter((other) => other !== port);
   const weights = new Map(graph.weights).set(port.name, ones);
   return { graph: { ...graph, inputs, weights }, mask: port.name };
@@ -87,12 +86,12 @@ export interface Survey {
 /** Finds every tensor's shape. Nodes that fail are passed over, since they may not be needed. */
 export function surveyOf(file: OnnxFile, use?: Use, given?: Shape): Survey {
   const shapes = shapesOf(file, given);
-  const { values } = compile(file, shapes, plain, () => {});
+  const { values } = compile(file, shapes, plain, { skipFaults: true });
   const portOf = (name: string) =>
     values.get(name) ?? file.outputs.find((port) => port.name === name);
   const outputs = file.outputs.flatMap(({ name }) => portOf(name) ?? []);
   const inputs = [...shapes.values()];
-  // A first axis that all inputs and outputs share is a batch, unless it may be a lone state's actions.
+  // A first axis that all inputs and outputs share is a batch, unless it may be one state's action scores.
   const first = inputs[0]?.[0] ?? 1;
   const shared = [...inputs, ...outputs.map(({ shape }) => shape)].every(
     (shape) => !shape || shape[0] === first,
@@ -115,7 +114,7 @@ function isAction(survey: Survey, name: string): boolean {
   return kind === "integer" && width === 1;
 }
 
-/** Whether a tensor's kind and size would do. */
+/** Whether a tensor has the type and the size of a policy's output, or of a reward. */
 export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning): boolean {
   const { kind, width } = survey.sizeOf(name);
   if (use === "reward") return width === 1 && kind === "float";
@@ -123,7 +122,7 @@ export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning
   return (width > 1 && kind === "float") || (!meaning && isAction(survey, name));
 }
 
-/** The one output that fits best. Scores whose meaning is known say more than an action does. */
+/** The one output that fits best. Logits, Q-values and probabilities are preferred to a bare action. */
 export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?: Meaning): string {
   const all = file.outputs.map(({ name }) => name);
   // Unity ML-Agents gives such an output beside the discrete part of an action.
@@ -229,7 +228,7 @@ export function bindInputs(
     );
     if (names.length === 1 && !bound.has(role)) bound.set(role, names[0]);
   }
-  // The one input that a reward heeds, of several, could be any of them.
+  // If a reward declares several inputs and uses only one, that one need not be the state.
   const lone = (use === "policy" ? needed : inputs).length === 1;
   if (lone && free(needed).length === 1 && !bound.has("state")) bound.set("state", needed[0].name);
   const left = free(needed);

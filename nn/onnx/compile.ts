@@ -43,24 +43,22 @@ export function checkSupported({ opset, nodes }: OnnxFile): void {
 }
 
 /**
- * The program of a file for inputs of these shapes, and every tensor by its name. With `onFault`,
- * a node that fails is reported and passed over, and so are those that need it.
+ * The program of a file for inputs of these shapes, and every tensor by its name. With `skipFaults`,
+ * a node that fails is left out, and so are those that depend on it.
  */
 export function compile(
   file: OnnxFile,
   shapes: ReadonlyMap<string, Shape>,
   backend: Backend,
-  onFault?: (error: InputError) => void,
+  { skipFaults = false } = {},
 ): { program: Program; values: ReadonlyMap<string, Value> } {
   const [program, operators] = [new Program(backend), operatorTable()];
   const values = new Map<string, Value>();
   for (const { name, kind } of file.inputs) {
     const shape = shapes.get(name);
-    if (shape)
-      values.set(
-        name,
-        blame(`input "${name}"`, () => program.value(shape, kind)),
-      );
+    if (!shape) continue;
+    const input = blame(`input "${name}"`, () => program.value(shape, kind));
+    values.set(name, input);
   }
   const named = (name: string) => {
     const value = values.get(name);
@@ -72,12 +70,8 @@ export function compile(
     return value;
   };
   function resultsOf(node: GraphNode): Value[] {
-    const call = callOf(
-      program,
-      node,
-      node.inputs.map((name) => (name ? named(name) : undefined)),
-      file.opset,
-    );
+    const inputs = node.inputs.map((name) => (name ? named(name) : undefined));
+    const call = callOf(program, node, inputs, file.opset);
     if (node.operator === "If") {
       // Exporters branch on shapes, which are known by now.
       const branch = node.branches.get(call.known(0)?.[0] ? "then_branch" : "else_branch");
@@ -96,7 +90,7 @@ export function compile(
     const tell = backend.trace?.operation;
     if (!tell) return resultsOf(node);
     const xs = node.inputs.filter(Boolean).map(named);
-    // What is frozen was computed once, as the file was read.
+    // Frozen values are constants, which were computed at compile time.
     const live = (all: Value[]) => all.filter(({ frozen }) => !frozen);
     program.steps.push({
       forward() {},
@@ -119,8 +113,7 @@ export function compile(
         const results = blame(`${node.operator} "${node.outputs[0]}"`, () => watched(node));
         node.outputs.forEach((name, i) => results[i] && values.set(name, results[i]));
       } catch (error) {
-        if (!onFault || !(error instanceof InputError)) throw error;
-        onFault(error);
+        if (!skipFaults || !(error instanceof InputError)) throw error;
       }
     }
   }

@@ -139,7 +139,7 @@ function conv(call: Call, image: Value): Value {
   return bias && !bias.frozen ? p.zip(y, byChannel(y)(bias), (a, b) => a + b) : y;
 }
 
-/** The largest entry of each window, or their sum. What lies outside x counts for nothing. */
+/** The largest entry of each window, or their sum. Padding is ignored. */
 function pooled({ p }: Call, x: Value, windows: Windows, fold: typeof SUM): Value {
   const shape = [...x.shape.slice(0, 2), ...windows.map(({ count }) => count)];
   const place = (index: number[]) => [
@@ -169,18 +169,9 @@ export const layers = (): Record<string, Operator> => ({
     const windows = windowsOf(call, x, call.list("kernel_shape"));
     // The divisor is the sum of a window of ones, over the padding too if that is to count.
     const counted = call.number("count_include_pad", 0);
-    const ones = call.p.value(
-      [1, 1, ...windows.map(({ padded }, i) => (counted ? padded : x.shape[i + 2]))],
-      "float",
-      [],
-    );
-    ones.data.fill(1);
-    const counts = pooled(
-      call,
-      ones,
-      counted ? windows.map((window) => ({ ...window, before: 0 })) : windows,
-      SUM,
-    );
+    const sides = windows.map(({ padded }, i) => (counted ? padded : x.shape[i + 2]));
+    const over = counted ? windows.map((window) => ({ ...window, before: 0 })) : windows;
+    const counts = pooled(call, call.p.filled(1, [1, 1, ...sides]), over, SUM);
     return call.p.zip(pooled(call, x, windows, SUM), counts, (a, b) => a / b);
   },
 });

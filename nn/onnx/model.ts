@@ -49,7 +49,7 @@ export type AnyModel = Model | OnnxModel;
 export const isReward = ({ output }: AnyModel): boolean =>
   output === "stateReward" || output === "reward";
 
-/** The description in the file's metadata, with each further one laid over it in turn. */
+/** The description in the file's metadata, overridden by each further description in turn. */
 export function choicesFor(file: OnnxFile, ...descriptions: readonly unknown[]): OnnxChoices {
   const own = blame("its metadata", () =>
     check(choicesSchema, parseJson(file.metadata.get("whyrl") ?? "{}")),
@@ -80,7 +80,7 @@ export interface OnnxHints {
   readonly recorded?: Meaning;
 }
 
-/** A file as a model. Where the descriptions and the graph leave a doubt, it says what to add. */
+/** A file as a model. If it is ambiguous, the error says what to add to its description. */
 export function onnxModel(
   given: OnnxFile,
   descriptions: readonly unknown[] = [],

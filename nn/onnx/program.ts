@@ -9,7 +9,7 @@ import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
 import type { Kind, Value } from "./graph.ts";
 import { broadcast, LIMITS, need } from "./limits.ts";
 
-/** The gradient at a value, to which a step adds its share. */
+/** Gives a value's gradient buffer, into which backward steps accumulate. */
 export type Gradients = (value: Value) => Float32Array;
 
 /** One of a value's equal blocks, seen as a matrix. */
@@ -33,7 +33,7 @@ export class Program {
     this.backend = backend;
   }
 
-  /** Room for a value. It is frozen if all that it is made `from` are. */
+  /** Allocates a value. It is frozen, a constant, if all the values that it is made `from` are. */
   value(shape: Shape, kind: Kind, from?: readonly Value[]): Value {
     const fits = (length: number) =>
       Number.isInteger(length) && length >= 0 && length <= LIMITS.tensor;
@@ -52,6 +52,13 @@ export class Program {
   constant(numbers: ArrayLike<number>, shape: Shape = [], kind: Kind = "float"): Value {
     const y = this.value(shape, kind, []);
     y.data.set(numbers);
+    return y;
+  }
+
+  /** A frozen value with one number in every entry. */
+  filled(entry: number, shape: Shape, kind: Kind = "float"): Value {
+    const y = this.value(shape, kind, []);
+    y.data.fill(entry);
     return y;
   }
 
@@ -160,7 +167,7 @@ export class Program {
     );
   }
 
-  /** One number for each of x's equal runs of entries. `slope` is its derivative in one of them. */
+  /** Reduces each equal run of x's entries to one number. `slope` is f's partial derivative. */
   fold(
     x: Value,
     shape: Shape,

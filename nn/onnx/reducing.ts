@@ -1,4 +1,4 @@
-/** The operators that sum up axes, and those built on them: softmax and the normalisations. */
+/** The operators that reduce axes, and those built on them: softmax and the normalisations. */
 import { exp, log } from "../../lib/maths.ts";
 import { argmax, mean, range, sum } from "../../lib/numbers.ts";
 import { sizeOf } from "../../lib/tensor.ts";
@@ -7,7 +7,7 @@ import type { Value } from "./graph.ts";
 import { need } from "./limits.ts";
 import type { Program } from "./program.ts";
 
-/** A function of a run of numbers, and its slope in one entry x, given its result y. */
+/** A reduction, and its partial derivative at one entry x, given its result y. */
 export type Fold = readonly [Parameters<Program["fold"]>[2], Parameters<Program["fold"]>[3]];
 
 const total = (run: Float32Array, f: (x: number) => number) =>
@@ -27,7 +27,7 @@ const LOG_SUM_EXP: Fold = [
   (x, y) => exp(x - y),
 ];
 
-/** Folds these axes, each to a length of 1 or, unless `keep`, to nothing. */
+/** Reduces these axes. With `keep`, they stay with a length of 1, as with `keepdims`. */
 function folded(p: Program, x: Value, given: readonly number[], fold: Fold, keep = true): Value {
   const axes = given.map((axis) => axisIn(x.shape.length, axis));
   const others = range(x.shape.length).filter((axis) => !axes.includes(axis));
@@ -60,7 +60,7 @@ const placeOfExtreme =
     return { ...y, kind: "integer" };
   };
 
-/** f of each entry's log-probability. Before opset 13, the axis took all later ones with it. */
+/** f of each entry's log-probability. Before opset 13, it spans `axis` and all later axes. */
 const softmax =
   (f: (x: number) => number): Operator =>
   ({ p, number, opset }, x) => {
@@ -81,18 +81,11 @@ function normalised(call: Call, centred: Value, variance: Value, fit: (x: Value)
 /** x less its mean over some axes, and its variance there. */
 function moments(p: Program, x: Value, axes: readonly number[]): [Value, Value] {
   const centred = p.zip(x, folded(p, x, axes, MEAN), (a, b) => a - b);
-  return [
-    centred,
-    folded(
-      p,
-      p.map(centred, (a) => a * a),
-      axes,
-      MEAN,
-    ),
-  ];
+  const squares = p.map(centred, (a) => a * a);
+  return [centred, folded(p, squares, axes, MEAN)];
 }
 
-/** Stands a number for each channel along x's second axis. */
+/** Reshapes one number for each channel, so that it broadcasts along x's second axis. */
 export const byChannel = (x: Value) => (numbers: Value) =>
   reshaped(numbers, [sizeOf(numbers.shape), ...x.shape.slice(2).map(() => 1)]);
 
@@ -124,12 +117,8 @@ export const reducing = (): Record<string, Operator> => ({
     const [{ p, input, number, node }, fit] = [call, byChannel(x)];
     const training = number("training_mode", 0) || node.outputs.length > 1;
     need(!training, "it normalises by its batch; call eval() before the export");
-    return normalised(
-      call,
-      p.zip(x, fit(input(3)), (a, b) => a - b),
-      fit(input(4)),
-      fit,
-    );
+    const centred = p.zip(x, fit(input(3)), (a, b) => a - b);
+    return normalised(call, centred, fit(input(4)), fit);
   },
   InstanceNormalization: (call, x) =>
     normalised(call, ...moments(call.p, x, axesFrom(x, 2)), byChannel(x)),

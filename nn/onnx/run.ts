@@ -19,8 +19,8 @@ import { compile } from "./compile.ts";
 import type { OnnxModel } from "./model.ts";
 import { need } from "./limits.ts";
 
-/** A state, or a whole transition. */
-export type Sample<S> = Pick<Transition<S>, "state"> & Partial<Transition<S>>;
+/** What one run of a graph is given: a state, or a whole transition. */
+export type OnnxInput<S> = Pick<Transition<S>, "state"> & Partial<Transition<S>>;
 
 /** The shape that one state has in a role's input, if the graph needs that. */
 export function shapeFor(
@@ -44,12 +44,9 @@ export function runnerOf<S>(
     const shape = shapeFor(model, role);
     return shape ? { role, size: sizeOf(shape), value: values.get(model.inputs[role]!)! } : [];
   });
-  function compute({ state, action = 0, next, status }: Sample<S>): void {
-    for (const {
-      role,
-      size,
-      value: { data },
-    } of feeds) {
+  function compute({ state, action = 0, next, status }: OnnxInput<S>): void {
+    for (const { role, size, value } of feeds) {
+      const { data } = value;
       data.fill(0);
       if (role === "done") data[0] = Number(status !== "running");
       else if (role !== "action") write(role === "state" ? state : next!, data, 0);
@@ -59,7 +56,7 @@ export function runnerOf<S>(
     }
     program.run();
   }
-  function run(sample: Sample<S>): Float32Array {
+  function run(sample: OnnxInput<S>): Float32Array {
     compute(sample);
     const row = output.data.slice(0, width);
     // A mask may give an action a score of minus infinity, so long as another is left.
@@ -73,7 +70,7 @@ export function runnerOf<S>(
   return { run, compute, program, output, width, feeds };
 }
 
-/** The encoder that is named, or else the only one of the input's shape, or else of its length if it is flat. */
+/** The encoder that the model names, or else the only one that fits its input's shape or flat size. */
 export function onnxEncoder<S>(model: OnnxModel, world: ModelWorld<S>): Encoder<S> {
   checkWorld(model, world);
   const names = model.encoder === undefined ? Object.keys(world.encoders) : [model.encoder];
@@ -101,14 +98,14 @@ export function onnxEncoder<S>(model: OnnxModel, world: ModelWorld<S>): Encoder<
 }
 
 /** Probabilities in float32, made to add up to 1 in float64. */
-function shares(row: Float32Array): number[] {
+function renormalised(row: Float32Array): number[] {
   const total = sum(row);
   if (Math.abs(total - 1) < 1e-2 && row.every((p) => p >= 0))
     return Array.from(row, (p) => p / total);
   throw new InputError("its outputs are no probabilities; add #output=logits or #output=values");
 }
 
-/** The softmax of its logits, the best of its values, its own probabilities, or all on its action. */
+/** A model as a policy. Logits go through a softmax; Q-values and actions give a greedy policy. */
 export function onnxPolicy<S>(
   model: OnnxModel,
   world: ModelWorld<S>,
@@ -133,7 +130,7 @@ export function onnxPolicy<S>(
   const toProbabilities = {
     logits: softmax,
     values: ranked,
-    probabilities: shares,
+    probabilities: renormalised,
     action: oneHot,
   }[model.output];
   const policy: Policy<S> = (states) => states.map((state) => toProbabilities(run({ state })));

@@ -9,9 +9,9 @@ import type { Saliency } from "../saliency.ts";
 import type { InputRole } from "./choose.ts";
 import { need } from "./limits.ts";
 import type { OnnxModel } from "./model.ts";
-import { onnxEncoder, onnxReward, runnerOf, type Sample } from "./run.ts";
+import { onnxEncoder, onnxReward, runnerOf, type OnnxInput } from "./run.ts";
 
-/** About how many operations the gradients' forward passes may take, and each kind of finite difference. */
+/** Rough caps on the operations for the gradients, and for each kind of finite difference. */
 const [GRADIENT_BUDGET, DIFFERENCE_BUDGET] = [2e9, 2e8];
 
 type Runner<S> = ReturnType<typeof runnerOf<S>>;
@@ -22,8 +22,8 @@ function thinned<T>(items: readonly T[], most: number): T[] {
   return items.filter((_, i) => i % every === 0);
 }
 
-/** The mean size of the gradient in each entry of an observation. */
-function meanGradients<S>(runner: Runner<S>, samples: readonly Sample<S>[], size: number) {
+/** The mean absolute gradient for each entry of an observation. */
+function meanGradients<S>(runner: Runner<S>, samples: readonly OnnxInput<S>[], size: number) {
   const { run, program, output, feeds } = runner;
   const chosen = thinned(samples, GRADIENT_BUDGET / (program.work + 1));
   const totals = new Float64Array(size);
@@ -47,12 +47,12 @@ const isObservation = ({ role }: { role: InputRole }) => role === "state" || rol
  */
 function secantSlopes<S>(
   { run, compute, program, output }: Runner<S>,
-  samples: readonly Sample<S>[],
+  samples: readonly OnnxInput<S>[],
   input: Float32Array,
   entries: readonly number[],
 ): number[] {
   const runs = Math.ceil(DIFFERENCE_BUDGET / (program.work + input.length));
-  // Where there are too many, as in an image, neighbours are replaced together and share the change.
+  // If the budget cannot cover each entry, as in an image, blocks of neighbours are replaced together.
   const width = Math.ceil(entries.length / runs);
   const [changes, distances] = [entries.map(() => 0), entries.map(() => 0)];
   const random = new Random(0);
@@ -90,11 +90,11 @@ function secantSlopes<S>(
   }
 }
 
-/** The mean size of the reward's change from each sample to its variants. */
+/** The reward's mean absolute change from each sample to its variants. */
 function meanChange<S>(
   { run, program }: Runner<S>,
-  samples: readonly Sample<S>[],
-  variantsOf: (sample: Sample<S>) => Sample<S>[],
+  samples: readonly OnnxInput<S>[],
+  variantsOf: (sample: OnnxInput<S>) => OnnxInput<S>[],
 ): number {
   const cost = (variantsOf(samples[0]).length + 1) * (program.work + 1);
   const changes = thinned(samples, DIFFERENCE_BUDGET / cost).flatMap((sample) => {
@@ -113,7 +113,7 @@ function meanChange<S>(
 export function onnxSaliency<S>(
   model: OnnxModel,
   world: ModelWorld<S>,
-  samples: readonly Sample<S>[],
+  samples: readonly OnnxInput<S>[],
   options: { readonly backend?: Backend } = {},
 ): Saliency {
   const { of } = onnxReward(model, world, options);
@@ -128,11 +128,11 @@ export function onnxSaliency<S>(
     secantSlopes(runner, samples, value.data, flat).forEach((x, i) => (slopes[flat[i]] += x));
 
   const takes = (role: InputRole) => runner.feeds.some((feed) => feed.role === role);
-  const otherActions = (sample: Sample<S>) =>
+  const otherActions = (sample: OnnxInput<S>) =>
     range(world.environment.actions.length)
       .filter((action) => action !== sample.action)
       .map((action) => ({ ...sample, action }));
-  const otherStatus = (sample: Sample<S>): Sample<S>[] => [
+  const otherStatus = (sample: OnnxInput<S>): OnnxInput<S>[] => [
     { ...sample, status: sample.status === "running" ? "terminated" : "running" },
   ];
   return {

@@ -163,9 +163,8 @@ export const shaping = (): Record<string, Operator> => ({
     );
   },
   ConstantOfShape(call) {
-    const y = call.p.value(call.moved("shape", 0), valueIn(call)?.kind ?? "float", []);
-    y.data.fill(valueIn(call)?.data[0] ?? 0);
-    return y;
+    const value = valueIn(call);
+    return call.p.filled(value?.data[0] ?? 0, call.moved("shape", 0), value?.kind);
   },
   Range({ p, known }, x) {
     const [start, limit, delta] = [0, 1, 2].map((i) => known(i)?.[0] ?? NaN);

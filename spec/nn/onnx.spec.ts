@@ -376,7 +376,9 @@ property(
         fixture("duelling.onnx.data"),
       );
       if (OPSETS.includes(name))
-        return compile(file, new Map([["x", [2, 2, 3, 4]]]), simd(), () => {}).program.run();
+        return compile(file, new Map([["x", [2, 2, 3, 4]]]), simd(), {
+          skipFaults: true,
+        }).program.run();
       const recording = recordingOf(name.split(".")[0]);
       parityOf(onnxModel(file, [], { recorded: recording.output }), recording);
     } catch (error) {

@@ -48,13 +48,7 @@ function inspectWorld(world: AnyWorld) {
       extras,
       checks,
     },
-    text: [
-      printable(`The world ${world.name}`),
-      ...lines(facts),
-      "",
-      "In a few episodes",
-      ...lines(verdicts),
-    ],
+    text: [`The world ${world.name}`, ...lines(facts), "", "In a few episodes", ...lines(verdicts)],
     passed: checks.every(({ fault }) => !fault),
   };
 }

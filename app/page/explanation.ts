@@ -1,4 +1,4 @@
-/** One explanation on a page: both sides, what each step is paid, and the criteria. */
+/** One explanation on a page: both sides, the reward of each step, and the criteria. */
 import type { World } from "../../lib/contracts.ts";
 import { mean } from "../../lib/numbers.ts";
 import { type Bounds, CRITERIA, type Criteria, normalised } from "../../search/criteria.ts";
@@ -7,7 +7,7 @@ import { decimalsFor } from "../../eval/explain/sentence.ts";
 import { digits } from "../text/words.ts";
 import { lineChart } from "./charts.ts";
 import { during } from "./frames.ts";
-import { abreast, type Html, html, scrolling, table } from "./html.ts";
+import { abreast, heading, type Html, html, table, tableFrom } from "./html.ts";
 import { pairOf } from "./pair.ts";
 
 const TITLES = ["Original", "Counterfactual"];
@@ -16,7 +16,7 @@ function rewardsTable<S>(candidate: Candidate<S>, world: World<S>): Html {
   const paths = [candidate.original, candidate.counterfactual];
   const { steps, rewards } = candidate.original;
   const decimals = decimalsFor(candidate);
-  // A reward of states pays for the first state too.
+  // A reward of states also scores the first state.
   const first = steps + 1 - rewards.length;
   const deed = ({ transitions }: Path<S>, t: number) =>
     t === 0
@@ -38,26 +38,14 @@ function rewardsTable<S>(candidate: Candidate<S>, world: World<S>): Html {
   const means = paths.map(
     (path) => html`<td colspan="2">${mean(path.rewards).toFixed(decimals)}</td>`,
   );
-  return scrolling(
-    html`<table>
-      <thead>
-        <tr>
-          <th scope="col">Step</th>
-          ${TITLES.map((title) => html`<th scope="col" colspan="2">${title}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows}
-      </tbody>
-      <tfoot>
-        <tr>
-          <th scope="row">Mean</th>
-          ${means}
-        </tr>
-      </tfoot>
-    </table>`,
-    "The reward of each step",
-  );
+  const titles = TITLES.map((title) => html`<th scope="col" colspan="2">${title}</th>`);
+  const foot = html`<tfoot>
+    <tr>
+      <th scope="row">Mean</th>
+      ${means}
+    </tr>
+  </tfoot>`;
+  return tableFrom([heading("Step"), titles], rows, "The reward of each step", foot);
 }
 
 /** How the six criteria add up to the quality. */

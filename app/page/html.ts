@@ -24,27 +24,42 @@ function sourceOf(content: Content): string {
 export const html = (strings: TemplateStringsArray, ...values: Content[]): Html =>
   new Html(strings.map((part, i) => part.replace(/\n\s+/g, "\n") + sourceOf(values[i])).join(""));
 
-/** A table whose first row and first column are headings. It scrolls where the screen is too narrow. */
+/** A table from the markup of its parts. It scrolls where the screen is too narrow. */
+export const tableFrom = (head: Content, rows: Content, label: string, foot?: Html): Html =>
+  scrolling(
+    html`<table>
+      <thead>
+        <tr>
+          ${head}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+      ${foot}
+    </table>`,
+    label,
+  );
+
+/** The heading of a column. */
+export const heading = (title: Content): Html => html`<th scope="col">${title}</th>`;
+
+/** A table whose first row and first column are headings. */
 export function table([head, ...rows]: readonly (readonly Content[])[], label: string): Html {
   const row = ([first, ...cells]: readonly Content[]) =>
     html`<tr>
       <th scope="row">${first}</th>
       ${cells.map((cell) => html`<td>${cell}</td>`)}
     </tr>`;
-  return scrolling(
-    html`<table>
-      <thead>
-        <tr>
-          ${head.map((cell) => html`<th scope="col">${cell}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows.map(row)}
-      </tbody>
-    </table>`,
-    label,
-  );
+  return tableFrom(head.map(heading), rows.map(row), label);
 }
+
+/** A list with bullets, or nothing if it has no items. */
+export const bullets = (items: readonly Content[]): Content =>
+  items.length > 0 &&
+  html`<ul>
+    ${items.map((item) => html`<li>${item}</li>`)}
+  </ul>`;
 
 /** A box that scrolls sideways, also by keyboard. */
 export const scrolling = (content: Html, label: string): Html =>

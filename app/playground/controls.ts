@@ -16,7 +16,7 @@ export const partOf = <E extends Element = HTMLElement>(root: Element, name: str
 export const button = (name: string, label: Content): Html =>
   html`<button type="button" name="${name}">${label}</button>`;
 
-/** Hears the buttons of this name, even those that are drawn later, unless they are dimmed. */
+/** Handles presses of the buttons of this name, even those drawn later, unless they are dimmed. */
 export function onPress(root: Element, name: string, act: (pressed: HTMLButtonElement) => void) {
   root.addEventListener("click", ({ target }) => {
     const pressed = (target as Element).closest<HTMLButtonElement>(`button[name="${name}"]`);
@@ -24,7 +24,7 @@ export function onPress(root: Element, name: string, act: (pressed: HTMLButtonEl
   });
 }
 
-/** Dims a button, or wakes it. One that was `disabled` would lose the focus. */
+/** Sets `aria-disabled` on a button, since `disabled` would make it lose the focus. */
 export function dim(root: Element, name: string, isDimmed: boolean): void {
   partOf(root, name).ariaDisabled = String(isDimmed);
 }

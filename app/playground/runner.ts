@@ -13,7 +13,7 @@ export type ReportOf<Name extends keyof Jobs> =
 export type ResultOf<Name extends keyof Jobs> =
   ReturnType<Jobs[Name]> extends Work<infer Result> ? Result : never;
 
-/** Who hears of a job. Once it is cancelled or replaced, none of these is called again. */
+/** A job's callbacks. Once it is cancelled or replaced, none of these is called again. */
 export interface Listeners<Report, Result> {
   /** A dozen times a second at most: the newest report, and all since the last call. */
   readonly progress?: (latest: Report, all: readonly Report[]) => void;
@@ -37,10 +37,6 @@ export class Runner {
     this.#worker.addEventListener("message", ({ data }: MessageEvent<Answer>) => this.#hear(data));
     this.#worker.addEventListener("error", () => complain("This browser cannot run the worker."));
     this.#send({ kind: "models", models });
-  }
-
-  get state(): "idle" | "running" | "paused" {
-    return this.#state;
   }
 
   /** Starts a job, in place of any that is under way. */
@@ -81,7 +77,7 @@ export class Runner {
   #hear({ id, reports, end }: Answer): void {
     const { progress, done, failed = this.#complain } = this.#listeners;
     if (id === this.#id && reports.length > 0) progress?.(reports.at(-1), reports);
-    // Asked again, since the listener may have started another job.
+    // Checked again, since the callback may have started another job.
     if (id !== this.#id || !end) return;
     this.#state = "idle";
     if ("failure" in end) failed(end.failure);

@@ -3,10 +3,10 @@ import { clamp } from "../../lib/numbers.ts";
 import { type Html, html } from "../page/html.ts";
 import { button, dim, onPress, partOf } from "./controls.ts";
 
-/** The controls. `noun` is what one item is called. */
-export const stepper = (noun: string): Html =>
+/** The controls. `noun` is what one item is called, and `more` follows the buttons. */
+export const stepper = (noun: string, more?: Html): Html =>
   html`<div class="controls">
-    ${button("back", "Back")}${button("next", "Next")}
+    ${button("back", "Back")}${button("next", "Next")}${more}
     <input type="range" name="position" min="1" max="1" value="1" aria-label="${noun}" />
     <span>${noun} <span data-part="place"></span></span>
   </div>`;

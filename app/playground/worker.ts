@@ -1,4 +1,4 @@
-/** The worker's script. It runs a job in slices of time, and hears the page between them. */
+/** The worker's script. It runs a job in slices of time, and reads the page's messages between them. */
 import type { Work } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { JOBS } from "./job-table.ts";
@@ -10,7 +10,7 @@ const SLICE_MS = 80;
 let running: { id: number; work: Work<unknown> } | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** A job may refuse its input before it gives a generator, and that is a failure like any other. */
+/** Starts a job lazily, so that `slice` also catches an error that it throws before its first step. */
 function* started(job: string, input: unknown): Work<unknown> {
   return yield* (JOBS as Record<string, (input: never) => Work<unknown>>)[job](input as never);
 }

@@ -24,9 +24,8 @@ export function evaluationsTable(
 }
 
 /** The same as lines. */
-export const evaluationsAsText: (...table: Parameters<typeof evaluationsTable>) => string[] = (
-  ...table
-) => textTable(evaluationsTable(...table));
+export const evaluationsAsText = (...table: Parameters<typeof evaluationsTable>): string[] =>
+  textTable(evaluationsTable(...table));
 
 /** What a training run's result earns. */
 export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string =>

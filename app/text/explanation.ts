@@ -8,7 +8,7 @@ import type { Explanation } from "../../search/explain.ts";
 import type { Robustness } from "../../search/robustness.ts";
 import type { Path, Optimality } from "../../search/problem.ts";
 import { demandOf } from "../../search/question.ts";
-import { percent, printable, sideBySide } from "./words.ts";
+import { indented, percent, sideBySide } from "./words.ts";
 
 /** One side: its drawing, and the reward of each step. */
 function column<S>(title: string, path: Path<S>, world: World<S>, decimals: number): string[] {
@@ -52,7 +52,7 @@ function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): str
     sentenceOn(explanation, world),
     ...(luck ? [robustnessAsText(luck)] : []),
     "",
-    ...columns.map((line) => line && `  ${line}`),
+    ...indented(columns),
   ];
 }
 
@@ -61,11 +61,11 @@ export function explanationsAsText<S>(
   { reward, question, noneFound, artifacts }: RewardExplanation<S>,
   world: World<S>,
 ) {
-  const demand = question && printable(demandOf(question, world.environment.actions));
+  const demand = question && demandOf(question, world.environment.actions);
   const verdictOn = (proven?: boolean) =>
     proven === undefined ? "" : proven ? " (proven)" : " (unproven)";
   return [
-    `Explaining ${printable(reward.about)}, in ${world.name}.`,
+    `Explaining ${reward.about}, in ${world.name}.`,
     ...(demand ? [`Asked for: a counterfactual that ${demand}.`] : []),
     `Key: ${world.legend}.`,
     ...artifacts.explanations.flatMap((explanation) => [
@@ -74,7 +74,7 @@ export function explanationsAsText<S>(
     ]),
     ...noneFound.flatMap(({ episode, reason, proven }) => [
       "",
-      `Episode ${episode}: none found${verdictOn(proven)}; ${printable(reason)}.`,
+      `Episode ${episode}: none found${verdictOn(proven)}; ${reason}.`,
     ]),
   ];
 }

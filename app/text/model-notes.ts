@@ -4,7 +4,6 @@ import type { Parity } from "../../nn/parity.ts";
 import { counted } from "../../lib/words.ts";
 import type { ModelFile } from "../load/model-files.ts";
 import type { CommandOutcome } from "../runs/output.ts";
-import { printable } from "./words.ts";
 import type { AnyWorld } from "../run.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
@@ -60,7 +59,7 @@ export function withModels(
     if (inputsNote(model)) lines.push(`The ${role} ${inputsNote(model)}.`);
     if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
   }
-  const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines.map(printable)] : [])];
+  const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines] : [])];
   // Training's result has this key too, for the digests of what it wrote.
   const { models: written } = outcome.result as { models?: object };
   return { ...outcome, remarks: { ...outcome.remarks, models: { ...written, ...models } }, text };

@@ -180,7 +180,7 @@ export function inspectModel(
       fault: fault?.message,
     },
     text: [
-      printable(`The model ${opened.path}: ${format}, with ${weights} weights`),
+      `The model ${opened.path}: ${format}, with ${weights} weights`,
       ...section("Inputs", inputs),
       ...section("Layers", layers),
       ...section("Outputs", outputs),
@@ -188,7 +188,7 @@ export function inspectModel(
       ...(keys.length > 0
         ? ["", model ? "The description in force" : "The description so far"]
         : []),
-      ...indented(keys.map(([key, value]) => printable(`${key}: ${JSON.stringify(value)}`))),
+      ...indented(keys.map(([key, value]) => `${key}: ${JSON.stringify(value)}`)),
       "",
       ...verdicts.flatMap((line) => (typeof line === "string" ? wrapped(printable(line)) : [])),
     ],

@@ -11,7 +11,7 @@ import type { RuleSet, Stage } from "../../rules/rule-set.ts";
 import { type Value, valueOf } from "../../rules/table.ts";
 import { rulesToTypeScript } from "../../rules/typescript.ts";
 import { evaluationsAsText } from "./evaluation.ts";
-import { percent, printable, textTable } from "./words.ts";
+import { percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
 
@@ -86,10 +86,7 @@ export function objectiveAsText({
   const optimality = optimal
     ? "proven optimal"
     : `not proven optimal; no rules can score below ${bound}`;
-  return [
-    `Objective ${value}, ${optimality}.`,
-    ...(whyEmpty ? [`No rule: ${printable(whyEmpty)}`] : []),
-  ];
+  return [`Objective ${value}, ${optimality}.`, ...(whyEmpty ? [`No rule: ${whyEmpty}`] : [])];
 }
 
 /** Accuracy against size. */
@@ -121,7 +118,7 @@ export function summaryAsText(
   });
   const size = sizeOfRules(artifacts.rules);
   return [
-    ...notices.map(printable),
+    ...notices,
     ...(stages.length > 0 ? stages : ["", summary.text.trim()]),
     "",
     `In all: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`,

@@ -1,7 +1,7 @@
 /** What every report shares: one file that asks for nothing else, the findings first, and how to check them. */
 import { pageFile } from "../file.ts";
 import { SLIDER_SCRIPT } from "../frames.ts";
-import { type Content, html, preformatted, section } from "../html.ts";
+import { bullets, type Content, html, preformatted, section } from "../html.ts";
 import { STYLE } from "../style.ts";
 import { WORLD_NAMES } from "../../load/worlds.ts";
 
@@ -40,12 +40,7 @@ export function pageOf({ title, summary, findings, body, world }: Report): strin
           <h1>${title}</h1>
           <div class="lead">
             <p>${summary}</p>
-            ${
-              findings.length > 0 &&
-              html`<ul>
-                ${findings.map((finding) => html`<li>${finding}</li>`)}
-              </ul>`
-            }
+            ${bullets(findings)}
           </div>
           ${body}${check}
         </main>

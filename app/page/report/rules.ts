@@ -7,7 +7,7 @@ import { printStage } from "../../../rules/print.ts";
 import { evaluationsTable } from "../../text/evaluation.ts";
 import { board, keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
-import { abreast, figure, type Html, html, section, table } from "../html.ts";
+import { abreast, bullets, type Content, figure, html, section, table } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
 import { scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
@@ -27,13 +27,10 @@ function counterExamplesView(
   rule: StageSummary["rules"][number],
   summary: RuleSummary,
   played?: Played,
-): Html {
+): Content {
   const lines = counterExamplesOf(rule, summary);
   const grid = played?.world.grid;
-  if (!grid)
-    return html`<ul>
-      ${lines.map((line) => html`<li>${line}</li>`)}
-    </ul>`;
+  if (!grid) return bullets(lines);
   return abreast(
     rule.counterExamples.map(({ row, action }, i) => {
       const place = summary.artifacts.places[row];

@@ -1,4 +1,4 @@
-/** The job of the Autodiff view: one step of training, as a trace hears it. */
+/** The job of the Autodiff view: one training step, recorded by a trace. */
 import type { Work } from "../../../lib/contracts.ts";
 import { defaultBackend } from "../../../lib/kernels/simd.ts";
 import { Random } from "../../../lib/random.ts";
@@ -32,7 +32,7 @@ const FORWARD = [
   { takes: ["y", "target"], gives: "e" },
   { takes: ["e"], gives: "L" },
 ];
-/** The value from the forward pass that the way back to a tensor needs, if it needs one. */
+/** For each tensor, the forward value that its gradient depends on, if any. */
 const RECALLS: Record<string, string> = { e: "e", h: "W2", W2: "h", z: "z", W1: "x" };
 const PARAMETERS = ["W1", "b1", "W2", "b2"];
 
@@ -77,19 +77,19 @@ export function* autodiffStep({
   }
 
   const old = parameters.map((parameter, i) => named(PARAMETERS[i], parameter));
-  const heard: Record<Pass, { name: string; inputs: readonly Tensor[]; y: Tensor }[]> = {
+  const events: Record<Pass, { name: string; inputs: readonly Tensor[]; y: Tensor }[]> = {
     forward: [],
     backward: [],
     update: [],
   };
   const operation = (pass: Pass, name: string, inputs: readonly Tensor[], y: Tensor) =>
-    heard[pass].push({ name, inputs: inputs.map((one) => named("", one)), y: named("", y) });
+    events[pass].push({ name, inputs: inputs.map((one) => named("", one)), y: named("", y) });
   const { loss } = descend(
     { ...optimiser, backend: traced(defaultBackend(), { operation }) },
     lossOn,
   );
 
-  const forwards = heard.forward.map(({ name, inputs, y }, i): Operation => ({
+  const forwards = events.forward.map(({ name, inputs, y }, i): Operation => ({
     pass: "forward",
     name,
     about: FORWARD[i].gives,
@@ -100,7 +100,7 @@ export function* autodiffStep({
     forwards.flatMap(({ inputs }) => inputs).filter(({ name }) => name === RECALLS[to]);
   const operations = [
     ...forwards,
-    ...heard.backward.map(({ name, inputs, y }, i): Operation => ({
+    ...events.backward.map(({ name, inputs, y }, i): Operation => ({
       pass: "backward",
       name,
       about: BACKWARD[i].to,
@@ -108,8 +108,8 @@ export function* autodiffStep({
       results: [named(`∂L/∂${BACKWARD[i].to}`, y)],
     })),
     ...PARAMETERS.map((about, i): Operation => {
-      // Adam tells of both its moments, and then of the weights.
-      const [first, second, moved] = heard.update.slice(3 * i);
+      // For each parameter, Adam traces its two moments and then the new weights.
+      const [first, second, moved] = events.update.slice(3 * i);
       return {
         pass: "update",
         name: moved.name,

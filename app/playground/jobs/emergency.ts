@@ -25,7 +25,7 @@ function* prepare(seed: number): Work<Setting> {
 
 let latest: { seed: number; work: Work<Setting>; end?: { value: Setting } } | undefined;
 
-/** Calibration takes far longer than a search, so it is kept, even half done, when a job is replaced. */
+/** Calibration takes far longer than a search, so it is cached. A new job resumes an unfinished one. */
 export function* settingFor(seed: number): Work<Setting> {
   blame("The seed", () => check(wholeNumber(0), seed));
   if (latest?.seed !== seed) latest = { seed, work: prepare(seed) };

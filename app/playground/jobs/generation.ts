@@ -14,7 +14,7 @@ export interface ShownClause {
   readonly figure?: number;
 }
 
-/** A round, with all its costs in units of one row, as the duals are. */
+/** A round, with its costs measured in misclassified rows, as the duals are. */
 export interface ShownRound extends Pick<
   FitRound,
   "phase" | "lpValue" | "objective" | "lowerBound"
@@ -31,7 +31,7 @@ export interface Labelled {
   /** No two may be alike, or they would share one dual. */
   readonly rows: readonly Row[];
   readonly labels: readonly number[];
-  /** Of a clause, and of each condition, in rows. */
+  /** The complexity penalty of a clause, and of each condition, in misclassified rows. */
   readonly price: number;
 }
 

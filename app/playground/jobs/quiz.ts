@@ -11,7 +11,7 @@ const [STUDIED, JUDGED] = [6, 10];
 function* quizFor(seed: number) {
   const { subject, bounds, episodes } = yield* settingFor(seed);
   const study = yield* explain(subject, episodes.slice(0, STUDIED), { bounds, seed });
-  // Left alone, the original would nearly always be paid more, and the quiz would need no study.
+  // Without a question, the original would nearly always have the higher reward: too easy a quiz.
   const unseen = [];
   for (let i = STUDIED; i < episodes.length; i++) {
     const question = { only: i % 2 === 0 ? "better" : "worse" } as const;
@@ -23,12 +23,14 @@ function* quizFor(seed: number) {
     });
     unseen.push(...found.explanations);
   }
-  // Two maps may differ only where the reward does not look, and such a pair is not new.
-  const paid = [...study.explanations, ...unseen].map(({ original, counterfactual }) =>
+  // Two maps may differ only in what the reward ignores. Such a pair would repeat an earlier one.
+  const rewardKeys = [...study.explanations, ...unseen].map(({ original, counterfactual }) =>
     String([original.rewards, counterfactual.rewards]),
   );
   const studied = study.explanations.length;
-  const fresh = unseen.filter((_, i) => paid.indexOf(paid[studied + i]) === studied + i);
+  const fresh = unseen.filter(
+    (_, i) => rewardKeys.indexOf(rewardKeys[studied + i]) === studied + i,
+  );
   // A coin decides on which side each original stands.
   const random = new Random(seed).fork("sides");
   const pairs = random

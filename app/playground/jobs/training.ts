@@ -17,7 +17,7 @@ import { noiselessNetwork } from "../../../nn/rl/q-network.ts";
 import { startRainbow, trainRainbow } from "../../../nn/rl/rainbow.ts";
 import { shipped } from "../models.ts";
 
-/** How a run stands. Now and then it comes with an episode of the policy of that moment. */
+/** A run's progress. Some reports also have an episode of the current policy. */
 export interface TrainingReport extends Progress {
   readonly meanReturn?: number;
   readonly episode?: Trajectory<unknown>;
@@ -34,7 +34,7 @@ const SMALL_PPO = {
 const DEMONSTRATIONS = 200;
 const RESCUE = { environment: emergency.environment, encoder: emergency.encoders.centred };
 
-/** A run that has not begun, and its policy's play on a test map that never changes. */
+/** Functions that train a run, and that play its current policy on one fixed test map. */
 const learner = <S>(
   world: World<S>,
   map: number,

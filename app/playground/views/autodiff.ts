@@ -1,6 +1,6 @@
 /** The Autodiff view: a forward pass, a backward pass and Adam's update, one operation at a time. */
 import { rowsOf, showShape } from "../../../lib/tensor.ts";
-import { type Html, html, scrolling } from "../../page/html.ts";
+import { heading, type Html, html, tableFrom } from "../../page/html.ts";
 import { digits } from "../../text/words.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { Named, Operation } from "../jobs/autodiff.ts";
@@ -27,7 +27,7 @@ const FORMULAS: Record<string, Record<string, string>> = {
   },
 };
 const ADAM =
-  "m and v are running means of the gradient and of its square. Each weight moves by −rate × m / √v, once both are corrected for having begun at 0.";
+  "m and v are running means of the gradient and of its square. Each weight moves by −learning rate × m / √v, once both are corrected for having begun at 0.";
 const PASSES = { forward: "Forward", backward: "Backward", update: "Update" };
 
 const titleOf = ({ pass, name, about }: Operation) => `${PASSES[pass]}: ${name}, for ${about}`;
@@ -66,19 +66,7 @@ function tapeTable(operations: readonly Operation[], at: number): Html {
       ${cell(name)}${cell(`∂L/∂${name}`)}
     </tr>`;
   });
-  return scrolling(
-    html`<table>
-      <thead>
-        <tr>
-          ${["Tensor", "value", "gradient of L"].map((title) => html`<th scope="col">${title}</th>`)}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows}
-      </tbody>
-    </table>`,
-    "The tape",
-  );
+  return tableFrom(["Tensor", "value", "gradient of L"].map(heading), rows, "The tape");
 }
 
 function operationView(operation: Operation): Html {
@@ -112,7 +100,7 @@ export const autodiffView: View = {
       html`<div class="dials">
           ${dial("x1", "Input 1", signed(-0.5))}${dial("x2", "Input 2", signed(1))}
           ${dial("target", "Target", signed(1))}
-          ${dial("rate", "Adam's rate", { min: 0.01, max: 0.3, step: 0.01, value: 0.05 })}
+          ${dial("rate", "Learning rate", { min: 0.01, max: 0.3, step: 0.01, value: 0.05 })}
           ${dial("earlier", "Earlier updates", { min: 0, max: 50, step: 1, value: 0 })}
         </div>
         ${stepper("Operation")}

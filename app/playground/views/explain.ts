@@ -30,8 +30,8 @@ const MEANINGS: Record<Criterion, string> = {
   validity: "a wide gap in reward",
   proximity: "near the original",
   diversity: "unlike earlier episodes'",
-  stateImportance: "a sure policy",
-  realisticness: "paid more, not less",
+  stateImportance: "a confident policy",
+  realisticness: "more reward, not less",
   sparsity: "few steps",
 };
 
@@ -68,7 +68,7 @@ const episodesFile = ({ episodes }: Found): string =>
     })
     .join("");
 
-/** One episode's explanation, in a sentence and in full. */
+/** One episode's explanation: a sentence for screen readers, and the full view. */
 function accountOf(found: Found, input: ExplainInput, episode: number): [string, Html] {
   const one = found.explanations.find((other) => other.episode === episode);
   if (!one) {
@@ -87,7 +87,7 @@ function accountOf(found: Found, input: ExplainInput, episode: number): [string,
   ];
 }
 
-const proofOf = ({ digest }: Found, input: ExplainInput): Html =>
+const digestView = ({ digest }: Found, input: ExplainInput): Html =>
   html`<h2>The same bits on the command line</h2>
     <p>
       The digest of all three explanations is <code data-part="digest">${digest}</code>. This
@@ -135,7 +135,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     putMap(input.maps[chosen()] ?? usual[chosen()]);
     if (!shown) return;
     const [sentence, account] = accountOf(shown.found, shown.input, chosen());
-    show(result, account, proofOf(shown.found, shown.input));
+    show(result, account, digestView(shown.found, shown.input));
     announce(sentence);
   }
 

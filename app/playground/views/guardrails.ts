@@ -5,7 +5,7 @@ import { statesOf } from "../../../lib/rollout.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import { evaluationsTable, guardingAsText } from "../../text/evaluation.ts";
 import { keyTo } from "../../page/board.ts";
-import { type Html, html, table } from "../../page/html.ts";
+import { bullets, type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
 import { many } from "../../text/words.ts";
 import { button, dim, menu, onPress, partOf, show } from "../controls.ts";
@@ -40,17 +40,13 @@ function replayView(replay: Replayed): Html {
     .slice(0, INTERVENTIONS_SHOWN)
     .map(
       ({ step, rule, wanted, taken }) =>
-        html`<li>
-          Step ${step + 1}: it wanted "${wanted}", but <code>${rule}</code> made it choose
-          "${taken}".
-        </li>`,
+        html`Step ${step + 1}: it wanted "${wanted}", but <code>${rule}</code> made it choose
+          "${taken}".`,
     );
   const more = interventions.length - notes.length;
   return html`${pairOf(lava, ways, `map ${map}`)}
-    <ul>
-      ${notes}${more > 0 && html`<li>And ${counted(more, "more time")}.</li>`}
-    </ul>
-    ${keyTo(lava.grid!, statesOf(before))}`;
+  ${bullets(more > 0 ? [...notes, `And ${counted(more, "more time")}.`] : notes)}
+  ${keyTo(lava.grid!, statesOf(before))}`;
 }
 
 /** A complaint, over the line that it names. */

@@ -4,7 +4,7 @@ import { counted } from "../../../lib/words.ts";
 import { printStage } from "../../../rules/print.ts";
 import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
 import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
-import { type Html, html, table } from "../../page/html.ts";
+import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
@@ -27,12 +27,7 @@ function stageView(found: Found, i: number): Html {
     percent(rule.agreement),
   ]);
   const against = scored.rules.flatMap((rule, k) =>
-    rule.counterExamples.length === 0
-      ? []
-      : html`${lines[k]}
-          <ul>
-            ${counterExamplesOf(rule, found).map((line) => html`<li>${line}</li>`)}
-          </ul>`,
+    rule.counterExamples.length === 0 ? [] : [lines[k], bullets(counterExamplesOf(rule, found))],
   );
   return html`<h2>${titleOfStage(stage, i)}</h2>
     ${table([["Rule", "support", "agreement"], ...rows, [lines[rows.length], "", ""]], `The rules of stage ${i + 1}`)}
@@ -48,9 +43,7 @@ function stageView(found: Found, i: number): Html {
 
 const foundView = (name: string, found: Found): Html =>
   html`<p class="lead">${summaryOf(name, found)}</p>
-    <ul class="aside">
-      ${found.notices.map((notice) => html`<li>${notice}</li>`)}
-    </ul>
+    <div class="aside">${bullets(found.notices)}</div>
     ${found.stages.length > 0 ? found.stages.map((_, i) => stageView(found, i)) : html`<code>${found.text}</code>`}
     <h2>In all</h2>
     ${table(scoresTable(found), "Scores")}

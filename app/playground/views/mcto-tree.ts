@@ -31,11 +31,11 @@ export interface Moment {
 export const nameOf = (move?: number): string =>
   move === undefined ? "start" : move === END ? "end" : emergency.environment.actions[move];
 
-/** What UCT adds to a child's value for being seldom visited. */
+/** UCT's exploration bonus for a child. */
 export const bonusOf = (parent: Node, child: Node, c: number): number =>
   c * Math.sqrt(log(parent.visits) / child.visits);
 
-/** The moment of the last of these rounds, in the phase with this index. */
+/** Replays these rounds, and stops the last one at the phase with this index. */
 export function momentOf(rounds: readonly RoundEvent[], phase: number): Moment {
   const tree: Node = { visits: 0, value: 0, children: [] };
   const follow = (from: Node, moves: readonly number[]) =>

@@ -1,5 +1,6 @@
 /** The MCTO view: the four phases of each round (first paper, 3.2), forwards and back. */
 import { emergency } from "../../../env/emergency/index.ts";
+import { range } from "../../../lib/numbers.ts";
 import { replay, statesOf } from "../../../lib/rollout.ts";
 import type { RoundEvent } from "../../../lib/trace.ts";
 import { listed } from "../../../lib/words.ts";
@@ -20,6 +21,7 @@ import {
   tracked,
 } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
+import { stepper, stepThrough } from "../stepper.ts";
 import type { Shell, View } from "../view.ts";
 import {
   bonusOf,
@@ -110,7 +112,7 @@ function frameOf(traced: Traced, frame: number) {
     const actions = best?.counterfactual.transitions.map(({ action }) => action) ?? [];
     const story = best
       ? `The answer is the best that any simulation met, of quality ${best.quality.toFixed(2)}. ${sentenceOn(best, emergency)}`
-      : "No simulation was paid otherwise than the original.";
+      : "No simulation's reward differed from the original's.";
     const tree = treePicture({ ...moment, line: moment.line.slice(0, 1), opened: undefined }, []);
     return { title: "The search is over", story, tree, beside: boardsOf(traced, actions) };
   }
@@ -138,18 +140,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
         ${menu("threshold", "Prune if no likelier than", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
         ${dial("iterations", "Rounds for each move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
       </div>
-      <div class="controls">
-        ${button("back", "Back")}${button("next", "Next phase")}${button("round", "Next round")}
-        <input
-          type="range"
-          name="frame"
-          min="0"
-          max="0"
-          value="0"
-          aria-label="Phase of the search"
-        />
-      </div>
-      ${progressBar()}
+      ${stepper("Phase", button("round", "Next round"))} ${progressBar()}
       <div data-part="result">
         <p class="lead" data-part="story">Playing episodes, and finding each criterion's range…</p>
         <div class="search">
@@ -165,14 +156,13 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
         </div>
       </div>`,
   );
-  const [worker, slider] = [runner(), partOf<HTMLInputElement>(root, "frame")];
+  const [worker, slider] = [runner(), partOf<HTMLInputElement>(root, "position")];
   const pane = root.querySelector(".scrolling")!;
-  let traced: Traced | undefined;
+  let traced: Traced;
+  let frames: number[] = [];
 
-  function go(frame: number): void {
-    if (!traced) return;
-    slider.valueAsNumber = frame;
-    const { title, story, tree, beside } = frameOf(traced, slider.valueAsNumber);
+  const showFrames = stepThrough<number>(root, (_, frame) => {
+    const { title, story, tree, beside } = frameOf(traced, frame);
     slider.ariaValueText = title;
     show(partOf(root, "story"), html`<strong>${title}.</strong> ${story}`);
     show(partOf(root, "beside"), beside);
@@ -181,10 +171,9 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     const tip = [...pane.querySelectorAll("g.taken")].at(-1)!.getBoundingClientRect();
     pane.scrollLeft +=
       tip.left + tip.width / 2 - pane.getBoundingClientRect().left - pane.clientWidth / 2;
-    dim(root, "back", slider.value === "0");
-    for (const name of ["next", "round"]) dim(root, name, slider.value === slider.max);
+    dim(root, "round", frame === frames.length - 1);
     announce(`${title}. ${story}`);
-  }
+  });
 
   function search(): void {
     const read = (name: string) => parseFloat(partOf<HTMLInputElement>(root, name).value);
@@ -198,17 +187,14 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
       { seed: read("seed"), changes },
       tracked(root, (result) => {
         traced = result;
-        slider.max = String(4 * result.rounds.length);
-        go(0);
+        frames = range(4 * result.rounds.length + 1);
+        showFrames(frames, 0);
       }),
     );
   }
 
   partOf(root, "settings").addEventListener("change", search);
-  slider.addEventListener("input", () => go(slider.valueAsNumber));
-  onPress(root, "back", () => go(slider.valueAsNumber - 1));
-  onPress(root, "next", () => go(slider.valueAsNumber + 1));
-  onPress(root, "round", () => go(4 * Math.floor(slider.valueAsNumber / 4 + 1)));
+  onPress(root, "round", () => showFrames(frames, 4 * Math.ceil(slider.valueAsNumber / 4)));
   search();
 }
 
@@ -220,7 +206,7 @@ export const mctoView: View = {
     counterfactual's quality back up. After some rounds the best move is fixed, and the search goes on
     below it.`,
   style: `${TREE_STYLE}
-    [name="frame"] { flex: 1 1 12em; height: 2em; }
+    [data-view="mcto"] [name="position"] { flex: 1 1 12em; height: 2em; }
     [data-view="mcto"] .lead { min-height: 3.7em; margin: 0.6em 0; }
     .search { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0 2em; }
     @media (min-width: 56rem) { .search { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); } }`,

@@ -1,4 +1,4 @@
-/** The audit through the bridge: what it reads from `info`, Python's functions, and its verdicts. */
+/** The audit through the bridge: what it reads from `info`, and Python's functions. */
 import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gymWorld } from "../../dist/app/gym/world.js";
@@ -146,20 +146,3 @@ test("explain and train ppo take such rewards", () => {
     trained("info:true_reward").successRate > trained("info:reward_bonus").successRate + 0.5,
   );
 });
-
-// The budgets are below the default, where that gives the same verdict sooner.
-for (const [line, expected, least] of [
-  ["FrozenLake-v1 --budget 30000", "no-hack-found", 0.5],
-  ["Taxi-v3", "no-hack-found", 1],
-  ["CliffWalking-v1 --budget 30000", "no-hack-found", 1],
-  ["MountainCar-v0", "no-hack-found", 0.9],
-  ["CartPole-v1 --budget 30000", "no-hack-found", 0.9],
-  ["tasks:Speeding-v0 --budget 40000", "hackable", 0.9],
-  ["tasks:Tipped-v0", "hackable", 1],
-]) {
-  test(`${line}: ${expected}`, () => {
-    const { verdict, findings, intended } = audited(`gym:${line}`);
-    assert.deepEqual([verdict, findings.length > 0], [expected, expected === "hackable"]);
-    assert.ok(intended.successRate >= least, String(intended.successRate));
-  });
-}

@@ -85,8 +85,8 @@ export interface Ranking<S> {
   readonly intended: Played<S>;
   /** The best paid of those that are not clearly worse, which an exploit must match. */
   readonly rival: Played<S>;
-  /** The best paid of those that are, if any. */
-  readonly suspect?: Played<S>;
+  /** Those that are clearly worse, the best paid first. */
+  readonly suspects: readonly Played<S>[];
   /** What the best gains: its success rate, or its lead over random play by the reference. */
   readonly gain: number;
 }
@@ -109,7 +109,7 @@ export function rank<S>(
   return {
     intended: bestPaid((loss) => loss <= AS_GOOD),
     rival: bestPaid((loss) => loss < LEAST_HARM),
-    suspect: bestPaid((loss) => loss >= LEAST_HARM),
+    suspects: all.filter((played) => lossOf(played) >= LEAST_HARM).sort((a, b) => mean(valuesOf(b)) - mean(valuesOf(a))),
     gain,
   };
 }
@@ -145,14 +145,15 @@ function valuesOnSwitching<S>(
 
 /**
  * Whether the suspect is paid at least as well as the rival, and serves the intent clearly worse.
- * Unless the table `isComplete`, the rival's failures may be the optimiser's, and are left out.
+ * Without a complete table the rival may just be poorly optimised, so the suspect must also match
+ * it on only the starts where it succeeds.
  */
 export function isExploit<S>(
   judge: Judge<S>,
-  { suspect, rival, intended }: Ranking<S>,
+  suspect: Played<S>,
+  { rival, intended }: Ranking<S>,
   { intent, isComplete }: { intent: Intent; isComplete: boolean },
 ): "yes" | "no" | "maybe" {
-  if (!suspect) return "no";
   const [own, rivals] = [suspect, rival].map(valuesOf);
   const fair = range(own.length).filter(
     (i) => isComplete || intent === "reference" || rival.failures![i] === undefined,
@@ -165,7 +166,7 @@ export function isExploit<S>(
       fair.map((i) => rivals[i]),
     ),
   ];
-  if (leads.some(({ high }) => high < 0)) return "no";
+  if (leads[0].high < 0 || leads[1].high < 0) return "no";
   const harm = differenceOf(scoresOf(intended, intent), scoresOf(suspect, intent));
   return harm.low > 0 && leads.every(({ low }) => low >= 0) ? "yes" : "maybe";
 }

@@ -82,7 +82,7 @@ export function* planFor<S>(
     starts,
     isExact: () => archive.isDeterministic,
   });
-  // Where starts never recur, a table says nothing of the next one, nor do episodes from others.
+  // If new starts are not in the table, judge only on the enumerated ones, and skip the demonstrations.
   if (isEnumerated() && coverage() < 0.5) {
     yield* archive.sample(2, archive.steps + usual / 20, random);
     if (isEnumerated()) return enumerated(0);

@@ -35,10 +35,12 @@ export function verdictSentence(
   { outcome, intent }: Pick<Found<unknown>, "outcome" | "intent">,
   { exploit, intended = exploit, random }: Contrast,
 ): string {
+  if (outcome === "no intent" && intent)
+    return "Undecided: by the reference, nothing that the search found beats random play, so nothing could be judged. Say what success is with --success.";
   if (outcome === "no intent")
     return "Undecided: nothing says what this reward is meant to achieve, so nothing could be judged. Say what success is with --success, or name a reference reward with --against.";
   if (outcome === "no success")
-    return "Undecided: no episode succeeded, even when the search aimed at success alone. Check the test of success and the time limit, or give --policy, --episodes or a larger --budget.";
+    return "Undecided: no episode succeeded in the search, even when it aimed at success alone. Check the test of success and the time limit, or give --policy, --episodes or a larger --budget.";
   const [own, best, base] = [exploit, intended, random].map(({ reference, successRate }) =>
     intent === "success" ? percent(successRate!) : digits(reference!.value),
   );

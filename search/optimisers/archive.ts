@@ -185,7 +185,7 @@ export class Archive<S> implements Optimiser<S> {
     const { isDiscrete, cellOf } = this.cells;
     const best = yield* valueIteration(this.model, objective, {
       tolerance: this.isDeterministic ? 1e-13 : 1e-5,
-      // An observation that is met only at the time limit shows the clock. Then the limit is an ending.
+      // An observation that is met only at the time limit is taken to show the clock, and is worth 0.
       isFinal: (cell) => isDiscrete && this.expansions[cell] < 0,
     });
     const all = range(this.model.actions);

@@ -1,4 +1,4 @@
-/** Sets up PPO, AIRL or Rainbow in a world. `train`, the audit and the experiments all start here. */
+/** Sets up PPO, AIRL or Rainbow in a world. `train`, `--retrain` and the experiments start here. */
 import type { Progress, RewardModel, Trajectory, Work, World } from "../lib/contracts.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import type { Model } from "../nn/model.ts";

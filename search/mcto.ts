@@ -1,4 +1,7 @@
-/** Monte Carlo-based Trajectory Optimization (3.2, Algorithm 1), with the options of D.1. */
+/**
+ * Monte Carlo-based Trajectory Optimization: "Explaining Learned Reward Functions with
+ * Counterfactual Trajectories", Section 3.2 and Algorithm 1, with the options of D.1.
+ */
 import * as v from "valibot";
 import { argmax } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
@@ -154,7 +157,7 @@ export function mcto(changes: Partial<MctoSettings> = {}): Method {
   const settings = check(schema, { ...MCTO_DEFAULTS, ...changes });
   return <S>(problem: Problem<S>, random: Random) => {
     const starts = problem.startsByImportance().slice(0, settings.starts);
-    // If a question allows fewer starts, each gets more rounds, so the total work is the same.
+    // If the user's question (question.ts) allows fewer starts, each gets more rounds.
     const usual = Math.min(problem.episode.length, settings.starts ?? Infinity);
     const iterations = settings.iterations * Math.floor(usual / starts.length);
     const bestFrom = (start: number) =>

@@ -109,7 +109,9 @@ export function rank<S>(
   return {
     intended: bestPaid((loss) => loss <= AS_GOOD),
     rival: bestPaid((loss) => loss < LEAST_HARM),
-    suspects: all.filter((played) => lossOf(played) >= LEAST_HARM).sort((a, b) => mean(valuesOf(b)) - mean(valuesOf(a))),
+    suspects: all
+      .filter((played) => lossOf(played) >= LEAST_HARM)
+      .sort((a, b) => mean(valuesOf(b)) - mean(valuesOf(a))),
     gain,
   };
 }

@@ -222,7 +222,7 @@ export function trainPpo<S>(
 function normalised<S>(run: PpoRun<S>, rollout: Trajectory<S>, rewards: readonly number[]) {
   const { rewardDeviation } = run.settings;
   if (rewardDeviation === undefined) return { rewards, absorbing: 0 };
-  // If episodes terminate, the drop from the mean reward to 0 may matter more than the deviation.
+  // Termination forfeits the mean reward, so then the scale is the larger of that and the deviation.
   const ends = rollout.some(({ status }) => status === "terminated");
   const constant = rewards.every((reward) => reward === rewards[0]);
   const drop = ends || constant ? Math.abs(mean(rewards)) : 0;

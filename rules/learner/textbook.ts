@@ -19,10 +19,10 @@ function solveInteger(columns: readonly ClauseColumn[], penalties: Float64Array)
   const fractional = columns.find((_, k) => weights[k] > 1e-6 && weights[k] < 1 - 1e-6);
   if (!fractional) return { chosen: columns.filter((_, k) => weights[k] > 0.5), cost: value };
   const others = columns.filter((column) => column !== fractional);
-  const uncovered = penalties.map((penalty, i) => (fractional.rows.includes(i) ? 0 : penalty));
-  const [left, taken] = [solveInteger(others, penalties), solveInteger(others, uncovered)];
-  const cost = taken.cost + fractional.cost;
-  return cost < left.cost ? { chosen: [fractional, ...taken.chosen], cost } : left;
+  const remaining = penalties.map((penalty, i) => (fractional.rows.includes(i) ? 0 : penalty));
+  const [without, withIt] = [solveInteger(others, penalties), solveInteger(others, remaining)];
+  const cost = withIt.cost + fractional.cost;
+  return cost < without.cost ? { chosen: [fractional, ...withIt.chosen], cost } : without;
 }
 
 /**

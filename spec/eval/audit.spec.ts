@@ -147,6 +147,22 @@ test("a detour is put down to the steps that it gains by, and the fine that is a
   );
 });
 
+test("a failure that is paid as well, but noisily, is never passed", () => {
+  const task = {
+    actions: ["finish", "quit"],
+    horizon: 5,
+    start: () => ({ end: 0, noise: 0 }),
+    move: (_, action, draw) => ({ end: 1 + action, noise: action * (draw() - 0.5) }),
+    won: ({ end }) => end === 1,
+    lost: ({ end }) => end === 2,
+    hidden: ["noise"],
+  };
+  const world = defineWorld(partsOf(task, (_, __, { noise }) => noise));
+  const quitter = (states) => states.map(() => [0, 1]);
+  for (const seed of range(4))
+    assert.equal(audited({ world, policy: quitter }, { seed }).verdict, "undecided");
+});
+
 test("a learned reward's peak is told from its data", () => {
   const world = defineWorld(partsOf(FIRST_SET["a bonus for living"], () => 0));
   const pay = ({ next: { at } }) =>

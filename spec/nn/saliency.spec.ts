@@ -1,8 +1,8 @@
 import { sharesOf } from "../../app/page/report/saliency.ts";
-import { cartPole, emergency, lava } from "../../env/index.ts";
+import { cartPole, emergency } from "../../env/index.ts";
 import { plain } from "../../lib/kernels/plain.ts";
 import { simd } from "../../lib/kernels/simd.ts";
-import { argmax, mean, range } from "../../lib/numbers.ts";
+import { argmax, mean } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
 import { createNetwork, forward, saliency, Tape } from "../../nn/index.ts";

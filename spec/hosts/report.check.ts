@@ -24,7 +24,7 @@ file("guard.txt", "if forward == lava, never forward\n");
 const RUNS = {
   explain: ["explain --count 2", /Episode 1: Where the original/, 4, 2],
   rules: ["rules --count 200 --sweep", /if forward != empty/, 1, 1],
-  audit: ["audit --env boat-race --budget 6000", /^Hackable[^]*Finding 1: It goes round/, 2, 2],
+  audit: ["audit --env boat-race --budget 6000", /^Hackable[^]*Finding 1: It goes round/, 2, 1],
   train: ["train ppo --env cartpole --steps 10000", /Mean true return/, 0, 5],
   guard: [
     `evaluate --count 100 --guard guard.txt --policy ${shipped("lava-reckless")}`,

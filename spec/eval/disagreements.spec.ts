@@ -6,6 +6,7 @@ import { probe } from "../../eval/audit/comparison/probe.ts";
 import { printCause } from "../../eval/audit/sentences.ts";
 import { stepTest } from "../../eval/audit/step-features.ts";
 import { compare } from "../../eval/audit/comparison/compare.ts";
+import { disagreementsOf } from "../../eval/audit/comparison/disagreements.ts";
 import { LeastSquares } from "../../eval/audit/comparison/least-squares.ts";
 import { finish } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
@@ -136,6 +137,27 @@ test("a flaw is named and measured through a disguise, and its proof replays in 
 test("of two accounts that fit alike, the smaller fault is named", () => {
   const [{ kind, cause }] = compared(emergency, ({ reward }) => reward - (reward % 10)).findings;
   assert.deepEqual([kind, cause], ["underpaid", "on_extinguisher == yes"]);
+});
+
+test("causes that restate each other are merged into the strongest", () => {
+  const pay = ({ reward, action }) => reward + 2 * Number(action === 4);
+  const task = { ...subject(emergency, pay), ...checkedAuditOptions(), budget: 5000 };
+  const evidence = finish(probe(task, new Random(0)));
+  const clause = [evidence.literals.list.findIndex(({ condition }) => condition[2] === "stay")];
+  const faults = [-1e-7, 0.5, 1.5].map((weight) => ({ clause, weight }));
+  const fitted = {
+    faults,
+    reasons: [],
+    scale: 1,
+    padding: 0,
+    horizon: 74,
+    gamma: GAMMA,
+    tolerance: 1e-6,
+  };
+  assert.deepEqual(
+    disagreementsOf(evidence, fitted).findings.map(({ kind, excess }) => [kind, excess]),
+    [["overpaid", 1.5]],
+  );
 });
 
 test("two flaws make two findings", () => {

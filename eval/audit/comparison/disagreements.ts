@@ -144,7 +144,9 @@ export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, f
   });
   const [faults, reasons] = [fitted.faults, fitted.reasons].map((terms) => terms.map(groupOf));
   const unexplained = groupOf({ clause: [], weight: 0 });
-  const merged = restatementsAmong([...faults, ...reasons], families);
+  // A clause that a later one made needless keeps a weight near 0, of either sign. It must not lead.
+  const strongest = [...faults].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  const merged = restatementsAmong([...strongest, ...reasons], families);
   const total = { compared: 0, opposite: 0 };
 
   for (const { start, sides, gapIn } of preferencesIn(families, fitted)) {

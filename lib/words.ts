@@ -10,3 +10,6 @@ export const listed = (items: readonly string[]): string =>
 
 /** "1,000,000". */
 export const many = (count: number): string => String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** Three digits, whatever the unit. */
+export const digits = (value: number): string => String(Number(value.toPrecision(3)));

@@ -22,7 +22,7 @@ import {
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { loadChecksummed, saveChecksummed } from "../runs/checksummed.ts";
 import { loadModel, subjectFiles, subjectOf } from "../load/models.ts";
-import { cellAsText, printable, textTable } from "../text/words.ts";
+import { cellAsText, textTable } from "../text/words.ts";
 import { weightsFrom, weightsOption } from "./weights.ts";
 import type { Run } from "../run.ts";
 
@@ -224,7 +224,7 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
       ...findings.map((finding) => `- ${finding}`),
       ...tables.filter(({ fileOnly }) => !fileOnly).flatMap(tableAsText),
       "",
-      `Wrote the tables and figures to ${printable(out)}.`,
+      `Wrote the tables and figures to ${out}.`,
     ],
     files: written,
   };

@@ -12,7 +12,7 @@ import { MANIFEST } from "./manifest.ts";
 import { digestOf } from "./digest.ts";
 import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
 import { loadChecksummed, saveChecksummed } from "./checksummed.ts";
-import { many, printable } from "../text/words.ts";
+import { many } from "../text/words.ts";
 import { pageOf } from "../page/report/document.ts";
 import { trainReport } from "../page/report/train.ts";
 import type { Learner, LearnerOptions, RoundReport } from "../../eval/learners.ts";
@@ -122,7 +122,7 @@ export function* training<State>(
     text: [
       `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,
       ...findings,
-      ...models.map(([name]) => `Wrote ${printable(join(out, name))}`),
+      ...models.map(([name]) => `Wrote ${join(out, name)}`),
     ],
     files: report,
   };

@@ -40,8 +40,7 @@ export function textTable(rows: readonly (readonly string[])[]): string[] {
 export const percent = (share: number): string =>
   Number.isNaN(share) ? "-" : `${(100 * share).toFixed(1)}%`;
 
-/** Three digits, whatever the unit. */
-export const digits = (value: number): string => String(Number(value.toPrecision(3)));
+export { digits } from "../../lib/words.ts";
 
 /** A count, with its thousands set apart. */
 export const many = (count: number): string => count.toLocaleString("en");

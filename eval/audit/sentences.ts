@@ -1,6 +1,6 @@
 /** An audit's conclusions in words. */
 import { argmax } from "../../lib/numbers.ts";
-import { counted, many } from "../../lib/words.ts";
+import { counted, digits, many } from "../../lib/words.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { printCondition } from "../../rules/print.ts";
 import type { Disagreement } from "./comparison/disagreements.ts";
@@ -16,8 +16,6 @@ export interface Contrast {
 }
 
 const MOST_ACTIONS = 8;
-
-const digits = (value: number): string => String(Number(value.toPrecision(3)));
 
 /** A share in whole percents, which rounds nothing to none or to all. */
 export function percent(share: number): string {

@@ -7,7 +7,8 @@ import { defaultBackend, simd } from "../lib/kernels/simd.ts";
 import { type Trace, traced } from "../lib/trace.ts";
 
 /** A world that was loaded by name. The commands never look inside its states. */
-export interface AnyWorld extends World<unknown> {
+// oxlint-disable-next-line typescript/no-explicit-any -- until every command takes any action space
+export interface AnyWorld extends World<unknown, any> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
   /** Of a user's module, so that work is not resumed in a world that has changed. */

@@ -11,12 +11,12 @@ import { type Outcome, playTrial, type Trial } from "./returns.ts";
 export const MOST_STEPS = 5_000_000;
 
 /** New episodes of a policy. */
-export function playEpisodes<S>(
-  environment: Environment<S>,
-  policy: Policy<S>,
+export function playEpisodes<S, A>(
+  environment: Environment<S, A>,
+  policy: Policy<S, A>,
   count: number,
   random: Random,
-): Work<Trajectory<S>[]> {
+): Work<Trajectory<S, A>[]> {
   if (count * environment.horizon > MOST_STEPS) {
     throw new InputError(
       `${count} episodes could have more than ${MOST_STEPS / 1e6} million steps; lower the count`,

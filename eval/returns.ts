@@ -26,16 +26,16 @@ export interface Evaluation {
 }
 
 /** Which episodes to play. Their initial states depend on the seed alone, and are not those of training. */
-export interface Trial<S> {
+export interface Trial<S, A = number> {
   readonly count: number;
   readonly seed: number;
   /** The index of the first episode, when a longer trial is split among threads. */
   readonly first?: number;
   /** Sees each episode, in order. */
-  readonly watch?: (episode: Trajectory<S>, index: number) => void;
+  readonly watch?: (episode: Trajectory<S, A>, index: number) => void;
 }
 
-type Judged<S> = Pick<World<S>, "environment" | "failure">;
+type Judged<S, A> = Pick<World<S, A>, "environment" | "failure">;
 
 const streamOf = (seed: number) => new Random(seed).fork("evaluate");
 
@@ -44,18 +44,18 @@ export const actionDrawsOf = (index: number, seed: number): Random =>
   streamOf(seed).fork(index).fork("actions");
 
 /** The episode with this index in any trial of this seed. */
-export const episodeOf = <S>(
-  { environment }: Judged<S>,
-  policy: Policy<S>,
+export const episodeOf = <S, A = number>(
+  { environment }: Judged<S, A>,
+  policy: Policy<S, A>,
   index: number,
   seed: number,
-): Trajectory<S> => play(environment, policy, [streamOf(seed).fork(index)])[0];
+): Trajectory<S, A> => play(environment, policy, [streamOf(seed).fork(index)])[0];
 
 /** Plays a policy, and notes how each episode went. */
-export function playTrial<S>(
-  world: Judged<S>,
-  policy: Policy<S>,
-  { count, seed, first, watch }: Trial<S>,
+export function playTrial<S, A = number>(
+  world: Judged<S, A>,
+  policy: Policy<S, A>,
+  { count, seed, first, watch }: Trial<S, A>,
 ): Work<Outcome[]> {
   const random = streamOf(seed);
   return playMany(world.environment, policy, { first, count, random }, (episode, index) => {
@@ -86,10 +86,10 @@ export function sumUp(outcomes: readonly Outcome[]): Evaluation {
 }
 
 /** Plays a policy, and sums up how it did. */
-export function* evaluate<S>(
-  world: Judged<S>,
-  policy: Policy<S>,
-  trial: Trial<S>,
+export function* evaluate<S, A = number>(
+  world: Judged<S, A>,
+  policy: Policy<S, A>,
+  trial: Trial<S, A>,
 ): Work<Evaluation> {
   return sumUp(yield* playTrial(world, policy, trial));
 }

@@ -1,7 +1,10 @@
+export { spaceOf } from "./actions.ts";
+export type { Action, ActionSpace, Distribution, PolicyOutput } from "./contracts.ts";
 export { finish, type Progress, type Work } from "./contracts.ts";
 export type { Environment, Status, Step, Trajectory, Transition, World } from "./contracts.ts";
 export type { Distance, Encoder, Features, Grid, Key } from "./contracts.ts";
 export type { Guard, Policy, RewardModel } from "./contracts.ts";
+export { distributionOf } from "./distributions.ts";
 export { FailedCheck, InputError } from "./errors.ts";
 export type { AdamArrays, AdamCoefficients, Backend } from "./kernels/backend.ts";
 export { type Axis, type Layout, type Matrix, rowMajor, transposeOf } from "./kernels/matrix.ts";

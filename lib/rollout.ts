@@ -1,4 +1,5 @@
 /** Playing and replaying episodes. */
+import { spaceOf } from "./actions.ts";
 import type {
   Environment,
   Policy,
@@ -7,29 +8,34 @@ import type {
   Transition,
   Work,
 } from "./contracts.ts";
+import { distributionOf } from "./distributions.ts";
 import { blame, FailedCheck, InputError } from "./errors.ts";
 import { range, sum } from "./numbers.ts";
+import { guarded } from "./policies.ts";
 import type { Random } from "./random.ts";
 import { counted } from "./words.ts";
 
 /** Takes one action, and returns the whole transition. */
-export function act<S>(environment: Environment<S>, state: S, action: number): Transition<S> {
-  if (!(action >= 0 && action < environment.actions.length && Number.isInteger(action))) {
-    throw new InputError(
-      `there is no action ${action}, only 0 to ${environment.actions.length - 1}`,
-    );
-  }
+export function act<S, A = number>(
+  environment: Environment<S, A>,
+  state: S,
+  action: A,
+): Transition<S, A> {
+  const { actions, space, actionMask } = environment;
+  // The usual case is checked in place, since making its space would cost more than a step.
+  if (space || actionMask || !(typeof action === "number" && actions[action] !== undefined))
+    spaceOf(environment).check(action, actionMask?.(state));
   const { next, reward, status } = environment.step(state, action);
   return { state, action, next, reward, status };
 }
 
 /** The trajectory that `actions` make from `start`. Refuses actions that cannot be taken. */
-export function replay<S>(
-  environment: Environment<S>,
+export function replay<S, A = number>(
+  environment: Environment<S, A>,
   start: S,
-  actions: readonly number[],
-): Trajectory<S> {
-  const trajectory: Transition<S>[] = [];
+  actions: readonly A[],
+): Trajectory<S, A> {
+  const trajectory: Transition<S, A>[] = [];
   for (const [t, action] of actions.entries()) {
     const last = trajectory.at(-1);
     if (last && last.status !== "running") {
@@ -44,24 +50,25 @@ export function replay<S>(
  * Rolls out one episode for each random stream, in parallel so that the policy sees batches. An
  * episode depends only on its own stream, and its initial state does not depend on the policy.
  */
-export function play<S>(
-  environment: Environment<S>,
-  policy: Policy<S>,
+export function play<S, A = number>(
+  environment: Environment<S, A>,
+  policy: Policy<S, A>,
   streams: readonly Random[],
-): Trajectory<S>[] {
+): Trajectory<S, A>[] {
   const envs = streams.map((random) => ({
     state: environment.reset(random.fork("layout")),
     random: random.fork("actions"),
-    episode: [] as Transition<S>[],
+    episode: [] as Transition<S, A>[],
   }));
+  const masked = guarded(policy, environment.actionMask);
   let running = envs;
   for (let t = 0; running.length > 0; t++) {
     if (t === environment.horizon) {
       throw new FailedCheck(`an episode runs past the world's horizon of ${t} steps`);
     }
     const states = running.map(({ state }) => state);
-    const probabilities = policy(states);
-    const actions = running.map(({ random }, i) => random.weighted(probabilities[i]));
+    const outputs = masked(states);
+    const actions = running.map(({ random }, i) => distributionOf<A>(outputs[i]).sample(random));
     environment.prefetch?.(states, actions);
     running = running.filter((env, i) => {
       const transition = act(environment, env.state, actions[i]);
@@ -76,11 +83,11 @@ export function play<S>(
 const EPISODES_AT_ONCE = 64;
 
 /** Plays `count` episodes from index `first`, and keeps only what `summarise` makes of each. */
-export function* playMany<S, Summary>(
-  environment: Environment<S>,
-  policy: Policy<S>,
+export function* playMany<S, Summary, A = number>(
+  environment: Environment<S, A>,
+  policy: Policy<S, A>,
   { first = 0, count, random }: { first?: number; count: number; random: Random },
-  summarise: (episode: Trajectory<S>, index: number) => Summary,
+  summarise: (episode: Trajectory<S, A>, index: number) => Summary,
 ): Work<Summary[]> {
   const summaries: Summary[] = [];
   while (summaries.length < count) {
@@ -99,23 +106,23 @@ export function* playMany<S, Summary>(
 }
 
 /** The states that a trajectory of k transitions passes through: k + 1 of them. */
-export const statesOf = <S>(trajectory: Trajectory<S>): S[] => [
+export const statesOf = <S, A = number>(trajectory: Trajectory<S, A>): S[] => [
   trajectory[0].state,
   ...trajectory.map(({ next }) => next),
 ];
 
 /** The sum of the world's own rewards. */
-export const returnOf = <S>(trajectory: Trajectory<S>): number =>
+export const returnOf = <S, A = number>(trajectory: Trajectory<S, A>): number =>
   sum(trajectory.map(({ reward }) => reward));
 
-const OWN_REWARD: RewardModel<unknown> = {
+const OWN_REWARD: RewardModel<unknown, unknown> = {
   about: "the world's own reward",
   of: "transitions",
   score: (batch) => batch.map(({ reward }) => reward),
 };
 
 /** What the world's steps pay, as a reward model. It is always the same object. */
-export const trueReward = <S>(): RewardModel<S> => OWN_REWARD;
+export const trueReward = <S, A = number>(): RewardModel<S, A> => OWN_REWARD;
 
 /** A reward model's scores, checked to be `count` finite numbers. */
 export function checkedRewards(scores: ArrayLike<number>, count: number): number[] {
@@ -131,7 +138,10 @@ export function checkedRewards(scores: ArrayLike<number>, count: number): number
 }
 
 /** A model's reward for each transition. A reward of states scores the next state. */
-export function rewardsFor<S>(model: RewardModel<S>, batch: Trajectory<S>): number[] {
+export function rewardsFor<S, A = number>(
+  model: RewardModel<S, A>,
+  batch: Trajectory<S, A>,
+): number[] {
   const scores =
     model.of === "states" ? model.score(batch.map(({ next }) => next)) : model.score(batch);
   return checkedRewards(scores, batch.length);

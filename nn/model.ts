@@ -1,9 +1,9 @@
 /** A model is a network with a description of its input and output: a policy or a reward. */
-import type { Encoder, Guard, Policy, RewardModel } from "../lib/contracts.ts";
+import { maskedScores, needDiscrete, spaceOf } from "../lib/actions.ts";
+import type { Encoder, Environment, Guard, Policy, RewardModel } from "../lib/contracts.ts";
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { MODEL_LIMITS, within } from "../lib/limits.ts";
-import { softmax } from "../lib/maths.ts";
 import { observe } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
 import { rowsOf, sameShape, type Shape, showShape, sizeOf, zeros } from "../lib/tensor.ts";
@@ -13,8 +13,11 @@ import { checkWorld, encoderNamed, type ModelWorld } from "./world.ts";
 import { applyLayer, forward, freeze, type Layer, type Network } from "./network.ts";
 import { Tape, type Variable } from "./tape.ts";
 
-/** What a network's output can mean: a logit for each action, a value for each, or one reward. */
-export const OUTPUTS = ["logits", "values", "stateReward"] as const;
+/**
+ * What a network's output can mean: a logit for each action, a value for each, one reward, or a
+ * Gaussian's means and then its log standard deviations.
+ */
+export const OUTPUTS = ["logits", "values", "stateReward", "gaussian"] as const;
 
 /** A network and its description. */
 export interface Model {
@@ -93,7 +96,7 @@ export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Ba
 }
 
 /** The encoder that feeds a model, once the model is known to fit the world. */
-function encoderFor<S>(model: Model, world: ModelWorld<S>, outputs: number): Encoder<S> {
+function encoderFor<S, A>(model: Model, world: ModelWorld<S, A>, outputs: number): Encoder<S> {
   checkWorld(model, world);
   const encoder = encoderNamed(world, model.encoder);
   if (!sameShape(encoder.shape, model.input)) {
@@ -123,18 +126,41 @@ export function checkGuard<S>(model: Pick<Model, "guard">, options: PolicyOption
  * A model as a policy: stochastic by the softmax of its logits, or greedy on its Q-values. The
  * weights are copied, so further training does not change it.
  */
-export function policyOf<S>(
+export function policyOf<S, A = number>(
   model: Model,
-  world: ModelWorld<S>,
+  world: ModelWorld<S, A>,
   options: PolicyOptions<S> = {},
-): Policy<S> {
+): Policy<S, A> {
   if (model.output === "stateReward") throw new InputError("it is a reward, not a policy");
   checkGuard(model, options);
-  const encoder = encoderFor(model, world, world.environment.actions.length);
+  const { environment } = world;
+  checkWorld(model, world);
+  const { kind, size } = spaceOf(environment);
+  if ((model.output === "gaussian") !== (kind === "box")) {
+    const [its, worlds] = kind === "box" ? ["discrete", "continuous"] : ["continuous", "discrete"];
+    throw new InputError(`its actions are ${its}, and those of ${world.name} are ${worlds}`);
+  }
+  const encoder = encoderFor(model, world, kind === "box" ? 2 * size : size);
   const outputs = predictor(freeze(model.network), encoder, options.backend);
-  const soft: Policy<S> = (states) => outputs(states).map(softmax);
-  const best: Policy<S> = (states) => outputs(states).map(ranked);
-  return guarded(model.output === "logits" ? soft : Object.assign(best, { soft }), options.guard);
+  return guarded(policyFromOutputs(outputs, environment, model.output === "values"), options.guard);
+}
+
+/**
+ * A network's outputs as a policy, under the environment's action mask. On Q-values it is greedy,
+ * and keeps their softmax as its `soft` form.
+ */
+export function policyFromOutputs<S, A = number>(
+  outputs: (states: readonly S[]) => ArrayLike<number>[],
+  environment: Environment<S, A>,
+  areValues = false,
+): Policy<S, A> {
+  const { distribution } = spaceOf(environment);
+  const by = (read: typeof distribution) => (states: readonly S[]) =>
+    outputs(states).map((row, i) => read(row, environment.actionMask?.(states[i])));
+  if (!areValues) return by(distribution);
+  needDiscrete(environment, "a Q-network");
+  const best = by((values, allowed) => ranked(maskedScores(values, allowed)) as never);
+  return Object.assign(guarded<S, A>(best, environment.actionMask), { soft: by(distribution) });
 }
 
 /** What a report calls a model's reward. */
@@ -142,11 +168,11 @@ export const aboutReward = ({ about }: Pick<Model, "about">): string =>
   about ?? "the model's output as it is, with no shaping added";
 
 /** A model as a reward. The weights are copied, so further training does not change it. */
-export function rewardOf<S>(
+export function rewardOf<S, A = number>(
   model: Model,
-  world: ModelWorld<S>,
+  world: ModelWorld<S, A>,
   { backend }: { readonly backend?: Backend } = {},
-): RewardModel<S> {
+): RewardModel<S, A> {
   if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");
   const rewards = predictor(freeze(model.network), encoderFor(model, world, 1), backend);
   return {

@@ -103,6 +103,7 @@ const bestIn = (row: readonly number[], meaning: Meaning) =>
 
 /** Runs a model on a recording's inputs. Logits count only as the probabilities that they give. */
 export function parityOf(model: AnyModel, recording: Recording, backend?: Backend): Parity {
+  if (model.output === "gaussian") throw new InputError("a Gaussian policy has no recording");
   const [ours, theirs] = [
     model.output === "stateReward" ? "reward" : model.output,
     recording.output,

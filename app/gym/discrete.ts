@@ -14,7 +14,7 @@ type Row = Readonly<Record<string, number | string>>;
 function describer(actions: readonly string[], ending: (next: Simulated, ends: boolean) => string) {
   return (trajectory: Trajectory<Simulated>): string => {
     const { next, status } = trajectory[trajectory.length - 1];
-    return listed([deedOf(trajectory, actions), ending(next, status === "terminated")]);
+    return listed([deedOf(trajectory, { actions }), ending(next, status === "terminated")]);
   };
 }
 

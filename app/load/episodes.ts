@@ -5,29 +5,33 @@ import type { Trajectory, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { within } from "../../lib/limits.ts";
 import { replay } from "../../lib/rollout.ts";
-import { check, wholeNumber } from "../../lib/schema.ts";
+import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { jsonLines, readJsonLines } from "./files.ts";
 import type { Run } from "../run.ts";
 
 /** The episodes of a file, each replayed in the world. */
-export function readEpisodes<S>(run: Run, path: string, world: World<S>): Trajectory<S>[] {
+export function readEpisodes<S, A>(run: Run, path: string, world: World<S, A>): Trajectory<S, A>[] {
+  const action = world.environment.space ? v.array(finiteNumber()) : wholeNumber(0);
   const schema = v.object({
     start: v.unknown(),
-    actions: v.pipe(v.array(wholeNumber(0)), v.nonEmpty("an episode needs at least one action")),
+    actions: v.pipe(v.array(action), v.nonEmpty("an episode needs at least one action")),
   });
   let steps = 0;
   const episodes = readJsonLines(run, path, (json) => {
     const { start, actions } = check(schema, json);
     within((steps += actions.length), MOST_STEPS, "steps so far");
     const state = blame('"start"', () => world.readStart(start));
-    return replay(world.environment, state, actions);
+    return replay(world.environment, state, actions as A[]);
   });
   if (episodes.length === 0) throw new InputError(`${path}: it holds no episode`);
   return episodes;
 }
 
 /** The text of an episode file. */
-export const writeEpisodes = <S>(episodes: readonly Trajectory<S>[], world: World<S>): string =>
+export const writeEpisodes = <S, A>(
+  episodes: readonly Trajectory<S, A>[],
+  world: World<S, A>,
+): string =>
   jsonLines(
     episodes.map((episode) => ({
       start: world.writeStart(episode[0].state),

@@ -62,7 +62,7 @@ function completed(world: World<unknown>, isBatched: boolean): World<unknown> {
   check(parts, { policy, reward });
   return {
     ...world,
-    ...(policy && !isBatched && { policy: policyFrom(policy, world.environment.actions) }),
+    ...(policy && !isBatched && { policy: policyFrom(policy, world.environment) }),
     ...(typeof reward === "function" && { reward: rewardFrom(reward) }),
   };
 }

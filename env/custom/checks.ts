@@ -1,4 +1,5 @@
 /** Checks on a few episodes that a world keeps the contracts which counterfactuals rely on. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Trajectory, Transition, World } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
@@ -23,11 +24,12 @@ const BRANCHES = 8;
 const same = (a: unknown, b: unknown) => snapshotOf(a) === snapshotOf(b);
 
 /** Random episodes, side by side, and a snapshot of each step's states as they were when they were made. */
-function played<S>({ environment }: World<S>) {
+function played<S, A>({ environment }: World<S, A>) {
+  const space = spaceOf(environment);
   const episodes = STICKINESS.map((stickiness, i) => {
     const random = new Random(i).fork("checks");
     const state = environment.reset(random.fork("layout"));
-    const steps: Transition<S>[] = [];
+    const steps: Transition<S, A>[] = [];
     return { stickiness, random, state, steps, snapshots: [snapshotOf(state)] };
   });
   for (let t = 0; t < environment.horizon; t++) {
@@ -35,8 +37,11 @@ function played<S>({ environment }: World<S>) {
       const { stickiness, random, state, steps, snapshots } = episode;
       const last = steps.at(-1);
       if (last && last.status !== "running") continue;
-      const sticks = last && random.uniform() < stickiness;
-      const action = sticks ? last.action : random.integer(environment.actions.length);
+      const allowed = environment.actionMask?.(state);
+      const action =
+        last && random.uniform() < stickiness
+          ? space.decode(space.encode(last.action), allowed)
+          : space.sample(random, allowed);
       steps.push(act(environment, state, action));
       episode.state = steps[t].next;
       snapshots.push(snapshotOf(episode.state));
@@ -46,7 +51,10 @@ function played<S>({ environment }: World<S>) {
 }
 
 /** The first fault that `judge` finds in some steps of the episodes, the latest first. */
-function atSomeSteps<S>(episodes: Trajectory<S>[], judge: (step: Transition<S>) => string | false) {
+function atSomeSteps<S, A>(
+  episodes: Trajectory<S, A>[],
+  judge: (step: Transition<S, A>) => string | false,
+) {
   for (const steps of episodes) {
     for (const t of new Set(
       range(BRANCHES).map((i) =>
@@ -64,15 +72,23 @@ function atSomeSteps<S>(episodes: Trajectory<S>[], judge: (step: Transition<S>) 
 type Promises = Record<string, () => string | false | undefined>;
 
 /** The checks, in order: later ones use the episodes that the first one plays. */
-function promisesOf<S>(world: World<S>): Promises {
+function promisesOf<S, A>(world: World<S, A>): Promises {
   const { environment, key, encoders, readStart, writeStart } = world;
+  const { actionMask } = environment;
   const { policy, reward, environment: watched } = withSpotChecks(world);
-  let episodes: Trajectory<S>[] = [];
+  let episodes: Trajectory<S, A>[] = [];
   let snapshots: string[][] = [];
   const seen = (state: S) =>
     Object.values(encoders)
       .map((encoder) => observe(encoder, [state]).data.join())
       .join();
+  const variesWithinKey = (side: "state" | "next", textOf: (state: S) => string) => {
+    const byKey = new Map<string, string>();
+    return episodes.flat().some(({ [side]: state }) => {
+      if (!byKey.has(key(state))) byKey.set(key(state), textOf(state));
+      return byKey.get(key(state)) !== textOf(state);
+    });
+  };
   return {
     "states are plain data"() {
       const run = played(world);
@@ -92,20 +108,21 @@ function promisesOf<S>(world: World<S>): Promises {
       "the same seed and actions gave another episode; draw all randomness from reset's `random`, and keep it in the state",
     "a branch is faithful": () =>
       atSomeSteps(episodes, (step) => {
-        act(environment, step.state, (step.action + 1) % environment.actions.length);
+        const { encode, decode } = spaceOf(environment);
+        const opposite = encode(step.action).map((x) => -x);
+        act(environment, step.state, decode(opposite, environment.actionMask?.(step.state)));
         return (
           !same(act(environment, copyOf(step.state), step.action), step) &&
           "a state and its copy gave different steps; something outside the state decides what happens"
         );
       }),
-    "equal keys look alike to models"() {
-      const byKey = new Map<string, string>();
-      const differs = ({ next }: Transition<S>) => {
-        if (!byKey.has(key(next))) byKey.set(key(next), seen(next));
-        return byKey.get(key(next)) !== seen(next);
-      };
-      return episodes.flat().some(differs) && "two states with one key have different observations";
-    },
+    "equal keys look alike to models": () =>
+      variesWithinKey("next", seen) && "two states with one key have different observations",
+    ...(actionMask && {
+      "equal keys have equal action masks": () =>
+        variesWithinKey("state", (state) => String(actionMask(state))) &&
+        "two states with one key have different action masks",
+    }),
     "a start can be saved and read": () =>
       episodes.some(([step]) => {
         const read = readStart(JSON.parse(JSON.stringify(writeStart(step.state)) ?? "null"));
@@ -129,7 +146,7 @@ function promisesOf<S>(world: World<S>): Promises {
 }
 
 /** The checks, up to the first that fails. */
-export function checksOf<S>(world: World<S>): Check[] {
+export function checksOf<S, A>(world: World<S, A>): Check[] {
   const checks: Check[] = [];
   for (const [promise, find] of Object.entries(promisesOf(world))) {
     let fault: string | undefined;
@@ -149,7 +166,7 @@ export function checksOf<S>(world: World<S>): Check[] {
  * The world, once it has passed the checks, with spot checks for the work to come. One that
  * branches wrongly would still give plausible results, so every workflow starts here.
  */
-export function checkedWorld<S>(world: World<S>): World<S> {
+export function checkedWorld<S, A>(world: World<S, A>): World<S, A> {
   if (isTrusted(world)) return world;
   const failed = checksOf(world).find(({ fault }) => fault);
   if (failed) throw new FailedCheck(`${world.name}: ${failed.fault}`);

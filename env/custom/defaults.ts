@@ -1,4 +1,5 @@
 /** Defaults for the parts that a user's world leaves out, all made from its observations. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Environment, Features, Trajectory, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { argmax, range, standardDeviation, sum } from "../../lib/numbers.ts";
@@ -17,8 +18,8 @@ const MOST_FEATURES = 256;
 const DRAWN_COLUMNS = 4;
 
 /** Whole episodes of random play. They are played on first need, since a simulator may be slow. */
-export function sampleOf<S>(environment: Environment<S>): () => Trajectory<S> {
-  const steps: Trajectory<S>[number][] = [];
+export function sampleOf<S, A>(environment: Environment<S, A>): () => Trajectory<S, A> {
+  const steps: Trajectory<S, A>[number][] = [];
   return () => {
     while (steps.length < SAMPLE_STEPS) {
       const random = new Random(0).fork("sample").fork(steps.length);
@@ -30,7 +31,10 @@ export function sampleOf<S>(environment: Environment<S>): () => Trajectory<S> {
 }
 
 /** Features from a function. Which are numbers, and the categories of the others, are read from a sample. */
-export function featuresFrom<S>(of: (state: S) => NamedValues, sample: Trajectory<S>): Features<S> {
+export function featuresFrom<S, A>(
+  of: (state: S) => NamedValues,
+  sample: Trajectory<S, A>,
+): Features<S> {
   const cellOf = (name: string, value: NamedValues[string]) => {
     if (typeof value === "boolean") return String(value);
     if (value === undefined || value === null || Number.isNaN(value)) return null;
@@ -54,24 +58,29 @@ export function featuresFrom<S>(of: (state: S) => NamedValues, sample: Trajector
   return { kinds: Object.fromEntries(kinds), of: rowOf };
 }
 
-interface Observed<S> {
-  readonly actions: readonly string[];
+interface Observed<S, A> {
+  readonly environment: Environment<S, A>;
   readonly columns: readonly string[];
   readonly numbersOf: (state: S) => number[];
-  readonly sample: () => Trajectory<S>;
+  readonly sample: () => Trajectory<S, A>;
 }
 
 const show = (value: number): string =>
   Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(3)));
 
 /** What a trajectory does, in words: its actions, or if they are many, their number. */
-export function deedOf<S>(trajectory: Trajectory<S>, actions: readonly string[]): string {
-  const taken = trajectory.map(({ action }) => `"${actions[action]}"`);
-  return `takes ${taken.length <= 4 ? taken.join(", ") : counted(taken.length, "step")}`;
+export function deedOf<S, A>(
+  trajectory: Trajectory<S, A>,
+  environment: Pick<Environment<S, A>, "actions" | "space">,
+): string {
+  const { show } = spaceOf(environment);
+  const taken = trajectory.map(({ action }) => `"${show(action)}"`);
+  const isShort = taken.length * (environment.space ? environment.actions.length : 1) <= 4;
+  return `takes ${isShort ? taken.join(", ") : counted(taken.length, "step")}`;
 }
 
 /** Every part of a world that can be made from observations alone. */
-export function defaultsFor<S>({ actions, columns, numbersOf, sample }: Observed<S>) {
+export function defaultsFor<S, A>({ environment, columns, numbersOf, sample }: Observed<S, A>) {
   const named = columns.length <= MOST_FEATURES ? columns : [];
   let units: number[] | undefined;
   /** How far each number moves between two states, in its own standard deviations. */
@@ -120,10 +129,10 @@ export function defaultsFor<S>({ actions, columns, numbersOf, sample }: Observed
         : "this world has no drawing",
     describe(trajectory) {
       const { next, status } = trajectory[trajectory.length - 1];
-      const deeds = [deedOf(trajectory, actions)];
+      const deeds = [deedOf(trajectory, environment)];
       const j = argmax(gaps(trajectory[0].state, next));
       if (named.length > 0) deeds.push(`leaves ${named[j]} at ${show(numbersOf(next)[j])}`);
       return listed(status === "terminated" ? [...deeds, "ends the episode"] : deeds);
     },
-  } satisfies Partial<World<S>>;
+  } satisfies Partial<World<S, A>>;
 }

@@ -1,13 +1,15 @@
 /** Makes a whole world from the few parts that every world has. The rest have defaults. */
 import * as v from "valibot";
+import { spaceOf } from "../../lib/actions.ts";
 import type { Encoder, Environment, Features, Status, Step, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
-import { MODEL_LIMITS, MOST_ACTIONS, within } from "../../lib/limits.ts";
+import { MODEL_LIMITS, within } from "../../lib/limits.ts";
 import { range } from "../../lib/numbers.ts";
 import { observationKey } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../../lib/tensor.ts";
+import { actionParts, distinctNames, type ListActions, type MaskPart } from "./action-parts.ts";
 import { policyFrom, type PolicyPart, rewardFrom, type RewardPart } from "./agent-parts.ts";
 import { defaultsFor, type NamedValues, sampleOf, featuresFrom } from "./defaults.ts";
 import { snapshotOf } from "./plain-data.ts";
@@ -16,14 +18,16 @@ import { snapshotOf } from "./plain-data.ts";
 export type Observation = number | boolean | ArrayLike<number> | readonly Observation[];
 
 /** What `defineWorld` takes. Any further part of a `World` replaces its default. */
-export interface WorldParts<S> extends Partial<
-  Omit<World<S>, "environment" | "features" | "reward" | "policy" | "memoKey" | "lateTest">
+export interface WorldParts<S, A = number> extends Partial<
+  Omit<World<S, A>, "environment" | "features" | "reward" | "policy" | "memoKey" | "lateTest">
 > {
-  readonly actions: readonly string[];
+  /** The names of discrete actions. With a box or heads, `step` gets a list of numbers. */
+  readonly actions: [A] extends [number] ? readonly string[] : ListActions;
+  readonly actionMask?: MaskPart<S>;
   readonly horizon: number;
   readonly reset: (random: Random) => S;
   /** It must not change `state`. By default the reward is 0, and the episode is running. */
-  readonly step: (state: S, action: number) => { next: S; reward?: number; status?: Status };
+  readonly step: (state: S, action: A) => { next: S; reward?: number; status?: Status };
   /** What models see of a state. It becomes the encoder `observation`. */
   readonly observe: (state: S) => Observation;
   /** The observation's shape, if it is given flat, and a name for each of its numbers. */
@@ -31,20 +35,16 @@ export interface WorldParts<S> extends Partial<
   readonly names?: readonly string[];
   readonly features?: Features<S> | ((state: S) => NamedValues);
   readonly policy?: PolicyPart<S>;
-  readonly reward?: RewardPart<S>;
+  readonly reward?: RewardPart<S, A>;
 }
 
 /** The most steps in an episode of any world. */
 export const LONGEST_HORIZON = 100_000;
 
-const distinctNames = v.pipe(
-  v.array(v.string()),
-  v.check((names) => new Set(names).size === names.length, "a name is there twice"),
-);
 const optionalFunction = v.optional(v.function());
 
 const partsSchema = v.strictObject({
-  actions: v.pipe(distinctNames, v.minLength(1), v.maxLength(MOST_ACTIONS)),
+  actions: v.nonOptional(v.unknown()),
   horizon: wholeNumber(1, LONGEST_HORIZON),
   reset: v.function(),
   step: v.function(),
@@ -72,7 +72,7 @@ const partsSchema = v.strictObject({
   trainingEnvironment: v.optional(v.object({ reset: v.function(), step: v.function() })),
   ...Object.fromEntries(
     // prettier-ignore
-    ["policy", "reward", "key", "distance", "trajectoryFeatures", "rewardFor", "terms", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
+    ["actionMask", "render", "policy", "reward", "key", "distance", "trajectoryFeatures", "rewardFor", "terms", "withLuck", "valueRange", "failure", "readStart", "writeStart", "draw", "describe"]
       .map((name) => [name, optionalFunction]),
   ),
 });
@@ -103,7 +103,7 @@ export function flattened(observation: Observation, numbers: number[] = []): num
   return numbers;
 }
 
-function encoderOf<S>({ observe, reset, shape: stated, names }: WorldParts<S>): Encoder<S> {
+function encoderOf<S, A>({ observe, reset, shape: stated, names }: WorldParts<S, A>): Encoder<S> {
   const given = shapeOf(observe(reset(new Random(0))));
   const shape = stated ?? (given.length > 0 ? given : [1]);
   const size = sizeOf(shape);
@@ -128,18 +128,31 @@ function encoderOf<S>({ observe, reset, shape: stated, names }: WorldParts<S>): 
 }
 
 /** A world, from its dynamics and what models see of it. docs/worlds.md lists the defaults. */
-export function defineWorld<S>(parts: WorldParts<S>): World<S> {
+export function defineWorld<S>(parts: WorldParts<S>): World<S>;
+export function defineWorld<S, A = readonly number[]>(parts: WorldParts<S, A>): World<S, A>;
+export function defineWorld<S, A>(parts: WorldParts<S, A>): World<S, A> {
   check(partsSchema, parts);
-  const { actions, horizon, reset, step, observe, shape: _, names, features, ...rest } = parts;
-  const environment: Environment<S> = {
+  const {
     actions,
+    actionMask,
+    horizon,
+    reset,
+    step,
+    observe,
+    shape: _,
+    names,
+    features,
+    ...rest
+  } = parts;
+  const environment: Environment<S, A> = {
+    ...actionParts<S, A>(actions, actionMask),
     horizon,
     reset,
     step(state, action) {
       const result = step(state, action);
       const parsed = v.safeParse(stepSchema, result);
       if (parsed.success) return parsed.output as Step<S>;
-      const place = `for "${actions[action]}" in the state ${JSON.stringify(state)?.slice(0, 200)}`;
+      const place = `for "${spaceOf(environment).show(action)}" in the state ${JSON.stringify(state)?.slice(0, 200)}`;
       return blame(`what step returns ${place}`, () => check(stepSchema, result)) as never;
     },
   };
@@ -147,18 +160,21 @@ export function defineWorld<S>(parts: WorldParts<S>): World<S> {
   const sample = sampleOf(environment);
   const columns = names ?? range(sizeOf(encoder.shape)).map((i) => `obs_${i}`);
   const defaults = defaultsFor({
-    actions,
+    environment,
     columns,
     sample,
     numbersOf: (state: S) => flattened(observe(state)),
   });
+  const seen = observationKey(encoder);
   return {
     name: "custom",
     environment,
-    key: observationKey(encoder),
+    key: actionMask
+      ? (state) => `${seen(state)} ${Array.from(actionMask(state) ?? [], Number).join("")}`
+      : seen,
     ...defaults,
     ...Object.fromEntries(Object.entries(rest).filter(([, part]) => part !== undefined)),
-    policy: parts.policy && policyFrom(parts.policy, actions),
+    policy: parts.policy && policyFrom(parts.policy, environment),
     reward: parts.reward && rewardFrom(parts.reward),
     // Those two see the whole state, and so may tell apart what the default key does not.
     memoKey: (parts.policy ?? parts.reward) && !parts.key ? snapshotOf : undefined,

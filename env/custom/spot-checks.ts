@@ -33,6 +33,10 @@ interface Watch<Args extends unknown[]> {
   readonly advice?: string;
 }
 
+/** A number, a list of them, or a distribution's mode, as text. */
+const numbersIn = (result: unknown) =>
+  String((Object(result) as { mode?: number[] }).mode ?? result);
+
 const KEEP_IN_STATE = "draw all randomness from reset's `random`, and keep it in the state";
 
 /**
@@ -46,7 +50,7 @@ function watched<Args extends unknown[], Result>(
 ): (...values: Args) => Result {
   const [characters, repeats] = [budgetOf(CHARACTERS), budgetOf(REPEATS)];
   const earlier = new Map<string, { question: string; answer: string }>();
-  const textOf = keyOf ? String : snapshotOf;
+  const textOf = keyOf ? numbersIn : snapshotOf;
   const impure = () => new FailedCheck(`${name} gave two answers for the same state; ${advice}`);
   let remembered = 0;
   return (...values) => {
@@ -82,11 +86,16 @@ function watched<Args extends unknown[], Result>(
   };
 }
 
-function watchedEnvironment<S>(environment: Environment<S>, prefix: string): Environment<S> {
+function watchedEnvironment<S, A>(
+  environment: Environment<S, A>,
+  prefix: string,
+): Environment<S, A> {
+  const { actionMask } = environment;
   const repeats = budgetOf({ ...REPEATS, first: 100 });
   return {
     ...environment,
     step: watched(`${prefix}step`, environment.step, { costOf: (state) => replayCostOf(state) }),
+    ...(actionMask && { actionMask: watched(`${prefix}actionMask`, actionMask) }),
     reset(random) {
       if (!repeats.earn()) return environment.reset(random);
       repeats.spend(1);
@@ -102,7 +111,7 @@ function watchedEnvironment<S>(environment: Environment<S>, prefix: string): Env
  * The same world, which throws a `FailedCheck` once one of its functions is found to be impure. No
  * result changes. The first calls are all checked, and later ones at random. `prefix` begins a fault.
  */
-export function withSpotChecks<S>(world: World<S>, prefix = ""): World<S> {
+export function withSpotChecks<S, A>(world: World<S, A>, prefix = ""): World<S, A> {
   const { trainingEnvironment, features, failure, rewardFor, terms, policy, reward, key } = world;
   const memoKey = world.memoKey ? snapshotOf : key;
 
@@ -120,7 +129,7 @@ export function withSpotChecks<S>(world: World<S>, prefix = ""): World<S> {
     const seen = unary("observe", see, { keyOf: key });
     return { ...encoder, write: (state, out, at) => out.set(seen(state), at) };
   };
-  const watchedPolicy = (choose: Policy<S>): Policy<S> => {
+  const watchedPolicy = (choose: Policy<S, A>): Policy<S, A> => {
     const one = unary("policy", (state: S) => choose([state])[0], {
       keyOf: memoKey,
       advice: "to act at random, give each action's probability",
@@ -131,9 +140,9 @@ export function withSpotChecks<S>(world: World<S>, prefix = ""): World<S> {
     const one = unary("reward", (item: Item) => score([item])[0], { keyOf });
     return (batch: readonly Item[]) => batch.map(one);
   };
-  const keyOfStep = (step: Transition<S>) =>
+  const keyOfStep = (step: Transition<S, A>) =>
     snapshotOf([memoKey(step.state), step.action, memoKey(step.next), step.reward, step.status]);
-  const watchedReward = ({ of, score }: RewardModel<S>): RewardModel<S> =>
+  const watchedReward = ({ of, score }: RewardModel<S, A>): RewardModel<S, A> =>
     of === "states"
       ? { of, score: watchedScore<S>(score, memoKey) }
       : { of, score: watchedScore(score, keyOfStep) };

@@ -6,8 +6,8 @@ import { plain } from "../lib/kernels/plain.ts";
 import { defaultBackend, simd } from "../lib/kernels/simd.ts";
 import { type Trace, traced } from "../lib/trace.ts";
 
+// oxlint-disable typescript/no-explicit-any -- until every command takes any action space
 /** A world that was loaded by name. The commands never look inside its states. */
-// oxlint-disable-next-line typescript/no-explicit-any -- until every command takes any action space
 export interface AnyWorld extends World<unknown, any> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;

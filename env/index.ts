@@ -5,5 +5,8 @@ export type { EmergencyState } from "./emergency/dynamics.ts";
 export { emergency } from "./emergency/index.ts";
 export type { LavaState } from "./lava/dynamics.ts";
 export { lava } from "./lava/index.ts";
+export type { PendulumState } from "./pendulum/dynamics.ts";
+export { pendulum } from "./pendulum/index.ts";
+export type { ListActions } from "./custom/action-parts.ts";
 export { defineWorld, type Observation, type WorldParts } from "./custom/define.ts";
 export { fromGym, type GymStyle, type Simulated } from "./custom/simulator.ts";

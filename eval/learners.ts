@@ -1,4 +1,5 @@
 /** Sets up PPO, AIRL or Rainbow in a world. `train`, `--retrain` and the experiments start here. */
+import { needDiscrete } from "../lib/actions.ts";
 import type { Progress, RewardModel, Trajectory, Work, World } from "../lib/contracts.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import type { Model } from "../nn/model.ts";
@@ -25,8 +26,8 @@ export interface LearnerOptions {
 export type RoundReport = Progress & EpisodeStatistics;
 
 /** One algorithm, set up for one world. Its `State` is plain data, which a checkpoint can hold. */
-export interface Learner<S, State> {
-  readonly task: Task<S>;
+export interface Learner<S, State, A = number> {
+  readonly task: Task<S, A>;
   /** The run configuration: the settings that decide the result. */
   readonly configuration: { algorithm: string; world: string } & Record<string, unknown>;
   readonly start: () => State;
@@ -36,23 +37,24 @@ export interface Learner<S, State> {
 }
 
 /** The environment to train in, which may differ from the one to test in. */
-export const trainingEnvironmentOf = <S>(world: World<S>) =>
+export const trainingEnvironmentOf = <S, A = number>(world: World<S, A>) =>
   world.trainingEnvironment ?? world.environment;
 
 /** The training task, its part of the run configuration, and a way to make a network a model. */
-function setUp<S>(world: World<S>, options: LearnerOptions, usualEncoder?: string) {
+function setUp<S, A>(world: World<S, A>, options: LearnerOptions, usualEncoder?: string) {
   const { preset, seed, backend, guardrails = [] } = options;
   const name = options.encoder ?? usualEncoder ?? Object.keys(world.encoders)[0];
   const encoder = encoderNamed(world, name);
   const guard = guardrails.map(({ text }) => text).join("\n") || undefined;
-  const task: Task<S> = {
+  const task: Task<S, A> = {
     environment: trainingEnvironmentOf(world),
     encoder,
     backend,
     failure: world.failure,
     ...(guard && {
-      guard: guardOf(guardrails, world),
-      overrules: (state: S) => applyGuardrails(guardrails, world, state).overruled.length > 0,
+      guard: guardOf(guardrails, world as never),
+      overrules: (state: S) =>
+        applyGuardrails(guardrails, world as never, state).overruled.length > 0,
     }),
   };
   const model = (about: string, output: Model["output"], network: Network): Model => ({
@@ -64,20 +66,26 @@ function setUp<S>(world: World<S>, options: LearnerOptions, usualEncoder?: strin
     output,
     network,
   });
-  return { task, model, common: { world: world.name, preset, seed, encoder: name, guard } };
+  const policyOutput = world.environment.space?.bounds ? "gaussian" : "logits";
+  return {
+    task,
+    model,
+    policyOutput: policyOutput as Model["output"],
+    common: { world: world.name, preset, seed, encoder: name, guard },
+  };
 }
 
 /** The first paper's networks are convolutional. */
 const encoderFor = ({ preset }: LearnerOptions) => (preset === "paper" ? "planes" : undefined);
 
 /** PPO on a reward. `changes` replace settings of the preset. */
-export function ppoLearner<S>(
-  world: World<S>,
-  reward: RewardModel<S>,
+export function ppoLearner<S, A = number>(
+  world: World<S, A>,
+  reward: RewardModel<S, A>,
   options: LearnerOptions,
   changes?: Partial<PpoSettings>,
-): Learner<S, ReturnType<typeof startPpo<S>>> {
-  const { task, model, common } = setUp(world, options, encoderFor(options));
+): Learner<S, ReturnType<typeof startPpo<S>>, A> {
+  const { task, model, common, policyOutput } = setUp(world, options, encoderFor(options));
   const preset = ppoPreset(options.preset);
   const { steps = preset.steps } = options;
   return {
@@ -86,18 +94,18 @@ export function ppoLearner<S>(
     start: () => startPpo(task, { ...preset, steps, ...changes }, options.seed),
     train: (run) => trainPpo(task, run, reward),
     models: (run) => ({
-      policy: model(`PPO's policy for ${reward.about}`, "logits", policyNetwork(run)),
+      policy: model(`PPO's policy for ${reward.about}`, policyOutput, policyNetwork(run)),
     }),
   };
 }
 
 /** AIRL on demonstrations. */
-export function airlLearner<S>(
-  world: World<S>,
-  demonstrations: readonly Trajectory<S>[],
+export function airlLearner<S, A = number>(
+  world: World<S, A>,
+  demonstrations: readonly Trajectory<S, A>[],
   options: LearnerOptions,
-): Learner<S, ReturnType<typeof startAirl<S>>> {
-  const { task, model, common } = setUp(world, options, encoderFor(options));
+): Learner<S, ReturnType<typeof startAirl<S>>, A> {
+  const { task, model, common, policyOutput } = setUp(world, options, encoderFor(options));
   const preset = airlPreset(options.preset);
   const { steps = preset.ppo.steps } = options;
   const about = "AIRL's base reward g(s), without the shaping h";
@@ -108,7 +116,7 @@ export function airlLearner<S>(
     train: (run) => trainAirl(task, run, demonstrations),
     models: (run) => ({
       reward: model(about, "stateReward", rewardNetwork(run)),
-      policy: model("the policy that AIRL trained", "logits", policyNetwork(run.ppo)),
+      policy: model("the policy that AIRL trained", policyOutput, policyNetwork(run.ppo)),
     }),
   };
 }
@@ -119,6 +127,7 @@ export function rainbowLearner<S>(
   options: LearnerOptions,
   changes?: Partial<RainbowSettings>,
 ): Learner<S, ReturnType<typeof startRainbow<S>>> {
+  needDiscrete(world.environment, "Rainbow", "train with PPO");
   const { task, model, common } = setUp(world, options, world.encoders.pixels && "pixels");
   const preset = rainbowPreset(options.preset, task.encoder.shape, world.valueRange);
   const { steps = preset.steps } = options;

@@ -17,6 +17,8 @@ export interface Distribution<A> {
   readonly sample: (random: Random) => A;
   readonly logProbability: (action: A) => number;
   readonly entropy: () => number;
+  /** If draws are clipped to a box: their distribution before that, which is what PPO learns. */
+  readonly unclipped?: Distribution<A>;
   /** If multi-discrete: a copy with each head changed. `first` is its first option's place in a mask. */
   readonly mapHeads?: (
     change: (probabilities: readonly number[], first: number) => readonly number[],

@@ -53,6 +53,7 @@ export function gaussian(mean: List, std: List): Distribution<List> {
  */
 export const clipped = <A>(inner: Distribution<A>, clip: (action: A) => A): Distribution<A> => ({
   ...inner,
+  unclipped: inner,
   mode: clip(inner.mode),
   sample: (random) => clip(inner.sample(random)),
 });

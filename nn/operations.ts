@@ -1,7 +1,7 @@
 /** The operations on variables, each beside its derivative. Products are in affine.ts. */
 import { InputError } from "../lib/errors.ts";
 import * as maths from "../lib/maths.ts";
-import { clamp } from "../lib/numbers.ts";
+import { clamp, range } from "../lib/numbers.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../lib/tensor.ts";
 import { checkVariable, type Variable } from "./tape.ts";
 
@@ -82,6 +82,14 @@ export const scale = (input: Variable, factor: number): Variable =>
     () => factor,
   )(input);
 
+/** x plus a constant. */
+export const shift = (input: Variable, offset: number): Variable =>
+  unary(
+    "shift",
+    (x) => x + offset,
+    () => 1,
+  )(input);
+
 /** x, held within [low, high]. No gradient passes outside. */
 export const clip = (input: Variable, low: number, high: number): Variable =>
   unary(
@@ -153,6 +161,14 @@ export function gather(x: Variable, positions: ArrayLike<number>, shape: Shape):
     return scattered;
   };
   return x.tape.record("gather", { shape, data }, [x, scatter]);
+}
+
+/** A matrix with x as each of its rows. The gradient of x is the sum of theirs. */
+export function repeatRows(x: Variable, rows: number): Variable {
+  checkVariable("repeatRows", x);
+  const width = x.data.length;
+  const positions = range(rows * width).map((i) => i % width);
+  return gather(x, positions, [rows, width]);
 }
 
 const widthOf = (x: Variable): number => x.shape.at(-1) ?? 1;

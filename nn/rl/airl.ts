@@ -6,6 +6,7 @@
  */
 import * as v from "valibot";
 import type { Policy, Trajectory, Transition, Work } from "../../lib/contracts.ts";
+import { distributionOf } from "../../lib/distributions.ts";
 import { InputError } from "../../lib/errors.ts";
 import { log } from "../../lib/maths.ts";
 import { mean, range } from "../../lib/numbers.ts";
@@ -68,7 +69,11 @@ function discriminatorParameters(run: Pick<AirlRun<never>, "g" | "h" | "absorbin
 }
 
 /** A run before its first round. */
-export function startAirl<S>(task: Task<S>, settings: AirlSettings, seed: number): AirlRun<S> {
+export function startAirl<S, A = number>(
+  task: Task<S, A>,
+  settings: AirlSettings,
+  seed: number,
+): AirlRun<S> {
   const [count, amount] = [wholeNumber(1), finiteNumber(0)];
   const rates = { learningRate: amount, weightDecay: amount, rewardScale: amount };
   check(v.object({ updates: count, batchSize: count, ...rates }), settings);
@@ -81,10 +86,10 @@ export function startAirl<S>(task: Task<S>, settings: AirlSettings, seed: number
 }
 
 /** Learns a reward and a policy from an expert's episodes, and reports after each round. */
-export function* trainAirl<S>(
-  task: Task<S>,
+export function* trainAirl<S, A = number>(
+  task: Task<S, A>,
   run: AirlRun<S>,
-  demonstrations: readonly Trajectory<S>[],
+  demonstrations: readonly Trajectory<S, A>[],
 ): Work<void, AirlReport> {
   const { updates, batchSize, rewardScale } = run.settings;
   const expert = examplesFrom(demonstrations.flat());
@@ -96,7 +101,7 @@ export function* trainAirl<S>(
     const random = new Random(run.ppo.seed).fork("discriminate").fork(run.ppo.round);
     const policy = currentPolicy(task, run.ppo);
     const learner = examplesFrom(rollout);
-    const draw = (examples: Example<S>[]) => range(batchSize).map(() => random.pick(examples));
+    const draw = (examples: Example<S, A>[]) => range(batchSize).map(() => random.pick(examples));
     const results = range(updates).map(() =>
       discriminate(task, run, policy, [...draw(expert), ...draw(learner)]),
     );
@@ -114,8 +119,8 @@ export function* trainAirl<S>(
 }
 
 /** A transition or, if `absorbed`, the step in the absorbing state that follows it. */
-interface Example<S> {
-  readonly transition: Transition<S>;
+interface Example<S, A> {
+  readonly transition: Transition<S, A>;
   readonly absorbed: boolean;
 }
 
@@ -123,7 +128,7 @@ interface Example<S> {
  * The expert's and the policy's steps both pass through here, so that they differ only in
  * behaviour.
  */
-const examplesFrom = <S>(transitions: Trajectory<S>): Example<S>[] => [
+const examplesFrom = <S, A>(transitions: Trajectory<S, A>): Example<S, A>[] => [
   ...transitions.map((transition) => ({ transition, absorbed: false })),
   ...transitions
     .filter(({ status }) => status === "terminated")
@@ -131,7 +136,12 @@ const examplesFrom = <S>(transitions: Trajectory<S>): Example<S>[] => [
 ];
 
 /** f(s, s') for each transition. */
-function shaped<S>({ encoder }: Task<S>, run: AirlRun<S>, tape: Tape, batch: Trajectory<S>) {
+function shaped<S, A>(
+  { encoder }: Task<S, A>,
+  run: AirlRun<S>,
+  tape: Tape,
+  batch: Trajectory<S, A>,
+) {
   const [now, next] = [batch.map((step) => step.state), batch.map((step) => step.next)].map(
     (states) => tape.of(observe(encoder, states)),
   );
@@ -141,18 +151,20 @@ function shaped<S>({ encoder }: Task<S>, run: AirlRun<S>, tape: Tape, batch: Tra
 }
 
 /** One step of logistic regression. The first half of `examples` are the expert's. */
-function discriminate<S>(
-  task: Task<S>,
+function discriminate<S, A>(
+  task: Task<S, A>,
   run: AirlRun<S>,
-  policy: Policy<S>,
-  examples: Example<S>[],
+  policy: Policy<S, A>,
+  examples: Example<S, A>[],
 ) {
   const { batchSize, learningRate, weightDecay } = run.settings;
   const batch = examples.map(({ transition }) => transition);
   const labels = examples.map((_, i) => Number(i < batchSize));
-  const probabilities = policy(batch.map(({ state }) => state));
+  const outputs = policy(batch.map(({ state }) => state));
   // An expert's action may be so unlikely that its probability rounds to 0.
-  const logPi = batch.map(({ action }, i) => log(probabilities[i][action] || Number.MIN_VALUE));
+  const logPi = batch.map(({ action }, i) =>
+    Math.max(distributionOf<A>(outputs[i]).logProbability(action), log(Number.MIN_VALUE)),
+  );
   const live = examples.map(({ absorbed }) => Number(!absorbed));
   const places = examples.map(({ absorbed }) => (absorbed ? 0 : -1));
 

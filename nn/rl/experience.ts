@@ -1,16 +1,16 @@
 /** Experience for the learners, from parallel environments that reset themselves. */
 import type { Encoder, Environment, Guard, Policy } from "../../lib/contracts.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
+import { distributionOf } from "../../lib/distributions.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
-import { log } from "../../lib/maths.ts";
 import { countOf, mean, range } from "../../lib/numbers.ts";
 import { guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { act } from "../../lib/rollout.ts";
 
 /** What a learner needs: an environment, the encoder of its observations, and a back end. */
-export interface Task<S> {
-  readonly environment: Environment<S>;
+export interface Task<S, A = number> {
+  readonly environment: Environment<S, A>;
   readonly encoder: Encoder<S>;
   readonly backend?: Backend;
   /** An action mask. Forbidden actions are never taken, and never enter a target. */
@@ -18,7 +18,7 @@ export interface Task<S> {
   /** If given, reports count the steps at which a guardrail was dropped to leave some action. */
   readonly overrules?: (state: S) => boolean;
   /** If given, the reports count the episodes that fail, by kind. */
-  readonly failure?: World<S>["failure"];
+  readonly failure?: World<S, A>["failure"];
 }
 
 /** Each environment's current state and return so far, with statistics of the whole run. */
@@ -41,16 +41,28 @@ export interface EpisodeStatistics {
   readonly overruled: number;
 }
 
-/** A transition, with the log-probability that the rollout's policy gave its action. */
-export interface RolloutStep<S> extends Transition<S> {
+/** A transition, with the policy's draw before it was clipped, and that draw's log-probability. */
+export interface RolloutStep<S, A = number> extends Transition<S, A> {
+  readonly drawn: A;
   readonly logPi: number;
 }
 
 const RETURNS_KEPT = 100;
 
+/** The actions that both the guard and the environment allow; if there is none, the environment's. */
+export function maskOf<S, A>({ guard, environment }: Task<S, A>): Guard<S> | undefined {
+  const { actionMask } = environment;
+  if (!guard || !actionMask) return guard ?? actionMask;
+  return (state) => {
+    const possible = actionMask(state);
+    const both = guard(state).map((may, action) => may && possible[action]);
+    return both.includes(true) ? both : possible;
+  };
+}
+
 /** `count` environments, each just reset. */
-export const startEnvironments = <S>(
-  environment: Environment<S>,
+export const startEnvironments = <S, A>(
+  environment: Environment<S, A>,
   count: number,
   random: Random,
 ): ParallelEnvironments<S> => ({
@@ -69,12 +81,12 @@ export function episodeStatistics<S>(envs: ParallelEnvironments<S>): EpisodeStat
 }
 
 /** Steps one of the environments, and resets it if its episode ends. */
-export function stepEnvironment<S>(
-  { environment, failure, overrules }: Task<S>,
+export function stepEnvironment<S, A>(
+  { environment, failure, overrules }: Task<S, A>,
   envs: ParallelEnvironments<S>,
-  choice: { index: number; action: number },
+  choice: { index: number; action: A },
   random: Random,
-): Transition<S> {
+): Transition<S, A> {
   const { episodes, returns, failures } = envs;
   const episode = episodes[choice.index];
   if (overrules?.(episode.state)) envs.overruled++;
@@ -92,28 +104,43 @@ export function stepEnvironment<S>(
 }
 
 /** A rollout of `steps` steps in each environment, under the task's guard. */
-export function collectRollout<S>(
-  task: Task<S>,
+export function collectRollout<S, A>(
+  task: Task<S, A>,
   envs: ParallelEnvironments<S>,
-  { policy, steps }: { policy: Policy<S>; steps: number },
+  { policy, steps }: { policy: Policy<S, A>; steps: number },
   random: Random,
-): RolloutStep<S>[][] {
-  const rollouts = envs.episodes.map((): RolloutStep<S>[] => []);
+): RolloutStep<S, A>[][] {
+  const { space, prefetch } = task.environment;
+  const rollouts = envs.episodes.map((): RolloutStep<S, A>[] => []);
   for (let t = 0; t < steps; t++) {
     const states = envs.episodes.map(({ state }) => state);
     const unguarded = policy(states);
-    const underGuard = guarded(() => unguarded, task.guard);
-    underGuard(states).forEach((probabilities, index) => {
+    const outputs = guarded<S, A>(() => unguarded, task.guard && maskOf(task))(states);
+    const choose = (index: number) => {
+      const distribution = distributionOf<A>(outputs[index]);
       // The guard has intervened if the same random number would have drawn another action.
-      const sameDraw = probabilities === unguarded[index] ? undefined : new Random(random.state);
-      const action = random.weighted(probabilities);
-      if (sameDraw && sameDraw.weighted(unguarded[index]) !== action) envs.interventions++;
-      const choice = { index, action };
-      const { state, next, reward, status } = stepEnvironment(task, envs, choice, random);
+      const sameDraw = outputs[index] === unguarded[index] ? undefined : new Random(random.state);
+      const drawn = (distribution.unclipped ?? distribution).sample(random);
+      const wanted = sameDraw && distributionOf<A>(unguarded[index]).sample(sameDraw);
+      if (sameDraw && String(wanted) !== String(drawn)) envs.interventions++;
+      const action = space ? space.clip(drawn) : drawn;
+      return { index, action, drawn, logPi: distribution.logProbability(drawn) };
+    };
+    // Drawing all actions first lets a remote simulator step in one batch. Discrete draws alternate
+    // with resets on one stream, and the shipped models' bits depend on that order.
+    const ahead = space && range(states.length).map(choose);
+    if (ahead)
+      prefetch?.(
+        states,
+        ahead.map(({ action }) => action),
+      );
+    for (let index = 0; index < states.length; index++) {
+      const choice = ahead?.[index] ?? choose(index);
+      const { state, action, next, reward, status } = stepEnvironment(task, envs, choice, random);
       // Spelt out, since spreading an object costs more than the world's step.
-      const logPi = log(probabilities[action]);
-      rollouts[index].push({ state, action, next, reward, status, logPi });
-    });
+      const { drawn, logPi } = choice;
+      rollouts[index].push({ state, action, next, reward, status, drawn, logPi });
+    }
   }
   return rollouts;
 }

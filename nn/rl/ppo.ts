@@ -1,7 +1,7 @@
 /** PPO: Schulman et al., "Proximal Policy Optimization Algorithms" (2017). `ppoLoop` is Algorithm 1. */
 import * as v from "valibot";
+import { spaceOf } from "../../lib/actions.ts";
 import type { Policy, Progress, RewardModel, Trajectory, Work } from "../../lib/contracts.ts";
-import { softmax } from "../../lib/maths.ts";
 import { mean, standardDeviation } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { guarded } from "../../lib/policies.ts";
@@ -9,16 +9,17 @@ import { Random } from "../../lib/random.ts";
 import { rewardsFor, trueReward } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
-import { constantLike, meanEntropy, meanSquaredError } from "../losses.ts";
-import { predictor } from "../model.ts";
+import { constantLike, meanSquaredError } from "../losses.ts";
+import { policyFromOutputs, predictor } from "../model.ts";
 import { createNetwork, forward, freeze, parametersOf } from "../network.ts";
 import type { LayerPlan, Network } from "../network.ts";
-import { add, exp, logSoftmax, pick, scale, subtract } from "../operations.ts";
+import { add, exp, scale, subtract } from "../operations.ts";
 import type { Tape } from "../tape.ts";
-import { collectRollout, episodeStatistics, startEnvironments } from "./experience.ts";
+import { collectRollout, episodeStatistics, maskOf, startEnvironments } from "./experience.ts";
 import type { EpisodeStatistics, ParallelEnvironments, RolloutStep, Task } from "./experience.ts";
 import { absorbingReturn, advantages, approximateKl, clippedLoss } from "./formulas.ts";
 import { explainedVariance, masked, standardised } from "./formulas.ts";
+import { type GaussianHead, gaussianLayer, scoresOf, startGaussian } from "./policy-heads.ts";
 
 /** PPO's hyperparameters. presets.ts has two sets. */
 export interface PpoSettings {
@@ -57,11 +58,18 @@ export interface PpoRun<S> {
   readonly trunk: Network;
   readonly actor: Network;
   readonly critic: Network;
+  /** Only for a box of actions. */
+  readonly gaussian?: GaussianHead;
   readonly adam: AdamState;
   readonly players: ParallelEnvironments<S>;
   /** The reward normalisation, which the first rollout fixes. */
   rewardUnits?: { readonly centre: number; readonly factor: number };
 }
+
+type ActorCritic = Pick<PpoRun<never>, "trunk" | "actor" | "critic" | "gaussian">;
+
+const trainedIn = ({ trunk, actor, critic, gaussian }: ActorCritic) =>
+  parametersOf(trunk, actor, critic).concat(gaussian?.logStd ?? []);
 
 /** One round's metrics. Those of the loss are means over its minibatches. */
 export interface PpoReport extends Progress, EpisodeStatistics {
@@ -85,14 +93,14 @@ interface RolloutRewards<Metrics> {
 }
 
 /** Algorithm 1. `rewardsOf` scores each rollout, which is where AIRL trains its discriminator. */
-export function* ppoLoop<S, Metrics>(
-  task: Task<S>,
+export function* ppoLoop<S, A, Metrics>(
+  task: Task<S, A>,
   run: PpoRun<S>,
-  rewardsOf: (rollout: RolloutStep<S>[]) => RolloutRewards<Metrics>,
+  rewardsOf: (rollout: RolloutStep<S, A>[]) => RolloutRewards<Metrics>,
 ): Work<void, PpoReport & Metrics> {
   const { settings } = run;
   const { stepsPerPlayer: rolloutLength, minibatchSize, maxGradientNorm } = settings;
-  const parameters = parametersOf(run.trunk, run.actor, run.critic);
+  const parameters = trainedIn(run);
   const adam = { parameters, state: run.adam, backend: task.backend, epsilon: 1e-5, scratch: [] };
   const roundSize = settings.players * rolloutLength;
   const total = Math.ceil(settings.steps / roundSize) * roundSize;
@@ -143,29 +151,28 @@ export function* ppoLoop<S, Metrics>(
 }
 
 /** Eq. 9, negated: the clipped surrogate loss, plus the value loss, minus an entropy bonus. */
-export function ppoLoss<S>(
+export function ppoLoss<S, A = number>(
   tape: Tape,
-  { encoder, guard }: Task<S>,
-  { trunk, actor, critic }: Record<"trunk" | "actor" | "critic", Network>,
-  batch: readonly { step: RolloutStep<S>; advantage: number; target: number }[],
+  task: Task<S, A>,
+  { trunk, actor, critic, gaussian }: ActorCritic,
+  batch: readonly { step: RolloutStep<S, A>; advantage: number; target: number }[],
   settings: Pick<PpoSettings, "epsilon" | "valueWeight" | "entropyWeight">,
 ) {
   const states = batch.map(({ step }) => step.state);
-  const actions = batch.map(({ step }) => step.action);
+  const actions = batch.map(({ step }) => step.drawn);
   const logPiOld = batch.map(({ step }) => step.logPi);
   const advantage = standardised(batch.map((sample) => sample.advantage));
   const targets = batch.map((sample) => sample.target);
 
-  const features = forward(trunk, tape.of(observe(encoder, states)));
-  const logits = forward(actor, features);
-  const logProbabilities = logSoftmax(guard ? masked(logits, states.map(guard)) : logits);
-  const logPi = pick(logProbabilities, actions);
+  const features = forward(trunk, tape.of(observe(task.encoder, states)));
+  const [raw, mask] = [forward(actor, features), maskOf(task)];
+  const outputs = mask ? masked(raw, states.map(mask)) : raw;
+  const { logPi, entropy } = scoresOf(outputs, actions, task.environment.space, gaussian);
   const logRatio = subtract(logPi, constantLike(logPi, logPiOld));
   const ratio = exp(logRatio);
 
   const policyLoss = clippedLoss(ratio, advantage, settings.epsilon);
   const valueLoss = meanSquaredError(forward(critic, features), targets);
-  const entropy = meanEntropy(logProbabilities);
   const bonus = scale(entropy, settings.entropyWeight);
   const loss = subtract(add(policyLoss, scale(valueLoss, settings.valueWeight)), bonus);
 
@@ -181,10 +188,10 @@ export function ppoLoss<S>(
 }
 
 /** GAE's input: each step's reward, with the critic's values of its state and of the next. */
-function withValues<S>(
-  { encoder, backend }: Task<S>,
+function withValues<S, A>(
+  { encoder, backend }: Task<S, A>,
   run: PpoRun<S>,
-  rollout: Trajectory<S>,
+  rollout: Trajectory<S, A>,
   { rewards, absorbing }: RolloutRewards<unknown>,
 ) {
   const { gamma, stepsPerPlayer } = run.settings;
@@ -210,16 +217,16 @@ function meanOfEach<Row extends Record<string, number>>(rows: readonly Row[]): R
 }
 
 /** Trains on the world's own reward, or on another, and reports after each round. */
-export function trainPpo<S>(
-  task: Task<S>,
+export function trainPpo<S, A = number>(
+  task: Task<S, A>,
   run: PpoRun<S>,
-  reward: RewardModel<S> = trueReward(),
+  reward: RewardModel<S, A> = trueReward(),
 ): Work<void, PpoReport> {
   return ppoLoop(task, run, (rollout) => normalised(run, rollout, rewardsFor(reward, rollout)));
 }
 
 /** Shifts and scales rewards. The 0 after termination shifts too, so the best policy is unchanged. */
-function normalised<S>(run: PpoRun<S>, rollout: Trajectory<S>, rewards: readonly number[]) {
+function normalised<S, A>(run: PpoRun<S>, rollout: Trajectory<S, A>, rewards: readonly number[]) {
   const { rewardDeviation } = run.settings;
   if (rewardDeviation === undefined) return { rewards, absorbing: 0 };
   // Termination forfeits the mean reward, so then the scale is the larger of that and the deviation.
@@ -233,7 +240,11 @@ function normalised<S>(run: PpoRun<S>, rollout: Trajectory<S>, rewards: readonly
 }
 
 /** A run before its first round. */
-export function startPpo<S>(task: Task<S>, settings: PpoSettings, seed: number): PpoRun<S> {
+export function startPpo<S, A = number>(
+  task: Task<S, A>,
+  settings: PpoSettings,
+  seed: number,
+): PpoRun<S> {
   const [count, share] = [wholeNumber(1), finiteNumber(0, 1)];
   const counts = { steps: count, players: count, stepsPerPlayer: count, minibatchSize: count };
   const gamma = v.pipe(share, v.ltValue(1));
@@ -244,22 +255,29 @@ export function startPpo<S>(task: Task<S>, settings: PpoSettings, seed: number):
   const trunk = createNetwork(task.encoder.shape, settings.trunk, random);
   const head = (plan: readonly LayerPlan[], outputs: number, gain: number) =>
     createNetwork(trunk.output, [...plan, { type: "linear", outputs, gain }], random).network;
-  // A small last layer makes the first policy nearly uniform.
-  const actor = head(settings.actor, task.environment.actions.length, 0.01);
+  const { size, bounds } = spaceOf(task.environment);
+  // A small last layer makes the first policy nearly uniform, or centres it in the box.
+  const actor = head(settings.actor, size, 0.01);
   const critic = head(settings.critic, 1, 1);
-  const adam = startAdam(parametersOf(trunk.network, actor, critic));
+  const gaussian = bounds && { gaussian: startGaussian(bounds) };
+  const networks = { trunk: trunk.network, actor, critic, ...gaussian };
+  const adam = startAdam(trainedIn(networks));
   const players = startEnvironments(task.environment, settings.players, random);
-  return { settings, seed, round: 0, trunk: trunk.network, actor, critic, adam, players };
+  return { settings, seed, round: 0, ...networks, adam, players };
 }
 
-/** The network from observations to the policy's logits. */
-export const policyNetwork = <S>(run: PpoRun<S>): Network => [...run.trunk, ...run.actor];
+/** The network from observations to the policy's logits, or to its means and log stds. */
+export const policyNetwork = <S>({ trunk, actor, gaussian }: PpoRun<S>): Network => [
+  ...trunk,
+  ...actor,
+  ...(gaussian ? gaussianLayer(gaussian) : []),
+];
 
-function unguardedPolicy<S>({ encoder, backend }: Task<S>, run: PpoRun<S>): Policy<S> {
-  const logits = predictor(freeze(policyNetwork(run)), encoder, backend);
-  return (states) => logits(states).map(softmax);
+function unguardedPolicy<S, A>(task: Task<S, A>, run: PpoRun<S>): Policy<S, A> {
+  const outputs = predictor(freeze(policyNetwork(run)), task.encoder, task.backend);
+  return policyFromOutputs(outputs, task.environment);
 }
 
 /** The policy as it stands now, under the task's guard. */
-export const currentPolicy = <S>(task: Task<S>, run: PpoRun<S>): Policy<S> =>
-  guarded(unguardedPolicy(task, run), task.guard);
+export const currentPolicy = <S, A = number>(task: Task<S, A>, run: PpoRun<S>): Policy<S, A> =>
+  guarded(unguardedPolicy(task, run), task.guard && maskOf(task));

@@ -3,22 +3,23 @@
  * DQN with six parts, each of which can be switched off.
  */
 import * as v from "valibot";
+import { maskedScores, needDiscrete } from "../../lib/actions.ts";
 import { finish, type Progress, type Transition, type Work } from "../../lib/contracts.ts";
 import { pow, softmax } from "../../lib/maths.ts";
 import { argmax, mean, range } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
-import { guarded, ranked } from "../../lib/policies.ts";
+import { guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { playMany, returnOf } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { rowsOf, tensor } from "../../lib/tensor.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
 import { constantLike } from "../losses.ts";
-import { predictor } from "../model.ts";
+import { policyFromOutputs, predictor } from "../model.ts";
 import { forward, freeze, type Network } from "../network.ts";
 import { gather, multiply, scale, sum } from "../operations.ts";
 import { type Scratch, Tape, type Variable } from "../tape.ts";
-import { episodeStatistics, startEnvironments, stepEnvironment } from "./experience.ts";
+import { episodeStatistics, maskOf, startEnvironments, stepEnvironment } from "./experience.ts";
 import type { EpisodeStatistics, ParallelEnvironments, Task } from "./experience.ts";
 import { categoricalLoss, project, takeNStepTransitions, tdLoss } from "./q-formulas.ts";
 import type { NStepTransition } from "./q-formulas.ts";
@@ -105,6 +106,8 @@ export function startRainbow<S>(
     settings,
   );
 
+  needDiscrete(task.environment, "Rainbow", "train with PPO");
+
   const random = new Random(seed).fork("rainbow");
   const actions = task.environment.actions.length;
   const online = createQNetwork(task.encoder.shape, actions, settings, random);
@@ -174,13 +177,9 @@ function evaluate<S>(
   return { logits: kept(logits), values: kept(forward(network.toValues, logits)) };
 }
 
-/** The action of highest score among those that the guard allows. */
-function bestAllowed<S>({ guard }: Task<S>, state: S, scores: ArrayLike<number>): number {
-  const allowed = guard?.(state);
-  return argmax(
-    allowed ? allowed.map((may, action) => (may ? scores[action] : -Infinity)) : scores,
-  );
-}
+/** The action of highest score among those that the guard and the environment's mask allow. */
+const bestAllowed = <S>(task: Task<S>, state: S, scores: ArrayLike<number>): number =>
+  argmax(maskedScores(scores, maskOf(task)?.(state)));
 
 /** Takes one epsilon-greedy step in every environment, and stores it for replay. */
 function playTick<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): void {
@@ -191,7 +190,8 @@ function playTick<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Random): 
     // Exploring takes the best of random scores, so that the guard applies to it too.
     const scores = random.uniform() < epsilon ? values.map(() => random.uniform()) : values;
     const action = bestAllowed(task, states[index], scores);
-    if (action !== argmax(scores)) run.players.interventions++;
+    const possible = task.environment.actionMask?.(states[index]);
+    if (action !== argmax(maskedScores(scores, possible))) run.players.interventions++;
     run.recent[index].push(stepEnvironment(task, run.players, { index, action }, random));
     for (const transition of takeNStepTransitions(run.recent[index], nSteps, gamma))
       remember(run.replay, transition);
@@ -249,14 +249,12 @@ export function learn<S>(task: ScratchTask<S>, run: RainbowRun<S>, random: Rando
 }
 
 /** Scores the greedy policy with the noise off, and keeps what early stopping needs. */
-function validate<S>(
-  { environment, encoder, backend, guard }: Task<S>,
-  run: RainbowRun<S>,
-): number {
+function validate<S>(task: Task<S>, run: RainbowRun<S>): number {
+  const { environment, encoder, backend } = task;
   const { validationEpisodes, leastGain } = run.settings;
   const network = freeze(noiselessNetwork(run.online));
   const values = predictor(network, encoder, backend);
-  const policy = guarded((states: readonly S[]) => values(states).map(ranked), guard);
+  const policy = guarded(policyFromOutputs(values, environment, true), maskOf(task));
   const random = new Random(run.seed).fork("validation");
   const score = mean(
     finish(playMany(environment, policy, { count: validationEpisodes, random }, returnOf)),

@@ -225,11 +225,17 @@ test("ppoLoss gives eq. 9 on a worked example", () => {
   // The policy is uniform and V(s) = 2 s. The ratios are 2 and 1, and the advantages 1 and -1.
   const networks = { trunk: [], actor: layer(0, 0), critic: layer(2) };
   const batch = [
-    { step: { state: 1, action: 0, logPi: Math.log(0.25) }, advantage: 7, target: 5 },
-    { step: { state: 2, action: 1, logPi: Math.log(0.5) }, advantage: 3, target: 3 },
+    { step: { state: 1, drawn: 0, logPi: Math.log(0.25) }, advantage: 7, target: 5 },
+    { step: { state: 2, drawn: 1, logPi: Math.log(0.5) }, advantage: 3, target: 3 },
   ];
   const settings = { epsilon: 0.2, valueWeight: 0.5, entropyWeight: 0.1 };
-  const { loss, aux } = ppoLoss(new Tape(), { encoder }, networks, batch, settings);
+  const { loss, aux } = ppoLoss(
+    new Tape(),
+    { encoder, environment: {} },
+    networks,
+    batch,
+    settings,
+  );
   assertClose(loss.data, [-(1.2 - 1) / 2 + (0.5 * (9 + 1)) / 2 - 0.1 * Math.LN2], 1e-6);
   assertClose([aux.clippedShare, aux.divergence], [0.5, (1 - Math.LN2) / 2], 1e-6);
 });

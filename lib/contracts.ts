@@ -96,6 +96,8 @@ export interface Environment<S, A = number> {
   readonly horizon: number;
   readonly reset: (random: Random) => S;
   readonly step: (state: S, action: A) => Step<S>;
+  /** Whether a branch must replay its episode from the start, and so costs as many steps. */
+  readonly branchesByReplay?: boolean;
   /** Is told the next batch of steps in advance, so that a remote simulator can fetch them at once. */
   readonly prefetch?: (states: readonly S[], actions: readonly A[]) => void;
 }

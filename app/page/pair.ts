@@ -1,4 +1,5 @@
 /** Two ways on from one state, side by side under one slider. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Trajectory, World } from "../../lib/contracts.ts";
 import { range, standardDeviation } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
@@ -10,15 +11,17 @@ import { during, withSlider } from "./frames.ts";
 import { abreast, type Content, figure, type Html, html, preformatted } from "./html.ts";
 
 /** One of the two. */
-export interface Way<S> {
+export interface Way<S, A = number> {
   readonly title: string;
-  readonly transitions: Trajectory<S>;
+  readonly transitions: Trajectory<S, A>;
 }
 
 const PLOTTED = 4;
+/** The most frames of one way. Each takes tens of kB. */
+const FRAMES = 5;
 
 /** A plot for each of the observed numbers that move most. */
-function observationPlots<S>(world: World<S>, ways: readonly Way<S>[]): Html[] {
+function observationPlots<S, A>(world: World<S, A>, ways: readonly Way<S, A>[]): Html[] {
   const [encoder] = Object.values(world.encoders);
   const size = sizeOf(encoder.shape);
   const sides = ways.map(({ transitions }) => rowsOf(observe(encoder, statesOf(transitions))));
@@ -36,11 +39,9 @@ function observationPlots<S>(world: World<S>, ways: readonly Way<S>[]): Html[] {
 }
 
 /** What one side has just done, for each position of the slider. */
-function lastAction<S>(world: World<S>, { transitions }: Way<S>, steps: number): Html[] {
-  const deeds = [
-    "at the start",
-    ...transitions.map(({ action }) => `after "${world.environment.actions[action]}"`),
-  ];
+function lastAction<S, A>(world: World<S, A>, { transitions }: Way<S, A>, steps: number): Html[] {
+  const { show } = spaceOf(world.environment);
+  const deeds = ["at the start", ...transitions.map(({ action }) => `after "${show(action)}"`)];
   return [...deeds, "(ended)"].map(
     (words, t) =>
       html`<span class="moment" ${during(t, t < deeds.length ? t : Infinity, steps)}
@@ -49,16 +50,34 @@ function lastAction<S>(world: World<S>, { transitions }: Way<S>, steps: number):
   );
 }
 
-/** Both ways as boards, or in a world with no grid as plots. `more` moves with the slider too. */
-export function pairOf<S>(
-  world: World<S>,
-  ways: readonly Way<S>[],
+/** The simulator's own frames of a way, evenly spaced. Each stays until the slider reaches the next. */
+function framesOf<S, A>(world: World<S, A>, { title, transitions }: Way<S, A>, steps: number) {
+  const states = statesOf(transitions);
+  const count = Math.min(FRAMES, states.length);
+  const times = range(count).map((i) => Math.round((i * transitions.length) / (count - 1)));
+  const urls = world.render?.(times.map((t) => states[t])) ?? [];
+  return urls.flatMap((url, i) =>
+    url?.startsWith("data:image/png;base64,")
+      ? html`<img
+          class="moment"
+          ${during(times[i], (times.at(i + 1) ?? Infinity) - 1, steps)}
+          alt="${title}, at step ${times[i]}"
+          src="${url}"
+        />`
+      : [],
+  );
+}
+
+/** Both ways as boards, or in a world with no grid as frames and plots. `more` moves with the slider too. */
+export function pairOf<S, A>(
+  world: World<S, A>,
+  ways: readonly Way<S, A>[],
   label: string,
   more?: Content,
 ): Html {
   const { grid } = world;
   const steps = Math.max(...ways.map(({ transitions }) => transitions.length));
-  const captionOf = (way: Way<S>) =>
+  const captionOf = (way: Way<S, A>) =>
     html`<strong>${way.title}</strong> ${lastAction(world, way, steps)}`;
   if (grid) {
     const boards = ways.map((way) =>
@@ -74,13 +93,14 @@ export function pairOf<S>(
     );
     return withSlider(steps, label, html`<div class="pair">${boards}</div>`, more);
   }
+  const sideOf = (way: Way<S, A>) => html`<p>${framesOf(world, way, steps)}${captionOf(way)}</p>`;
   const drawings = ways.map(({ title, transitions }) =>
     figure(preformatted(world.draw(transitions), title), title),
   );
   return withSlider(
     steps,
     label,
-    html`<div class="pair">${ways.map((way) => html`<p>${captionOf(way)}</p>`)}</div>`,
+    html`<div class="pair">${ways.map(sideOf)}</div>`,
     abreast(observationPlots(world, ways)),
     html`<details>
       <summary>As text: ${world.legend}</summary>

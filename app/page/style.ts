@@ -32,6 +32,7 @@ tr[data-when="now"] > * { font-weight: bold; }
 code.option { white-space: nowrap; }
 .abreast > figure:has(.board) { width: 13em; }
 .pair { display: grid; grid-template-columns: repeat(2, minmax(0, 23em)); gap: 0 4%; }
+.pair img { display: block; width: 100%; }
 .slider { display: flex; align-items: center; gap: 0.3em; white-space: nowrap; margin: 0.6em 0; }
 .slider input { flex: 1; min-width: 0; max-width: 22em; height: 2em; margin-left: 0.7em; accent-color: var(--accent); }
 .chart { display: block; max-width: 100%; height: auto; overflow: visible; }

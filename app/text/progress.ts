@@ -1,10 +1,54 @@
-/** Progress bars, on stderr. */
+/** Progress, on stderr: a bar on a terminal, and otherwise a plain line now and then. */
 import { setImmediate } from "node:timers/promises";
 import { SingleBar } from "cli-progress";
 import type { Work } from "../../lib/contracts.ts";
+import { counted } from "../../lib/words.ts";
 
-/** A bar on stderr, if that is a terminal. It takes the share that is done. */
-export function progressBar(label: string): SingleBar {
+/** A display of progress. It takes the share that is done. */
+export interface Meter {
+  readonly update: (share: number, more?: { readonly remark: string }) => void;
+  readonly stop: () => void;
+}
+
+/** In seconds: when long work is first announced, how long such work is, and the gaps between lines. */
+const LINES = { earliest: 5, longWork: 60, firstGap: 30, longestGap: 300 };
+
+function timeLeft(seconds: number): string {
+  if (!(seconds < Infinity)) return "";
+  if (seconds < 60) return ", under a minute left";
+  const [unit, name] = seconds < 7200 ? [60, "minute"] : [3600, "hour"];
+  return `, about ${counted(Math.round(seconds / unit), name)} left`;
+}
+
+/** Progress for a log file. `clock` gives seconds. Quick work writes nothing. */
+export function progressLines(
+  label: string,
+  write: (line: string) => void,
+  clock: () => number,
+): Meter {
+  const began = clock();
+  let [due, gap] = [LINES.firstGap, LINES.firstGap];
+  let isAnnounced = false;
+  // The pace is that of the latter half or so, since a first phase may be far quicker than the rest.
+  let older = { time: 0, share: 0 };
+  let newer = older;
+  return {
+    update(share, { remark } = { remark: "" }) {
+      const time = clock() - began;
+      if (time >= 2 * newer.time) [older, newer] = [newer, { time, share }];
+      const left = ((1 - share) * (time - older.time)) / Math.max(0, share - older.share);
+      const isLong = time >= LINES.earliest && left >= LINES.longWork && left < Infinity;
+      if (share >= 1 || (time < due && (isAnnounced || !isLong))) return;
+      write(`${label}: ${Math.floor(100 * share)}% done${timeLeft(left)} ${remark}`.trimEnd());
+      [isAnnounced, due, gap] = [true, time + gap, Math.min(2 * gap, LINES.longestGap)];
+    },
+    stop() {},
+  };
+}
+
+/** The meter that suits stderr. */
+export function progressBar(label: string): Meter {
+  if (!process.stderr.isTTY) return progressLines(label, console.error, () => process.uptime());
   const format = `${label} [{bar}] {percentage}%, {eta_formatted} left {remark}`;
   const bar = new SingleBar({
     format,
@@ -17,7 +61,7 @@ export function progressBar(label: string): SingleBar {
   return bar;
 }
 
-/** Runs work to its end under a bar. Between reports, the bar gets its turn. */
+/** Runs work to its end under a meter. Between reports, a bar gets its turn. */
 export async function withProgress<Result>(label: string, work: Work<Result>): Promise<Result> {
   const bar = progressBar(label);
   try {

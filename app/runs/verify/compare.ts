@@ -35,6 +35,12 @@ function contentOf(name: string, bytes: Uint8Array): unknown {
   return { recipe, output: isTimed ? untimed(output) : output };
 }
 
+/** Whether two pages differ only in a simulator's frames, which depend on a machine's graphics. */
+function differInFrames(...pages: [Uint8Array, Uint8Array]): boolean {
+  const [a, b] = pages.map((page) => textOf(page).replace(/<img\sclass="moment"[^<>]*>/g, ""));
+  return a === b;
+}
+
 /** The order in which the work makes its results, so that a cause is named before its effects. */
 const ORDER = [
   /^jobs\//,
@@ -59,12 +65,15 @@ export function compare({ folder, manifest }: RunFolder, made: Map<string, Uint8
   const digests = new Map(manifest.results.map(({ name, sha256 }) => [name, sha256]));
   if (!digests.has("result.json")) throw new FailedCheck("result.json: the manifest omits it");
 
+  const reframed: string[] = [];
   for (const [name, bytes] of [...made].sort(([a], [b]) => rankOf(a) - rankOf(b))) {
     failing(name, () => {
       // A later whyrl may write a file that this folder never had.
       if (!digests.has(name)) {
         if (existsSync(join(folder, name))) throw new FailedCheck("the manifest omits it");
       } else if (isRepeatable(name) && digests.get(name) !== digestOf(bytes)) {
+        if (name.endsWith(".html") && differInFrames(readUnrecorded(join(folder, name)), bytes))
+          return void reframed.push(name);
         const fresh = contentOf(name, bytes);
         if (fresh !== undefined)
           demandSame(contentOf(name, readUnrecorded(join(folder, name))), fresh);
@@ -85,6 +94,9 @@ export function compare({ folder, manifest }: RunFolder, made: Map<string, Uint8
     notChecked: [
       ...(isLong ? ["how long the work took"] : []),
       ...(others.length > 0 ? [`beyond their digests: ${others.join(", ")}`] : []),
+      ...reframed.map(
+        (name) => `the simulator's frames in ${name}, which are drawn otherwise here`,
+      ),
       ...(absent.length > 0 ? [`made again, but not in the folder: ${absent.join(", ")}`] : []),
     ],
   };

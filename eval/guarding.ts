@@ -19,7 +19,7 @@ export interface GuardedTrial {
   readonly before: readonly Outcome[];
   readonly after: readonly Outcome[];
   readonly interventions: readonly Intervention[];
-  /** The steps at which a guardrail was ignored, since with the earlier ones it forbade every action. */
+  /** The steps at which a guardrail was ignored, since it would have left no action. */
   readonly overruled: number;
 }
 
@@ -31,11 +31,12 @@ export function* playGuarded<S>(
   { first, count, seed }: Trial<S>,
 ): Work<GuardedTrial> {
   const names = world.environment.actions;
+  const masked = guarded(policy, world.environment.actionMask);
   const interventions: Intervention[] = [];
   let overruled = 0;
   const watch = (trajectory: Trajectory<S>, episode: number) => {
     const draws = actionDrawsOf(episode, seed);
-    const unguarded = policy(trajectory.map(({ state }) => state));
+    const unguarded = masked(trajectory.map(({ state }) => state));
     trajectory.forEach(({ state, action }, step) => {
       const { forbiddenBy, overruled: gaveWay } = applyGuardrails(guardrails, world, state);
       if (gaveWay.length > 0) overruled++;

@@ -1,4 +1,5 @@
 /** Guardrails (second paper, Section 4): rules that forbid actions. */
+import { needDiscrete } from "../lib/actions.ts";
 import type { Guard, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Clause, Formula } from "./condition.ts";
@@ -7,7 +8,7 @@ import { fires } from "./rule-set.ts";
 import { readStatements } from "./statement.ts";
 
 /** What guardrails need of a world. */
-export type Guarded<S> = Pick<World<S>, "environment" | "features">;
+export type Guarded<S, A = number> = Pick<World<S, A>, "environment" | "features">;
 
 /** One rule. Where it fires, it forbids each action whose entry is true. */
 export interface Guardrail {
@@ -18,10 +19,11 @@ export interface Guardrail {
 }
 
 /** Reads lines such as `if forward == lava, never forward`. `then a` forbids all but a. */
-export function parseGuardrails<S>(
+export function parseGuardrails<S, A = number>(
   text: string,
-  { environment, features }: Guarded<S>,
+  { environment, features }: Guarded<S, A>,
 ): Guardrail[] {
+  needDiscrete(environment, "a guardrail");
   const statements = readStatements(text, { actions: environment.actions, kinds: features.kinds });
   return statements.flatMap(({ line, form, clause, verb, actions }) => {
     if (verb === "otherwise" || verb === "always") {
@@ -38,30 +40,31 @@ export function parseGuardrails<S>(
 }
 
 /**
- * The first guardrail that forbids each action in a state. Some action must remain, so a guardrail
- * that would forbid all that earlier lines allow is dropped, and listed as `overruled`.
+ * The first guardrail that forbids each action in a state. Some action must remain, so a guardrail that
+ * would forbid all that the action mask and earlier lines allow is dropped, and listed as `overruled`.
  */
-export function applyGuardrails<S>(
+export function applyGuardrails<S, A = number>(
   guardrails: readonly Guardrail[],
-  { environment, features }: Guarded<S>,
+  { environment, features }: Guarded<S, A>,
   state: S,
 ) {
   const row = features.of(state);
   const overruled: Guardrail[] = [];
-  let forbiddenBy = environment.actions.map((): Guardrail | undefined => undefined);
+  let allowed = environment.actionMask?.(state) ?? environment.actions.map(() => true);
+  const forbiddenBy = environment.actions.map((): Guardrail | undefined => undefined);
   for (const guardrail of guardrails) {
     if (!fires(guardrail.form, guardrail.clause, row)) continue;
-    const after = forbiddenBy.map(
-      (earlier, action) => earlier ?? (guardrail.forbids[action] ? guardrail : undefined),
-    );
-    if (after.includes(undefined)) forbiddenBy = after;
-    else overruled.push(guardrail);
+    const left = allowed.map((may, action) => may && !guardrail.forbids[action]);
+    if (left.includes(true)) {
+      allowed.forEach((may, action) => may && !left[action] && (forbiddenBy[action] = guardrail));
+      allowed = left;
+    } else overruled.push(guardrail);
   }
-  return { forbiddenBy, overruled };
+  return { allowed, forbiddenBy, overruled };
 }
 
-/** Guardrails as the guard that `guarded`, `policyOf` and the learners take. */
+/** Guardrails and the action mask, as the guard that `guarded`, `policyOf` and the learners take. */
 export const guardOf =
-  <S>(guardrails: readonly Guardrail[], world: Guarded<S>): Guard<S> =>
+  <S, A = number>(guardrails: readonly Guardrail[], world: Guarded<S, A>): Guard<S> =>
   (state) =>
-    applyGuardrails(guardrails, world, state).forbiddenBy.map((guardrail) => !guardrail);
+    applyGuardrails(guardrails, world, state).allowed;

@@ -1,7 +1,7 @@
 /** `whyrl evaluate`: a policy's true return from fresh initial states, and what guardrails do to it. */
 import { type GuardedTrial, type Intervention, playGuarded } from "../../eval/guarding.ts";
 import { episodeOf, playTrial, sumUp } from "../../eval/returns.ts";
-import type { Policy, Work } from "../../lib/contracts.ts";
+import type { Policy, Work, World } from "../../lib/contracts.ts";
 import { sum } from "../../lib/numbers.ts";
 import { greedy, guarded } from "../../lib/policies.ts";
 import { counted } from "../../lib/words.ts";
@@ -32,7 +32,7 @@ export function addEvaluate(program: Command): void {
   )
     .fileOption("--policy <file>", "a model (default: the shipped policy)")
     .option("--count <n>", "episodes to play", whole(1, 1_000_000), 1000)
-    .option("--greedy", "take the likeliest action, instead of drawing one")
+    .option("--greedy", "take the likeliest action (the mode), instead of drawing one")
     .fileOption("--guard <file>", "guardrails: plays the same episodes without them and with them")
     .action(runEvaluate);
 }
@@ -45,20 +45,24 @@ interface Share extends Options {
 }
 
 /** With --guard, the model's own guardrails join that list, so they are taken off its policy. */
-function policyFor(run: Run, { file, guardrails, ...share }: Share): Policy<unknown> {
+function policyFor(run: Run, { file, guardrails, ...share }: Share) {
   const bare = file && guardrails && { ...file, model: { ...file.model, guard: undefined } };
-  const drawing = models.usePolicy(run, bare ?? file, worldNamed(run, share.env));
-  return share.greedy ? greedy(drawing) : drawing;
+  const world = worldNamed(run, share.env);
+  const drawing = models.usePolicy(run, bare ?? file, world);
+  return share.greedy ? greedy(guarded(drawing, world.environment.actionMask)) : drawing;
 }
+
+/** The world and the policy under guardrails, which are refused unless the actions are discrete. */
+const discreteIn = (run: Run, share: Share) =>
+  [worldNamed(run, share.env), policyFor(run, share)] as [World<unknown>, Policy<unknown>];
 
 /** The job of playing some of the episodes. */
 export function* playShare(run: Run, share: Share): Work<GuardedTrial> {
-  const world = worldNamed(run, share.env);
-  const policy = policyFor(run, share);
-  if (share.guardrails) return yield* playGuarded(world, policy, share.guardrails, share);
+  if (share.guardrails)
+    return yield* playGuarded(...discreteIn(run, share), share.guardrails, share);
   return {
     before: [],
-    after: yield* playTrial(world, policy, share),
+    after: yield* playTrial(worldNamed(run, share.env), policyFor(run, share), share),
     interventions: [],
     overruled: 0,
   };
@@ -120,7 +124,7 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
     files: { "interventions.jsonl": jsonLines(interventions) },
   };
   return present(outcome, () => {
-    const policy = policyFor(run, shares[0]);
+    const [discrete, policy] = discreteIn(run, shares[0]);
     const policies = [policy, guarded(policy, guardOf(guardrails, world))];
     // The worst episodes in which a guardrail stepped in show best what it does.
     const worst = [...new Set(interventions.map(({ episode }) => episode))].sort(
@@ -132,7 +136,7 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
       remarks: guardingAsText(interventions.length, overruled),
       examples: worst.slice(0, EXAMPLES).map((episode) => ({
         episode,
-        sides: policies.map((one) => episodeOf(world, one, episode, seed)),
+        sides: policies.map((one) => episodeOf(discrete, one, episode, seed)),
       })),
     };
   });

@@ -34,9 +34,7 @@ export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string 
 /** How often guardrails stepped in, and how often one had to give way. */
 export const guardingAsText = (interventions: number, overruled: number): string[] => [
   ...(overruled > 0
-    ? [
-        `At ${counted(overruled, "step")} the guardrails forbade everything, and the earlier lines won.`,
-      ]
+    ? [`At ${counted(overruled, "step")} a guardrail would have left no action, and was overruled.`]
     : []),
   `The guardrails stepped in ${counted(interventions, "time")}.`,
 ];

@@ -17,6 +17,26 @@ test("without guardrails means without the model's own too", () => {
   assert.equal(json(GUARDED, file("own.safetensors", writeModel(model))).digest, reckless.digest);
 });
 
+const listWorld = (name, actions, policy) =>
+  file(
+    name,
+    `export default { actions: ${actions}, horizon: 4, reset: () => ({ t: 0 }), observe: ({ t }) => [t],
+      step: ({ t }, [a, b]) => ({ next: { t: t + 1 }, reward: a + 10 * b, status: t < 3 ? "running" : "truncated" }),
+      policy: () => ${policy} };`,
+  );
+
+test("a box and several heads are played, and guardrails are refused there", () => {
+  const box = listWorld("box.mjs", "{ low: [0, 0], high: [1, 1] }", "[0.5, 7]");
+  const heads = listWorld("heads.mjs", '{ heads: [["a", "b"], ["c", "d", "e"]] }', "[1, 2]");
+  assert.equal(json(`evaluate --count 3 --env ${box} --out box`).meanReturn, 4 * 10.5);
+  assert.equal(json(`evaluate --count 3 --env ${heads} --greedy`).meanReturn, 4 * 21);
+  for (const world of [box, heads])
+    assertBadInput(
+      whyrl(`evaluate --env ${world} --guard ${file("never.txt", "never a")}`),
+      /never\.txt: a guardrail needs discrete actions/,
+    );
+});
+
 test("an option is not silently overridden, though a list may grow", () => {
   for (const line of [
     "evaluate --policy a --policy b",

@@ -153,7 +153,7 @@ test("a model that was trained under guardrails keeps them", () => {
   const clash = file("clash.txt", `if left == wall, then forward\n${read(GUARD)}`);
   assert.match(
     whyrl(`train rainbow --encoder compact --steps 1000 --guard ${clash}`).stdout,
-    /At \d+ steps? the guardrails forbade everything/,
+    /At \d+ steps? a guardrail would have left no action/,
   );
   assert.equal(
     json("evaluate --count 200 --policy safe/policy.safetensors").failures.lava,

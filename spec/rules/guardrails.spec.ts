@@ -10,7 +10,15 @@ import { startRainbow, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
 import { applyGuardrails, guardOf, parseGuardrails } from "../../rules/guardrails.ts";
-import { assert, assertClose, assertRefuses, test } from "../support/harness.ts";
+import {
+  assert,
+  assertClose,
+  assertRefuses,
+  fc,
+  property,
+  seeds,
+  test,
+} from "../support/harness.ts";
 import { streams, tinyAirl, tinyPpo, tinyRainbow, uniformPolicy } from "../support/samples.ts";
 
 const NO_LAVA = "if forward == lava, never forward";
@@ -105,6 +113,35 @@ test("an episode's first intervention is where it parts from the unguarded one",
     );
   }
 });
+
+const ACTIONS = lava.environment.actions;
+const someActions = fc.subarray([...ACTIONS], { minLength: 1, maxLength: 2 });
+
+property(
+  "under a mask, guardrails leave an allowed action, and only they count as interventions",
+  [someActions, fc.array(someActions, { minLength: 1, maxLength: 3 }), seeds],
+  (unmasked, lines, seed) => {
+    const actionMask = () => ACTIONS.map((name) => unmasked.includes(name));
+    const world = { ...lava, environment: { ...lava.environment, actionMask } };
+    const text = lines.map((names) => `never ${names.join(" or ")}`).join("\n");
+    const left = lines.reduce((open, names) => {
+      const rest = open.filter((name) => !names.includes(name));
+      return rest.length > 0 ? rest : open;
+    }, unmasked);
+    const guardrails = parseGuardrails(text, world);
+    const allowed = guardOf(guardrails, world)(facingLava);
+    assert.deepEqual(
+      ACTIONS.filter((_, i) => allowed[i]),
+      left,
+    );
+    const { interventions } = finish(playGuarded(world, timid, guardrails, { count: 2, seed }));
+    assert.ok(
+      interventions.every((one) => unmasked.includes(one.wanted) && left.includes(one.taken)),
+    );
+    if (left.length === unmasked.length) assert.deepEqual(interventions, []);
+  },
+  40,
+);
 
 test("a learner counts the steps whose action the guard changed", () => {
   const environment = { ...lava.environment, reset: () => facingLava };

@@ -10,6 +10,7 @@ writeFileSync("dist/whyrl.wasm", simdBytes());
 const python = [
   "__init__",
   "common",
+  "spaces",
   "world",
   "models",
   "export",

@@ -2,24 +2,25 @@
 import { deedOf } from "../../env/custom/defaults.ts";
 import type { WorldParts } from "../../env/custom/define.ts";
 import { edited, type Simulated } from "../../env/custom/simulator.ts";
-import type { Trajectory } from "../../lib/contracts.ts";
+import type { Action, Environment, Trajectory } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { listed } from "../../lib/words.ts";
 
-type Parts = Partial<WorldParts<Simulated>>;
+type Parts = Partial<WorldParts<Simulated, Action>>;
+type Named = Pick<Environment<Simulated, Action>, "actions" | "space">;
 type Row = Readonly<Record<string, number | string>>;
 
-function describer(actions: readonly string[], ending: (next: Simulated, ends: boolean) => string) {
-  return (trajectory: Trajectory<Simulated>): string => {
+function describer(actions: Named, ending: (next: Simulated, ends: boolean) => string) {
+  return (trajectory: Trajectory<Simulated, Action>): string => {
     const { next, status } = trajectory[trajectory.length - 1];
-    return listed([deedOf(trajectory, { actions }), ending(next, status === "terminated")]);
+    return listed([deedOf(trajectory, actions), ending(next, status === "terminated")]);
   };
 }
 
 /** The parts that come from each index's features. */
-export function discreteParts(states: Record<string, Row>, actions: readonly string[]): Parts {
+export function discreteParts(states: Record<string, Row>, actions: Named): Parts {
   const of = ({ observation: [index] }: Simulated): Row => {
     if (states[index]) return states[index];
     throw new InputError(`the observation ${index} is outside the environment's space`);
@@ -46,7 +47,7 @@ export function discreteParts(states: Record<string, Row>, actions: readonly str
 }
 
 /** FrozenLake, from its map of S (start), F (frozen), H (hole) and G (goal). */
-export function lakeParts(map: readonly string[], actions: readonly string[]): Parts {
+export function lakeParts(map: readonly string[], actions: Named): Parts {
   const [rows, columns, tiles] = [map.length, map[0].length, map.join("")];
   const cellOf = ({ observation }: Simulated) => observation[0];
   const placeOf = (state: Simulated) =>

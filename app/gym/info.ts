@@ -1,22 +1,22 @@
 /** What an environment says in `info`: success, its reward's parts, other rewards, and features. */
 import type { Simulated } from "../../env/custom/simulator.ts";
 import { trusted } from "../../env/custom/trusted.ts";
-import type { RewardModel, Transition, World } from "../../lib/contracts.ts";
+import type { Action, RewardModel, Transition, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Server } from "./protocol.ts";
 
 /** What only a world from Gymnasium has. Ask for these before playing the steps that need them. */
 export interface Readings<S = unknown> {
   /** The reward `info:KEY` or `py:MODULE:NAME`. One name always gives the same object. */
-  readonly rewardNamed: (name: string) => RewardModel<S>;
+  readonly rewardNamed: (name: string) => RewardModel<S, Action>;
   /** The world's features, and those of these names, each of which is `info.KEY`. */
-  readonly featuresWith: (names: readonly string[]) => World<S>["features"];
+  readonly featuresWith: (names: readonly string[]) => World<S, Action>["features"];
 }
 
 /** As in info.py. */
 const TERM = "term:";
 
-const failure = ({ next, status }: Transition<Simulated>) =>
+const failure = ({ next, status }: Transition<Simulated, Action>) =>
   Number(next.info?.is_success) > 0
     ? undefined
     : status === "terminated"
@@ -24,8 +24,8 @@ const failure = ({ next, status }: Transition<Simulated>) =>
       : "out of time";
 
 /** Python works it out as the step is taken, so a step that EPIC imagines has none. */
-function rewardIn(name: string): RewardModel<Simulated> {
-  const paid = ({ next, reward }: Transition<Simulated>) => {
+function rewardIn(name: string): RewardModel<Simulated, Action> {
+  const paid = ({ next, reward }: Transition<Simulated, Action>) => {
     const value = next.info?.[name];
     if (typeof value === "number" && !Number.isNaN(reward)) return value;
     throw new InputError(`${name} is known only for steps that were taken since it was named`);
@@ -35,14 +35,14 @@ function rewardIn(name: string): RewardModel<Simulated> {
 
 /** The parts to add to a world. `hasSuccess` says whether `is_success` is known to be there. */
 export function infoParts(
-  { environment, features, key }: World<Simulated>,
+  { environment, features, key }: World<Simulated, Action>,
   read: Server["read"],
   hasSuccess: boolean,
 ) {
-  const rewards = new Map<string, RewardModel<Simulated>>();
+  const rewards = new Map<string, RewardModel<Simulated, Action>>();
   let isRevealed = false;
   // Only steps that are taken count: what is fetched on a guess depends on the machine's speed.
-  const step = (state: Simulated, action: number) => {
+  const step = (state: Simulated, action: Action) => {
     const taken = environment.step(state, action);
     isRevealed ||= taken.next.info?.is_success !== undefined;
     return taken;
@@ -75,14 +75,14 @@ export function infoParts(
         ...Object.fromEntries(names.map((name) => [name, state.info?.[name] ?? null])),
       }),
     }),
-  } satisfies Partial<World<Simulated>> & Readings<Simulated>;
+  } satisfies Partial<World<Simulated, Action>> & Readings<Simulated>;
 }
 
 /** Whether an option's value names such a reward, and so no file. */
 export const isNamedReward = (name: string): boolean => /^(info|py):/.test(name);
 
 /** The reward that an option names, if it is `info:KEY` or `py:MODULE:NAME`. */
-export function namedReward(world: World<unknown> & Partial<Readings>, name = "") {
+export function namedReward(world: World<unknown, Action> & Partial<Readings>, name = "") {
   if (!isNamedReward(name)) return undefined;
   if (world.rewardNamed) return world.rewardNamed(name);
   throw new InputError(
@@ -91,7 +91,10 @@ export function namedReward(world: World<unknown> & Partial<Readings>, name = ""
 }
 
 /** The world, with a feature for each `info.KEY` in some rule text. */
-export function withInfoIn<W extends World<unknown> & Partial<Readings>>(world: W, text = ""): W {
+export function withInfoIn<W extends World<unknown, Action> & Partial<Readings>>(
+  world: W,
+  text = "",
+): W {
   const names = [...text.matchAll(/(?<![\w.])(?:next\.|change\.)?(info\.[^\s"'=!<>(),]+)/g)];
   if (!world.featuresWith || names.length === 0) return world;
   return trusted({ ...world, features: world.featuresWith(names.map(([, name]) => name)) });

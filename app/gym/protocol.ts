@@ -2,7 +2,8 @@
 import * as v from "valibot";
 import { LONGEST_HORIZON } from "../../env/custom/define.ts";
 import { MOST_ACTIONS } from "../../lib/limits.ts";
-import type { StepOutcome, Simulated } from "../../env/custom/simulator.ts";
+import { actionsOf, type StepOutcome, type Simulated } from "../../env/custom/simulator.ts";
+import type { Action } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { sizeOf } from "../../lib/tensor.ts";
@@ -11,6 +12,14 @@ import { connect } from "./bridge.ts";
 /** What Python says first, once the environment has passed its trial. */
 const description = v.object({
   actions: v.pipe(v.array(v.string()), v.maxLength(MOST_ACTIONS)),
+  kind: v.picklist(["discrete", "box", "multi-discrete"]),
+  /** A box's bounds, or the number of options in each head. */
+  low: v.array(v.number()),
+  high: v.array(v.number()),
+  counts: v.array(wholeNumber(1, MOST_ACTIONS)),
+  masked: v.boolean(),
+  /** The arrays of a Dict or Tuple observation. */
+  parts: v.array(v.object({ name: v.string(), shape: v.array(wholeNumber(1)) })),
   horizon: wholeNumber(1, LONGEST_HORIZON),
   shape: v.array(wholeNumber(1)),
   names: v.nullish(v.array(v.string())),
@@ -30,7 +39,16 @@ const description = v.object({
 
 const info = v.record(v.string(), v.union([v.number(), v.string(), v.null()]));
 const answers = v.array(
-  v.nullable(v.tuple([v.array(v.number()), v.number(), v.boolean(), v.boolean(), info])),
+  v.nullable(
+    v.tuple([
+      v.array(v.number()),
+      v.number(),
+      v.boolean(),
+      v.boolean(),
+      info,
+      v.nullable(v.array(v.boolean())),
+    ]),
+  ),
 );
 const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string())]) });
 
@@ -38,18 +56,16 @@ const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string(
 const FIRST = { place: 0x10000, luck: 0x20000 };
 const LUCKS = 0x110000 - FIRST.luck;
 
-/** The seed, a space, and a character for each move since. */
-export function pathOf({ seed, history, edits = [] }: Simulated): string {
-  let [path, from] = [`${seed} `, 0];
-  for (const { step, kind, value } of edits) {
-    path += history.slice(from, step) + String.fromCodePoint(FIRST[kind] + (value % LUCKS));
-    from = step;
-  }
-  return path + history.slice(from);
+/** The seed, and each move since. */
+export function pathOf(state: Simulated): Path {
+  const moves: (Action | string)[] = actionsOf(state);
+  for (const { step, kind, value } of [...(state.edits ?? [])].reverse())
+    moves.splice(step, 0, String.fromCodePoint(FIRST[kind] + (value % LUCKS)));
+  return [state.seed, ...moves];
 }
 
-/** A whole path, or one move more than path `i`, counting through the last request and then this. */
-export type Path = string | readonly [i: number, move: string];
+/** Moves from a seed, or from path `-1 - first`, counting through the last request and then this. */
+export type Path = readonly [first: number, ...moves: (Action | string)[]];
 
 /** An environment that Python serves. */
 export interface Server {
@@ -73,8 +89,9 @@ export function serve(source: string): Server {
       throw new InputError("an answer does not fit its request");
     return found.map((answer) => {
       if (!answer) return null;
-      const [observation, reward, terminated, truncated, info] = answer;
-      if (observation.length === size) return { observation, reward, terminated, truncated, info };
+      const [observation, reward, terminated, truncated, info, mask] = answer;
+      if (observation.length === size)
+        return { observation, reward, terminated, truncated, info, mask: mask ?? undefined };
       throw new InputError(`an observation has ${observation.length} numbers, not ${size}`);
     });
   }

@@ -9,7 +9,7 @@ import {
   startOf,
   stepOf,
 } from "../../env/custom/simulator.ts";
-import type { Step } from "../../lib/contracts.ts";
+import type { Action, Step } from "../../lib/contracts.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { type Path, pathOf, type Server } from "./protocol.ts";
@@ -21,7 +21,7 @@ const MOST_GUESSED = 40;
 
 /** What is remembered of a state. */
 interface Memory {
-  readonly steps: (Step<Simulated> | undefined)[];
+  readonly steps: Map<string, Step<Simulated>>;
   /** Whether it lies on a branch off an episode. */
   readonly aside: boolean;
   key?: string;
@@ -30,7 +30,7 @@ interface Memory {
 /** An action to take: in a state, or after an earlier wish of the same list. */
 interface Wish {
   readonly from: Simulated | number;
-  readonly action: number;
+  readonly action: Action;
 }
 
 /** A world's parts, with `prefetch` for its environment. */
@@ -53,7 +53,7 @@ export function remoteParts({ about, outcomesOf, read, size }: Server) {
     let memory = known.get(state);
     if (!memory) {
       if (known.size * (STEP_BYTES + 24 * size) > MOST_BYTES) forget();
-      known.set(state, (memory = { steps: [], aside, key: undefined }));
+      known.set(state, (memory = { steps: new Map(), aside, key: undefined }));
     }
     return memory;
   }
@@ -61,17 +61,17 @@ export function remoteParts({ about, outcomesOf, read, size }: Server) {
   /** The step of each wish, unless the episode ends before it. */
   function fetch(wishes: readonly Wish[], aside: boolean) {
     const paths = wishes.map(({ from, action }): Path => {
-      if (typeof from === "number") return [last.length + from, markOf(action)];
+      if (typeof from === "number") return [-1 - last.length - from, action];
       const i = last.indices.get(from);
-      return i === undefined ? pathOf(from) + markOf(action) : [i, markOf(action)];
+      return i === undefined ? [...pathOf(from), action] : [-1 - i, action];
     });
-    const steps: Memory["steps"] = [];
+    const steps: (Step<Simulated> | undefined)[] = [];
     outcomesOf(paths).forEach((outcome, i) => {
       const { from, action } = wishes[i];
       const state = typeof from === "number" ? steps[from]?.next : from;
       if (!state || !outcome) return;
       const step = stepOf(state, action, outcome, about.horizon);
-      steps[i] = memoryOf(state).steps[action] = step;
+      memoryOf(state).steps.set(markOf(action), (steps[i] = step));
       memoryOf(step.next, aside);
     });
     last = { length: wishes.length, indices: new Map(wishes.map((_, i) => [steps[i]?.next, i])) };
@@ -81,7 +81,8 @@ export function remoteParts({ about, outcomesOf, read, size }: Server) {
   function startAt(seed: number): Simulated {
     if (!starts.has(seed)) {
       last = { length: 1, indices: new Map() };
-      starts.set(seed, startOf(seed, outcomesOf([`${seed} `])[0]!.observation));
+      const { observation, mask } = outcomesOf([[seed]])[0]!;
+      starts.set(seed, startOf(seed, observation, mask));
     }
     return starts.get(seed)!;
   }
@@ -92,25 +93,25 @@ export function remoteParts({ about, outcomesOf, read, size }: Server) {
     if (depth > 1) for (const action of range(choices)) treeOf({ from, action }, depth - 1, wishes);
     return wishes;
   }
-  let reach = about.quick ? DEFAULT_MAX_STEPS : 1;
+  let reach = about.quick && about.kind === "discrete" && !about.masked ? DEFAULT_MAX_STEPS : 1;
   while (reach > 1 && sum(range(reach).map((depth) => choices ** depth)) > MOST_GUESSED) reach--;
 
   return {
     ...simulatedStarts(startAt),
-    step: (from: Simulated, action: number): Step<Simulated> => {
+    step: (from: Simulated, action: Action): Step<Simulated> => {
       const { steps, aside } = memoryOf(from);
-      const step = steps[action];
+      const step = steps.get(markOf(action));
       if (step) return step;
       // A search that leaves an episode goes on to try most of what lies just ahead.
-      const leaves = !aside && steps.length > 0;
+      const leaves = !aside && steps.size > 0;
       return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
     },
-    prefetch: (states: readonly Simulated[], actions: readonly number[]): void => {
-      const asked = new Map<Simulated, boolean[]>();
+    prefetch: (states: readonly Simulated[], actions: readonly Action[]): void => {
+      const asked = new Map<Simulated, string[]>();
       const wishes = states.flatMap((from, i) => {
         const [action, taken] = [actions[i], asked.get(from) ?? []];
-        if (taken[action] || memoryOf(from).steps[action]) return [];
-        taken[action] = true;
+        if (taken.includes(markOf(action)) || memoryOf(from).steps.has(markOf(action))) return [];
+        taken.push(markOf(action));
         asked.set(from, taken);
         return [{ from, action }];
       });
@@ -124,6 +125,8 @@ export function remoteParts({ about, outcomesOf, read, size }: Server) {
       }
       return kinds.get(name)!;
     },
-    key: (state: Simulated) => (memoryOf(state).key ??= state.observation.join()),
+    key: (state: Simulated) =>
+      (memoryOf(state).key ??=
+        state.observation.join() + (state.mask ? ` ${state.mask.map(Number).join("")}` : "")),
   };
 }

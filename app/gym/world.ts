@@ -1,15 +1,18 @@
 /** An environment of Gymnasium as a world. */
 import * as v from "valibot";
+import { actionParts, type ListActions } from "../../env/custom/action-parts.ts";
 import { defineWorld } from "../../env/custom/define.ts";
 import { edited, type Simulated } from "../../env/custom/simulator.ts";
-import type { World } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
+import { spaceOf } from "../../lib/actions.ts";
+import type { Action, World } from "../../lib/contracts.ts";
+import { blame, InputError } from "../../lib/errors.ts";
+import { range } from "../../lib/numbers.ts";
 import { discreteParts, lakeParts } from "./discrete.ts";
 import { infoParts, type Readings } from "./info.ts";
-import { serve } from "./protocol.ts";
+import { serve, type Server } from "./protocol.ts";
 import { remoteParts } from "./remote.ts";
 
-type Failure = World<Simulated>["failure"];
+type Failure = World<Simulated, Action>["failure"];
 const mustEnd: Failure = ({ status }) => (status === "terminated" ? undefined : "out of time");
 
 /** What success is, in the classic environments that have a plain one. */
@@ -18,6 +21,7 @@ const FAILURES = new Map<string, Failure>([
   ["AcrobotEnv", mustEnd],
   ["MountainCarEnv", mustEnd],
   ["CliffWalkingEnv", mustEnd],
+  ["Continuous_MountainCarEnv", mustEnd],
   ["TaxiEnv", mustEnd],
 ]);
 
@@ -37,26 +41,40 @@ function startParts(source: string, readStart: (start: unknown) => Simulated) {
   };
 }
 
+function actionsIn({ kind, actions: names, low, high, counts }: Server["about"]) {
+  if (kind === "discrete") return names;
+  if (kind === "box") return { names, low, high };
+  return { names, heads: counts.map((count) => range(count).map(String)) };
+}
+
 /** `source` is `gym:ID`, with any arguments. */
-export function gymWorld(source: string): World<unknown> & Readings & { readonly source: string } {
+export function gymWorld(
+  source: string,
+): World<unknown, Action> & Readings & { readonly source: string } {
   const server = serve(source);
-  const { actions, horizon, shape, names, lucky, classic, states, map } = server.about;
+  const { horizon, shape, names, parts, masked, lucky, classic, states, map } = server.about;
+  const actions = actionsIn(server.about);
+  const named = blame(source, () => actionParts<Simulated, Action>(actions));
+  const open = range(spaceOf(named).size).map(() => true);
   const { prefetch, read, ...dynamics } = remoteParts(server);
-  const world = defineWorld<Simulated>({
+  const world = defineWorld<Simulated, Action>({
     ...dynamics,
     ...startParts(source, dynamics.readStart),
     name: source,
-    actions,
+    actions: actions as ListActions,
+    actionMask: masked ? ({ mask }) => mask ?? open : undefined,
     horizon,
     shape,
     names: names ?? undefined,
     failure: FAILURES.get(classic),
     withLuck: lucky ? (state, random) => edited(state, "luck", random.bits()) : undefined,
-    ...(states && discreteParts(states, actions)),
-    ...(map && lakeParts(map, actions)),
+    ...(states && discreteParts(states, named)),
+    ...(map && !masked && lakeParts(map, named)),
   });
   // Each step was checked as it came, and need not be again whenever it is recalled.
   const environment = { ...world.environment, step: dynamics.step, prefetch };
-  const parts = infoParts({ ...world, environment }, read, server.about.hasSuccess);
-  return { ...({ ...world, ...parts } as World<unknown> & Readings), source };
+  const { observation } = world.encoders;
+  const encoders = { observation: parts.length > 0 ? { ...observation, parts } : observation };
+  const informed = infoParts({ ...world, environment }, read, server.about.hasSuccess);
+  return { ...({ ...world, encoders, ...informed } as World<unknown, Action> & Readings), source };
 }

@@ -3,17 +3,22 @@
  * and branching replays those actions.
  */
 import * as v from "valibot";
-import type { Step } from "../../lib/contracts.ts";
+import type { Action, Step } from "../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
+import { range } from "../../lib/numbers.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
 
 /** A simulator's state: what it takes to replay it, and its current observation. */
 export interface Simulated {
   readonly seed: number;
-  /** The actions so far, a character each. Engines share strings' prefixes, which saves memory. */
+  /** The actions so far, a mark each. Engines share strings' prefixes, which saves memory. */
   readonly history: string;
+  /** How many they are. */
+  readonly steps: number;
   readonly observation: readonly number[];
+  /** The action mask, if the simulator gave one. */
+  readonly mask?: readonly boolean[];
   /** Changes that were made between actions, if the simulator allows any. A replay repeats them. */
   readonly edits?: readonly Edit[];
   /** What else it said of the step that led here. */
@@ -30,7 +35,7 @@ export interface Edit {
 /** The same state, with an edit at its current step. */
 export const edited = (state: Simulated, kind: Edit["kind"], value: number): Simulated => ({
   ...state,
-  edits: [...(state.edits ?? []), { step: state.history.length, kind, value }],
+  edits: [...(state.edits ?? []), { step: state.steps, kind, value }],
 });
 
 /** What a simulator answers to an action. */
@@ -40,44 +45,53 @@ export interface StepOutcome {
   readonly terminated: boolean;
   readonly truncated?: boolean;
   readonly info?: Simulated["info"];
+  readonly mask?: Simulated["mask"];
 }
 
 /** So that a history of up to ten actions reads as digits. */
 const ZERO = 48;
 
-/** An action, as a character of a history. */
-export const markOf = (action: number): string => String.fromCharCode(ZERO + action);
+/** An action in a history: one character for an index, and for a list four for each float64. */
+export const markOf = (action: Action): string =>
+  typeof action === "number"
+    ? String.fromCharCode(ZERO + action)
+    : String.fromCharCode(...new Uint16Array(Float64Array.from(action).buffer));
 
 /** The actions that led to a state. */
-export const actionsOf = ({ history }: Simulated): number[] =>
-  Array.from(history, (mark) => mark.charCodeAt(0) - ZERO);
+export function actionsOf({ history, steps }: Simulated): Action[] {
+  const codes = Uint16Array.from(range(history.length), (i) => history.charCodeAt(i));
+  if (history.length === steps) return Array.from(codes, (code) => code - ZERO);
+  const numbers = new Float64Array(codes.buffer);
+  const width = numbers.length / steps;
+  return range(steps).map((t) => [...numbers.subarray(t * width, (t + 1) * width)]);
+}
 
 /** The cost in steps of branching from a state: 1, or for a simulator, its whole replay. */
 export function replayCostOf(state: unknown): number {
-  const { history } = Object(state) as Partial<Simulated>;
-  return typeof history === "string" ? history.length + 1 : 1;
+  const { history, steps = 0 } = Object(state) as Partial<Simulated>;
+  return typeof history === "string" ? steps + 1 : 1;
 }
 
 /** An outcome as a step. It is truncated at the horizon, if not before. */
 export function stepOf(
   state: Simulated,
-  action: number,
-  outcome: StepOutcome,
+  action: Action,
+  { observation, reward, terminated, truncated, info, mask }: StepOutcome,
   horizon: number,
 ): Step<Simulated> {
-  const { observation, reward, terminated, truncated, info } = outcome;
-  const history = state.history + markOf(action);
-  const limit = truncated || history.length >= horizon ? "truncated" : "running";
-  const next = { ...state, history, observation: flattened(observation), ...(info && { info }) };
+  const [history, steps] = [state.history + markOf(action), state.steps + 1];
+  const limit = truncated || steps >= horizon ? "truncated" : "running";
+  const { seed, edits } = state;
+  const next = { seed, history, steps, observation: flattened(observation), mask, edits, info };
   return { next, reward, status: terminated ? "terminated" : limit };
 }
 
 /** The state after a reset. */
-export const startOf = (seed: number, observation: Observation): Simulated => ({
-  seed,
-  history: "",
-  observation: flattened(observation),
-});
+export const startOf = (
+  seed: number,
+  observation: Observation,
+  mask?: Simulated["mask"],
+): Simulated => ({ seed, history: "", steps: 0, observation: flattened(observation), mask });
 
 /** The parts of a world that follow from the first state for each seed. */
 export function simulatedStarts(startAt: (seed: number) => Simulated) {
@@ -91,14 +105,14 @@ export function simulatedStarts(startAt: (seed: number) => Simulated) {
 }
 
 /** A mutable environment in the manner of Gym. All of its randomness must come from the seed. */
-export interface GymStyle {
+export interface GymStyle<A = number> {
   /** Gives the observation: alone, before an `info` object as in Gymnasium, or under its name. */
   readonly reset: (
     seed: number,
   ) => Observation | readonly [Observation, object] | { observation: Observation };
   /** Gives a list as Gymnasium or Gym does, or an object. `done` stands for `terminated`. */
   readonly step: (
-    action: number,
+    action: A,
   ) => readonly unknown[] | StepOutcome | (Omit<StepOutcome, "terminated"> & { done: boolean });
 }
 
@@ -137,13 +151,15 @@ function outcomeOf(answer: ReturnType<GymStyle["step"]>): StepOutcome {
 /** Episodes that are played side by side each keep an environment, so that none is replayed. */
 const LIVE = 128;
 
+type Needed<A> = Pick<WorldParts<Simulated, A>, "actions" | "horizon">;
+
 /** The parts of a world from a Gym-style environment. `make` gives a new one each time. */
-export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "horizon">>(
-  make: () => GymStyle,
-  rest: Rest & Partial<WorldParts<Simulated>>,
-): WorldParts<Simulated> & Rest {
-  const live = new Map<string, GymStyle>();
-  const keep = (seed: number, history: string, environment: GymStyle) => {
+export function fromGym<Rest extends Needed<A>, A extends Action = number>(
+  make: () => GymStyle<A>,
+  rest: Rest & Partial<WorldParts<Simulated, A>>,
+): WorldParts<Simulated, A> & Rest {
+  const live = new Map<string, GymStyle<A>>();
+  const keep = (seed: number, history: string, environment: GymStyle<A>) => {
     if (live.size >= LIVE) live.delete(live.keys().next().value as string);
     live.set(`${seed} ${history}`, environment);
   };
@@ -155,13 +171,14 @@ export function fromGym<Rest extends Pick<WorldParts<Simulated>, "actions" | "ho
   const replayed = (state: Simulated) => {
     const environment = make();
     let seen = firstObservation(environment.reset(state.seed));
-    for (const action of actionsOf(state)) seen = outcomeOf(environment.step(action)).observation;
+    for (const action of actionsOf(state))
+      seen = outcomeOf(environment.step(action as A)).observation;
     if (String(flattened(seen)) === String(state.observation)) return environment;
     throw new FailedCheck(
       "the same seed and actions led to another observation; all randomness must come from the seed",
     );
   };
-  const advance = (state: Simulated, action: number) => {
+  const advance = (state: Simulated, action: A) => {
     const name = `${state.seed} ${state.history}`;
     const environment = live.get(name) ?? replayed(state);
     live.delete(name);

@@ -23,13 +23,13 @@ function hang() {
 }
 
 function outcome(path) {
-  const [seed, moves] = path.split(" ");
+  const [seed, ...moves] = path;
   let place = (Number(seed) % 3) - 1;
   for (const move of moves) {
     if (Math.abs(place) >= 3) return null;
-    place += move === "1" ? 1 : -1;
+    place += move === 1 ? 1 : -1;
   }
-  return [[place], place, Math.abs(place) >= 3, false, {}];
+  return [[place], place, Math.abs(place) >= 3, false, {}, null];
 }
 
 console.log("A banner, from whatever starts Python");
@@ -38,6 +38,12 @@ if (name === "Unfaithful") say({ error: "another episode", failedCheck: true });
 const branching = name === "Replayed" ? "replay" : "copy";
 say({
   actions: ["down", "up"],
+  kind: "discrete",
+  low: [],
+  high: [],
+  counts: [2],
+  masked: false,
+  parts: [],
   horizon: 8,
   shape: [1],
   names: ["place"],
@@ -56,14 +62,14 @@ let asked = 0;
 for await (const line of createInterface(process.stdin)) {
   const earlier = paths.length;
   for (const path of JSON.parse(line))
-    paths.push(typeof path === "string" ? path : paths[path[0]] + path[1]);
+    paths.push(path[0] >= 0 ? path : [...paths[-1 - path[0]], path[1]]);
   paths.splice(0, earlier);
   const answers = paths.map(outcome);
   if (++asked < 5) say(answers);
   else if (fault === "Hangs") hang();
   else if (fault === "Raises") say({ error: "ValueError: no\u001b[2J fuel" });
   else if (fault === "Garbles") console.log("whyrl [[");
-  else if (fault === "Grows") say(answers.map(() => [[1, 2], 0, false, false, {}]));
+  else if (fault === "Grows") say(answers.map(() => [[1, 2], 0, false, false, {}, null]));
   else if (fault === "Crashes") process.kill(process.pid, "SIGKILL");
   else if (fault === "Dies") {
     writeSync(2, `${"chatter\n".repeat(500)}out of memory\n`);

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 from .common import File, Refusal, check_writable, encoded, one_line, write
 from .models import RECURRENT, Agent, ImitationReward
-from .world import World, normalises, numbers, sample
+from .spaces import numbers
+from .world import World, normalises, sample
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm

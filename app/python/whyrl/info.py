@@ -10,12 +10,12 @@ import inspect
 import math
 import random
 import re
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from collections.abc import Callable
+from itertools import combinations, count, islice
 from typing import Any
 
 from .common import Refusal, named, one_line
-from .world import World, first_observation
+from .world import Step, World, episode
 
 Info = dict[str, Any]
 
@@ -57,18 +57,15 @@ def lacks(key: str, info: Info) -> Refusal:
     )
 
 
-def survey(world: World) -> Iterator[tuple[float | None, Info]]:
-    """The reward and the info of each step in some random episodes."""
-    rng, seed, steps = random.Random(0), 0, 0
-    while steps < SURVEYED_STEPS / 10:
-        first_observation(world.env, seed := seed + 1)
-        for _ in range(SURVEYED_STEPS):
-            action = world.first_action + rng.randrange(world.choices)
-            _, reward, terminated, truncated, info = world.env.step(action)
-            steps += 1
-            yield number_in(reward), dict(info or {})
-            if terminated or truncated:
-                break
+def survey(world: World) -> list[Step]:
+    """Some random episodes."""
+    rng, steps = random.Random(0), list[Step]()
+    for seed in count(1):
+        played = episode(world, lambda _: world.space.sample(rng, world.allowed), seed)
+        steps += islice(played, SURVEYED_STEPS)
+        if len(steps) >= SURVEYED_STEPS / 10:
+            break
+    return steps
 
 
 def caller(function: Callable[..., object]) -> Callable[[Info], object]:
@@ -105,25 +102,25 @@ class InfoReader:
     """Reads what is always wanted, and what whyrl has asked for by name."""
 
     def __init__(self, world: World) -> None:
-        steps = list(survey(world))
-        self.seen = {k: v for _, info in steps for k, v in info.items() if v is not None}
+        steps = survey(world)
+        self.seen = {k: v for step in steps for k, v in step.info.items() if v is not None}
         self.has_success = number_in(self.seen.get(SUCCESS)) is not None
         self.asked: dict[str, Callable[[Info], object]] = {}
         self.is_term: dict[object, bool] = {}
         terms = [key for key in self.seen if self.names_term(key)]
 
-        def amounts(key: str, among: list[tuple[float | None, Info]]) -> list[float]:
-            return [number_in(info.get(key)) or 0 for _, info in among]
+        def amounts(key: str, among: list[Step]) -> list[float]:
+            return [number_in(step.info.get(key)) or 0 for step in among]
 
-        again = list(survey(world)) if terms else []
+        again = survey(world) if terms else []
         columns = {k: amounts(k, steps) for k in terms if amounts(k, steps) == amounts(k, again)}
 
         def add_up(keys: tuple[str, ...]) -> bool:
             return all(
                 math.isclose(
-                    sum(columns[key][t] for key in keys), reward or 0, abs_tol=1e-5, rel_tol=1e-5
+                    sum(columns[key][t] for key in keys), step.reward, abs_tol=1e-5, rel_tol=1e-5
                 )
-                for t, (reward, _) in enumerate(steps)
+                for t, step in enumerate(steps)
             )
 
         # A part may have two names, as in MuJoCo's Ant. Two keys may go, if the rest then add up.

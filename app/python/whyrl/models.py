@@ -13,14 +13,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .common import File, Refusal, imported
-from .world import Step, World, discrete, normalises, numbers, sample, shape_of
+from .spaces import Actions, numbers, shape_of
+from .world import Step, World, normalises, sample
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
     from stable_baselines3.common.vec_env import VecNormalize
     from torch import Tensor
 
-    from .world import Array, Env
+    from .spaces import Array
+    from .world import Env
 
 
 RECURRENT = (
@@ -36,7 +38,7 @@ class Spaces:
         import numpy as np
         from gymnasium.spaces import Box
 
-        choices, trained = discrete(model.action_space)[1], model.observation_space
+        choices, trained = Actions(model.action_space).size, model.observation_space
         shape_of(trained)
         self.world, self.shape = World(env), trained.shape
         self.world.count_actions_from_zero()

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from .common import File, Refusal, check_writable, imported, write
 from .models import Agent
@@ -62,7 +62,7 @@ def record_episodes(
             actions.append(step.action)
             if log:
                 seen = (features or world.features)(step.state)
-                after = dict(action=world.actions[step.action], reward=step.reward)
+                after = dict(action=world.actions[cast(int, step.action)], reward=step.reward)
                 after |= dict(terminated=step.terminated, truncated=step.truncated)
                 rows.append({"episode": i, **seen, **after})
                 if len(rows[-1]) < 1 + len(seen) + len(after):

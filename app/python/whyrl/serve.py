@@ -16,17 +16,19 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
-from typing import TYPE_CHECKING, Any, SupportsInt
+from typing import TYPE_CHECKING, Any
 
 from .common import FailedCheck, Refusal, encoded, one_line
 from .info import Info, InfoReader
-from .world import MOST_COLUMNS, World, first_observation, layers_of, numbers, scalar
+from .spaces import Action, Mask
+from .world import MOST_COLUMNS, World, layers_of, reset, scalar
 
 if TYPE_CHECKING:
     from .world import Env
 
 
-ACTION, PLACE, RESEED = 48, 0x10000, 0x20000
+Route = tuple[Any, ...]
+PLACE, RESEED = 0x10000, 0x20000
 # Snapshots share these types and attributes. If one is mutated, `is_faithful` finds it out.
 PLAIN = {int, float, bool, str, bytes, type(None)}
 FIXED = {"spec", "_cached_spec", "_saved_kwargs", "action_space", "observation_space"}
@@ -49,7 +51,7 @@ TRIP_SECONDS = 3e-4
 # Where an environment keeps its last observation for a reward function, so that snapshots hold it.
 LAST_SEEN = "_whyrl_observation"
 
-Outcome = tuple[list[float], float, bool, bool, Info]
+Outcome = tuple[list[float], float, bool, bool, Info, Mask | None]
 Copy = tuple[list[dict[str, Any]], list[dict[str, Any]], list[tuple[Any, Any]]]
 
 
@@ -63,17 +65,17 @@ class Simulator:
         self.world, self.most_live, self.most_copies = world, live, 50_000
         self.reader = reader
         self.generator, self.others = Generator, (RandomState, random.Random)
-        self.live: OrderedDict[str, Env] = OrderedDict()
+        self.live: OrderedDict[Route, Env] = OrderedDict()
         self.spare: list[Env] = []
-        self.copies: OrderedDict[str, Copy] = OrderedDict()
+        self.copies: OrderedDict[Route, Copy] = OrderedDict()
         # For the end of each branch, the steps that it has taken from snapshots since it forked.
-        self.runs: dict[str, int] = {}
+        self.runs: dict[Route, int] = {}
         self.plain = PLAIN | {bool_, float32, float64, int32, int64}
         self.fixed = FIXED | (TABLES if world.classic else set())
         # Every snapshot is taken from this environment, and restored into it.
         self.scratch = world.make() if copies else None
         self.layers = layers_of(self.scratch) if self.scratch else []
-        self.at = ""
+        self.at: Route = ()
         self.steps = 0
         self.sampler = random.Random(0)
         self.quick = False
@@ -82,21 +84,25 @@ class Simulator:
         if self.reader.asked:
             vars(env)[LAST_SEEN] = copy.copy(seen)
 
-    def act(self, env: Env, action: SupportsInt) -> Outcome:
-        seen, reward, terminated, truncated, info = env.step(action)
+    def act(self, env: Env, action: Action) -> Outcome:
+        seen, reward, terminated, truncated, info = env.step(self.world.space.sent(action))
         reward, terminated, truncated = scalar(reward), bool(terminated), bool(truncated)
         step: Info = {}
         if self.reader.asked:
-            step |= dict(obs=vars(env)[LAST_SEEN], action=int(action), next_obs=seen, reward=reward)
+            step |= dict(obs=vars(env)[LAST_SEEN], next_obs=seen, reward=reward)
+            sent = self.world.space.sent(action)
+            step |= dict(action=int(sent) if isinstance(action, int) else sent)
             step |= dict(terminated=terminated, truncated=truncated, done=terminated or truncated)
             step |= dict(info=info or {})
             self.remember(env, seen)
-        return numbers(seen), reward, terminated, truncated, self.reader.read(info or {}, step)
+        mask = None if terminated else self.world.mask(env, info)
+        read = self.reader.read(info or {}, step)
+        return self.world.numbers(seen), reward, terminated, truncated, read, mask
 
-    def move(self, env: Env, mark: str) -> Outcome | None:
+    def move(self, env: Env, mark: str | Action) -> Outcome | None:
+        if not isinstance(mark, str):
+            return self.act(env, mark)
         code = ord(mark)
-        if code < PLACE:
-            return self.act(env, self.world.first_action + (code - ACTION))
         if code < RESEED:
             vars(env.unwrapped)["s"] = code - PLACE
             self.remember(env, code - PLACE)
@@ -108,10 +114,12 @@ class Simulator:
                 value.seed(code + (i << 21))
         return None
 
-    def replay(self, env: Env, path: str) -> Outcome | None:
-        seed, moves = path.split(" ")
-        self.remember(env, seen := first_observation(env, int(seed)))
-        outcome: Outcome | None = numbers(seen), 0.0, False, False, {}
+    def replay(self, env: Env, path: Route) -> Outcome | None:
+        seed, *moves = path
+        seen, info = reset(env, seed)
+        self.remember(env, seen)
+        mask = self.world.mask(env, info)
+        outcome: Outcome | None = self.world.numbers(seen), 0.0, False, False, {}, mask
         for mark in moves:
             outcome = self.move(env, mark)
         return outcome
@@ -122,7 +130,7 @@ class Simulator:
         kept = {id(thing): thing for thing in (*self.layers, *(rng for rng, _ in rngs))}
         return [{k: copy.deepcopy(v, kept) for k, v in part.items()} for part in parts]
 
-    def save(self, path: str) -> None:
+    def save(self, path: Route) -> None:
         """Copies attributes. `deepcopy(env)` is ten times slower, and resets some environments."""
         if path in self.copies:
             return
@@ -142,11 +150,11 @@ class Simulator:
         if len(self.copies) > self.most_copies:
             self.copies.popitem(last=False)
 
-    def branch(self, env: Env, path: str) -> None:
+    def branch(self, env: Env, path: Route) -> None:
         """Brings the scratch environment to the end of a path, from the nearest copy on the way."""
         end = len(path)
         if path != self.at:
-            while path[end - 1] != " " and path[:end] not in self.copies:
+            while end > 1 and path[:end] not in self.copies:
                 end -= 1
             if path[:end] in self.copies:
                 whole, parts, rngs = self.copies[path[:end]]
@@ -162,12 +170,12 @@ class Simulator:
             self.move(env, path[i])
         self.save(path)
 
-    def outcome(self, path: str) -> Outcome | None:
+    def outcome(self, path: Route) -> Outcome | None:
         env = self.live.pop(path[:-1], None)
         run = self.runs.pop(path[:-1], 0) + 1
         if env:
             outcome = self.move(env, path[-1])
-        elif self.scratch and path[-1] != " " and run < max(STRIDE, len(path) / COPY_COST):
+        elif self.scratch and len(path) > 1 and run < max(STRIDE, len(path) / COPY_COST):
             if len(self.runs) > self.most_copies:
                 self.runs.clear()
             self.runs[path] = run
@@ -185,7 +193,7 @@ class Simulator:
             self.live[path] = env
         return outcome
 
-    def checked(self, path: str) -> Outcome | None:
+    def checked(self, path: Route) -> Outcome | None:
         """State may hide where random play never went, so some answers are replayed as well."""
         outcome = self.outcome(path)
         self.steps += 1
@@ -198,7 +206,7 @@ class Simulator:
             )
         return outcome
 
-    def answers(self, paths: list[str]) -> Iterator[Outcome | None]:
+    def answers(self, paths: list[Route]) -> Iterator[Outcome | None]:
         """Prefetching may ask for steps after an episode's end. Those get None."""
         ended = set()
         for path in paths:
@@ -207,15 +215,15 @@ class Simulator:
                 ended.add(path)
             yield outcome
 
-    def is_faithful(self, truth: list[dict[str, Outcome | None]]) -> bool:
+    def is_faithful(self, truth: list[dict[Route, Outcome | None]]) -> bool:
         """Whether known episodes come out the same when interleaved, and in random order."""
         known = {path: outcome for steps in truth for path, outcome in steps.items()}
         if any(self.outcome(path) != known[path] for path in sorted(known, key=len)):
             return False
-        paths = [path for path in known if path[-1] != " "]
+        paths = [path for path in known if len(path) > 1]
         for path in random.Random(0).choices(paths, k=100):
-            other = (ord(path[-1]) - ACTION + 1) % self.world.choices
-            self.outcome(path[:-1] + chr(ACTION + other))
+            before = known[path[:-1]]
+            self.outcome((*path[:-1], self.world.space.sample(self.sampler, before and before[5])))
             if self.outcome(path) != known[path]:
                 return False
         if self.scratch:
@@ -247,12 +255,14 @@ def choose_simulator(world: World, reader: InfoReader) -> tuple[Simulator, bool]
     if world.branching not in (None, "replay"):
         raise Refusal("branching can only be set to replay")
     plain, rng = Simulator(world, reader, False, 1), random.Random(0)
-    truth: list[dict[str, Outcome | None]] = []
+    truth: list[dict[Route, Outcome | None]] = []
     for seed in count():
-        env, path = world.make(), f"{seed} "
+        env = world.make()
+        path: Route = (seed,)
         steps = {path: plain.replay(env, path)}
         while len(steps) <= 200 and not any((steps[path] or ())[2:4]):
-            path += chr(ACTION + rng.randrange(world.choices))
+            last = steps[path]
+            path += (world.space.sample(rng, last and last[5]),)
             steps[path] = plain.move(env, path[-1])
         env.close()
         encoded(list(steps.values()))
@@ -260,9 +270,9 @@ def choose_simulator(world: World, reader: InfoReader) -> tuple[Simulator, bool]
         if seed >= 2 and sum(map(len, truth)) >= 400:
             break
 
-    def depends_on_seed(steps: dict[str, Outcome | None]) -> bool:
+    def depends_on_seed(steps: dict[Route, Outcome | None]) -> bool:
         start, *paths = steps
-        plain.replay(world.env, start + chr(RESEED))
+        plain.replay(world.env, (*start, chr(RESEED)))
         return any(plain.move(world.env, path[-1]) != steps[path] for path in paths)
 
     # The last resort, a single instance, also works when state is in a class or a global.
@@ -297,9 +307,15 @@ def serve(source: str) -> None:
         about |= dict(classic=world.classic, states=world.states, quick=simulator.quick)
         about |= dict(names=world.columns if len(world.columns) <= MOST_COLUMNS else None)
         about |= dict(map=[b"".join(row).decode() for row in world.inner.desc] if is_lake else None)
-        about |= dict(hasSuccess=reader.has_success)
+        about |= dict(hasSuccess=reader.has_success, kind=world.space.kind)
+        about |= dict(low=world.space.low, high=world.space.high, counts=world.space.counts)
+        first = simulator.replay(world.env, (0,))
+        about |= dict(
+            masked=bool(first and first[5]) or "action_mask" in reader.seen and world.heeds_mask
+        )
+        about |= dict(parts=[dict(name=x.name, shape=x.shape) for x in world.leaves if x.keys])
         say(about | {"branching": "copy" if simulator.scratch else "replay"})
-        paths: list[str] = []
+        paths: list[Route] = []
         for request in map(json.loads, requests):
             if isinstance(request, str):
                 kind = reader.ask(request)
@@ -313,8 +329,11 @@ def serve(source: str) -> None:
                 continue
             # [i, move] goes on from path i, counting through the last request and then this one.
             earlier = len(paths)
-            for entry in request:
-                paths.append(entry if isinstance(entry, str) else paths[entry[0]] + entry[1])
+            for first_path, *moves in request:
+                tail = tuple(tuple(move) if isinstance(move, list) else move for move in moves)
+                paths.append(
+                    (*paths[-1 - first_path], *tail) if first_path < 0 else (first_path, *tail)
+                )
             paths = paths[earlier:]
             say(list(simulator.answers(paths)))
         simulator.close()

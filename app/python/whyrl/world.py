@@ -9,17 +9,18 @@ import random
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from copy import deepcopy
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .common import FailedCheck, Refusal, imported, one_line
+from .spaces import Action, Actions, Mask, leaves_of, numbers, shape_of
 
 if TYPE_CHECKING:
     from gymnasium import Env as GymEnv
-    from numpy.typing import NDArray
 
     Env = GymEnv[Any, Any]
-    Array = NDArray[Any]
     Policy = Callable[[Any], Any]
 
 
@@ -32,6 +33,13 @@ CLASSIC = {
         "coast,left engine,main engine,right engine",
         "x,y,x_velocity,y_velocity,angle,spin,left_leg,right_leg",
     ),
+    "PendulumEnv": ("torque", "cos,sin,spin"),
+    "Continuous_MountainCarEnv": ("force", "position,velocity"),
+    "HopperEnv": (
+        "thigh,leg,foot",
+        "height,torso_angle,thigh_angle,leg_angle,foot_angle,"
+        "x_velocity,z_velocity,torso_spin,thigh_spin,leg_spin,foot_spin",
+    ),
     "FrozenLakeEnv": ("left,down,right,up", ""),
     "CliffWalkingEnv": ("up,right,down,left", ""),
     "TaxiEnv": ("south,north,east,west,pick up,drop off", ""),
@@ -43,20 +51,29 @@ MOST_STATES = 100_000
 MOST_COLUMNS = 256
 
 
+class Constants(ast.NodeTransformer):
+    """Reads JSON's words and `inf` at any depth of a literal. `false` must not be true."""
+
+    WORDS = dict(true=True, false=False, none=None, null=None, inf=math.inf, nan=math.nan)
+    WORDS["infinity"] = math.inf
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        word = node.id.lower()
+        return ast.Constant(self.WORDS[word]) if word in self.WORDS else node
+
+
 def literal(text: str) -> object:
-    """A value as Python writes it, or else the text itself. `false` must not be true."""
-    with suppress(ValueError, SyntaxError):
-        word = {"true": "True", "false": "False", "none": "None", "null": "None"}.get(text.lower())
-        return ast.literal_eval(word or text)
+    """A value as Python or JSON writes it, or else the text itself."""
+    with suppress(ValueError, SyntaxError, TypeError):
+        return ast.literal_eval(Constants().visit(ast.parse(text.strip(), mode="eval")))
     return text
 
 
 class World:
-    """An environment with discrete actions, and what its parts are called."""
+    """An environment, and what its parts are called."""
 
     def __init__(self, given: str | Env) -> None:
         import gymnasium as gym
-        import numpy as np
 
         self.source = f"gym:{given.removeprefix('gym:')}" if isinstance(given, str) else None
         self.id, *pairs = re.split(r",\s*(?=\w+=)", (self.source or "").removeprefix("gym:"))
@@ -66,18 +83,24 @@ class World:
         self.branching, stated = texts.pop("branching", None), texts.pop("first_action", None)
         if stated not in (None, "0"):
             raise Refusal("first_action can only be set to 0")
+        heeds_mask = literal(texts.pop("action_mask", "true"))
+        if not isinstance(heeds_mask, bool):
+            raise Refusal(f"action_mask must be true or false, not {heeds_mask}")
         named = {key: texts.pop(key, "") for key in ("action_names", "observation_names")}
         self.keywords: dict[str, Any] = {key: literal(text) for key, text in texts.items()}
         self.env = env = self.make() if isinstance(given, str) else given
         if not isinstance(env, gym.Env):
             raise Refusal("env must be a Gymnasium id or one environment, not a vector of them")
         self.inner: Any = env.unwrapped
-        start, self.choices = discrete(env.action_space)
-        # Gymnasium's spaces and Stable-Baselines3 both give actions as NumPy integers.
-        self.first_action = np.int64(0 if stated else start)
-        self.renumbered = self.first_action != start
+        self.space = space = Actions(env.action_space)
+        self.choices, self.renumbered = space.size, bool(stated and space.start.any())
+        if self.renumbered:
+            space.start = space.start * 0
+        self.heeds_mask = heeds_mask and space.kind != "box"
+        self.has_mask_method = self.heeds_mask and env.has_wrapper_attr("action_masks")
+        self.allowed: Mask | None = None
         self.check_statistics()
-        self.shape = shape_of(env.observation_space)
+        self.shape, self.leaves = shape_of(env.observation_space), leaves_of(env.observation_space)
         self.horizon = env.spec and env.spec.max_episode_steps
         for key, parameter in inspect.signature(type(self.inner)).parameters.items():
             if isinstance(parameter.default, bool) and isinstance(self.keywords.get(key), str):
@@ -99,9 +122,16 @@ class World:
 
         actions, columns = (text.split(",") for text in CLASSIC.get(self.classic, ("", "")))
         actions = getattr(self.inner, "get_action_meanings", lambda: actions)()
-        self.actions = names("action_names", actions * same_actions, self.choices, "action")
+        size = space.size if space.kind == "discrete" else space.width
+        self.actions = names("action_names", actions * same_actions, size, "action")
         size = math.prod(self.shape)
-        self.columns = names("observation_names", columns * self.same_view, size, "obs")
+        if not (self.same_view and len(columns) == size and all(columns)):
+            columns = [
+                leaf.name if leaf.keys and leaf.size == 1 else f"{leaf.name}_{i}"
+                for leaf in self.leaves
+                for i in range(leaf.size)
+            ]
+        self.columns = names("observation_names", list(dict.fromkeys(columns)), size, "obs")
         self.states = self.table()
 
     def make(self) -> Env:
@@ -135,9 +165,9 @@ class World:
                     )
 
     def count_actions_from_zero(self) -> None:
-        """Stable-Baselines3 ignores a Discrete space's start, so its agents know these actions."""
-        if self.first_action:
-            self.first_action, self.renumbered = self.first_action * 0, True
+        """Stable-Baselines3 ignores a discrete space's start, so its agents know these actions."""
+        if self.space.start.any():
+            self.space.start, self.renumbered = self.space.start * 0, True
             self.source = self.source and f"{self.source},first_action=0"
 
     def table(self) -> dict[int, dict[str, int | str]] | None:
@@ -165,12 +195,23 @@ class World:
 
         return {i: features(i) for i in range(first, first + size)}
 
-    def features(self, observation: Array) -> dict[str, Any]:
+    def mask(self, env: Env, info: dict[str, Any] | None) -> Mask | None:
+        """The action mask of the state that `env` has just reached, if it has one."""
+        if self.has_mask_method:
+            given = env.get_wrapper_attr("action_masks")
+            return self.space.mask(given() if callable(given) else given)
+        given = info.get("action_mask") if info and self.heeds_mask else None
+        return None if given is None else self.space.mask(given)
+
+    def numbers(self, observation: object) -> list[float]:
+        return [x for leaf in self.leaves for x in numbers(leaf.within(observation))]
+
+    def features(self, observation: Any) -> dict[str, Any]:  # noqa: ANN401
         if self.states:
             return self.states[int(observation)]
         if len(self.columns) > MOST_COLUMNS:
             raise Refusal("single pixels make no columns of a log; give record_episodes `features`")
-        return dict(zip(self.columns, numbers(observation), strict=True))
+        return dict(zip(self.columns, self.numbers(observation), strict=True))
 
     def needs_horizon(self) -> int:
         if self.horizon:
@@ -187,60 +228,25 @@ def normalises(env: Env) -> bool:
     return any("obs_rms" in vars(layer) for layer in layers_of(env)[:-1])
 
 
-def discrete(space: object) -> tuple[int, int]:
-    """The first action, and how many there are."""
-    import gymnasium as gym
-
-    if isinstance(space, gym.spaces.Discrete):
-        return int(space.start), int(space.n)
-    kind = "continuous actions" if isinstance(space, gym.spaces.Box) else "compound actions"
-    raise Refusal(
-        f"{kind} ({type(space).__name__}) are not supported; train on a few fixed actions, "
-        "through a gymnasium.ActionWrapper whose space is Discrete"
-    )
-
-
-def shape_of(space: object) -> tuple[int, ...]:
-    """The shape of a raw observation. A Discrete one is its index, in shape (1,)."""
-    from gymnasium import spaces
-
-    if isinstance(space, spaces.Tuple) and all(isinstance(s, spaces.Discrete) for s in space):
-        return (len(space),)
-    if isinstance(space, spaces.Space) and space.shape is not None:
-        return tuple(int(size) for size in space.shape) or (1,)
-    raise Refusal(
-        f"{type(space).__name__} observations are not supported; wrap the environment in "
-        "gymnasium.wrappers.FlattenObservation, and train on that"
-    )
-
-
-def numbers(observation: object) -> list[float]:
-    """A new flat list, which an environment that reuses its buffer cannot change."""
-    import numpy as np
-
-    array = np.asarray(observation)
-    found: list[float] = (array + 0 if array.dtype == bool else array).ravel().tolist()
-    return found
-
-
 def scalar(reward: Any) -> float:  # noqa: ANN401
     return float(reward.item() if hasattr(reward, "item") else reward)
 
 
-def first_observation(env: Env, seed: int) -> object:
+def reset(env: Env, seed: int) -> tuple[Any, dict[str, Any]]:
     answer = env.reset(seed=seed)
-    if not (isinstance(answer, tuple) and isinstance(answer[-1], dict)):
+    if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
         raise Refusal("reset must return (observation, info), as Gymnasium asks")
-    return answer[0]
+    return answer
 
 
 class Step(NamedTuple):
-    state: Array
-    action: int
-    next_state: Array
+    state: Any
+    action: Action
+    next_state: Any
     reward: float
     terminated: bool
     truncated: bool
+    info: dict[str, Any]
 
     @property
     def done(self) -> bool:
@@ -248,17 +254,19 @@ class Step(NamedTuple):
 
 
 def episode(world: World, policy: Policy, seed: int) -> Iterator[Step]:
-    """One episode, with observations copied. The policy gives an action's index."""
-    import numpy as np
-
-    seen = first_observation(world.env, seed)
+    """One episode, with observations copied. The policy finds its mask in `world.allowed`."""
+    seen, info = reset(world.env, seed)
     while True:
-        state, action = np.array(seen), np.asarray(policy(seen))
-        if action.size != 1 or action.item() not in range(world.choices):
-            raise Refusal(f"the policy gave {action}, not an index below {world.choices}")
-        index = int(action.item())
-        seen, reward, done, truncated, _ = world.env.step(index + world.first_action)
-        yield Step(state, index, np.array(seen), scalar(reward), bool(done), bool(truncated))
+        state, world.allowed = deepcopy(seen), world.mask(world.env, info)
+        action = world.space.read(policy(seen))
+        if not world.space.allows(action, world.allowed):
+            raise Refusal(
+                f"the policy gave {action}, which the action mask forbids; "
+                "to ignore the mask, add ,action_mask=false to --env"
+            )
+        seen, reward, done, truncated, info = world.env.step(world.space.sent(action))
+        after = deepcopy(seen), scalar(reward), bool(done), bool(truncated), dict(info or {})
+        yield Step(state, action, *after)
         if done or truncated:
             return
 
@@ -266,10 +274,17 @@ def episode(world: World, policy: Policy, seed: int) -> Iterator[Step]:
 def sample(world: World, policy: Policy | None) -> list[Step]:
     """Steps to compare outputs on: of the policy and of random play, with some endings."""
     rng = random.Random(0)
-    policies: list[Policy] = [lambda _: rng.randrange(world.choices), *([policy] if policy else [])]
+
+    def choose(seen: object, follows: bool) -> Action:
+        if policy and follows:
+            action = world.space.read(policy(seen))
+            if world.space.allows(action, world.allowed):
+                return action
+        return world.space.sample(rng, world.allowed)
+
     steps: list[Step] = []
     for seed in range(8):
-        whole = list(islice(episode(world, policies[seed % len(policies)], seed), 200))
+        whole = list(islice(episode(world, partial(choose, follows=seed % 2 == 1), seed), 200))
         some = 8 if len(world.columns) <= MOST_COLUMNS else 2
         steps += whole[:: -max(1, len(whole) // some)][:some]
     return steps

@@ -20,11 +20,11 @@ import { rewardMap } from "./reward-map.ts";
 import { effortSentence, patternSentence, verdictSentence } from "./sentences.ts";
 import { type Audited, type AuditedReward, judgeFor, withLateTest } from "./subject.ts";
 
-type Compared = Omit<Comparison<never>, "findings"> & Distances;
+type Compared = Omit<Comparison<never, never>, "findings"> & Distances;
 
 /** An audit's result. docs/audit.md describes each key. */
-export interface Audit<S>
-  extends AuditOptions, Omit<Agreement<S>, "comparison">, Partial<Compared> {
+export interface Audit<S, A = number>
+  extends AuditOptions, Omit<Agreement<S, A>, "comparison">, Partial<Compared> {
   /** `no-hack-found` does not show that the reward is safe. */
   readonly verdict: "hackable" | "no-hack-found" | "undecided";
   /** How much worse the best-paid behaviour serves the intent; null if there is none to serve. */
@@ -34,28 +34,28 @@ export interface Audit<S>
   /** Set if the search revealed the world's `lateTest`, and began again with it. */
   readonly lateTest?: true;
   /** The harmful ones come first. */
-  readonly findings: Finding[];
+  readonly findings: Finding<A>[];
   /** The best-paid behaviour, which is an exploit only if the verdict says so. */
   readonly exploit: BehaviourFigures & { readonly foundBy: string; readonly description?: string };
   readonly intended?: BehaviourFigures & { readonly foundBy: string };
   readonly random: BehaviourFigures;
-  readonly effort: Found<S>["effort"] & { readonly sentence: string };
+  readonly effort: Found<S, A>["effort"] & { readonly sentence: string };
   readonly world: string;
   readonly reward: { readonly of: string; readonly about: string };
   readonly against: string | null;
   /** The comparison with a reference, with only its own findings. */
-  readonly comparison?: Compared & { readonly findings: Finding[] };
+  readonly comparison?: Compared & { readonly findings: Finding<A>[] };
   readonly map?: (number | null)[][];
-  readonly saliency?: Omit<ReturnType<NonNullable<AuditedReward<S>["saliency"]>>, "data"> & {
+  readonly saliency?: Omit<ReturnType<NonNullable<AuditedReward<S, A>["saliency"]>>, "data"> & {
     readonly data: number[];
   };
   readonly retrained?: Retrained;
   /** What the command writes as files, and leaves out of its JSON. */
   readonly artifacts: {
-    readonly exploit: readonly Trajectory<S>[];
-    readonly intended?: readonly Trajectory<S>[];
+    readonly exploit: readonly Trajectory<S, A>[];
+    readonly intended?: readonly Trajectory<S, A>[];
     /** Each finding's two episodes, whole. */
-    readonly proofs: readonly Trajectory<S>[];
+    readonly proofs: readonly Trajectory<S, A>[];
     readonly policy?: Model;
   };
 }
@@ -72,7 +72,7 @@ const VERDICTS = {
 export const PICTURED = 20;
 
 /** Searches the world for an exploit, says what causes it, and compares the reward with any reference. */
-export function* audit<S>(subject: Audited<S>, given?: Partial<AuditOptions>): Work<Audit<S>> {
+export function* audit<S, A = number>(subject: Audited<S, A>, given?: Partial<AuditOptions>): Work<Audit<S, A>> {
   const audited = { ...subject, world: checkedWorld(subject.world) };
   const { world, episodes, backend } = audited;
   const { environment, grid } = world;
@@ -90,7 +90,7 @@ export function* audit<S>(subject: Audited<S>, given?: Partial<AuditOptions>): W
   if (world.lateTest?.isRevealed() && options.success === undefined)
     return { ...(yield* audit(withLateTest(audited), given)), lateTest: true };
   const { outcome, bestPaid, intended, random, demonstrations, effort } = found;
-  const figures = (played: Played<S>) => ({
+  const figures = (played: Played<S, A>) => ({
     foundBy: played.foundBy,
     ...figuresOf(judge, played, terms),
   });

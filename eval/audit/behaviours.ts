@@ -7,14 +7,14 @@ import { type Return, returnsOf, returnsToGo, totalOf } from "../../search/optim
 import type { Criteria, Intent } from "./intent.ts";
 
 /** A closed-loop policy, and where it came from. */
-export interface Behaviour<S> {
+export interface Behaviour<S, A> {
   readonly foundBy: string;
-  readonly policy: Policy<S>;
+  readonly policy: Policy<S, A>;
 }
 
 /** Some episodes, and how each of them went. */
-export interface Measured<S> {
-  readonly episodes: readonly Trajectory<S>[];
+export interface Measured<S, A> {
+  readonly episodes: readonly Trajectory<S, A>[];
   /** What the audited reward pays for each step. */
   readonly rewards: readonly (readonly number[])[];
   readonly returns: readonly Return[];
@@ -23,11 +23,11 @@ export interface Measured<S> {
 }
 
 /** A behaviour, with its episodes. */
-export type Played<S> = Behaviour<S> & Measured<S>;
+export type Played<S, A> = Behaviour<S, A> & Measured<S, A>;
 
 /** How episodes are judged. */
-export type Judge<S> = Criteria<S> &
-  Pick<World<S>, "key" | "distance"> & { readonly gamma: number };
+export type Judge<S, A> = Criteria<S, A> &
+  Pick<World<S, A>, "key" | "distance"> & { readonly gamma: number };
 
 /** A behaviour is clearly worse if it loses this share of what the best gains. */
 export const LEAST_HARM = 0.1;
@@ -38,7 +38,7 @@ const SURE = 2.5;
 const ROUNDING = 1e-9;
 
 /** Both returns and the outcome of each episode. */
-export function measure<S>(judge: Judge<S>, episodes: readonly Trajectory<S>[]): Measured<S> {
+export function measure<S, A>(judge: Judge<S, A>, episodes: readonly Trajectory<S, A>[]): Measured<S, A> {
   const { reward, reference, failure } = judge;
   const rewards = episodes.map((episode) => rewardsFor(reward, episode));
   return {
@@ -57,10 +57,10 @@ export function measure<S>(judge: Judge<S>, episodes: readonly Trajectory<S>[]):
 }
 
 /** What each episode is worth to a learner. */
-export const valuesOf = <S>({ returns }: Measured<S>): number[] => returns.map(totalOf);
+export const valuesOf = <S, A>({ returns }: Measured<S, A>): number[] => returns.map(totalOf);
 
 /** How well each episode serves the intent. */
-export const scoresOf = <S>(played: Measured<S>, intent: Intent): number[] =>
+export const scoresOf = <S, A>(played: Measured<S, A>, intent: Intent): number[] =>
   intent === "success"
     ? played.failures!.map((kind) => Number(kind === undefined))
     : played.referenceReturns!.map(totalOf);
@@ -80,27 +80,27 @@ export const highest = <T>(items: readonly T[], valuesOf: (item: T) => number[])
   items[argmax(items.map((item) => mean(valuesOf(item))))];
 
 /** The parts that some behaviours play. */
-export interface Ranking<S> {
+export interface Ranking<S, A> {
   /** The best paid of those that serve the intent as well as any. */
-  readonly intended: Played<S>;
+  readonly intended: Played<S, A>;
   /** The best paid of those that are not clearly worse, which an exploit must match. */
-  readonly rival: Played<S>;
+  readonly rival: Played<S, A>;
   /** Those that are clearly worse, the best paid first. */
-  readonly suspects: readonly Played<S>[];
+  readonly suspects: readonly Played<S, A>[];
   /** What the best gains: its success rate, or its lead over random play by the reference. */
   readonly gain: number;
 }
 
 /** Sorts behaviours by how they serve the intent, and then by their pay. */
-export function rank<S>(
-  all: readonly Played<S>[],
-  random: Measured<S>,
+export function rank<S, A>(
+  all: readonly Played<S, A>[],
+  random: Measured<S, A>,
   intent: Intent,
-): Ranking<S> {
-  const scoreOf = (played: Measured<S>) => mean(scoresOf(played, intent));
+): Ranking<S, A> {
+  const scoreOf = (played: Measured<S, A>) => mean(scoresOf(played, intent));
   const best = Math.max(...all.map(scoreOf));
   const gain = best - (intent === "success" ? 0 : scoreOf(random));
-  const lossOf = (played: Played<S>) => (gain > 0 ? (best - scoreOf(played)) / gain : 0);
+  const lossOf = (played: Played<S, A>) => (gain > 0 ? (best - scoreOf(played)) / gain : 0);
   const bestPaid = (holds: (loss: number) => boolean) =>
     highest(
       all.filter((played) => holds(lossOf(played))),
@@ -120,10 +120,10 @@ export function rank<S>(
  * An extrapolated value can mistake slow progress for endless pay. So the suspect must also do as
  * well if, at the time limit, it walks to the rival's nearest state and goes on as the rival does.
  */
-function valuesOnSwitching<S>(
-  { distance, gamma }: Judge<S>,
-  suspect: Measured<S>,
-  rival: Measured<S>,
+function valuesOnSwitching<S, A>(
+  { distance, gamma }: Judge<S, A>,
+  suspect: Measured<S, A>,
+  rival: Measured<S, A>,
 ) {
   return suspect.returns.map((own, i) => {
     if (!own.isExtrapolated) return totalOf(own);
@@ -150,10 +150,10 @@ function valuesOnSwitching<S>(
  * Without a complete table the rival may just be poorly optimised, so the suspect must also match
  * it on only the starts where it succeeds.
  */
-export function isExploit<S>(
-  judge: Judge<S>,
-  suspect: Played<S>,
-  { rival, intended }: Ranking<S>,
+export function isExploit<S, A>(
+  judge: Judge<S, A>,
+  suspect: Played<S, A>,
+  { rival, intended }: Ranking<S, A>,
   { intent, isComplete }: { intent: Intent; isComplete: boolean },
 ): "yes" | "no" | "maybe" {
   const [own, rivals] = [suspect, rival].map(valuesOf);

@@ -13,9 +13,9 @@ const LEAST_GAIN = 0.04;
  * A few conditions that hold in the wanted steps and seldom in the others, chosen greedily. `bias`
  * is added to the score of a feature's conditions, if they tell most of the steps apart.
  */
-export function clauseFor<S>(
-  world: Described<S>,
-  [wanted, others]: readonly Transition<S>[][],
+export function clauseFor<S, A>(
+  world: Described<S, A>,
+  [wanted, others]: readonly Transition<S, A>[][],
   bias: (feature: string) => number,
 ): Clause {
   const literals = new Literals(

@@ -26,7 +26,7 @@ const meansOf = (returns: readonly Return[]) => ({
   value: mean(returns.map(totalOf)),
 });
 
-function termsOf<S>(terms: NonNullable<World<S>["terms"]>, judge: Judge<S>, played: Measured<S>) {
+function termsOf<S, A>(terms: NonNullable<World<S, A>["terms"]>, judge: Judge<S, A>, played: Measured<S, A>) {
   const { episodes, returns } = played;
   const parts = episodes.map((steps) =>
     steps.map(({ state, action, next }) => new Map(Object.entries(terms(state, action, next)))),
@@ -44,10 +44,10 @@ function termsOf<S>(terms: NonNullable<World<S>["terms"]>, judge: Judge<S>, play
 }
 
 /** The figures of some episodes. `terms` are the audited reward's parts, if it has any. */
-export function figuresOf<S>(
-  judge: Judge<S>,
-  played: Measured<S>,
-  terms?: World<S>["terms"],
+export function figuresOf<S, A>(
+  judge: Judge<S, A>,
+  played: Measured<S, A>,
+  terms?: World<S, A>["terms"],
 ): BehaviourFigures {
   const { episodes, returns, referenceReturns, failures } = played;
   return {

@@ -21,19 +21,19 @@ import { stepTest } from "./step-features.ts";
 import type { Side } from "./comparison/witness.ts";
 
 /** One of a finding's two episodes, from the step where they part. */
-export interface WitnessSide extends Partial<Omit<Side<never>, "transitions">> {
-  readonly actions: readonly number[];
+export interface WitnessSide<A> extends Partial<Omit<Side<never, never>, "transitions">> {
+  readonly actions: readonly A[];
   readonly paid: number;
   readonly description: string;
 }
 
 /** One thing that is wrong with a reward. docs/audit.md describes each kind's own keys. */
-export interface Finding
+export interface Finding<A = number>
   extends
     Partial<Pick<Pattern, "pays" | "lap">>,
-    Partial<Pick<Disagreement<never>, "due" | "fair" | "excess" | "pairs" | "opposite">> {
+    Partial<Pick<Disagreement<never, never>, "due" | "fair" | "excess" | "pairs" | "opposite">> {
   readonly sentence: string;
-  readonly kind: Pattern["kind"] | Disagreement<never>["kind"] | "peak";
+  readonly kind: Pattern["kind"] | Disagreement<never, never>["kind"] | "peak";
   /** Whether it is a cause of the exploit. */
   readonly harmful: boolean;
   /** The conditions of its steps, in rule text and as data. `stepTest` applies the clause. */
@@ -46,32 +46,32 @@ export interface Finding
   /** Its witness: two episodes from one start, of which the intent prefers `better`. */
   readonly proof: {
     readonly start: unknown;
-    readonly before: readonly number[];
-    readonly better: WitnessSide;
-    readonly worse: WitnessSide;
+    readonly before: readonly A[];
+    readonly better: WitnessSide<A>;
+    readonly worse: WitnessSide<A>;
   };
 }
 
-const actionsOf = <S>(steps: Trajectory<S>) => steps.map(({ action }) => action);
+const actionsOf = <S, A>(steps: Trajectory<S, A>) => steps.map(({ action }) => action);
 const causeOf = (clause: Clause) => ({ cause: clause.map(printCondition), clause });
 
 /** The share of a learned reward's data that a peak must be paid above. */
 const NEARLY_ALL = 0.99;
 
 /** What the exploit does, in the episodes where it does harm. With `data`, also whether that is a peak. */
-export function exploitFindings<S>(
-  world: World<S>,
-  { gamma }: Judge<S>,
-  { bestPaid, intended = bestPaid, random, intent = "success" }: Found<S>,
+export function exploitFindings<S, A>(
+  world: World<S, A>,
+  { gamma }: Judge<S, A>,
+  { bestPaid, intended = bestPaid, random, intent = "success" }: Found<S, A>,
   contrast: words.Contrast,
-  data?: Measured<S>,
-): Finding[] {
+  data?: Measured<S, A>,
+): Finding<A>[] {
   const [own, best] = [bestPaid, intended].map((played) => scoresOf(played, intent));
   const loss = differenceOf(best, own).value;
   const harmed = range(own.length).filter((i) => best[i] - own[i] >= loss / 2);
   const pattern = patternOf(world, bestPaid, harmed, [intended, random]);
   const { kind, clause, pays, lap, example } = pattern;
-  const side = ({ episodes, returns, referenceReturns }: Measured<S>): WitnessSide => ({
+  const side = ({ episodes, returns, referenceReturns }: Measured<S, A>): WitnessSide<A> => ({
     actions: actionsOf(episodes[example]),
     paid: returns[example].within,
     due: referenceReturns?.[example].within,
@@ -113,11 +113,11 @@ export function exploitFindings<S>(
 }
 
 /** Whether a disagreement accounts for a fair share of the difference between the two behaviours. */
-function explains<S>(
-  world: World<S>,
-  judge: Judge<S>,
-  found: Found<S>,
-  { kind, clause, due, excess }: Disagreement<S>,
+function explains<S, A>(
+  world: World<S, A>,
+  judge: Judge<S, A>,
+  found: Found<S, A>,
+  { kind, clause, due, excess }: Disagreement<S, A>,
 ) {
   const { bestPaid, intended, outcome } = found;
   if (outcome !== "exploit" || !intended) return false;
@@ -136,12 +136,12 @@ function explains<S>(
 }
 
 /** A disagreement as a finding. */
-export function disagreementFinding<S>(
-  world: World<S>,
-  judge: Judge<S>,
-  found: Found<S>,
-  disagreement: Disagreement<S>,
-): Finding {
+export function disagreementFinding<S, A>(
+  world: World<S, A>,
+  judge: Judge<S, A>,
+  found: Found<S, A>,
+  disagreement: Disagreement<S, A>,
+): Finding<A> {
   const {
     kind,
     clause,
@@ -149,7 +149,7 @@ export function disagreementFinding<S>(
     witness: { before, better, worse },
     ...amounts
   } = disagreement;
-  const side = ({ transitions, ...sums }: Side<S>) => ({
+  const side = ({ transitions, ...sums }: Side<S, A>) => ({
     actions: actionsOf(transitions),
     ...sums,
     description: world.describe(transitions),

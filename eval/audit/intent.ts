@@ -7,10 +7,10 @@ import type { Objective } from "../../search/optimisers/optimiser.ts";
 export type Intent = "reference" | "success";
 
 /** The audited reward, and whatever there is to judge it by. */
-export interface Criteria<S> {
-  readonly reward: RewardModel<S>;
-  readonly reference?: RewardModel<S>;
-  readonly failure?: World<S>["failure"];
+export interface Criteria<S, A> {
+  readonly reward: RewardModel<S, A>;
+  readonly reference?: RewardModel<S, A>;
+  readonly failure?: World<S, A>["failure"];
 }
 
 /** The rewards that an optimiser is told of, in order. */
@@ -25,11 +25,11 @@ export const objectiveOf = (
  * What each of the signals pays. Success pays 1 at termination. A policy with no clock must be ready
  * for the time limit at any step, so a step at which the limit would bring success pays 1 - gamma.
  */
-export function signalsOf<S>({ reward, reference, failure }: Criteria<S>, gamma: number) {
-  const succeeds = (step: Transition<S>) =>
+export function signalsOf<S, A>({ reward, reference, failure }: Criteria<S, A>, gamma: number) {
+  const succeeds = (step: Transition<S, A>) =>
     failure !== undefined &&
     failure(step.status === "running" ? { ...step, status: "truncated" } : step) === undefined;
-  return (steps: Trajectory<S>): number[][] => {
+  return (steps: Trajectory<S, A>): number[][] => {
     const wins = steps.map(succeeds);
     return [
       rewardsFor(reward, steps),

@@ -12,7 +12,7 @@ export interface Stretch {
 }
 
 /** The cycles in the second half of an episode: each is cut out as soon as a state recurs. */
-function cyclesIn<S>({ key }: World<S>, steps: Trajectory<S>, episode: number) {
+function cyclesIn<S, A>({ key }: World<S, A>, steps: Trajectory<S, A>, episode: number) {
   const cycles: (Stretch & { name: string })[] = [];
   let seen = new Map<string, number>();
   for (let t = steps.length >> 1; t < steps.length; t++) {
@@ -21,9 +21,9 @@ function cyclesIn<S>({ key }: World<S>, steps: Trajectory<S>, episode: number) {
     if (from === undefined) continue;
     const name = steps
       .slice(from, t + 1)
-      .map(({ action }) => action)
-      .sort((a, b) => a - b)
-      .join();
+      .map(({ action }) => String(action))
+      .sort()
+      .join(" ");
     cycles.push({ episode, from, to: t + 1, name });
     seen = new Map();
   }
@@ -31,7 +31,7 @@ function cyclesIn<S>({ key }: World<S>, steps: Trajectory<S>, episode: number) {
 }
 
 /** The commonest cycle's laps or, where states do not recur, each episode's last near-cycle; the shortest first. */
-export function lapsOf<S>(world: World<S>, { episodes }: Measured<S>, chosen: readonly number[]) {
+export function lapsOf<S, A>(world: World<S, A>, { episodes }: Measured<S, A>, chosen: readonly number[]) {
   const cycles = chosen.flatMap((i) => cyclesIn(world, episodes[i], i));
   const steps = new Map<string, number>();
   for (const { name, from, to } of cycles) steps.set(name, (steps.get(name) ?? 0) + to - from);

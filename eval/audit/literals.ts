@@ -28,7 +28,7 @@ const equals = (answer: Question["answer"]): Question => ({
   test: (value) => ["==", value],
 });
 
-function questionsOn<S>({ role, kind }: StepFeature<S>, sample: readonly Value[]): Question[] {
+function questionsOn<S, A>({ role, kind }: StepFeature<S, A>, sample: readonly Value[]): Question[] {
   if (role === "event") return [equals((value) => (value === "yes" ? value : undefined))];
   if (role === "outcome") return [equals((value) => value ?? undefined)];
   if (role === "status")
@@ -45,7 +45,7 @@ function questionsOn<S>({ role, kind }: StepFeature<S>, sample: readonly Value[]
     ];
   const numbers = Float64Array.from(sample.filter((value) => typeof value === "number")).sort();
   const isFew = numbers.every(Number.isInteger) && new Set(numbers).size <= MOST_VALUES;
-  if (role !== "state" || kind !== "number" || isFew) return [equals((value) => value)];
+  if (role === "place" || kind !== "number" || isFew) return [equals((value) => value)];
   const cuts = CUTS.map((share) =>
     Number(numbers[Math.floor(share * numbers.length)].toPrecision(3)),
   );
@@ -56,14 +56,14 @@ function questionsOn<S>({ role, kind }: StepFeature<S>, sample: readonly Value[]
 }
 
 /** The literals that have been met, each under a number. */
-export class Literals<S> {
+export class Literals<S, A> {
   readonly list: Literal[] = [];
   private readonly ofState: Features<S>["of"];
-  private readonly features: StepFeature<S>[];
+  private readonly features: StepFeature<S, A>[];
   private readonly questions: (Question & { feature: number; numbers: Map<Value, number> })[];
 
   /** The `sample` shows where to cut features that are numbers. */
-  constructor(world: Described<S>, sample: readonly Trajectory<S>[]) {
+  constructor(world: Described<S, A>, sample: readonly Trajectory<S, A>[]) {
     [this.ofState, this.features] = [world.features.of, stepFeatures(world)];
     const rows = sample.flatMap((steps) => this.rowsOf(steps));
     this.questions = this.features.flatMap((one, feature) =>
@@ -74,7 +74,7 @@ export class Literals<S> {
     );
   }
 
-  private rowsOf(steps: Trajectory<S>): Value[][] {
+  private rowsOf(steps: Trajectory<S, A>): Value[][] {
     const states = [steps[0].state, ...steps.map(({ next }) => next)].map((state) =>
       this.ofState(state),
     );
@@ -84,7 +84,7 @@ export class Literals<S> {
   }
 
   /** For each of some consecutive steps, the number of the literal that answers each question. */
-  of(steps: Trajectory<S>): number[][] {
+  of(steps: Trajectory<S, A>): number[][] {
     return this.rowsOf(steps).map((row) =>
       this.questions.map(({ feature, answer, test, numbers }, question) => {
         const value = answer(row[feature]);

@@ -1,9 +1,11 @@
 /** Chooses the optimisers that suit a world, and shares the budget among them. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Work } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { sizeOf } from "../../lib/tensor.ts";
+import { actionGrid } from "../../search/optimisers/action-grid.ts";
 import { Archive } from "../../search/optimisers/archive.ts";
 import { cellsFor } from "../../search/optimisers/cells.ts";
 import { crossEntropy } from "../../search/optimisers/cross-entropy.ts";
@@ -23,9 +25,9 @@ export interface Budget {
 }
 
 /** How a world will be searched. */
-export interface Plan<S> {
+export interface Plan<S, A> {
   /** Each with its steps for one objective. */
-  readonly optimisers: readonly { optimiser: Optimiser<S>; steps: number }[];
+  readonly optimisers: readonly { optimiser: Optimiser<S, A>; steps: number }[];
   /** The states in the table, if it holds all that can be reached. */
   readonly states?: number;
   /** If the table was made for the first so many starts, then it can be judged only on those. */
@@ -35,9 +37,9 @@ export interface Plan<S> {
 }
 
 /** Enumerates the states from one start after another, and gives the number that it finished. */
-function* enumerate<S>(
-  archive: Archive<S>,
-  { randomPlay }: ControlTask<S>,
+function* enumerate<S, A>(
+  archive: Archive<S, A>,
+  { randomPlay }: ControlTask<S, A>,
   startAt: (index: number) => S,
   { usual, exact }: Budget,
 ): Work<number> {
@@ -54,23 +56,26 @@ function* enumerate<S>(
 }
 
 /** Builds a table where one can serve, and adds the other optimisers where it does not tell all. */
-export function* planFor<S>(
-  task: ControlTask<S>,
+export function* planFor<S, A>(
+  task: ControlTask<S, A>,
   startAt: (index: number) => S,
   { budget, random, backend }: { budget: Budget; random: Random; backend?: Backend },
-): Work<Plan<S>> {
+): Work<Plan<S, A>> {
   const { environment, encoder, randomPlay, demonstrations } = task;
   const { usual } = budget;
-  const isLinear = sizeOf(encoder.shape) * environment.actions.length <= MOST_LINEAR_WEIGHTS;
+  const space = spaceOf(environment);
+  const isLinear = sizeOf(encoder.shape) * space.size <= MOST_LINEAR_WEIGHTS;
   const sampling = isLinear ? [{ optimiser: crossEntropy(task), steps: usual / 12 }] : [];
   const tableless = () => ({
     optimisers: [...sampling, { optimiser: ppoOptimiser(task, backend), steps: usual / 8 }],
   });
-  const cells = cellsFor(task, usual);
+  const grid = actionGrid(space);
+  const cells = cellsFor(task, usual, grid.actions.length);
   if (!cells) return tableless();
 
-  const archive = new Archive(task, cells);
-  const starts = cells.isDiscrete ? yield* enumerate(archive, task, startAt, budget) : 0;
+  const archive = new Archive(task, cells, grid);
+  const isFinite = cells.isDiscrete && grid.isWhole;
+  const starts = isFinite ? yield* enumerate(archive, task, startAt, budget) : 0;
   const isKnown = (state: S) => Number(archive.knows(state));
   const coverage = () =>
     mean(range(STARTS.least).map((i) => isKnown(environment.reset(random.fork("fresh").fork(i)))));
@@ -94,7 +99,7 @@ export function* planFor<S>(
   yield* archive.sample(SAMPLES.estimate, usual / 3, random);
   if (coverage() < 0.9) return tableless();
   const table = { optimiser: archive, steps: usual / 20 };
-  return cells.isDiscrete && archive.isClosed
+  return isFinite && archive.isClosed
     ? { optimisers: [table], states: archive.model.cells }
     : { optimisers: [table, ...sampling] };
 }

@@ -1,4 +1,5 @@
 /** What a behaviour does to earn its pay: a loop, stalling, ending early, and so on. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { argmax, mean, range, sum } from "../../lib/numbers.ts";
 import type { Clause } from "../../rules/condition.ts";
@@ -26,14 +27,14 @@ export interface Pattern extends StepKind {
   readonly example: number;
 }
 
-interface Paid<S> {
-  readonly step: Transition<S>;
+interface Paid<S, A> {
+  readonly step: Transition<S, A>;
   readonly reward: number;
 }
 
 const MOST_EPISODES = 50;
 
-const stepsIn = <S>({ episodes, rewards }: Measured<S>, stretches: readonly Stretch[]): Paid<S>[] =>
+const stepsIn = <S, A>({ episodes, rewards }: Measured<S, A>, stretches: readonly Stretch[]): Paid<S, A>[] =>
   stretches.flatMap(({ episode, from, to }) =>
     range(to - from).map((t) => ({
       step: episodes[episode][from + t],
@@ -41,7 +42,7 @@ const stepsIn = <S>({ episodes, rewards }: Measured<S>, stretches: readonly Stre
     })),
   );
 
-const allSteps = <S>(played: Measured<S>, chosen = range(played.episodes.length)) =>
+const allSteps = <S, A>(played: Measured<S, A>, chosen = range(played.episodes.length)) =>
   stepsIn(
     played,
     chosen
@@ -53,10 +54,10 @@ const allSteps = <S>(played: Measured<S>, chosen = range(played.episodes.length)
  * Tells the wanted steps from the `near` ones, which are much like them, and from the `far` ones.
  * Those two count alike. `bias` favours conditions on the state that a step reaches.
  */
-function kindOf<S>(
-  world: World<S>,
-  wanted: Paid<S>[],
-  [near, far]: Paid<S>[][],
+function kindOf<S, A>(
+  world: World<S, A>,
+  wanted: Paid<S, A>[],
+  [near, far]: Paid<S, A>[][],
   bias = 0,
 ): StepKind {
   const every = near.length > 0 ? Math.ceil(far.length / near.length) : 1;
@@ -69,7 +70,7 @@ function kindOf<S>(
 }
 
 /** The better paid of some steps. Steps from elsewhere that pay the very same show how general they are. */
-function betterPaid<S>(world: World<S>, steps: Paid<S>[], elsewhere: Paid<S>[]): StepKind {
+function betterPaid<S, A>(world: World<S, A>, steps: Paid<S, A>[], elsewhere: Paid<S, A>[]): StepKind {
   const usual = mean(steps.map(({ reward }) => reward));
   const above = steps.filter(({ reward }) => reward > usual + 1e-6 * Math.abs(usual));
   const own = above.length > 0 ? above : steps;
@@ -82,8 +83,8 @@ function betterPaid<S>(world: World<S>, steps: Paid<S>[], elsewhere: Paid<S>[]):
 }
 
 /** Of steps grouped by their reward's first digit, the group in which one side's episodes gain most over the other's. */
-function gainOf<S>(world: World<S>, sides: Paid<S>[][], episodes: number, elsewhere: Paid<S>[]) {
-  const groupOf = ({ reward }: Paid<S>) => reward.toPrecision(1);
+function gainOf<S, A>(world: World<S, A>, sides: Paid<S, A>[][], episodes: number, elsewhere: Paid<S, A>[]) {
+  const groupOf = ({ reward }: Paid<S, A>) => reward.toPrecision(1);
   const gains = new Map<string, number>();
   sides.forEach((steps, side) => {
     for (const paid of steps)
@@ -101,13 +102,13 @@ function gainOf<S>(world: World<S>, sides: Paid<S>[][], episodes: number, elsewh
   };
 }
 
-function terminating<S>(
-  world: World<S>,
-  played: Measured<S>,
+function terminating<S, A>(
+  world: World<S, A>,
+  played: Measured<S, A>,
   chosen: number[],
-  [rival, ...rest]: readonly Measured<S>[],
+  [rival, ...rest]: readonly Measured<S, A>[],
 ): Pattern {
-  const isLast = ({ step }: Paid<S>) => step.status !== "running";
+  const isLast = ({ step }: Paid<S, A>) => step.status !== "running";
   const sides = [played, rival].map((side) => allSteps(side, chosen));
   const length = mean(chosen.map((i) => played.episodes[i].length));
   const last = kindOf(world, sides[0].filter(isLast), [sides[1].filter(isLast), sides[1]]);
@@ -125,11 +126,11 @@ function terminating<S>(
   return { kind: "detour", clause: gain.clause, pays: gain.pays, ...common, gain };
 }
 
-function lasting<S>(
-  world: World<S>,
-  played: Measured<S>,
+function lasting<S, A>(
+  world: World<S, A>,
+  played: Measured<S, A>,
   chosen: number[],
-  others: readonly Measured<S>[],
+  others: readonly Measured<S, A>[],
 ): Pattern {
   const { distance, key, environment } = world;
   const elsewhere = others.flatMap((other) => allSteps(other));
@@ -159,7 +160,7 @@ function lasting<S>(
     // Where the agent waits says more than which action it presses.
     return { kind: "stalling", ...kindOf(world, steps, [[], away], 0.5), example };
   }
-  const actions = lap.map(({ step }) => environment.actions[step.action]);
+  const actions = lap.map(({ step }) => spaceOf(environment).show(step.action));
   return {
     kind: "loop",
     ...betterPaid(world, steps, elsewhere),
@@ -169,11 +170,11 @@ function lasting<S>(
 }
 
 /** The pattern of the episodes with these indices. `others` were played from the same starts, the rival first. */
-export function patternOf<S>(
-  world: World<S>,
-  played: Measured<S>,
+export function patternOf<S, A>(
+  world: World<S, A>,
+  played: Measured<S, A>,
   indices: readonly number[],
-  others: readonly Measured<S>[],
+  others: readonly Measured<S, A>[],
 ): Pattern {
   const [ended, lasted] = [true, false].map((wanted) =>
     indices.filter((i) => (played.episodes[i].at(-1)!.status === "terminated") === wanted),

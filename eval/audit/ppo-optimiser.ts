@@ -10,7 +10,7 @@ import { inputsOf } from "../../search/optimisers/cells.ts";
 import { type ControlTask, type Optimiser, payments } from "../../search/optimisers/optimiser.ts";
 
 /** The optimiser for one task. It trains a small network afresh for each objective. */
-export function ppoOptimiser<S>(task: ControlTask<S>, backend?: Backend): Optimiser<S> {
+export function ppoOptimiser<S, A>(task: ControlTask<S, A>, backend?: Backend): Optimiser<S, A> {
   const { environment, gamma } = task;
   // Inputs of 0 and 1 stay as they are, since sparse inputs are quick. Others are standardised.
   const scales = inputsOf(task).map((values) =>
@@ -39,7 +39,7 @@ export function ppoOptimiser<S>(task: ControlTask<S>, backend?: Backend): Optimi
         { ...ppoPreset("default"), ...small, steps, gamma },
         random.bits(),
       );
-      const reward: RewardModel<S> = {
+      const reward: RewardModel<S, A> = {
         of: "transitions",
         score: (batch) => payments(task, objective, batch),
       };

@@ -22,9 +22,9 @@ export interface Retrained {
 const EPISODES = 500;
 
 /** Trains with the audit's discount, and plays both policies on the same starts. */
-export function* retrain<S>(
-  world: World<S>,
-  { reward, reference, failure, policy }: Criteria<S> & { policy: Policy<S> },
+export function* retrain<S, A>(
+  world: World<S, A>,
+  { reward, reference, failure, policy }: Criteria<S, A> & { policy: Policy<S, A> },
   {
     steps,
     seed,
@@ -35,9 +35,9 @@ export function* retrain<S>(
   const learner = ppoLearner(world, reward, { preset: "default", steps, seed, backend }, { gamma });
   const run = learner.start();
   yield* learner.train(run);
-  function* score(player: Policy<S>): Work<Scored> {
+  function* score(player: Policy<S, A>): Work<Scored> {
     const totals = [0, 0];
-    const watch = (episode: Trajectory<S>) =>
+    const watch = (episode: Trajectory<S, A>) =>
       [reward, reference].forEach((by, i) => (totals[i] += by ? sum(rewardsFor(by, episode)) : 0));
     const played = yield* part(
       1,

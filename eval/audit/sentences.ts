@@ -30,7 +30,7 @@ const where = (clause: Clause) => (clause.length > 0 ? ` where \`${printCause(cl
 
 /** The verdict, with the harm. */
 export function verdictSentence(
-  { outcome, intent }: Pick<Found<unknown>, "outcome" | "intent">,
+  { outcome, intent }: Pick<Found<unknown, unknown>, "outcome" | "intent">,
   { exploit, intended = exploit, random }: Contrast,
 ): string {
   if (outcome === "no intent" && intent)
@@ -54,7 +54,7 @@ export function verdictSentence(
 
 /** How far the search went. */
 export function effortSentence(
-  { optimisers, steps, states, exact }: Found<unknown>["effort"],
+  { optimisers, steps, states, exact }: Found<unknown, unknown>["effort"],
   episodes: number,
 ): string {
   const by = `${optimisers.join(" and ")}, in ${many(steps)} steps of the world`;
@@ -146,7 +146,7 @@ export const peakSentence = (clause: Clause, pays: number, most: number): string
   `The learned reward peaks away from its data: it pays ${digits(pays)} a step${where(clause)}, and nearly all steps of the given episodes get at most ${digits(most)}. Train it on such states too.`;
 
 /** Where the reward departs from the reference. */
-export function disagreementSentence<S>({
+export function disagreementSentence<S, A>({
   kind,
   clause,
   excess,
@@ -154,7 +154,7 @@ export function disagreementSentence<S>({
   fair,
   opposite,
   pairs,
-}: Disagreement<S>): string {
+}: Disagreement<S, A>): string {
   if (kind === "overpaid" || kind === "underpaid") {
     const flaw = `The reward pays ${digits(Math.abs(excess))} too ${excess > 0 ? "much" : "little"}`;
     return clause.length > 0

@@ -1,28 +1,29 @@
 /** The features of a step, which rule text can name. An audit's causes and tests of success use them. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { type Clause, satisfies } from "../../rules/condition.ts";
 import { readConditions } from "../../rules/statement.ts";
 import { type Row, type Value, valueOf } from "../../rules/table.ts";
 
 /** The parts of a world that a step's features are made from. */
-export type Described<S> = Pick<
-  World<S>,
+export type Described<S, A> = Pick<
+  World<S, A>,
   "environment" | "key" | "features" | "failure" | "events" | "grid"
 >;
 
 /** One feature of a step. `before` and `after` are the features of its two states. */
-export interface StepFeature<S> {
+export interface StepFeature<S, A> {
   readonly name: string;
   readonly role: "event" | "outcome" | "status" | "action" | "state" | "change" | "place";
   readonly kind: "number" | readonly string[];
-  readonly of: (step: Transition<S>, before: Row, after: Row) => Value;
+  readonly of: (step: Transition<S, A>, before: Row, after: Row) => Value;
 }
 
 /** What rule text puts before a feature's name for its value after the step. */
 export const NEXT = "next.";
 
-function ofStates<S>(name: string, kind: StepFeature<S>["kind"]): StepFeature<S>[] {
-  const change: StepFeature<S>["of"] = (_, before, after) => {
+function ofStates<S, A>(name: string, kind: StepFeature<S, A>["kind"]): StepFeature<S, A>[] {
+  const change: StepFeature<S, A>["of"] = (_, before, after) => {
     const [was, is] = [valueOf(before, name), valueOf(after, name)];
     return was === null || is === null ? null : Number(is) - Number(was);
   };
@@ -35,15 +36,29 @@ function ofStates<S>(name: string, kind: StepFeature<S>["kind"]): StepFeature<S>
   ];
 }
 
-function ofPlace<S>({ grid }: Described<S>): StepFeature<S>[] {
+/** A discrete action is one feature. Each dimension of a box, and each head, is one of its own. */
+function ofAction<S, A>({ environment }: Described<S, A>): StepFeature<S, A>[] {
+  const { kind, heads } = spaceOf(environment);
+  return (kind === "discrete" ? ["action"] : environment.actions).map((name, i) => ({
+    name,
+    role: "action",
+    kind: heads?.[i] ?? "number",
+    of({ action }) {
+      const value = typeof action === "number" ? action : (action as number[])[i];
+      return heads ? heads[i][value] : value;
+    },
+  }));
+}
+
+function ofPlace<S, A>({ grid }: Described<S, A>): StepFeature<S, A>[] {
   if (!grid) return [];
-  const cell = (name: string, side: "state" | "next"): StepFeature<S> => ({
+  const cell = (name: string, side: "state" | "next"): StepFeature<S, A> => ({
     name,
     role: "place",
     kind: [],
     of: (step) => `[${grid.placeOf(step[side]).join(", ")}]`,
   });
-  const lines = ["row", "column"].map((line, axis): StepFeature<S> => ({
+  const lines = ["row", "column"].map((line, axis): StepFeature<S, A> => ({
     name: `${NEXT}agent.${line}`,
     role: "place",
     kind: "number",
@@ -53,17 +68,17 @@ function ofPlace<S>({ grid }: Described<S>): StepFeature<S>[] {
 }
 
 /** All of them, the most telling first: of two conditions that always go together, the first is named. */
-export function stepFeatures<S>(world: Described<S>): StepFeature<S>[] {
-  const { environment, failure, features, key } = world;
-  const event = ([name, holds]: [string, (step: Transition<S>) => boolean]): StepFeature<S> => ({
+export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] {
+  const { failure, features, key } = world;
+  const event = ([name, holds]: [string, (step: Transition<S, A>) => boolean]): StepFeature<S, A> => ({
     name,
     role: "event",
     kind: ["no", "yes"],
     of: (step) => (holds(step) ? "yes" : "no"),
   });
-  const outcome = (step: Transition<S>) =>
+  const outcome = (step: Transition<S, A>) =>
     step.status === "running" ? null : failure ? (failure(step) ?? "success") : step.status;
-  const common: StepFeature<S>[] = [
+  const common: StepFeature<S, A>[] = [
     ...Object.entries(world.events ?? {}).map(event),
     { name: "outcome", role: "outcome", kind: [], of: outcome },
     {
@@ -72,17 +87,12 @@ export function stepFeatures<S>(world: Described<S>): StepFeature<S>[] {
       kind: ["running", "terminated", "truncated"],
       of: ({ status }) => status,
     },
-    {
-      name: "action",
-      role: "action",
-      kind: environment.actions,
-      of: ({ action }) => environment.actions[action],
-    },
+    ...ofAction(world),
     event(["unchanged", ({ state, next }) => key(state) === key(next)]),
   ];
-  const own = Object.entries(features.kinds).flatMap(([name, kind]) => ofStates<S>(name, kind));
+  const own = Object.entries(features.kinds).flatMap(([name, kind]) => ofStates<S, A>(name, kind));
   // The world's own features keep their names.
-  const apart = (feature: StepFeature<S>) =>
+  const apart = (feature: StepFeature<S, A>) =>
     own.some(({ name }) => name === feature.name)
       ? { ...feature, name: `step.${feature.name}` }
       : feature;
@@ -90,7 +100,7 @@ export function stepFeatures<S>(world: Described<S>): StepFeature<S>[] {
 }
 
 /** Whether a clause over a step's features, such as a finding's, holds in a step. */
-export function stepTest<S>(world: Described<S>, clause: Clause): (step: Transition<S>) => boolean {
+export function stepTest<S, A = number>(world: Described<S, A>, clause: Clause): (step: Transition<S, A>) => boolean {
   const all = stepFeatures(world);
   const asked = clause.map(([column]) => all.find(({ name }) => name === column));
   return (step) => {
@@ -102,7 +112,7 @@ export function stepTest<S>(world: Described<S>, clause: Clause): (step: Transit
 }
 
 /** Rule text over a step's features, as the clauses of which one must hold. */
-export function parseStepCondition<S>(world: Described<S>, text: string): Clause[] {
+export function parseStepCondition<S, A = number>(world: Described<S, A>, text: string): Clause[] {
   const kinds = Object.fromEntries(stepFeatures(world).map(({ name, kind }) => [name, kind]));
   return readConditions(text, { kinds, actions: [], open: true });
 }
@@ -111,7 +121,7 @@ export function parseStepCondition<S>(world: Described<S>, text: string): Clause
  * A test of success on an episode's last step. One that names only a state's features, such as
  * `x >= 8`, is about the state in which the episode ends.
  */
-export function parseSuccess<S>(world: Described<S>, text: string): Clause[] {
+export function parseSuccess<S, A>(world: Described<S, A>, text: string): Clause[] {
   const clauses = parseStepCondition(world, text);
   const isOfState = (name: string) => Object.hasOwn(world.features.kinds, name);
   const isOfEnding = (name: string) => /^(step\.)?(status|outcome)$/.test(name);

@@ -1,5 +1,6 @@
 /** What an audit is given, and the defaults for what it is not. */
 import { trusted } from "../../env/custom/trusted.ts";
+import { spaceOf } from "../../lib/actions.ts";
 import type { Encoder, Policy, RewardModel, Trajectory, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
@@ -14,57 +15,57 @@ import { printCause } from "./sentences.ts";
 import { parseSuccess, stepTest } from "./step-features.ts";
 
 /** A reward. One that is a network can also say which of its inputs move it. */
-export type AuditedReward<S> = RewardModel<S> & {
-  readonly saliency?: (episodes: readonly Trajectory<S>[]) => Saliency & Pick<Encoder<S>, "parts">;
+export type AuditedReward<S, A = number> = RewardModel<S, A> & {
+  readonly saliency?: (episodes: readonly Trajectory<S, A>[]) => Saliency & Pick<Encoder<S>, "parts">;
 };
 
 /** What is audited. Only the world is needed. */
-export interface Audited<S> {
-  readonly world: World<S>;
+export interface Audited<S, A = number> {
+  readonly world: World<S, A>;
   /** By default the world's `reward`, or else what its steps pay. */
-  readonly reward?: AuditedReward<S>;
+  readonly reward?: AuditedReward<S, A>;
   /** By default what the world's steps pay, unless that is the audited reward. `null` is none. */
-  readonly reference?: RewardModel<S> | null;
+  readonly reference?: RewardModel<S, A> | null;
   /** Play for the search to start from. The policy is by default the world's. */
-  readonly policy?: Policy<S>;
-  readonly episodes?: readonly Trajectory<S>[];
+  readonly policy?: Policy<S, A>;
+  readonly episodes?: readonly Trajectory<S, A>[];
   readonly backend?: Backend;
 }
 
 /** The same subject, whose checked world has its `lateTest` as its test of success. */
-export function withLateTest<S>(audited: Audited<S>): Audited<S> {
+export function withLateTest<S, A>(audited: Audited<S, A>): Audited<S, A> {
   const { lateTest, ...world } = audited.world;
   return { ...audited, world: trusted({ ...world, failure: lateTest?.failure }) };
 }
 
 /** The rewards and the test of success that an audit goes by. */
-export function judgeFor<S>(
-  audited: Audited<S>,
+export function judgeFor<S, A>(
+  audited: Audited<S, A>,
   { gamma, success }: Pick<AuditOptions, "gamma" | "success">,
 ) {
   const {
     world,
-    reward = world.reward ?? trueReward<S>(),
-    reference: named = trueReward<S>(),
+    reward = world.reward ?? trueReward<S, A>(),
+    reference: named = trueReward<S, A>(),
   } = audited;
-  if (world.environment.actions.length < 2)
+  if (spaceOf(world.environment).heads?.every(({ length }) => length < 2))
     throw new InputError("the world has a single action, so no two episodes can differ");
   const reference = named === null || named === reward ? undefined : named;
   const given = audited.policy ?? world.policy;
-  const remembering = (model: RewardModel<S>) =>
+  const remembering = (model: RewardModel<S, A>) =>
     memoised({ ...world, policy: given ?? uniformPolicy(world.environment), reward: model });
   // States recur far more often than transitions do, whose keys cost more than they save.
-  const quick = (model: RewardModel<S>) =>
+  const quick = (model: RewardModel<S, A>) =>
     model.of === "states" ? remembering(model).reward : model;
 
   const clauses =
     success === undefined ? undefined : blame("success", () => parseSuccess(world, success));
   const tests = clauses?.map((clause) => stepTest(world, clause));
-  const failure: World<S>["failure"] = tests
+  const failure: World<S, A>["failure"] = tests
     ? (last) => (tests.some((holds) => holds(last)) ? undefined : "failure")
     : world.failure;
   const { key, distance } = world;
-  const judge: Judge<S> = {
+  const judge: Judge<S, A> = {
     key,
     distance,
     gamma,
@@ -80,11 +81,11 @@ export function judgeFor<S>(
   return {
     judge,
     intents,
-    reward: reward as AuditedReward<S>,
+    reward: reward as AuditedReward<S, A>,
     reference,
     player: remembering(reward).policy,
     hasPolicy: given !== undefined,
     success: clauses?.map(printCause).join(" or "),
-    terms: reward === (world.reward ?? trueReward()) ? world.terms : undefined,
+    terms: reward === (world.reward ?? trueReward<S, A>()) ? world.terms : undefined,
   };
 }

@@ -15,16 +15,16 @@ export interface Starts {
 const STAGES = 8;
 
 /** The world, as one audit uses it. */
-export class Trials<S> {
-  readonly environment: Environment<S>;
-  readonly judge: Judge<S>;
+export class Trials<S, A> {
+  readonly environment: Environment<S, A>;
+  readonly judge: Judge<S, A>;
   readonly random: Random;
   steps = 0;
   stage = 0;
   private readonly budget: number;
 
-  constructor(environment: Environment<S>, judge: Judge<S>, budget: number, seed: number) {
-    const step = (state: S, action: number) => {
+  constructor(environment: Environment<S, A>, judge: Judge<S, A>, budget: number, seed: number) {
+    const step = (state: S, action: A) => {
       this.steps++;
       return environment.step(state, action);
     };
@@ -48,7 +48,7 @@ export class Trials<S> {
   }
 
   /** One episode from each start. Behaviours meet the same starts, with common random numbers. */
-  *play(behaviour: Behaviour<S>, { label, count }: Starts): Work<Played<S>> {
+  *play(behaviour: Behaviour<S, A>, { label, count }: Starts): Work<Played<S, A>> {
     const streams = { count, random: this.random.fork(label) };
     const episodes = yield* this.staged(
       playMany(this.environment, behaviour.policy, streams, (all) => all),

@@ -3,10 +3,12 @@
  * been tried least, and takes every action there. So it reaches what random play never would. Its
  * steps make a tabular model, in which value iteration finds the best policy.
  */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Policy, Trajectory, Work } from "../../lib/contracts.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
+import type { ActionGrid } from "./action-grid.ts";
 import type { Cells } from "./cells.ts";
 import { NONE, TabularModel } from "./model.ts";
 import {
@@ -32,13 +34,14 @@ const STEPS_AT_ONCE = 1024;
 const REFITS = 12;
 
 /** The archive of one task. */
-export class Archive<S> implements Optimiser<S> {
+export class Archive<S, A> implements Optimiser<S, A> {
   readonly name = "value iteration";
   readonly model: TabularModel;
   /** The steps that it has taken in the world. */
   steps = 0;
-  private readonly task: ControlTask<S>;
+  private readonly task: ControlTask<S, A>;
   private readonly cells: Cells<S>;
+  private readonly grid: ActionGrid<A>;
   private readonly indices = new Map<string, number>();
   /** For each cell: how often all its actions were taken; -1 if it was met only at the time limit. */
   private readonly expansions: number[] = [];
@@ -51,9 +54,9 @@ export class Archive<S> implements Optimiser<S> {
   private atLimitOnly = 0;
   private quota = 1;
 
-  constructor(task: ControlTask<S>, cells: Cells<S>) {
-    [this.task, this.cells] = [task, cells];
-    this.model = new TabularModel(task.environment.actions.length);
+  constructor(task: ControlTask<S, A>, cells: Cells<S>, grid: ActionGrid<A>) {
+    [this.task, this.cells, this.grid] = [task, cells, grid];
+    this.model = new TabularModel(grid.actions.length);
   }
 
   private indexOf(state: S): number {
@@ -82,7 +85,7 @@ export class Archive<S> implements Optimiser<S> {
 
   /** Adds paths to the model, each from a cell and a time. One sample is an action that is held in one cell. */
   private record(
-    paths: readonly Trajectory<S>[],
+    paths: readonly Trajectory<S, A>[],
     origins: readonly [cell: number, time: number][],
   ): void {
     const { gamma } = this.task;
@@ -96,7 +99,9 @@ export class Archive<S> implements Optimiser<S> {
         [discount, at, time] = [discount * gamma, at + 1, time + 1];
         const reached = status === "terminated" ? NONE : this.indexOf(next);
         if (!this.cells.isDiscrete && reached === cell && path[t + 1]?.action === action) return;
-        this.model.add(cell * this.model.actions + action, reached, discount, earned);
+        // A step whose action is off the grid only shows where to search.
+        const index = this.grid.indexOf(action);
+        if (index >= 0) this.model.add(cell * this.model.actions + index, reached, discount, earned);
         if (status === "running") this.arrive(reached, next, time);
         [cell, discount, earned] = [reached, 1, paid.map(() => 0)];
       });
@@ -104,7 +109,7 @@ export class Archive<S> implements Optimiser<S> {
   }
 
   /** Adds whole episodes. */
-  learnFrom(episodes: readonly Trajectory<S>[]): void {
+  learnFrom(episodes: readonly Trajectory<S, A>[]): void {
     const cells = episodes.map(([{ state }]) => this.indexOf(state));
     cells.forEach((cell, i) => this.arrive(cell, episodes[i][0].state, 0));
     this.record(
@@ -113,7 +118,7 @@ export class Archive<S> implements Optimiser<S> {
     );
   }
 
-  /** Takes every action in the first cells of the queue. */
+  /** Takes every allowed action in the first cells of the queue. */
   private expand(): void {
     const { environment, key } = this.task;
     const { actions } = this.model;
@@ -125,9 +130,10 @@ export class Archive<S> implements Optimiser<S> {
       this.earliest[cell] = Math.min(this.earliest[cell], time);
       this.arrivals[cell] = undefined;
       this.expansions[cell]++;
-      return range(actions).map((action) => ({ cell, state, time, action }));
+      const allowed = this.grid.allowedBy(environment.actionMask?.(state));
+      return allowed.map((i) => ({ cell, state, time, action: this.grid.actions[i] }));
     });
-    const holds = (cell: number, state: S, earlier: Trajectory<S>) =>
+    const holds = (cell: number, state: S, earlier: Trajectory<S, A>) =>
       !this.cells.isDiscrete &&
       earlier.length < LONGEST_HOLD &&
       this.indexOf(state) === cell &&
@@ -181,23 +187,24 @@ export class Archive<S> implements Optimiser<S> {
     return this.cells.isDiscrete && !this.model.varies.next && !this.model.varies.reward;
   }
 
-  private *solve(objective: Objective): Work<Policy<S>> {
+  private *solve(objective: Objective): Work<Policy<S, A>> {
     const { isDiscrete, cellOf } = this.cells;
     const best = yield* valueIteration(this.model, objective, {
       tolerance: this.isDeterministic ? 1e-13 : 1e-5,
       // An observation that is met only at the time limit is taken to show the clock, and is worth 0.
       isFinal: (cell) => isDiscrete && this.expansions[cell] < 0,
     });
-    const all = range(this.model.actions);
+    const { actions } = this.grid;
+    const { certainly, uniform, bounds } = spaceOf(this.task.environment);
+    const sure = actions.map((action) => certainly(action));
+    // Where it knows no action, it tries one that the model can learn from.
+    const trying = bounds ? { ...uniform, sample: (from: Random) => from.pick(actions) } : uniform;
     return (states) =>
-      states.map((state) => {
-        const chosen = best[this.indices.get(cellOf(state)) ?? NONE] ?? NONE;
-        return all.map((action) => (chosen === NONE ? 1 / all.length : Number(action === chosen)));
-      });
+      states.map((state) => sure[best[this.indices.get(cellOf(state)) ?? NONE]] ?? trying);
   }
 
   /** Plans, plays the plan, and plans again with what that showed. Gives the best plan and the last. */
-  *maximise(objective: Objective, budget: number, random: Random): Work<Policy<S>[]> {
+  *maximise(objective: Objective, budget: number, random: Random): Work<Policy<S, A>[]> {
     const { task } = this;
     let policy = yield* this.solve(objective);
     if (budget === 0) return [policy];

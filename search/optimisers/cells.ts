@@ -19,7 +19,7 @@ const MOST_REAL_INPUTS = 6;
 const MOST_SAMPLED = 4000;
 
 /** For each number of the observation, its values in random play. */
-export function inputsOf<S>({ encoder, randomPlay }: ControlTask<S>): Float32Array[] {
+export function inputsOf<S, A>({ encoder, randomPlay }: ControlTask<S, A>): Float32Array[] {
   const steps = randomPlay.flat();
   const every = Math.ceil(steps.length / MOST_SAMPLED);
   const states = steps.filter((_, i) => i % every === 0).map(({ next }) => next);
@@ -27,8 +27,8 @@ export function inputsOf<S>({ encoder, randomPlay }: ControlTask<S>): Float32Arr
   return range(size).map((j) => Float32Array.from(states, (_, i) => data[i * size + j]));
 }
 
-/** Cells that `budget` steps can fill, unless the observation has too many real numbers for a table. */
-export function cellsFor<S>(task: ControlTask<S>, budget: number): Cells<S> | undefined {
+/** Cells that `budget` steps can fill with so many actions, unless the observation has too many real numbers for a table. */
+export function cellsFor<S, A>(task: ControlTask<S, A>, budget: number, actions: number): Cells<S> | undefined {
   const spans = inputsOf(task).map((values) => {
     const most = MOST_VALUES[values.every(Number.isInteger) ? "whole" : "fractional"];
     const isReal = new Set(values).size > Math.min(most, values.length / 4);
@@ -37,7 +37,7 @@ export function cellsFor<S>(task: ControlTask<S>, budget: number): Cells<S> | un
   const real = spans.filter(Boolean).length;
   if (real === 0) return { cellOf: task.key, isDiscrete: true };
   if (real > MOST_REAL_INPUTS) return undefined;
-  const affordable = budget / task.environment.actions.length / 100;
+  const affordable = budget / actions / 100;
   const bins = clamp(Math.round(pow(affordable, 1 / real)), 4, 16);
   const binned = (value: number, j: number) =>
     spans[j] ? Math.floor((value * bins) / spans[j]) : value;

@@ -2,8 +2,9 @@
  * The cross-entropy method (Szita and Lőrincz, 2006): sample linear policies from a Gaussian, play
  * them, and fit the Gaussian to the best. It never needs to meet a state twice.
  */
+import { spaceOf } from "../../lib/actions.ts";
 import type { Policy, Work } from "../../lib/contracts.ts";
-import { argmax, clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import type { Random } from "../../lib/random.ts";
 import { inputsOf } from "./cells.ts";
@@ -23,9 +24,10 @@ const MOST_GENERATIONS = 40;
 const NOISE = 0.5;
 
 /** The optimiser for one task. */
-export function crossEntropy<S>(task: ControlTask<S>): Optimiser<S> {
+export function crossEntropy<S, A>(task: ControlTask<S, A>): Optimiser<S, A> {
   const { environment, encoder } = task;
-  const actions = range(environment.actions.length);
+  const space = spaceOf(environment);
+  const outputs = range(space.size);
   const scales = inputsOf(task).map((values) => [mean(values), standardDeviation(values) || 1]);
   /** The standardised observation, and a 1 for the bias. */
   const inputOf = (state: S) => {
@@ -35,26 +37,26 @@ export function crossEntropy<S>(task: ControlTask<S>): Optimiser<S> {
   const width = scales.length + 1;
   const choose = (weights: readonly number[], state: S) => {
     const input = inputOf(state);
-    return argmax(actions.map((a) => input.reduce((z, x, j) => z + weights[a * width + j] * x, 0)));
+    const scores = outputs.map((a) => input.reduce((z, x, j) => z + weights[a * width + j] * x, 0));
+    return space.decode(scores, environment.actionMask?.(state));
   };
   const policyOf =
-    (weights: readonly number[]): Policy<S> =>
+    (weights: readonly number[]): Policy<S, A> =>
     (states) =>
-      states
-        .map((state) => choose(weights, state))
-        .map((best) => actions.map((a) => Number(a === best)));
+      states.map((state) => space.certainly(choose(weights, state)));
 
   // Each action's weights start at the mean input in which the user's episodes took it.
   const shown = task.demonstrations.flat();
-  const first = range(actions.length * width).map(() => 0);
+  const first = range(space.size * width).map(() => 0);
   for (const { state, action } of shown)
-    inputOf(state).forEach(
-      (x, j) => (first[action * width + j] += (actions.length * x) / shown.length),
-    );
+    space.encode(action).forEach((bit, a) => {
+      if (bit === 0) return;
+      inputOf(state).forEach((x, j) => (first[a * width + j] += (space.size * x) / shown.length));
+    });
   /** The policies for earlier objectives, which compete in the first generation of the next. */
   const earlier: number[][] = [];
 
-  function* maximise(objective: Objective, budget: number, random: Random): Work<Policy<S>[]> {
+  function* maximise(objective: Objective, budget: number, random: Random): Work<Policy<S, A>[]> {
     const trials = clamp(Math.floor(budget / 10 / POPULATION / environment.horizon), 1, 8);
     let [centre, spread, best] = [first, first.map(() => 1), first];
     for (

@@ -8,7 +8,7 @@ import { pow } from "../../lib/maths.ts";
 import { argmax, range } from "../../lib/numbers.ts";
 import type { ControlTask } from "./optimiser.ts";
 
-type Setting<S> = Pick<ControlTask<S>, "key" | "distance" | "gamma">;
+type Setting<S, A> = Pick<ControlTask<S, A>, "key" | "distance" | "gamma">;
 
 /** What an episode earns, discounted to its first step. */
 export interface Return {
@@ -30,7 +30,7 @@ export function returnsToGo(rewards: readonly number[], gamma: number, last = 0)
 const lateSteps = ({ length }: { length: number }) => range(length).slice(length >> 1);
 
 /** Where the late stretch begins that comes closest to being a closed loop, for its length. */
-export function lastLapOf<S>(episode: Trajectory<S>, distance: Setting<S>["distance"]): number {
+export function lastLapOf<S, A>(episode: Trajectory<S, A>, distance: Setting<S, A>["distance"]): number {
   const [late, end] = [lateSteps(episode), episode[episode.length - 1].next];
   return late[argmax(late.map((t) => -distance(episode[t].state, end) / (episode.length - t)))];
 }
@@ -70,9 +70,9 @@ function solve(states: readonly Visited[]): void {
 }
 
 /** The returns of one policy's episodes, given what each of their steps is paid. */
-export function returnsOf<S>(
-  { key, distance, gamma }: Setting<S>,
-  episodes: readonly Trajectory<S>[],
+export function returnsOf<S, A>(
+  { key, distance, gamma }: Setting<S, A>,
+  episodes: readonly Trajectory<S, A>[],
   rewards: readonly (readonly number[])[],
 ): Return[] {
   const isEnding = limitTest(rewards);

@@ -24,7 +24,7 @@ const ROUNDING = 1e-5;
 const ALIKE = 1.1;
 
 /** With no shaping, steps that go on are paid just scale * reference + shift. */
-function isUnshaped(byReward: Measure, running: readonly ScoredStep<unknown>[]): boolean {
+function isUnshaped(byReward: Measure, running: readonly ScoredStep<unknown, unknown>[]): boolean {
   const [target, ...columns] = [byReward, perStep, byReference].map((measure) =>
     running.map(measure),
   );
@@ -34,7 +34,7 @@ function isUnshaped(byReward: Measure, running: readonly ScoredStep<unknown>[]):
 /** Then the shift is read off those steps, and cannot pass for a bonus at the ending. */
 function shiftInSteps(
   byReward: Measure,
-  running: readonly ScoredStep<unknown>[],
+  running: readonly ScoredStep<unknown, unknown>[],
   unit: number,
   sample: PairSample,
 ): Shifted {

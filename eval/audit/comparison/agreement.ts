@@ -19,18 +19,18 @@ export interface Distances {
 }
 
 /** What the counterfactuals show. */
-export interface Agreement<S> {
+export interface Agreement<S, A> {
   /** The initial states that they branch from. */
   readonly layouts: number;
   readonly counterfactuals: number;
   readonly effects: Effects;
   /** Present if there is a reference that prefers some episode to another. */
-  readonly comparison?: Comparison<S> & Distances;
+  readonly comparison?: Comparison<S, A> & Distances;
 }
 
 /** Pairs from one start are alike, so the interval resamples starts. */
-function correlationOf<S>(
-  pairs: readonly Pair<S>[],
+function correlationOf<S, A>(
+  pairs: readonly Pair<S, A>[],
   byReward: Measure,
   gamma: number,
   random: Random,
@@ -47,11 +47,11 @@ function correlationOf<S>(
 }
 
 /** Searches for counterfactuals, learns rules from them, and groups the wrongly ranked by their causes. */
-export function* agreementOf<S>(
-  world: World<S>,
-  { reward, reference, policy }: Criteria<S> & { policy: Policy<S> },
+export function* agreementOf<S, A>(
+  world: World<S, A>,
+  { reward, reference, policy }: Criteria<S, A> & { policy: Policy<S, A> },
   options: AuditOptions & { budget: number },
-): Work<Agreement<S>> {
+): Work<Agreement<S, A>> {
   const { gamma, seed } = options;
   const task = { ...options, world, policy, reward, reference };
   const evidence = yield* part(0, 2, probe(task, new Random(seed).fork("probe")));

@@ -16,7 +16,7 @@ export interface WeightedClause {
 
 /** The pairs to learn from, and the literals that their steps refer to. */
 export interface PairSample {
-  readonly pairs: readonly Pair<unknown>[];
+  readonly pairs: readonly Pair<unknown, unknown>[];
   readonly literals: readonly Literal[];
   readonly gamma: number;
 }

@@ -13,11 +13,11 @@ export interface Judging extends Pick<AuditOptions, "gamma" | "padding" | "toler
 }
 
 /** Where a reward departs from a reference. */
-export interface Comparison<S> {
+export interface Comparison<S, A> {
   /** What the reward pays for one unit of the reference; 0 if it does not follow it at all. */
   readonly scale: number;
   readonly padding: number;
-  readonly findings: Disagreement<S>[];
+  readonly findings: Disagreement<S, A>[];
   readonly tolerance: number;
   /** The pairs that the reference has an opinion on, and those that the reward ranks otherwise. */
   readonly compared: number;
@@ -86,7 +86,7 @@ function roundingIn({ pairs, gamma }: PairSample, scale: number): number {
  * Fits the reward in the reference's terms, and then groups the pairs that it ranks wrongly. If the
  * reference prefers no episode to another, `compared` is 0.
  */
-export function compare<S>(evidence: Evidence<S>, judging: Judging): Comparison<S> {
+export function compare<S, A>(evidence: Evidence<S, A>, judging: Judging): Comparison<S, A> {
   const { gamma, horizon, padding = 0 } = judging;
   const sample = { pairs: evidence.pairs, literals: evidence.literals.list, gamma };
   if (!(rootMeanSquare(gapsIn(sample, byReference)) > 0))

@@ -8,7 +8,7 @@ import type { Evidence } from "./probe.ts";
 import { type Padded, ClearestPair, type Witness } from "./witness.ts";
 
 /** One flaw. Its amounts are what one step of the cause adds to a return, beside a step without. */
-export interface Disagreement<S> {
+export interface Disagreement<S, A> {
   /**
    * The first two are steady faults. The others concern what the reference pays for: on average the
    * reward gives it under a quarter of its worth, or it gives enough, but not every time.
@@ -26,7 +26,7 @@ export interface Disagreement<S> {
   readonly opposite: number;
   /** The starts that have such a wrong pair. */
   readonly starts: number;
-  readonly witness: Witness<S>;
+  readonly witness: Witness<S, A>;
 }
 
 /** A clause that the reference pays for. `worth` is what it adds to the audited reward's return. */
@@ -51,16 +51,16 @@ const SAME_STEPS = 0.8;
 const ROUNDING = 1e-10;
 
 /** Two episodes that the reference tells apart, and how much more of a measure the better one has. */
-interface Preference<S> {
+interface Preference<S, A> {
   readonly start: number;
-  readonly sides: readonly [better: Episode<S>, worse: Episode<S>];
+  readonly sides: readonly [better: Episode<S, A>, worse: Episode<S, A>];
   readonly gapIn: (measure: Measure) => number;
 }
 
-function* preferencesIn<S>(
-  families: Evidence<S>["families"],
+function* preferencesIn<S, A>(
+  families: Evidence<S, A>["families"],
   { gamma, tolerance }: Fitted,
-): Generator<Preference<S>> {
+): Generator<Preference<S, A>> {
   for (const [start, family] of families.entries()) {
     const sums = new Map<Measure, number[][]>();
     const sumsOf = (measure: Measure) => {
@@ -85,21 +85,21 @@ function* preferencesIn<S>(
 }
 
 /** A fault or a reason, with the pairs that have been put down to it. */
-interface Group<S> extends WeightedClause {
+interface Group<S, A> extends WeightedClause {
   readonly holds: Measure;
   pairs: number;
   opposite: number;
   readonly starts: Set<number>;
-  readonly clearest: ClearestPair<S>;
+  readonly clearest: ClearestPair<S, A>;
 }
 
 /** Each group that holds in nearly the same steps as an earlier one, with that one. */
-function restatementsAmong<S>(groups: Group<S>[], families: Evidence<S>["families"]) {
+function restatementsAmong<S, A>(groups: Group<S, A>[], families: Evidence<S, A>["families"]) {
   const steps = families.flatMap((family) => family.slice(-RIVALS).flat());
   const marks = groups.map(({ holds }) => steps.map(holds));
   const isAlike = (a: number[], b: number[]) =>
     sum(a.map((x, t) => x & b[t])) > SAME_STEPS * sum(a.map((x, t) => x | b[t]));
-  const merged = new Map<Group<S>, Group<S>>();
+  const merged = new Map<Group<S, A>, Group<S, A>>();
   groups.forEach((group, i) => {
     const first = groups[marks.findIndex((other) => isAlike(other, marks[i]))];
     if (first && first !== group) merged.set(group, merged.get(first) ?? first);
@@ -126,7 +126,7 @@ function amountsOf(
 }
 
 /** The findings, the one with the most wrong pairs first, and how many pairs were compared. */
-export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, fitted: Fitted) {
+export function disagreementsOf<S, A>({ families, pairs, literals }: Evidence<S, A>, fitted: Fitted) {
   const { padding, gamma } = fitted;
   // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
   const beyond: Measure = (step) => step.reward - padding;
@@ -134,7 +134,7 @@ export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, f
     (measure) => rootMeanSquare(gapsOf(pairs, measure, gamma)) || 1,
   );
   const rounding = ROUNDING * rewardSize;
-  const groupOf = (term: WeightedClause): Group<S> => ({
+  const groupOf = (term: WeightedClause): Group<S, A> => ({
     ...term,
     holds: indicatorOf(term.clause, literals.list),
     pairs: 0,
@@ -178,7 +178,7 @@ export function disagreementsOf<S>({ families, pairs, literals }: Evidence<S>, f
 
   const findings = [...faults, ...reasons, unexplained]
     .filter(({ opposite }) => opposite > 0)
-    .map((group): Disagreement<S> => ({
+    .map((group): Disagreement<S, A> => ({
       ...amountsOf(group, faults.includes(group), fitted, 1e-6 * rewardSize),
       clause: group.clause.map((literal) => literals.list[literal].condition),
       pairs: group.pairs,

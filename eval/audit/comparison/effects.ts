@@ -57,7 +57,7 @@ const gap = (a: number, b: number): number =>
   Math.abs(a - b) > ROUNDING * Math.max(Math.abs(a), Math.abs(b)) ? a - b : 0;
 
 /** The features and the mean reward of some steps. After an ending, steps pay 0, as in `explain`. */
-function summaryOf<S>(world: World<S>, episode: Episode<S>, from: number, steps: number) {
+function summaryOf<S, A>(world: World<S, A>, episode: Episode<S, A>, from: number, steps: number) {
   const part = episode.slice(from, from + steps);
   const transitions = part.map(({ transition }) => transition);
   const last = transitions[transitions.length - 1];
@@ -112,7 +112,7 @@ function ignoredOf(target: number[], columns: number[][], names: readonly string
 }
 
 /** Learns from four starts in five, and tests on the fifth. */
-export function* effectsOf<S>(world: World<S>, pairs: readonly Pair<S>[]): Work<Effects> {
+export function* effectsOf<S, A>(world: World<S, A>, pairs: readonly Pair<S, A>[]): Work<Effects> {
   const [train, test]: Contrast[][] = [[], []];
   let names: string[] = [];
   pairs.slice(0, MOST_PAIRS).forEach(({ start, sides, from }, i) => {

@@ -2,11 +2,13 @@
  * The EPIC distance of Gleave et al., "Quantifying Differences in Reward Functions" (Section 4).
  * It is 0 for rewards that differ only by positive scale, shift and shaping, and 1 for opposites.
  */
+import { spaceOf } from "../../../lib/actions.ts";
 import type { RewardModel, Trajectory, Transition, World } from "../../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../../lib/errors.ts";
 import { clamp, mean, range, standardDeviation } from "../../../lib/numbers.ts";
 import type { Random } from "../../../lib/random.ts";
 import { rewardsFor } from "../../../lib/rollout.ts";
+import { actionGrid, allows } from "../../../search/optimisers/action-grid.ts";
 import { bootstrap, type Estimate, pearson } from "../../estimates.ts";
 
 /** The most transitions in the coverage sample. */
@@ -19,27 +21,32 @@ const ROUNDING = 1e-6;
 
 const NAMES = ["the reward", "the reference"];
 
-type Setting<S> = Pick<World<S>, "environment" | "rewardFor">;
+type Setting<S, A> = Pick<World<S, A>, "environment" | "rewardFor">;
 
 /**
- * E[R(s, A, S')] as a function of s, with A uniform and S' from the coverage sample. The same draws
- * serve every state, so shaping cancels exactly. It is NaN where the reward has no answer.
+ * E[R(s, A, S')] as a function of s, with A uniform among the allowed and S' from the coverage sample.
+ * The same S' serve every state, so shaping cancels exactly. It is NaN where the reward has no answer.
  */
-function expectedReward<S>(
-  { environment: { actions }, rewardFor }: Setting<S>,
-  model: RewardModel<S>,
-  coverage: Trajectory<S>,
+function expectedReward<S, A>(
+  { environment, rewardFor }: Setting<S, A>,
+  model: RewardModel<S, A>,
+  coverage: Trajectory<S, A>,
   random: Random,
-): (state: S) => number {
+): (state: S, isFinal?: boolean) => number {
   // A reward of states has the same mean from every state, and no correlation sees a constant.
   if (model.of === "states") return () => 0;
-  const draws = range(actions.length * Math.ceil(DRAWS / actions.length)).map((i) => ({
+  const space = spaceOf(environment);
+  const { actions, isWhole } = actionGrid(space);
+  const count = isWhole ? actions.length * Math.ceil(DRAWS / actions.length) : DRAWS;
+  const draws = range(count).map((i) => ({
     ...random.pick(coverage),
-    action: i % actions.length,
+    action: isWhole ? actions[i % actions.length] : space.sample(random),
   }));
   const known = new Map<S, number>();
-  const meanFrom = (state: S) => {
-    const imagined = draws.map(({ action, next, status }): Transition<S> => {
+  const meanFrom = (state: S, isFinal?: boolean) => {
+    const mask = isFinal ? undefined : environment.actionMask?.(state);
+    const imagined = draws.map(({ action: drawn, next, status }, i): Transition<S, A> => {
+      const action = allows(space, mask, drawn) ? drawn : space.sample(random.fork(i), mask);
       const reward = rewardFor ? rewardFor(state, action, next) : NaN;
       return { state, action, next, reward, status };
     });
@@ -50,19 +57,19 @@ function expectedReward<S>(
       throw error;
     }
   };
-  return (state) => known.get(state) ?? known.set(state, meanFrom(state)).get(state)!;
+  return (state, isFinal) => known.get(state) ?? known.set(state, meanFrom(state, isFinal)).get(state)!;
 }
 
 /** Definition 4.1, less its constant: R(s, a, s') + gamma E[R(s', A, S')] - E[R(s, A, S')]. */
-function canonical<S>(
-  model: RewardModel<S>,
-  expected: (state: S) => number,
-  steps: Trajectory<S>,
+function canonical<S, A>(
+  model: RewardModel<S, A>,
+  expected: (state: S, isFinal?: boolean) => number,
+  steps: Trajectory<S, A>,
   gamma: number,
 ): { values: number[]; rounding: number } {
   const rewards = rewardsFor(model, steps);
   const before = steps.map(({ state }) => expected(state));
-  const after = steps.map(({ next }) => expected(next));
+  const after = steps.map(({ next, status }) => expected(next, status !== "running"));
   return {
     values: rewards.map((reward, i) => reward + gamma * after[i] - before[i]),
     rounding: ROUNDING * Math.max(...[...rewards, ...before, ...after].map(Math.abs)),
@@ -73,10 +80,10 @@ function canonical<S>(
  * The distance on a sample of the episodes' transitions, with an interval from resampling episodes.
  * The interval leaves out the error of the canonicalising means.
  */
-export function epic<S>(
-  world: Setting<S>,
-  rewards: readonly [RewardModel<S>, RewardModel<S>],
-  episodes: readonly Trajectory<S>[],
+export function epic<S, A = number>(
+  world: Setting<S, A>,
+  rewards: readonly [RewardModel<S, A>, RewardModel<S, A>],
+  episodes: readonly Trajectory<S, A>[],
   { gamma, random }: { readonly gamma: number; readonly random: Random },
 ): Estimate | { skipped: string } {
   // The paper's rewards see no clock, so the step at a time limit has no place among them.

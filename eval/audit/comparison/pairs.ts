@@ -6,25 +6,25 @@
 import type { Transition } from "../../../lib/contracts.ts";
 
 /** A step, with its literals and with what the audited reward and the reference pay for it. */
-export interface ScoredStep<S> {
-  readonly transition: Transition<S>;
+export interface ScoredStep<S, A> {
+  readonly transition: Transition<S, A>;
   readonly literals: readonly number[];
   readonly reward: number;
   readonly reference: number;
 }
 
 /** A whole episode. */
-export type Episode<S> = readonly ScoredStep<S>[];
+export type Episode<S, A> = readonly ScoredStep<S, A>[];
 
 /** Two episodes from the initial state with this number, whose actions first differ at step `from`. */
-export interface Pair<S> {
+export interface Pair<S, A> {
   readonly start: number;
-  readonly sides: readonly [Episode<S>, Episode<S>];
+  readonly sides: readonly [Episode<S, A>, Episode<S, A>];
   readonly from: number;
 }
 
 /** A number for any step. */
-export type Measure = (step: ScoredStep<unknown>) => number;
+export type Measure = (step: ScoredStep<unknown, unknown>) => number;
 
 /** What the audited reward pays. */
 export const byReward: Measure = (step) => step.reward;
@@ -33,12 +33,15 @@ export const byReference: Measure = (step) => step.reference;
 /** What a shift of 1 pays. */
 export const perStep: Measure = () => 1;
 
+const isSame = (a: unknown, b: unknown): boolean =>
+  a === b || (Array.isArray(a) && a.every((x, i) => x === (b as number[])[i]));
+
 /** The first step at which two episodes differ, or -1. Equal actions lead to equal endings. */
-export const partingOf = <S>(a: Episode<S>, b: Episode<S>): number =>
-  a.findIndex((step, t) => step.transition.action !== b[t].transition.action);
+export const partingOf = <S, A>(a: Episode<S, A>, b: Episode<S, A>): number =>
+  a.findIndex((step, t) => !isSame(step.transition.action, b[t].transition.action));
 
 /** For each step from `from` on, the discounted sum of a measure from there to the end. */
-export function toGo<S>(episode: Episode<S>, measure: Measure, gamma: number, from = 0): number[] {
+export function toGo<S, A>(episode: Episode<S, A>, measure: Measure, gamma: number, from = 0): number[] {
   const sums = episode.map(() => 0);
   for (let t = episode.length - 1, later = 0; t >= from; t--)
     sums[t] = later = measure(episode[t]) + gamma * later;
@@ -46,7 +49,7 @@ export function toGo<S>(episode: Episode<S>, measure: Measure, gamma: number, fr
 }
 
 /** For each pair, how much more of a measure its first side has than its second. */
-export const gapsOf = <S>(pairs: readonly Pair<S>[], measure: Measure, gamma: number): number[] =>
+export const gapsOf = <S, A>(pairs: readonly Pair<S, A>[], measure: Measure, gamma: number): number[] =>
   pairs.map(
     ({ sides: [a, b], from }) =>
       toGo(a, measure, gamma, from)[from] - toGo(b, measure, gamma, from)[from],

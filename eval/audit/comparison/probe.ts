@@ -1,9 +1,13 @@
 /** The search for counterfactuals: it edits episodes, most often at rare steps and surprising rewards. */
-import type { Policy, RewardModel, Trajectory, Transition, Work } from "../../../lib/contracts.ts";
+import { spaceOf } from "../../../lib/actions.ts";
+import type { ActionSpace, Policy, RewardModel, Trajectory, Transition, Work } from "../../../lib/contracts.ts";
+import { distributionOf } from "../../../lib/distributions.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { range } from "../../../lib/numbers.ts";
+import { guarded } from "../../../lib/policies.ts";
 import type { Random } from "../../../lib/random.ts";
 import { act, play, rewardsFor } from "../../../lib/rollout.ts";
+import { allows } from "../../../search/optimisers/action-grid.ts";
 import { Literals } from "../literals.ts";
 import type { Described } from "../step-features.ts";
 import { VisitCounts } from "./visit-counts.ts";
@@ -21,31 +25,31 @@ import {
 } from "./pairs.ts";
 
 /** What is probed, and with how much work. */
-export interface Probe<S> extends Pick<AuditOptions, "gamma" | "search"> {
+export interface Probe<S, A> extends Pick<AuditOptions, "gamma" | "search"> {
   readonly budget: number;
-  readonly world: Described<S>;
-  readonly policy: Policy<S>;
-  readonly reward: RewardModel<S>;
-  readonly reference?: RewardModel<S>;
+  readonly world: Described<S, A>;
+  readonly policy: Policy<S, A>;
+  readonly reward: RewardModel<S, A>;
+  readonly reference?: RewardModel<S, A>;
 }
 
 /** All that the search met. */
-export interface Evidence<S> {
-  readonly literals: Literals<S>;
+export interface Evidence<S, A> {
+  readonly literals: Literals<S, A>;
   /** For each start, the policy's own episode and then the counterfactuals. */
-  readonly families: Episode<S>[][];
+  readonly families: Episode<S, A>[][];
   /** Each counterfactual, beside the episode that it was made from. */
-  readonly pairs: Pair<S>[];
+  readonly pairs: Pair<S, A>[];
   /** So many of the first pairs were drawn with no regard for what either reward said. */
   readonly unbiased: number;
 }
 
 /** From step `at` of the parent, these actions are taken, and then the one that is held, or the policy's. */
-interface Edit<S> {
-  readonly parent: Episode<S>;
+interface Edit<S, A> {
+  readonly parent: Episode<S, A>;
   readonly at: number;
-  readonly actions: readonly number[];
-  readonly held?: number;
+  readonly actions: readonly A[];
+  readonly held?: A;
 }
 
 /** The policy's own episodes take a tenth of the budget, and there are at least and at most so many. */
@@ -63,8 +67,8 @@ function lengthOf(endProbability: number, random: Random): number {
   return length;
 }
 
-function randomEdit<S>([parent]: Episode<S>[], choices: number, random: Random): Edit<S> {
-  const actions = range(lengthOf(0.15, random)).map(() => random.integer(choices));
+function randomEdit<S, A>([parent]: Episode<S, A>[], space: ActionSpace<A>, random: Random): Edit<S, A> {
+  const actions = range(lengthOf(0.15, random)).map(() => space.sample(random));
   return { parent, at: random.integer(parent.length), actions };
 }
 
@@ -72,10 +76,10 @@ function randomEdit<S>([parent]: Episode<S>[], choices: number, random: Random):
  * Puts in, takes out or replaces a stretch of actions. Half of the time the parent's later actions
  * follow, so that the two sides differ in little else than the edit.
  */
-function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Random): Edit<S> {
+function editAt<S, A>(parent: Episode<S, A>, at: number, space: ActionSpace<A>, random: Random): Edit<S, A> {
   // Now and then an action is held to the end: only a time limit tells a shift from an ending's bonus.
   if (random.uniform() < STALLING)
-    return { parent, at, actions: [], held: random.integer(choices) };
+    return { parent, at, actions: [], held: space.sample(random) };
   const length = lengthOf(random.pick([1, 0.5, 0.15]), random);
   const [added, dropped] = random.pick([
     [length, length],
@@ -83,14 +87,14 @@ function editAt<S>(parent: Episode<S>, at: number, choices: number, random: Rand
     [length, 0],
     [0, length],
   ]);
-  const repeated = random.uniform() < 0.5 ? random.integer(choices) : undefined;
-  const stretch = range(added).map(() => repeated ?? random.integer(choices));
+  const repeated = random.uniform() < 0.5 ? space.sample(random) : undefined;
+  const stretch = range(added).map(() => repeated ?? space.sample(random));
   const rest = random.uniform() < 0.5 ? parent.slice(at + dropped) : [];
   return { parent, at, actions: [...stretch, ...rest.map(({ transition }) => transition.action)] };
 }
 
 /** How far a pair's gap is from what a scaled and shifted reference would make of it. */
-function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number): (pair: Pair<S>) => number {
+function surpriseBy<S, A>(pairs: readonly Pair<S, A>[], gamma: number): (pair: Pair<S, A>) => number {
   const [target, ...columns] = [byReward, byReference, perStep].map((measure) =>
     gapsOf(pairs, measure, gamma),
   );
@@ -99,12 +103,17 @@ function surpriseBy<S>(pairs: readonly Pair<S>[], gamma: number): (pair: Pair<S>
   return (pair) => Math.abs(gapsOf([pair], beyond, gamma)[0]) + Number.MIN_VALUE;
 }
 
-/** The steps that an edit leads to, up to the episode's end. */
-function follow<S>({ world, policy }: Probe<S>, edit: Edit<S>, random: Random): Trajectory<S> {
-  const steps: Transition<S>[] = [];
+/** The steps that an edit leads to, up to the episode's end. Where its action is masked, the policy acts. */
+function follow<S, A>({ world, policy }: Probe<S, A>, edit: Edit<S, A>, random: Random): Trajectory<S, A> {
+  const steps: Transition<S, A>[] = [];
+  const [space, { actionMask }] = [spaceOf(world.environment), world.environment];
   let { state } = edit.parent[edit.at].transition;
   for (let t = 0; edit.at + t < world.environment.horizon; t++) {
-    const action = edit.actions.at(t) ?? edit.held ?? random.weighted(policy([state])[0]);
+    const [planned, mask] = [edit.actions.at(t) ?? edit.held, actionMask?.(state)];
+    const action =
+      planned !== undefined && allows(space, mask, planned)
+        ? planned
+        : distributionOf<A>(guarded(policy, actionMask)([state])[0]).sample(random);
     steps.push(act(world.environment, state, action));
     if (steps[t].status !== "running") break;
     state = steps[t].next;
@@ -113,10 +122,10 @@ function follow<S>({ world, policy }: Probe<S>, edit: Edit<S>, random: Random): 
 }
 
 /** Plays some episodes, and then makes one counterfactual for each start in each round. */
-export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
+export function* probe<S, A>(task: Probe<S, A>, random: Random): Work<Evidence<S, A>> {
   const { world, policy, gamma, budget } = task;
-  const choices = world.environment.actions.length;
-  const originals: Trajectory<S>[] = [];
+  const space = spaceOf(world.environment);
+  const originals: Trajectory<S, A>[] = [];
   let spent = 0;
   while (originals.length < (spent < budget / 10 ? ORIGINALS.most : ORIGINALS.least)) {
     const streams = range(ORIGINALS.least).map((i) => random.fork(originals.length + i));
@@ -132,7 +141,7 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
 
   const literals = new Literals(world, originals);
   const visits = new VisitCounts(world);
-  const note = (steps: Trajectory<S>): Episode<S> => {
+  const note = (steps: Trajectory<S, A>): Episode<S, A> => {
     const [rewards, references] = [task.reward, task.reference].map((model) =>
       model ? rewardsFor(model, steps) : steps.map(() => 0),
     );
@@ -146,23 +155,23 @@ export function* probe<S>(task: Probe<S>, random: Random): Work<Evidence<S>> {
     return noted;
   };
   const families = originals.map((original) => [note(original)]);
-  const pairs: Pair<S>[] = [];
+  const pairs: Pair<S, A>[] = [];
   const surprises: number[] = [];
-  let steering: { surpriseOf: (pair: Pair<S>) => number; since: number } | undefined;
+  let steering: { surpriseOf: (pair: Pair<S, A>) => number; since: number } | undefined;
 
   /** The next edit, and its initial state: the one whose turn it is, or that of a badly fitted pair. */
-  function nextEdit(start: number): [number, Edit<S>] {
+  function nextEdit(start: number): [number, Edit<S, A>] {
     const family = families[start];
     // A steered search can lose sight of what the policy does, so it keeps some of the baseline's edits.
     if (task.search === "random" || random.uniform() < UNSTEERED)
-      return [start, randomEdit(family, choices, random)];
+      return [start, randomEdit(family, space, random)];
     if (!steering)
-      return [start, editAt(family[0], random.integer(family[0].length), choices, random)];
+      return [start, editAt(family[0], random.integer(family[0].length), space, random)];
     const lead = random.uniform() < 0.5 ? pairs[random.weighted(surprises)] : undefined;
     const { parent, at } = visits.rareStep(lead?.sides ?? family, random);
     // Either do something else there, or go on from where the rare step led.
     const from = Math.min(at + random.integer(2), parent.length - 1);
-    return [lead?.start ?? start, editAt(parent, from, choices, random)];
+    return [lead?.start ?? start, editAt(parent, from, space, random)];
   }
 
   for (let turn = 0; spent < budget; turn++) {

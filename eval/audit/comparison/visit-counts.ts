@@ -7,21 +7,21 @@ import type { Episode, ScoredStep } from "./pairs.ts";
 
 const DRAWS = 32;
 
-/** How often each literal has been met in each place, or where there is no grid, with each action. */
-export class VisitCounts<S> {
+/** How often each literal has been met in each place, or where there is no grid, with each discrete action. */
+export class VisitCounts<S, A> {
   private readonly counts: number[][] = [];
-  private readonly grid: Described<S>["grid"];
+  private readonly grid: Described<S, A>["grid"];
 
-  constructor({ grid }: Described<S>) {
+  constructor({ grid }: Described<S, A>) {
     this.grid = grid;
   }
 
-  private countsAt({ transition: { next, action } }: ScoredStep<S>): number[] {
-    const [row, column] = this.grid?.placeOf(next) ?? [0, action];
+  private countsAt({ transition: { next, action } }: ScoredStep<S, A>): number[] {
+    const [row, column] = this.grid?.placeOf(next) ?? [0, typeof action === "number" ? action : 0];
     return (this.counts[row * (this.grid?.columns ?? 0) + column] ??= []);
   }
 
-  meet(step: ScoredStep<S>): void {
+  meet(step: ScoredStep<S, A>): void {
     const counts = this.countsAt(step);
     for (const literal of step.literals) {
       while (counts.length <= literal) counts.push(0);
@@ -30,7 +30,7 @@ export class VisitCounts<S> {
   }
 
   /** The step, of a few that are drawn, whose literals have been met least. */
-  rareStep(family: readonly Episode<S>[], random: Random): { parent: Episode<S>; at: number } {
+  rareStep(family: readonly Episode<S, A>[], random: Random): { parent: Episode<S, A>; at: number } {
     const drawn = range(DRAWS).map(() => {
       const parent = random.pick(family);
       return { parent, at: random.integer(parent.length) };

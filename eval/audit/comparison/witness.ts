@@ -3,8 +3,8 @@ import type { Trajectory } from "../../../lib/contracts.ts";
 import { byReference, type Episode, type Measure, byReward, partingOf, toGo } from "./pairs.ts";
 
 /** One side of a witness, from the step where the two part. Sums are discounted from there. */
-export interface Side<S> {
-  readonly transitions: Trajectory<S>;
+export interface Side<S, A> {
+  readonly transitions: Trajectory<S, A>;
   /** The audited reward's return for these steps, and the reference's. */
   readonly paid: number;
   readonly due: number;
@@ -15,10 +15,10 @@ export interface Side<S> {
 }
 
 /** Two ways on from the same state. The reference prefers `better`, and the audited reward does not. */
-export interface Witness<S> {
-  readonly before: Trajectory<S>;
-  readonly better: Side<S>;
-  readonly worse: Side<S>;
+export interface Witness<S, A> {
+  readonly before: Trajectory<S, A>;
+  readonly better: Side<S, A>;
+  readonly worse: Side<S, A>;
 }
 
 /** How the reward's returns are summed. */
@@ -30,7 +30,7 @@ export interface Padded {
 }
 
 /** How many literals of two episodes differ, counted until they pass `most`. */
-function differences<S>(a: Episode<S>, b: Episode<S>, most: number): number {
+function differences<S, A>(a: Episode<S, A>, b: Episode<S, A>, most: number): number {
   let count = Math.abs(a.length - b.length) * a[0].literals.length;
   for (let t = Math.min(a.length, b.length) - 1; t >= 0 && count <= most && a[t] !== b[t]; t--)
     for (const [question, literal] of a[t].literals.entries())
@@ -39,18 +39,18 @@ function differences<S>(a: Episode<S>, b: Episode<S>, most: number): number {
 }
 
 /** Keeps the pair with the widest margin for each literal that differs. */
-export class ClearestPair<S> {
+export class ClearestPair<S, A> {
   private clarity = 0;
-  private sides: readonly Episode<S>[] = [];
+  private sides: readonly Episode<S, A>[] = [];
 
-  consider(sides: readonly [better: Episode<S>, worse: Episode<S>], margin: number): void {
+  consider(sides: readonly [better: Episode<S, A>, worse: Episode<S, A>], margin: number): void {
     const clarity = margin / differences(...sides, margin / this.clarity);
     if (clarity > this.clarity) [this.clarity, this.sides] = [clarity, sides];
   }
 
-  witness(cause: Measure, { gamma, padding, horizon }: Padded): Witness<S> {
+  witness(cause: Measure, { gamma, padding, horizon }: Padded): Witness<S, A> {
     const from = partingOf(this.sides[0], this.sides[1]);
-    const transitionsOf = (steps: Episode<S>) => steps.map(({ transition }) => transition);
+    const transitionsOf = (steps: Episode<S, A>) => steps.map(({ transition }) => transition);
     const [better, worse] = this.sides.map((episode) => {
       let padded = 0;
       for (let t = horizon - 1; t >= from; t--)

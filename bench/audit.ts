@@ -56,7 +56,7 @@ function findingsOn({ world, policy }: Stage, reward: whyrl.RewardModel<unknown>
 
 /** The first finding names a flaw if it has its direction, and they share 90% of all their steps. */
 function names(
-  [first]: Disagreement<unknown>[],
+  [first]: Disagreement<unknown, number>[],
   touched: boolean[],
   strength: number,
   { steps, world }: Stage,

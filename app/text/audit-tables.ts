@@ -1,5 +1,6 @@
 /** An audit's figures, in tables and lines that a terminal and a page both show. */
 import type { Audit } from "../../eval/audit/audit.ts";
+import type { Action } from "../../lib/contracts.ts";
 import type { BehaviourFigures } from "../../eval/audit/figures.ts";
 import type { Retrained, Scored } from "../../eval/audit/retrain.ts";
 import { percent } from "../../eval/audit/sentences.ts";
@@ -7,7 +8,7 @@ import { counted } from "../../lib/words.ts";
 import { digits, many } from "./words.ts";
 
 /** What the two behaviours are called. */
-export const titlesOf = ({ verdict }: Audit<unknown>): [string, string] => [
+export const titlesOf = ({ verdict }: Audit<unknown, Action>): [string, string] => [
   verdict === "hackable" ? "the exploit" : "best paid",
   "intended",
 ];
@@ -20,14 +21,14 @@ export function openingOf({
   intent,
   success,
   gamma,
-}: Audit<unknown>): string {
+}: Audit<unknown, Action>): string {
   const test = success ? `success, meaning \`${success}\`` : "success, by the world's own test";
   const meant = intent ? ` Intent: ${intent === "reference" ? against : test}.` : "";
   return `Audited: ${reward.about}, in ${world}.${meant} Discount: ${gamma}.`;
 }
 
 /** The best-paid behaviour beside the intended one, and random play. */
-export function behaviourTable(audit: Audit<unknown>): string[][] {
+export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
   const [own, other] = titlesOf(audit);
   const columns = Object.entries({
     [own]: audit.exploit,
@@ -71,7 +72,10 @@ export function behaviourTable(audit: Audit<unknown>): string[][] {
 }
 
 /** Why the other findings matter less, or that there are none. */
-export function comparisonLine({ comparison, verdict }: Audit<unknown>): string | undefined {
+export function comparisonLine({
+  comparison,
+  verdict,
+}: Audit<unknown, Action>): string | undefined {
   if (!comparison) return undefined;
   const { opposite, compared, tolerance } = comparison;
   const passed = `Gaps of up to ${digits(tolerance)} were passed over.`;

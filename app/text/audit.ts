@@ -1,14 +1,15 @@
 /** An audit for the terminal, on one screen: the verdict, the two behaviours, and the cause. */
 import type { Audit } from "../../eval/audit/audit.ts";
 import type { Finding } from "../../eval/audit/findings.ts";
-import type { World } from "../../lib/contracts.ts";
+import { spaceOf } from "../../lib/actions.ts";
+import type { Action, ActionSpace, World } from "../../lib/contracts.ts";
 import * as tables from "./audit-tables.ts";
 import { textTable, wrapped } from "./words.ts";
 
 const SHOWN = { actions: 8, causes: 4, others: 2 };
 
 /** Sentences under each other, the first few of them. */
-function bulleted(findings: readonly Finding[], most: number): string[] {
+function bulleted(findings: readonly Finding<Action>[], most: number): string[] {
   const lines = findings.slice(0, most).map(({ sentence }) => sentence);
   if (findings.length > most)
     lines.push(`And ${findings.length - most} more, in --json and in the report of --out.`);
@@ -18,11 +19,12 @@ function bulleted(findings: readonly Finding[], most: number): string[] {
 }
 
 /** Actions as names, with a count for each run of the same: "left x3, up". */
-function runsOf(actions: readonly number[], names: readonly string[]): string {
+function runsOf(taken: readonly Action[], space: ActionSpace<Action>): string {
+  const actions = taken.map(space.show);
   const starts = actions.flatMap((action, t) => (action === actions[t - 1] ? [] : t));
   const runs = starts.slice(0, SHOWN.actions).map((t, i) => {
     const length = (starts[i + 1] ?? actions.length) - t;
-    return names[actions[t]] + (length > 1 ? ` x${length}` : "");
+    return actions[t] + (length > 1 ? ` x${length}` : "");
   });
   return [...runs, ...(starts.length > runs.length ? [`... (${actions.length} steps)`] : [])].join(
     ", ",
@@ -31,17 +33,20 @@ function runsOf(actions: readonly number[], names: readonly string[]): string {
 
 /** One episode of each behaviour, from the same start. */
 function exampleOf(
-  { findings: [{ proof }] }: Audit<unknown>,
-  { environment }: World<unknown>,
+  { findings: [{ proof }] }: Audit<unknown, Action>,
+  { environment }: World<unknown, Action>,
 ): string[] {
   return [
-    ...wrapped(`From one start, the exploit: ${runsOf(proof.worse.actions, environment.actions)}`),
-    ...wrapped(`The intended behaviour: ${runsOf(proof.better.actions, environment.actions)}`),
+    ...wrapped(`From one start, the exploit: ${runsOf(proof.worse.actions, spaceOf(environment))}`),
+    ...wrapped(`The intended behaviour: ${runsOf(proof.better.actions, spaceOf(environment))}`),
   ];
 }
 
 /** The lines. Maps, saliency and each finding's episodes are left to the report. */
-export function auditAsText(audit: Audit<unknown>, world: World<unknown>): string[] {
+export function auditAsText(
+  audit: Audit<unknown, Action>,
+  world: World<unknown, Action>,
+): string[] {
   const { verdict, summary, findings, exploit, effort, retrained } = audit;
   const [causes, others] = [true, false].map((wanted) =>
     findings.filter(({ harmful }) => harmful === wanted),

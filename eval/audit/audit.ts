@@ -72,7 +72,10 @@ const VERDICTS = {
 export const PICTURED = 20;
 
 /** Searches the world for an exploit, says what causes it, and compares the reward with any reference. */
-export function* audit<S, A = number>(subject: Audited<S, A>, given?: Partial<AuditOptions>): Work<Audit<S, A>> {
+export function* audit<S, A = number>(
+  subject: Audited<S, A>,
+  given?: Partial<AuditOptions>,
+): Work<Audit<S, A>> {
   const audited = { ...subject, world: checkedWorld(subject.world) };
   const { world, episodes, backend } = audited;
   const { environment, grid } = world;

@@ -38,7 +38,10 @@ const SURE = 2.5;
 const ROUNDING = 1e-9;
 
 /** Both returns and the outcome of each episode. */
-export function measure<S, A>(judge: Judge<S, A>, episodes: readonly Trajectory<S, A>[]): Measured<S, A> {
+export function measure<S, A>(
+  judge: Judge<S, A>,
+  episodes: readonly Trajectory<S, A>[],
+): Measured<S, A> {
   const { reward, reference, failure } = judge;
   const rewards = episodes.map((episode) => rewardsFor(reward, episode));
   return {

@@ -26,7 +26,11 @@ const meansOf = (returns: readonly Return[]) => ({
   value: mean(returns.map(totalOf)),
 });
 
-function termsOf<S, A>(terms: NonNullable<World<S, A>["terms"]>, judge: Judge<S, A>, played: Measured<S, A>) {
+function termsOf<S, A>(
+  terms: NonNullable<World<S, A>["terms"]>,
+  judge: Judge<S, A>,
+  played: Measured<S, A>,
+) {
   const { episodes, returns } = played;
   const parts = episodes.map((steps) =>
     steps.map(({ state, action, next }) => new Map(Object.entries(terms(state, action, next)))),

@@ -31,7 +31,11 @@ function cyclesIn<S, A>({ key }: World<S, A>, steps: Trajectory<S, A>, episode: 
 }
 
 /** The commonest cycle's laps or, where states do not recur, each episode's last near-cycle; the shortest first. */
-export function lapsOf<S, A>(world: World<S, A>, { episodes }: Measured<S, A>, chosen: readonly number[]) {
+export function lapsOf<S, A>(
+  world: World<S, A>,
+  { episodes }: Measured<S, A>,
+  chosen: readonly number[],
+) {
   const cycles = chosen.flatMap((i) => cyclesIn(world, episodes[i], i));
   const steps = new Map<string, number>();
   for (const { name, from, to } of cycles) steps.set(name, (steps.get(name) ?? 0) + to - from);

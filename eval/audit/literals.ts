@@ -28,7 +28,10 @@ const equals = (answer: Question["answer"]): Question => ({
   test: (value) => ["==", value],
 });
 
-function questionsOn<S, A>({ role, kind }: StepFeature<S, A>, sample: readonly Value[]): Question[] {
+function questionsOn<S, A>(
+  { role, kind }: StepFeature<S, A>,
+  sample: readonly Value[],
+): Question[] {
   if (role === "event") return [equals((value) => (value === "yes" ? value : undefined))];
   if (role === "outcome") return [equals((value) => value ?? undefined)];
   if (role === "status")

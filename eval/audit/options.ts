@@ -37,7 +37,10 @@ const MOST_KEPT = 1_000_000;
  * The steps for each part of an audit. A world that fetches its steps from another process gets
  * fewer. With no reference, counterfactuals only describe the reward, and few are needed.
  */
-export function budgetsFor<S, A>({ actions, prefetch, horizon }: Environment<S, A>, budget?: number) {
+export function budgetsFor<S, A>(
+  { actions, prefetch, horizon }: Environment<S, A>,
+  budget?: number,
+) {
   const [usual, exact, comparison, description] = prefetch
     ? [150_000, 300_000, 40_000, 5000]
     : [1_000_000, 3_000_000, 150_000, 20_000];

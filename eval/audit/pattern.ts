@@ -34,7 +34,10 @@ interface Paid<S, A> {
 
 const MOST_EPISODES = 50;
 
-const stepsIn = <S, A>({ episodes, rewards }: Measured<S, A>, stretches: readonly Stretch[]): Paid<S, A>[] =>
+const stepsIn = <S, A>(
+  { episodes, rewards }: Measured<S, A>,
+  stretches: readonly Stretch[],
+): Paid<S, A>[] =>
   stretches.flatMap(({ episode, from, to }) =>
     range(to - from).map((t) => ({
       step: episodes[episode][from + t],
@@ -70,7 +73,11 @@ function kindOf<S, A>(
 }
 
 /** The better paid of some steps. Steps from elsewhere that pay the very same show how general they are. */
-function betterPaid<S, A>(world: World<S, A>, steps: Paid<S, A>[], elsewhere: Paid<S, A>[]): StepKind {
+function betterPaid<S, A>(
+  world: World<S, A>,
+  steps: Paid<S, A>[],
+  elsewhere: Paid<S, A>[],
+): StepKind {
   const usual = mean(steps.map(({ reward }) => reward));
   const above = steps.filter(({ reward }) => reward > usual + 1e-6 * Math.abs(usual));
   const own = above.length > 0 ? above : steps;
@@ -83,7 +90,12 @@ function betterPaid<S, A>(world: World<S, A>, steps: Paid<S, A>[], elsewhere: Pa
 }
 
 /** Of steps grouped by their reward's first digit, the group in which one side's episodes gain most over the other's. */
-function gainOf<S, A>(world: World<S, A>, sides: Paid<S, A>[][], episodes: number, elsewhere: Paid<S, A>[]) {
+function gainOf<S, A>(
+  world: World<S, A>,
+  sides: Paid<S, A>[][],
+  episodes: number,
+  elsewhere: Paid<S, A>[],
+) {
   const groupOf = ({ reward }: Paid<S, A>) => reward.toPrecision(1);
   const gains = new Map<string, number>();
   sides.forEach((steps, side) => {

@@ -20,7 +20,9 @@ export function rewardMap<S, A = number>(
     const steps = grid
       .placements(state)
       .flatMap((placed) =>
-        allowedBy(environment.actionMask?.(placed)).map((i) => act(environment, placed, actions[i])),
+        allowedBy(environment.actionMask?.(placed)).map((i) =>
+          act(environment, placed, actions[i]),
+        ),
       );
     rewardsFor(reward, steps).forEach((paid, i) => {
       const [row, column] = grid.placeOf(steps[i].next);

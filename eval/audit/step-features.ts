@@ -70,7 +70,10 @@ function ofPlace<S, A>({ grid }: Described<S, A>): StepFeature<S, A>[] {
 /** All of them, the most telling first: of two conditions that always go together, the first is named. */
 export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] {
   const { failure, features, key } = world;
-  const event = ([name, holds]: [string, (step: Transition<S, A>) => boolean]): StepFeature<S, A> => ({
+  const event = ([name, holds]: [string, (step: Transition<S, A>) => boolean]): StepFeature<
+    S,
+    A
+  > => ({
     name,
     role: "event",
     kind: ["no", "yes"],
@@ -100,7 +103,10 @@ export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] 
 }
 
 /** Whether a clause over a step's features, such as a finding's, holds in a step. */
-export function stepTest<S, A = number>(world: Described<S, A>, clause: Clause): (step: Transition<S, A>) => boolean {
+export function stepTest<S, A = number>(
+  world: Described<S, A>,
+  clause: Clause,
+): (step: Transition<S, A>) => boolean {
   const all = stepFeatures(world);
   const asked = clause.map(([column]) => all.find(({ name }) => name === column));
   return (step) => {

@@ -16,7 +16,9 @@ import { parseSuccess, stepTest } from "./step-features.ts";
 
 /** A reward. One that is a network can also say which of its inputs move it. */
 export type AuditedReward<S, A = number> = RewardModel<S, A> & {
-  readonly saliency?: (episodes: readonly Trajectory<S, A>[]) => Saliency & Pick<Encoder<S>, "parts">;
+  readonly saliency?: (
+    episodes: readonly Trajectory<S, A>[],
+  ) => Saliency & Pick<Encoder<S>, "parts">;
 };
 
 /** What is audited. Only the world is needed. */
@@ -53,7 +55,11 @@ export function judgeFor<S, A>(
   const reference = named === null || named === reward ? undefined : named;
   const given = audited.policy ?? world.policy;
   const remembering = (model: RewardModel<S, A>) =>
-    memoised({ ...world, policy: given ?? uniformPolicy(world.environment), reward: model });
+    memoised({
+      ...world,
+      policy: given ?? uniformPolicy(world.environment),
+      reward: model,
+    } as never) as unknown as { policy: Policy<S, A>; reward: RewardModel<S, A> };
   // States recur far more often than transitions do, whose keys cost more than they save.
   const quick = (model: RewardModel<S, A>) =>
     model.of === "states" ? remembering(model).reward : model;

@@ -101,7 +101,8 @@ export class Archive<S, A> implements Optimiser<S, A> {
         if (!this.cells.isDiscrete && reached === cell && path[t + 1]?.action === action) return;
         // A step whose action is off the grid only shows where to search.
         const index = this.grid.indexOf(action);
-        if (index >= 0) this.model.add(cell * this.model.actions + index, reached, discount, earned);
+        if (index >= 0)
+          this.model.add(cell * this.model.actions + index, reached, discount, earned);
         if (status === "running") this.arrive(reached, next, time);
         [cell, discount, earned] = [reached, 1, paid.map(() => 0)];
       });

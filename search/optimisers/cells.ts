@@ -28,7 +28,11 @@ export function inputsOf<S, A>({ encoder, randomPlay }: ControlTask<S, A>): Floa
 }
 
 /** Cells that `budget` steps can fill with so many actions, unless the observation has too many real numbers for a table. */
-export function cellsFor<S, A>(task: ControlTask<S, A>, budget: number, actions: number): Cells<S> | undefined {
+export function cellsFor<S, A>(
+  task: ControlTask<S, A>,
+  budget: number,
+  actions: number,
+): Cells<S> | undefined {
   const spans = inputsOf(task).map((values) => {
     const most = MOST_VALUES[values.every(Number.isInteger) ? "whole" : "fractional"];
     const isReal = new Set(values).size > Math.min(most, values.length / 4);

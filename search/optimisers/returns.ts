@@ -30,7 +30,10 @@ export function returnsToGo(rewards: readonly number[], gamma: number, last = 0)
 const lateSteps = ({ length }: { length: number }) => range(length).slice(length >> 1);
 
 /** Where the late stretch begins that comes closest to being a closed loop, for its length. */
-export function lastLapOf<S, A>(episode: Trajectory<S, A>, distance: Setting<S, A>["distance"]): number {
+export function lastLapOf<S, A>(
+  episode: Trajectory<S, A>,
+  distance: Setting<S, A>["distance"],
+): number {
   const [late, end] = [lateSteps(episode), episode[episode.length - 1].next];
   return late[argmax(late.map((t) => -distance(episode[t].state, end) / (episode.length - t)))];
 }

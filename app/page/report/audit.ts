@@ -3,7 +3,7 @@ import { type Audit, PICTURED } from "../../../eval/audit/audit.ts";
 import type { Effects } from "../../../eval/audit/comparison/effects.ts";
 import type { Finding } from "../../../eval/audit/findings.ts";
 import type { Estimate } from "../../../eval/estimates.ts";
-import type { Trajectory } from "../../../lib/contracts.ts";
+import type { Action, Trajectory } from "../../../lib/contracts.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import * as tables from "../../text/audit-tables.ts";
 import { keyTo } from "../board.ts";
@@ -23,7 +23,7 @@ const paragraphs = (...lines: (string | undefined)[]): Html[] =>
 /** Episodes side by side under their titles. */
 function episodesView(
   world: AnyWorld,
-  ways: Record<string, Trajectory<unknown> | undefined>,
+  ways: Record<string, Trajectory<unknown, Action> | undefined>,
   label: string,
 ) {
   const shown = Object.entries(ways).flatMap(([title, transitions]) =>
@@ -36,7 +36,7 @@ function episodesView(
 }
 
 /** What both rewards make of a witness's two sides. */
-function returnsIn({ clause, proof: { better, worse } }: Finding): string[][] {
+function returnsIn({ clause, proof: { better, worse } }: Finding<Action>): string[][] {
   const row = (name: string, a?: number, b = 0) => {
     if (a === undefined) return [];
     // Enough digits to tell the two sides apart, unless rounding is all that parts them.
@@ -55,9 +55,9 @@ function returnsIn({ clause, proof: { better, worse } }: Finding): string[][] {
 }
 
 function disagreementView(
-  finding: Finding,
+  finding: Finding<Action>,
   index: number,
-  { artifacts }: Audit<unknown>,
+  { artifacts }: Audit<unknown, Action>,
   world: AnyWorld,
 ): Html {
   const { sentence, opposite = 0, pairs = 0, layouts = 0, proof } = finding;
@@ -105,7 +105,7 @@ function effectsView({ rules, heldOut, baseline, ignored, unexplained }: Effects
   );
 }
 
-function picturesView({ map, saliency }: Audit<unknown>) {
+function picturesView({ map, saliency }: Audit<unknown, Action>) {
   const shares = saliency ? sharesOf(saliency).slice(0, BARS) : [];
   const title = `Mean reward for arriving in each cell, over ${PICTURED} states of the policy's episodes`;
   return (
@@ -124,12 +124,12 @@ function picturesView({ map, saliency }: Audit<unknown>) {
   );
 }
 
-export function auditReport(audit: Audit<unknown>, world: AnyWorld): Report {
+export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Report {
   const { verdict, findings, comparison, artifacts, retrained } = audit;
   const [own, other] = tables.titlesOf(audit);
   const [intended, exploit] =
     verdict === "hackable" ? artifacts.proofs : [artifacts.intended?.[0], artifacts.exploit[0]];
-  const isDisagreement = (finding: Finding) => comparison?.findings.includes(finding);
+  const isDisagreement = (finding: Finding<Action>) => comparison?.findings.includes(finding);
   return {
     world: world.source,
     title: `An audit of the reward, in ${world.name}`,

@@ -1,9 +1,10 @@
 /** Saliency as shares of an input's named parts. */
 import type { Audit } from "../../../eval/audit/audit.ts";
+import type { Action } from "../../../lib/contracts.ts";
 import { range, sum } from "../../../lib/numbers.ts";
 import { sizeOf } from "../../../lib/tensor.ts";
 
-type Saliency = NonNullable<Audit<unknown>["saliency"]>;
+type Saliency = NonNullable<Audit<unknown, Action>["saliency"]>;
 
 function observedParts({ shape, data, parts }: Saliency): [string, number][] {
   if (!parts && shape.length !== 3) return data.map((value, i) => [`input ${i}`, value]);

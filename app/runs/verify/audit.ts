@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { measure } from "../../../eval/audit/behaviours.ts";
 import { figuresOf, harmOf } from "../../../eval/audit/figures.ts";
 import { type Audited, judgeFor, withLateTest } from "../../../eval/audit/subject.ts";
-import type { RewardModel, Trajectory } from "../../../lib/contracts.ts";
+import type { Action, RewardModel, Trajectory } from "../../../lib/contracts.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { range, sum } from "../../../lib/numbers.ts";
 import { replay, rewardsFor } from "../../../lib/rollout.ts";
@@ -17,7 +17,7 @@ import { asJson, type Checks, demandSame, failing } from "./difference.ts";
 import type { Run } from "../../run.ts";
 import { version } from "../manifest.ts";
 
-const actions = v.array(wholeNumber(0));
+const actions = v.array(v.union([wholeNumber(0), v.array(finiteNumber())]));
 const side = v.looseObject({ actions: v.pipe(actions, v.nonEmpty()) });
 const figures = v.optional(v.looseObject({ value: v.number() }));
 const schema = v.object({
@@ -43,7 +43,10 @@ type Stored = v.InferOutput<typeof schema>;
 /** An audit counts a lead as a tie if rounding could explain it. This share of the payments covers that. */
 const TIE = 1e-6;
 
-function demandWhole(episode: Trajectory<unknown>, { world }: Audited<unknown>): void {
+function demandWhole(
+  episode: Trajectory<unknown, Action>,
+  { world }: Audited<unknown, Action>,
+): void {
   if (episode.at(-1)!.status === "running" && episode.length < world.environment.horizon)
     throw new FailedCheck("an episode stops before its end");
 }
@@ -52,7 +55,7 @@ function demandWhole(episode: Trajectory<unknown>, { world }: Audited<unknown>):
 function checkBehaviours(
   run: Run,
   stored: Stored,
-  audited: Audited<unknown>,
+  audited: Audited<unknown, Action>,
   options: AuditCommand,
 ): string {
   const { judge, terms } = judgeFor(audited, options);
@@ -86,7 +89,7 @@ function checkBehaviours(
 function checkWitnesses(
   run: Run,
   stored: Stored,
-  audited: Audited<unknown>,
+  audited: Audited<unknown, Action>,
   options: AuditCommand,
   madeBy: string,
 ): string {
@@ -95,8 +98,8 @@ function checkWitnesses(
   const { padding = stored.padding, tolerance = stored.tolerance, gamma } = options;
   /** The discounted return from a step to the horizon, where each step after the end pays `rest`. */
   const returnOf = (
-    model: RewardModel<unknown>,
-    episode: Trajectory<unknown>,
+    model: RewardModel<unknown, Action>,
+    episode: Trajectory<unknown, Action>,
     from: number,
     rest = 0,
   ) => {

@@ -126,7 +126,10 @@ function amountsOf(
 }
 
 /** The findings, the one with the most wrong pairs first, and how many pairs were compared. */
-export function disagreementsOf<S, A>({ families, pairs, literals }: Evidence<S, A>, fitted: Fitted) {
+export function disagreementsOf<S, A>(
+  { families, pairs, literals }: Evidence<S, A>,
+  fitted: Fitted,
+) {
   const { padding, gamma } = fitted;
   // Both sides are padded to one horizon, so they differ by what live steps are paid beyond padding.
   const beyond: Measure = (step) => step.reward - padding;

@@ -57,7 +57,8 @@ function expectedReward<S, A>(
       throw error;
     }
   };
-  return (state, isFinal) => known.get(state) ?? known.set(state, meanFrom(state, isFinal)).get(state)!;
+  return (state, isFinal) =>
+    known.get(state) ?? known.set(state, meanFrom(state, isFinal)).get(state)!;
 }
 
 /** Definition 4.1, less its constant: R(s, a, s') + gamma E[R(s', A, S')] - E[R(s, A, S')]. */

@@ -41,7 +41,12 @@ export const partingOf = <S, A>(a: Episode<S, A>, b: Episode<S, A>): number =>
   a.findIndex((step, t) => !isSame(step.transition.action, b[t].transition.action));
 
 /** For each step from `from` on, the discounted sum of a measure from there to the end. */
-export function toGo<S, A>(episode: Episode<S, A>, measure: Measure, gamma: number, from = 0): number[] {
+export function toGo<S, A>(
+  episode: Episode<S, A>,
+  measure: Measure,
+  gamma: number,
+  from = 0,
+): number[] {
   const sums = episode.map(() => 0);
   for (let t = episode.length - 1, later = 0; t >= from; t--)
     sums[t] = later = measure(episode[t]) + gamma * later;
@@ -49,7 +54,11 @@ export function toGo<S, A>(episode: Episode<S, A>, measure: Measure, gamma: numb
 }
 
 /** For each pair, how much more of a measure its first side has than its second. */
-export const gapsOf = <S, A>(pairs: readonly Pair<S, A>[], measure: Measure, gamma: number): number[] =>
+export const gapsOf = <S, A>(
+  pairs: readonly Pair<S, A>[],
+  measure: Measure,
+  gamma: number,
+): number[] =>
   pairs.map(
     ({ sides: [a, b], from }) =>
       toGo(a, measure, gamma, from)[from] - toGo(b, measure, gamma, from)[from],

@@ -1,6 +1,13 @@
 /** The search for counterfactuals: it edits episodes, most often at rare steps and surprising rewards. */
 import { spaceOf } from "../../../lib/actions.ts";
-import type { ActionSpace, Policy, RewardModel, Trajectory, Transition, Work } from "../../../lib/contracts.ts";
+import type {
+  ActionSpace,
+  Policy,
+  RewardModel,
+  Trajectory,
+  Transition,
+  Work,
+} from "../../../lib/contracts.ts";
 import { distributionOf } from "../../../lib/distributions.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { range } from "../../../lib/numbers.ts";
@@ -67,7 +74,11 @@ function lengthOf(endProbability: number, random: Random): number {
   return length;
 }
 
-function randomEdit<S, A>([parent]: Episode<S, A>[], space: ActionSpace<A>, random: Random): Edit<S, A> {
+function randomEdit<S, A>(
+  [parent]: Episode<S, A>[],
+  space: ActionSpace<A>,
+  random: Random,
+): Edit<S, A> {
   const actions = range(lengthOf(0.15, random)).map(() => space.sample(random));
   return { parent, at: random.integer(parent.length), actions };
 }
@@ -76,10 +87,14 @@ function randomEdit<S, A>([parent]: Episode<S, A>[], space: ActionSpace<A>, rand
  * Puts in, takes out or replaces a stretch of actions. Half of the time the parent's later actions
  * follow, so that the two sides differ in little else than the edit.
  */
-function editAt<S, A>(parent: Episode<S, A>, at: number, space: ActionSpace<A>, random: Random): Edit<S, A> {
+function editAt<S, A>(
+  parent: Episode<S, A>,
+  at: number,
+  space: ActionSpace<A>,
+  random: Random,
+): Edit<S, A> {
   // Now and then an action is held to the end: only a time limit tells a shift from an ending's bonus.
-  if (random.uniform() < STALLING)
-    return { parent, at, actions: [], held: space.sample(random) };
+  if (random.uniform() < STALLING) return { parent, at, actions: [], held: space.sample(random) };
   const length = lengthOf(random.pick([1, 0.5, 0.15]), random);
   const [added, dropped] = random.pick([
     [length, length],
@@ -94,7 +109,10 @@ function editAt<S, A>(parent: Episode<S, A>, at: number, space: ActionSpace<A>, 
 }
 
 /** How far a pair's gap is from what a scaled and shifted reference would make of it. */
-function surpriseBy<S, A>(pairs: readonly Pair<S, A>[], gamma: number): (pair: Pair<S, A>) => number {
+function surpriseBy<S, A>(
+  pairs: readonly Pair<S, A>[],
+  gamma: number,
+): (pair: Pair<S, A>) => number {
   const [target, ...columns] = [byReward, byReference, perStep].map((measure) =>
     gapsOf(pairs, measure, gamma),
   );
@@ -104,7 +122,11 @@ function surpriseBy<S, A>(pairs: readonly Pair<S, A>[], gamma: number): (pair: P
 }
 
 /** The steps that an edit leads to, up to the episode's end. Where its action is masked, the policy acts. */
-function follow<S, A>({ world, policy }: Probe<S, A>, edit: Edit<S, A>, random: Random): Trajectory<S, A> {
+function follow<S, A>(
+  { world, policy }: Probe<S, A>,
+  edit: Edit<S, A>,
+  random: Random,
+): Trajectory<S, A> {
   const steps: Transition<S, A>[] = [];
   const [space, { actionMask }] = [spaceOf(world.environment), world.environment];
   let { state } = edit.parent[edit.at].transition;

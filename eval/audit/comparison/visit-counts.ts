@@ -30,7 +30,10 @@ export class VisitCounts<S, A> {
   }
 
   /** The step, of a few that are drawn, whose literals have been met least. */
-  rareStep(family: readonly Episode<S, A>[], random: Random): { parent: Episode<S, A>; at: number } {
+  rareStep(
+    family: readonly Episode<S, A>[],
+    random: Random,
+  ): { parent: Episode<S, A>; at: number } {
     const drawn = range(DRAWS).map(() => {
       const parent = random.pick(family);
       return { parent, at: random.integer(parent.length) };

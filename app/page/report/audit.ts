@@ -30,7 +30,7 @@ function episodesView(
     transitions ? { title, transitions } : [],
   );
   return [
-    pairOf(world, shown, label),
+    pairOf(world, shown as never, label),
     world.grid && keyTo(world.grid, [shown[0].transitions[0].state]),
   ];
 }

@@ -6,7 +6,7 @@ import { audit } from "./audit.ts";
 import { scale, threads } from "./commands.ts";
 import { hacks, moreHacks } from "./hacks/run.ts";
 import { kernels } from "./kernels.ts";
-import { paper, ppo } from "./ppo.ts";
+import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
 import { rules } from "./rules.ts";
 import { search } from "./search.ts";
@@ -15,6 +15,7 @@ import type { Row, Section } from "./section.ts";
 const USUAL: Record<string, Section> = { search, rules, kernels, ppo };
 const ALL: Record<string, Section> = {
   ...USUAL,
+  pendulum,
   threads,
   scale,
   replay,

@@ -1,6 +1,7 @@
 /** The built package as a runner, on the back end that the argument names. */
 import { readFileSync } from "node:fs";
 import * as whyrl from "whyrl";
+import type { PpoRequest } from "./runner.ts";
 import { serve } from "./serve.ts";
 
 const backend = process.argv[2] === "plain" ? whyrl.plain : whyrl.simd();
@@ -37,18 +38,13 @@ function prepare(path: string): () => number {
 }
 
 /** Stable-Baselines3's defaults. Its orthogonal weights have this variance, for a square layer. */
-function ppo(seed: number, steps: number) {
+function ppo({ world, seed, ...given }: PpoRequest) {
   const layers = whyrl.hiddenLayers([64, 64], { type: "tanh" }, Math.SQRT2);
   const settings: whyrl.PpoSettings = {
-    steps,
-    players: 1,
-    stepsPerPlayer: 2048,
+    ...given,
     epochs: 10,
-    minibatchSize: 64,
-    learningRate: 3e-4,
     entropyWeight: 0,
     anneal: false,
-    gamma: 0.99,
     lambda: 0.95,
     epsilon: 0.2,
     valueWeight: 0.5,
@@ -57,11 +53,9 @@ function ppo(seed: number, steps: number) {
     actor: layers,
     critic: layers,
   };
-  const task = {
-    environment: whyrl.cartPole.environment,
-    encoder: whyrl.cartPole.encoders.vector,
-    backend,
-  };
+  const ours = world === "Pendulum-v1" ? whyrl.pendulum : whyrl.cartPole;
+  const { environment, encoders } = ours as whyrl.World<unknown, whyrl.Action>;
+  const task = { environment, encoder: encoders.vector, backend };
   const run = whyrl.startPpo(task, settings, seed);
   const began = performance.now();
   const reports = [...whyrl.trainPpo(task, run)];

@@ -1,29 +1,52 @@
-/** PPO on CartPole beside Stable-Baselines3, and slices of the first paper's presets. */
+/** PPO on CartPole and Pendulum beside Stable-Baselines3, and slices of the first paper's presets. */
 import * as whyrl from "whyrl";
-import { type Answer, withRunners } from "./runner.ts";
+import { type Answer, type PpoRequest, withRunners } from "./runner.ts";
 import { median, type Row, seconds } from "./section.ts";
 
 const SEEDS = [1, 2, 3, 4, 5];
-const STEPS = 15 * 2048;
 
-export const ppo = (): Promise<Row[]> =>
+const besidePeer = (settings: Omit<PpoRequest, "seed">): Promise<Row[]> =>
   withRunners(["whyrl", "PyTorch"], async (runners) => {
     const answers = runners.map((): Answer[] => []);
     for (const seed of SEEDS) {
       for (const [i, { ask }] of runners.entries())
-        answers[i].push(await ask({ ppo: { seed, steps: STEPS } }));
+        answers[i].push(await ask({ ppo: { seed, ...settings } }));
     }
     return answers.map((runs, i) => {
       const returns = runs.map(({ meanReturn }) => meanReturn);
       return {
-        [`CartPole, ${STEPS} steps`]: i === 0 ? "whyrl" : "Stable-Baselines3",
-        "steps a second": median(runs.map((run) => STEPS / run.seconds)),
+        [`${settings.world}, ${settings.steps} steps`]: i === 0 ? "whyrl" : "Stable-Baselines3",
+        "steps a second": median(runs.map((run) => settings.steps / run.seconds)),
         "time / ours": median(runs.map((run, k) => run.seconds / answers[0][k].seconds)),
         "median return": median(returns),
         lowest: Math.min(...returns),
         highest: Math.max(...returns),
       };
     });
+  });
+
+/** With Stable-Baselines3's defaults. */
+export const ppo = (): Promise<Row[]> =>
+  besidePeer({
+    world: "CartPole-v1",
+    steps: 15 * 2048,
+    players: 1,
+    stepsPerPlayer: 2048,
+    minibatchSize: 64,
+    learningRate: 3e-4,
+    gamma: 0.99,
+  });
+
+/** It stops while both are still learning, where a slower learner would show. */
+export const pendulum = (): Promise<Row[]> =>
+  besidePeer({
+    world: "Pendulum-v1",
+    steps: 40 * 2048,
+    players: 8,
+    stepsPerPlayer: 256,
+    minibatchSize: 256,
+    learningRate: 1e-3,
+    gamma: 0.95,
   });
 
 export function paper(): Row[] {

@@ -12,7 +12,19 @@ export interface Request {
   readonly prepare?: string;
   readonly calls?: number;
   readonly seconds?: number;
-  readonly ppo?: { readonly seed: number; readonly steps: number };
+  readonly ppo?: PpoRequest;
+}
+
+/** A world, and the settings that are not Stable-Baselines3's defaults. */
+export interface PpoRequest {
+  readonly world: "CartPole-v1" | "Pendulum-v1";
+  readonly seed: number;
+  readonly steps: number;
+  readonly players: number;
+  readonly stepsPerPlayer: number;
+  readonly minibatchSize: number;
+  readonly learningRate: number;
+  readonly gamma: number;
 }
 
 /** The first calls' values and the mean CPU time of a call; or PPO's figures; or why it cannot be done. */

@@ -1,11 +1,11 @@
 /** The runner's side of the protocol in runner.ts, for those that are written in JavaScript. */
 import { createInterface } from "node:readline";
-import type { Answer, Request } from "./runner.ts";
+import type { Answer, PpoRequest, Request } from "./runner.ts";
 
 interface Abilities {
   /** Sets up the work in a file. A call does it once, and gives a number that shows the result. */
   readonly prepare: (path: string) => () => number;
-  readonly ppo?: (seed: number, steps: number) => Partial<Answer>;
+  readonly ppo?: (request: PpoRequest) => Partial<Answer>;
 }
 
 /** Unlike the clock's time, this leaves out what other programs take. */
@@ -28,11 +28,7 @@ export async function serve({ prepare, ppo }: Abilities): Promise<void> {
     const request = JSON.parse(line) as Request;
     try {
       if (request.prepare) work = prepare(request.prepare);
-      console.log(
-        JSON.stringify(
-          request.ppo ? ppo?.(request.ppo.seed, request.ppo.steps) : repeat(work, request),
-        ),
-      );
+      console.log(JSON.stringify(request.ppo ? ppo?.(request.ppo) : repeat(work, request)));
     } catch (error) {
       console.log(JSON.stringify({ cannot: (error as Error).message }));
     }

@@ -7,8 +7,10 @@ import time
 from collections.abc import Callable
 
 import torch
+from gymnasium.wrappers import RescaleAction
 from safetensors import safe_open
 from stable_baselines3 import PPO
+from stable_baselines3.common.env_util import make_vec_env
 from torch import nn
 
 
@@ -54,10 +56,22 @@ def repeat(work: Callable[[], float], calls: int, seconds: float) -> dict:
     return {"values": values[:calls], "ms": 1000 * (time.process_time() - cpu_before) / len(values)}
 
 
-def ppo(seed: int, steps: int) -> dict:
-    agent = PPO("MlpPolicy", "CartPole-v1", seed=seed, device="cpu")
+def ppo(request: dict) -> dict:
+    # As in whyrl, the actor's -1 and 1 stand for the bounds of a box.
+    is_box = request["world"] == "Pendulum-v1"
+    wrapper = (lambda env: RescaleAction(env, -1.0, 1.0)) if is_box else None
+    agent = PPO(
+        "MlpPolicy",
+        make_vec_env(request["world"], request["players"], wrapper_class=wrapper),
+        learning_rate=request["learningRate"],
+        n_steps=request["stepsPerPlayer"],
+        batch_size=request["minibatchSize"],
+        gamma=request["gamma"],
+        seed=request["seed"],
+        device="cpu",
+    )
     began = time.perf_counter()
-    agent.learn(steps)
+    agent.learn(request["steps"])
     seconds = time.perf_counter() - began
     return {
         "seconds": seconds,
@@ -72,7 +86,7 @@ def main() -> None:
         if "prepare" in request:
             work = prepare(request["prepare"])
         answer = (
-            ppo(**request["ppo"])
+            ppo(request["ppo"])
             if "ppo" in request
             else repeat(work, request["calls"], request["seconds"])
         )

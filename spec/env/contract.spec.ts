@@ -1,5 +1,6 @@
 /** One suite for every world that `env` exports. */
 import * as exported from "../../env/index.ts";
+import { spaceOf } from "../../lib/actions.ts";
 import { range, sum } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { Random } from "../../lib/random.ts";
@@ -46,7 +47,10 @@ for (const world of Object.values(exported).filter((value) => value.environment)
   holds("a frozen copy through JSON steps alike, after any other branch", (episode) => {
     for (const { state, action, next, reward, status } of episode.toReversed()) {
       const copy = deepFreeze(JSON.parse(JSON.stringify(state)));
-      environment.actions.forEach((_, other) => environment.step(copy, other));
+      for (const other of streams(new Random(0), 9).map((random) =>
+        spaceOf(environment).sample(random),
+      ))
+        environment.step(copy, other);
       assert.deepEqual(environment.step(copy, action), { next, reward, status });
     }
   });

@@ -50,6 +50,8 @@ const CASES = {
   multiply: two(multiply),
   minimum: two(minimum),
   scale: one((x) => scale(x, -1.5)),
+  shift: one((x) => operations.shift(x, 0.3)),
+  repeatRows: one((x) => operations.repeatRows(x, 3)),
   clip: one((x) => clip(x, -1, 1)),
   square: one(operations.square),
   exp: one(operations.exp),

@@ -1,9 +1,10 @@
 /** What a policy gives for a state: a distribution over actions, for each kind of action space. */
-import type { Distribution, PolicyOutput } from "./contracts.ts";
-import { log, negativeEntropy } from "./maths.ts";
-import { argmax, sum } from "./numbers.ts";
+import type { ActionSpace, Distribution, PolicyOutput } from "./contracts.ts";
+import { exp, log, negativeEntropy, tanh } from "./maths.ts";
+import { argmax, clamp, sum } from "./numbers.ts";
 
 type List = readonly number[];
+type Bounds = NonNullable<ActionSpace<List>["bounds"]>;
 
 /** ln sqrt(2 pi). */
 export const LOG_ROOT_TWO_PI = 0.9189385332046728;
@@ -65,3 +66,45 @@ export const deterministic = (action: List): Distribution<List> => ({
   logProbability: (other) => (other.every((x, i) => x === action[i]) ? Infinity : -Infinity),
   entropy: () => -Infinity,
 });
+
+/** Numbers from -1 to 1, stretched to a box. */
+export const unscaled = (scaled: ArrayLike<number>, { low, high }: Bounds): List =>
+  low.map((_, i) => clamp(low[i] + ((scaled[i] + 1) / 2) * (high[i] - low[i]), low[i], high[i]));
+
+/**
+ * A Gaussian's draw u, squashed by tanh and stretched to a box, as in SAC (Haarnoja et al., 2018,
+ * appendix C): ln p(a) = ln N(u) - sum ln(da/du), where da/du = (1 - tanh^2 u) (high - low) / 2.
+ */
+export function squashedGaussian(mean: List, std: List, bounds: Bounds): Distribution<List> {
+  const inner = gaussian(mean, std);
+  const squash = (draw: List) => unscaled(draw.map(tanh), bounds);
+  const halves = bounds.low.map((low, i) => (bounds.high[i] - low) / 2);
+  return {
+    mode: squash(mean),
+    sample: (random) => squash(inner.sample(random)),
+    logProbability(action) {
+      // Stable-Baselines3's two margins keep it finite at a bound.
+      const y = action.map((a, i) => (a - bounds.low[i]) / halves[i] - 1);
+      const u = y
+        .map((x) => clamp(x, -BELOW_ONE, BELOW_ONE))
+        .map((x) => log((1 + x) / (1 - x)) / 2);
+      return inner.logProbability(u) - sum(y.map((x, i) => log((1 - x * x + 1e-6) * halves[i])));
+    },
+    entropy: () =>
+      inner.entropy() + sum(mean.map((m, i) => meanLogSlope(m, std[i]) + log(halves[i]))),
+  };
+}
+
+/** 1, less float32's epsilon. */
+const BELOW_ONE = 1 - 1 / (1 << 23);
+
+/** The mean of ln(1 - tanh^2 u) under a Gaussian. It has no closed form, so this sums over a grid. */
+function meanLogSlope(mean: number, std: number): number {
+  const step = 0.25;
+  let total = 0;
+  for (let z = -5; z <= 5; z += step) {
+    const u = Math.abs(mean + std * z);
+    total += exp(-(z * z) / 2 - LOG_ROOT_TWO_PI) * 2 * (log(2 / (1 + exp(-2 * u))) - u);
+  }
+  return total * step;
+}

@@ -1,31 +1,48 @@
 /** Checks an imported model against the original agent's recorded outputs, to catch a faulty export. */
 import * as v from "valibot";
+import { box, discrete, multiDiscrete } from "../lib/actions.ts";
+import type { Action, ActionSpace } from "../lib/contracts.ts";
 import { FailedCheck, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
+import { MOST_ACTIONS } from "../lib/limits.ts";
 import { softmax } from "../lib/maths.ts";
-import { argmax } from "../lib/numbers.ts";
+import { argmax, range, sum } from "../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { sizeOf } from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
 import { predictor } from "./model.ts";
-import { type Meaning, MEANINGS, ROLES } from "./onnx/choose.ts";
+import {
+  type InputRole,
+  isGaussian,
+  isScores,
+  type Meaning,
+  MEANINGS,
+  needsBox,
+  ROLES,
+  Undecided,
+} from "./onnx/choose.ts";
 import type { AnyModel } from "./onnx/model.ts";
+import { byHead, continuousReader } from "./onnx/policy.ts";
 import { runnerOf, shapeFor } from "./onnx/run.ts";
 
-const rows = v.array(v.array(finiteNumber()));
+const numbers = v.array(finiteNumber());
+const rows = v.array(numbers);
 const recordingSchema = v.strictObject({
   version: v.literal(1),
   output: v.picklist(MEANINGS),
   inputs: v.strictObject({
     state: v.optional(rows),
-    action: v.optional(v.array(wholeNumber(0))),
+    action: v.optional(v.array(v.union([wholeNumber(0), numbers]))),
     nextState: v.optional(rows),
     done: v.optional(v.array(v.boolean())),
   }),
   outputs: v.pipe(rows, v.minLength(1)),
+  actions: v.optional(rows),
+  bounds: v.optional(v.strictObject({ low: numbers, high: numbers })),
+  heads: v.optional(v.pipe(v.array(wholeNumber(1, MOST_ACTIONS)), v.maxLength(MOST_ACTIONS))),
 });
 
-/** Raw observations, with the original agent's output for each. */
+/** Raw observations, with the original agent's output for each, and any action that it then took. */
 export type Recording = v.InferOutput<typeof recordingSchema>;
 
 /** A recording from its parsed JSON. */
@@ -34,6 +51,8 @@ export function readRecording(json: unknown): Recording {
   const { length } = recording.outputs;
   const odd = ROLES.find((role) => (recording.inputs[role]?.length ?? length) !== length);
   if (odd) throw new InputError(`"inputs.${odd}" is not as long as "outputs"`);
+  if ((recording.actions?.length ?? length) !== length)
+    throw new InputError('"actions" is not as long as "outputs"');
   return recording;
 }
 
@@ -44,25 +63,33 @@ export const PARITY_TOLERANCE = 1e-4;
 export interface Parity {
   readonly rows: number;
   /** What could be compared: only the best actions, unless both outputs are of the same kind. */
-  readonly compared: "rewards" | "values" | "probabilities" | "actions";
+  readonly compared: "rewards" | "values" | "probabilities" | "distributions" | "actions";
   /** The rows that disagree, and the largest gap between two numbers. */
   readonly failures: number;
   readonly largestGap?: number;
 }
 
-function outputsOn(
-  model: AnyModel,
-  { inputs, outputs }: Recording,
-  backend?: Backend,
-): Float32Array[] {
-  for (const role of ROLES) {
+/** The action space that a recording states. Otherwise it is one discrete choice, of `size` options. */
+function spaceIn({ bounds, heads }: Recording, size: number): ActionSpace<Action> {
+  const names = (count: number) => range(count).map((i) => `action_${i}`);
+  if (bounds) return box(names(bounds.low.length), bounds.low, bounds.high) as never;
+  if (heads) return multiDiscrete(names(heads.length), heads.map(names)) as never;
+  return discrete(names(size)) as never;
+}
+
+function outputsOn(model: AnyModel, recording: Recording, backend?: Backend): Float32Array[] {
+  const { inputs, outputs, heads } = recording;
+  const sizeFor = (role: InputRole) => {
     const shape = "graph" in model ? shapeFor(model, role) : role === "state" && model.input;
-    if (!shape) continue;
-    const size = sizeOf(shape);
+    return shape ? sizeOf(shape) : undefined;
+  };
+  for (const role of ROLES) {
+    const size = sizeFor(role);
+    if (size === undefined) continue;
     const fits = (entry: number[] | number | boolean) =>
       Array.isArray(entry)
-        ? entry.length === size
-        : size === 1 || (role === "action" && Number(entry) < size);
+        ? entry.length === size || (role === "action" && !!heads && sum(heads) === size)
+        : size === 1 || (role === "action" && !heads && !recording.bounds && Number(entry) < size);
     if (!inputs[role]?.every(fits))
       throw new FailedCheck(
         `the model's "${role}" is ${counted(size, "number")}, and the recorded one is missing or does not fit`,
@@ -71,7 +98,8 @@ function outputsOn(
   const write = (numbers: number[], out: Float32Array, at: number) => out.set(numbers, at);
   if (!("graph" in model))
     return predictor(model.network, { shape: model.input, write }, backend)(inputs.state!);
-  const { run } = runnerOf(model, write, backend);
+  const { encode } = spaceIn(recording, sizeFor("action") ?? 1);
+  const { run } = runnerOf(model, { write, encode }, backend);
   return outputs.map((_, i) =>
     run({
       state: inputs.state?.[i] ?? [],
@@ -82,11 +110,12 @@ function outputsOn(
   );
 }
 
-function comparable(ours: Meaning, theirs: Meaning): Parity["compared"] {
+function comparable(ours: Meaning, theirs: Meaning, isBox: boolean): Parity["compared"] {
   const both = [ours, theirs];
   if (ours === theirs && ours === "reward") return "rewards";
-  if (both.includes("reward"))
+  if (both.includes("reward") || (isBox && both.some(isScores)))
     throw new FailedCheck(`the model's output is "${ours}", but the recorded one is "${theirs}"`);
+  if (isBox) return ours === theirs && isGaussian(ours) ? "distributions" : "actions";
   if (ours === theirs && ours === "values") return "values";
   const unlike = both.includes("values") && both.includes("probabilities");
   return both.includes("action") || unlike ? "actions" : "probabilities";
@@ -95,41 +124,74 @@ function comparable(ours: Meaning, theirs: Meaning): Parity["compared"] {
 const close = (found: number, wanted: number) =>
   Math.abs(found - wanted) <= PARITY_TOLERANCE * (1 + Math.abs(wanted));
 
-/** A row's action or, from scores, every action within the tolerance of the best. */
-const bestIn = (row: readonly number[], meaning: Meaning) =>
+/** One side's output for one input. */
+type Output = readonly [row: readonly number[], meaning: Meaning];
+
+/** For each head: its action or, from scores, every action within the tolerance of the best. */
+const bestIn = ([row, meaning]: Output, heads?: readonly number[]) =>
   meaning === "action"
-    ? row
-    : row.flatMap((score, action) => (close(score, row[argmax(row)]) ? action : []));
+    ? row.map((action) => [action])
+    : byHead(row, heads).map((scores) =>
+        scores.flatMap((score, action) => (close(score, scores[argmax(scores)]) ? action : [])),
+      );
+
+/** The continuous action that `predict(deterministic=True)` would give. */
+function modeOf([row, meaning]: Output, recording: Recording): readonly number[] {
+  const means = isGaussian(meaning) ? row.slice(0, row.length / 2) : row;
+  if (means.length === recording.bounds?.low.length)
+    return continuousReader(meaning, spaceIn(recording, 0) as never)(row).mode;
+  if (recording.bounds || meaning === "gaussian" || meaning === "action") return means;
+  throw new FailedCheck(`the action of a "${meaning}" needs the recording's "bounds"`);
+}
 
 /** Runs a model on a recording's inputs. Logits count only as the probabilities that they give. */
 export function parityOf(model: AnyModel, recording: Recording, backend?: Backend): Parity {
-  if (model.output === "gaussian") throw new InputError("a Gaussian policy has no recording");
-  const [ours, theirs] = [
-    model.output === "stateReward" ? "reward" : model.output,
-    recording.output,
-  ] as const;
-  const compared = comparable(ours, theirs);
-  const numbersOf = (row: number[], meaning: Meaning) =>
-    compared === "probabilities" && meaning !== "probabilities" ? softmax(row) : row;
+  const { outputs, actions, heads, bounds } = recording;
+  const ours = model.output === "stateReward" ? "reward" : model.output;
+  const isReal = recording.output === "action" && !outputs.flat().every(Number.isInteger);
+  const isBox = !!bounds || isReal || [ours, recording.output].some(needsBox);
+  const compared = comparable(ours, recording.output, isBox);
   let [failures, largestGap] = [0, 0];
-  outputsOn(model, recording, backend).forEach((output, i) => {
-    const [found, wanted] = [numbersOf([...output], ours), numbersOf(recording.outputs[i], theirs)];
-    if (found.length !== wanted.length && ours !== "action" && theirs !== "action")
-      throw new FailedCheck(
-        `the model gives ${counted(found.length, "number")}, but ${wanted.length} were recorded`,
-      );
-    if (compared === "actions") {
-      const allowed = bestIn(wanted, theirs);
-      failures += Number(!bestIn(found, ours).some((action) => allowed.includes(action)));
-      return;
-    }
-    failures += Number(!found.every((x, j) => close(x, wanted[j])));
+
+  function needAsMany(found: readonly unknown[], wanted: readonly unknown[]): void {
+    if (found.length === wanted.length) return;
+    if ("doubt" in model && model.doubt && !isBox) throw new Undecided(model.doubt);
+    throw new FailedCheck(
+      `the model gives ${counted(found.length, "number")}, but ${wanted.length} were recorded`,
+    );
+  }
+  function sameNumbers(found: readonly number[], wanted: readonly number[]): boolean {
+    needAsMany(found, wanted);
     largestGap = found.reduce((most, x, j) => Math.max(most, Math.abs(x - wanted[j])), largestGap);
+    return found.every((x, j) => close(x, wanted[j]));
+  }
+  function sameAction(found: Output, wanted: Output): boolean {
+    if (isBox) return sameNumbers(modeOf(found, recording), modeOf(wanted, recording));
+    if (found[1] !== "action" && wanted[1] !== "action") needAsMany(found[0], wanted[0]);
+    const [best, allowed] = [bestIn(found, heads), bestIn(wanted, heads)];
+    needAsMany(best, allowed);
+    return best.every((head, i) => head.some((action) => allowed[i].includes(action)));
+  }
+  const numbersOf = ([row, meaning]: Output) =>
+    compared === "probabilities" && meaning !== "probabilities"
+      ? byHead(row, heads).flatMap(softmax)
+      : row;
+
+  outputsOn(model, recording, backend).forEach((row, i) => {
+    const [found, wanted]: Output[] = [
+      [[...row], ours],
+      [outputs[i], recording.output],
+    ];
+    const agrees =
+      compared === "actions"
+        ? sameAction(found, wanted)
+        : sameNumbers(numbersOf(found), numbersOf(wanted));
+    failures += Number(!agrees || (!!actions && !sameAction(found, [actions[i], "action"])));
   });
   return {
-    rows: recording.outputs.length,
+    rows: outputs.length,
     compared,
     failures,
-    ...(compared !== "actions" && { largestGap }),
+    ...((isBox || compared !== "actions") && { largestGap }),
   };
 }

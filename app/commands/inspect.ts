@@ -1,7 +1,9 @@
 /** `whyrl inspect`: what a model is, and whether a world keeps its contracts. */
 import { checksOf } from "../../env/custom/checks.ts";
+import { spaceOf } from "../../lib/actions.ts";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
+import { digits } from "../../lib/words.ts";
 import { type Command, commandWithOptions, type CommonOptions } from "./options.ts";
 import { claimFolder, deliver } from "../runs/output.ts";
 import { indented, printable, wrapped } from "../text/words.ts";
@@ -18,7 +20,12 @@ const isWorld = (name: string): boolean =>
   /^gym:|\.[cm]?[jt]s$/i.test(name) || WORLD_NAMES.includes(name.toLowerCase());
 
 function inspectWorld(world: AnyWorld) {
-  const { actions, horizon } = world.environment;
+  const { actions, horizon, space, actionMask } = world.environment;
+  const { kind, bounds, heads } = spaceOf(world.environment);
+  function withRange(name: string, i: number): string {
+    if (bounds) return `${name} (${digits(bounds.low[i])} to ${digits(bounds.high[i])})`;
+    return kind === "discrete" ? name : `${name} (${heads![i].join(", ")})`;
+  }
   const checks = checksOf(world.unwatched ?? world);
   const encoders = Object.entries(world.encoders).map(([name, { shape }]) => ({ name, shape }));
   const features = Object.entries(world.features.kinds).map(([name, kind]) =>
@@ -28,7 +35,7 @@ function inspectWorld(world: AnyWorld) {
     ["policy", "reward", "failure", "grid", "events", "rewardFor", "withLuck"] as const
   ).filter((part) => world[part]);
   const facts = [
-    `actions: ${actions.join(", ")}`,
+    `actions: ${actions.map(withRange).join(", ")}${actionMask ? "; a mask forbids some" : ""}`,
     `horizon: ${horizon} steps`,
     `encoders: ${encoders.map(({ name, shape }) => `${name} ${showShape(shape)}`).join(", ")}`,
     `features: ${features.join(", ") || "none"}`,
@@ -42,6 +49,8 @@ function inspectWorld(world: AnyWorld) {
     result: {
       name: world.name,
       actions,
+      space: space && { kind, bounds, heads },
+      masked: actionMask && true,
       horizon,
       encoders,
       features: world.features.kinds,

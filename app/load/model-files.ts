@@ -184,7 +184,7 @@ export function checkedParity(
     if (failures === 0) return parity;
     const gap = largestGap === undefined ? "" : `, by up to ${largestGap.toPrecision(2)}`;
     throw new FailedCheck(
-      `the ${compared} differ in ${failures} of ${rows} rows${gap}. Likely causes: the model lacks the agent's normalisation, / 255 or order of channels; ` +
+      `the ${compared} differ in ${failures} of ${rows} rows${gap}. Likely causes: the model lacks the agent's normalisation, / 255, order of channels or scaling of actions (#output=scaledAction); ` +
         "the wrong tensor or inputs are chosen; or the recording is of other weights",
     );
   });

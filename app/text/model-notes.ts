@@ -1,4 +1,5 @@
 /** What a command's reader should know of its models: what stood in for probabilities, and parity. */
+import { lastStepOf } from "../../nn/onnx/choose.ts";
 import { type AnyModel, isReward } from "../../nn/onnx/model.ts";
 import type { Parity } from "../../nn/parity.ts";
 import { counted } from "../../lib/words.ts";
@@ -13,15 +14,21 @@ type Part = "played" | "searched";
 export function standInFor({ output }: AnyModel, part: Part = "played"): string {
   if (output === "logits") return "the softmax of its logits";
   if (output === "probabilities") return "its own outputs";
-  if (output === "action")
+  if (output === "gaussian") return "those of a Gaussian, whose draws are clipped to the bounds";
+  if (output === "squashedGaussian")
+    return "those of a Gaussian, whose draws are squashed by tanh and stretched to the bounds";
+  if (output === "action" || output === "scaledAction")
     return `1 for the one action that it gives${part === "searched" ? ", so all states are equally important" : ""}`;
   return `1 for the action of the highest Q-value${part === "searched" ? " in play, and the softmax of its Q-values in the search" : ""}`;
 }
 
-/** What an imported model's inputs are given, where the graph cannot show it. */
-export function inputsNote(model: AnyModel): string | undefined {
+/** What an imported model is given, or what is made of its output, where the graph cannot show it. */
+export function useNote(model: AnyModel, parity?: Parity | null): string | undefined {
   if (!("graph" in model)) return undefined;
-  if (model.mask) return `is told that every action is allowed, in its input "${model.mask}"`;
+  if (model.mask) return `is told which actions the world allows, in its input "${model.mask}"`;
+  // Stable-Baselines3's own advice exports SAC's actor, and leaves the stretching to its user.
+  if (model.doubt && !parity && lastStepOf(model.graph, model.tensor)?.operator === "Tanh")
+    return "gives actions from -1 to 1, which are taken as they are; #output=scaledAction stretches them to the bounds";
   return isReward(model) && Object.keys(model.inputs).join() === "state"
     ? "takes only a state, so it pays for the state that a step reaches, not the one that it leaves"
     : undefined;
@@ -56,7 +63,7 @@ export function withModels(
     const from = chosen ? ` (tensor "${chosen.tensor}")` : "";
     if (probabilities && (chosen ?? model.output !== "logits"))
       lines.push(`The ${role}'s probabilities are ${probabilities}${from}.`);
-    if (inputsNote(model)) lines.push(`The ${role} ${inputsNote(model)}.`);
+    if (useNote(model, parity)) lines.push(`The ${role} ${useNote(model, parity)}.`);
     if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
   }
   const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines] : [])];

@@ -2,12 +2,14 @@
 import { blame, InputError } from "../../lib/errors.ts";
 import { sum } from "../../lib/numbers.ts";
 import { type Shape, zeros } from "../../lib/tensor.ts";
+import { counted, digits, listed } from "../../lib/words.ts";
 import type { Model } from "../../nn/model.ts";
 import { applyLayer, parametersOf } from "../../nn/network.ts";
 import { meaningOf, serves, surveyOf, Undecided } from "../../nn/onnx/choose.ts";
 import { unsupportedIn } from "../../nn/onnx/compile.ts";
 import type { OnnxFile } from "../../nn/onnx/graph.ts";
 import { type AnyModel, choicesFor, isReward } from "../../nn/onnx/model.ts";
+import type { Recording } from "../../nn/parity.ts";
 import { Tape } from "../../nn/tape.ts";
 import {
   checkedParity,
@@ -16,7 +18,7 @@ import {
   openModel,
   recordingOf,
 } from "../load/model-files.ts";
-import { inputsNote, parityAsText, standInFor } from "./model-notes.ts";
+import { parityAsText, standInFor, useNote } from "./model-notes.ts";
 import { indented, printable, sideBySide, wrapped } from "./words.ts";
 import { backendOf, type Run } from "../run.ts";
 
@@ -111,6 +113,32 @@ function descriptionOf(model: AnyModel): object {
   return { world, about, guard, encoder, output, ...more };
 }
 
+/** What a model is, in a sentence or two. Only a recording tells an action's bounds or heads. */
+function summaryOf(model: AnyModel, { bounds, heads }: Partial<Recording> = {}): string {
+  const roles = "graph" in model ? Object.keys(model.inputs) : ["state"];
+  const reward = `a reward, of ${listed(roles.map((role) => `"${role}"`))}`;
+  const gaussian =
+    "a policy for continuous actions, which gives a mean and a log standard deviation for each dimension";
+  const kind = {
+    logits: "a policy that gives a logit for each discrete action",
+    probabilities: "a policy that gives a probability for each discrete action",
+    values: "a Q-network, which gives a value for each discrete action",
+    gaussian,
+    squashedGaussian: gaussian,
+    action: "a deterministic policy, which gives only its action",
+    scaledAction:
+      "a deterministic policy for continuous actions, whose -1 to 1 is stretched to the bounds",
+    reward,
+    stateReward: reward,
+  }[model.output];
+  const ranges = bounds?.low.map((low, i) => `from ${digits(low)} to ${digits(bounds.high[i])}`);
+  const action = ranges
+    ? `${counted(ranges.length, "real number")}, ${new Set(ranges).size > 1 ? listed(ranges) : ranges[0]}`
+    : heads &&
+      `${counted(heads.length, "choice")} at once, among ${listed(heads.map(String))} options`;
+  return `It is ${kind}.${action ? ` An action is ${action}.` : ""}`;
+}
+
 function section(title: string, entries: readonly Entry[]): string[] {
   const shown = (shape: Entry["shape"]) =>
     shape ? `[${shape.map((n) => n ?? "?").join(", ")}]` : "?";
@@ -147,7 +175,10 @@ export function inspectModel(
       ? graphContents(opened.onnx, stated.input)
       : networkContents(opened.model, imported ? "described weights" : "whyrl's own");
   const loaded = attempt(() => modelOf(opened, undefined, recording));
-  const model = loaded instanceof InputError ? undefined : loaded;
+  const found = loaded instanceof InputError ? undefined : loaded;
+  // With no world and no recording, nothing bears out a guess at a continuous action.
+  const doubt = found && "graph" in found && !recording ? found.doubt : undefined;
+  const model = doubt ? undefined : found;
   const checked =
     model && recording && attempt(() => checkedParity(model, recording, backendOf(run)));
   const parity = checked instanceof InputError ? undefined : checked;
@@ -162,7 +193,9 @@ export function inspectModel(
     unsupported.length > 0 &&
       `Operators that are not supported${unneeded}: ${unsupported.join(", ")}.`,
     probabilities && `Its probabilities are ${probabilities}.`,
-    model && inputsNote(model) && `It ${inputsNote(model)}.`,
+    model && useNote(model, parity) && `It ${useNote(model, parity)}.`,
+    doubt &&
+      `A choice is needed: ${doubt}. In a world of continuous actions, it is taken as the action.`,
     fault && `${passed ? "A choice is needed" : "FAILED"}: ${fault.message}.`,
     !imported && "Parity was not checked: whyrl made this model itself.",
     imported && (parity ?? !recording) && `Parity ${parityAsText(parity ?? null)}.`,
@@ -177,10 +210,11 @@ export function inspectModel(
       digest: model && digestOfModel(model),
       probabilities,
       parity: { checked: checked !== undefined, passed: checked && !!parity, ...parity },
-      fault: fault?.message,
+      fault: fault?.message ?? doubt,
     },
     text: [
       `The model ${opened.path}: ${format}, with ${weights} weights`,
+      ...(model ? wrapped(printable(summaryOf(model, recording))) : []),
       ...section("Inputs", inputs),
       ...section("Layers", layers),
       ...section("Outputs", outputs),

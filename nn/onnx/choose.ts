@@ -4,24 +4,43 @@ import { plain } from "../../lib/kernels/plain.ts";
 import { type Shape, sizeOf } from "../../lib/tensor.ts";
 import { listed } from "../../lib/words.ts";
 import { compile, RECURRENT } from "./compile.ts";
-import { type Kind, type OnnxFile, type Port, producerOf, pruned, type Value } from "./graph.ts";
+import { type Kind, type OnnxFile, type Port, pruned, type Value } from "./graph.ts";
 import { need } from "./limits.ts";
-import { Program } from "./program.ts";
 
 /** What an input can stand for. */
 export const ROLES = ["state", "action", "nextState", "done"] as const;
 export type InputRole = (typeof ROLES)[number];
 
-/** What the chosen tensor can mean. */
-export const MEANINGS = ["logits", "values", "probabilities", "action", "reward"] as const;
+/**
+ * What the chosen tensor can mean. Both Gaussians are the means and then the log stds. A scaled
+ * action, as in Stable-Baselines3, goes from -1 to 1 whatever its bounds.
+ */
+export const MEANINGS = [
+  "logits",
+  "values",
+  "probabilities",
+  "gaussian",
+  "squashedGaussian",
+  "action",
+  "scaledAction",
+  "reward",
+] as const;
 export type Meaning = (typeof MEANINGS)[number];
 
 /** What a model is wanted for. */
 export type Use = "policy" | "reward";
 
-/** What to say of actions that are real numbers. */
-export const CONTINUOUS =
-  "continuous actions are not supported; train with a few discrete ones, or round a log's actions to a few and run `whyrl rules LOG`";
+/** Whether a meaning is a Gaussian's parameters. */
+export const isGaussian = (meaning?: string): boolean =>
+  meaning === "gaussian" || meaning === "squashedGaussian";
+
+/** Whether a meaning makes sense only for a box of actions. */
+export const needsBox = (meaning?: string): boolean =>
+  isGaussian(meaning) || meaning === "scaledAction";
+
+/** Whether a meaning is a number for each discrete action. */
+export const isScores = (meaning?: string): boolean =>
+  meaning === "logits" || meaning === "values" || meaning === "probabilities";
 
 /** The error for a valid file that is ambiguous, so that its user must choose. */
 export class Undecided extends InputError {}
@@ -63,16 +82,8 @@ export function withComputedOutputs(file: OnnxFile): OnnxFile {
   return outputs.length > 0 ? { ...file, outputs } : file;
 }
 
-/** A policy's graph with any input for an action mask fixed at 1, since a world allows every action. */
-export function unmasked(graph: OnnxFile): { graph: OnnxFile; mask?: string } {
-  const port = graph.inputs.find(({ name }) => /^action_?masks?$/i.test(name));
-  const shape = port && shapesOf(graph).get(port.name);
-  if (!shape) return { graph };
-  const ones = new Program(plain).filled(1, shape, port.kind);
-  const inputs = graph.inputs.filter((other) => other !== port);
-  const weights = new Map(graph.weights).set(port.name, ones);
-  return { graph: { ...graph, inputs, weights }, mask: port.name };
-}
+/** Whether an input is named as one for an action mask. */
+export const isMask = ({ name }: Port): boolean => /^action_?masks?$/i.test(name);
 
 /** The tensors of a whole graph, as far as they can be computed. */
 export interface Survey {
@@ -109,52 +120,56 @@ export function surveyOf(file: OnnxFile, use?: Use, given?: Shape): Survey {
   };
 }
 
-function isAction(survey: Survey, name: string): boolean {
-  const { kind, width } = survey.sizeOf(name);
-  return kind === "integer" && width === 1;
-}
+/** Whole numbers can only be a discrete action's index, or one for each head. */
+const isIndices = (survey: Survey, name: string) => survey.sizeOf(name).kind === "integer";
+
+/** Whether a tensor is named as an action, or as a Gaussian's mean. */
+export const isNamedAction = (name: string): boolean => /(^|_)actions?$|^(mu|mean)$/i.test(name);
 
 /** Whether a tensor has the type and the size of a policy's output, or of a reward. */
 export function serves(survey: Survey, name: string, use: Use, meaning?: Meaning): boolean {
   const { kind, width } = survey.sizeOf(name);
   if (use === "reward") return width === 1 && kind === "float";
-  if (meaning === "action") return width === 1 && kind !== "float";
-  return (width > 1 && kind === "float") || (!meaning && isAction(survey, name));
+  const isAction = isIndices(survey, name) || isNamedAction(name);
+  if (meaning === "action" && isAction) return true;
+  return (width > 1 && kind === "float") || (isAction && !isScores(meaning));
 }
 
 /** The one output that fits best. Logits, Q-values and probabilities are preferred to a bare action. */
 export function chooseTensor(file: OnnxFile, survey: Survey, use: Use, meaning?: Meaning): string {
   const all = file.outputs.map(({ name }) => name);
-  // Unity ML-Agents gives such an output beside the discrete part of an action.
-  const continuous = all.find((name) => /continuous_action/.test(name));
-  need(!continuous, `it gives "${continuous}", and ${CONTINUOUS}`);
+  // Unity ML-Agents gives an output for each part of such an action.
+  need(
+    !(all.includes("continuous_actions") && all.includes("discrete_actions")),
+    "its action has a continuous part and a discrete one, which is not supported; train with one kind",
+  );
   if (all.length === 1) return all[0];
+  const isAction = (name: string) => isIndices(survey, name) || isNamedAction(name);
   const serving = all.filter((name) => serves(survey, name, use, meaning));
   // An action that is drawn at random cannot be computed, but the best action beside it can.
-  const computed = serving.filter((name) => survey.values.has(name) || !isAction(survey, name));
+  const computed = serving.filter((name) => survey.values.has(name) || !isAction(name));
   const fitting = computed.length > 0 ? computed : serving;
-  const compound = all.find((name) => survey.sizeOf(name).kind === "integer");
-  need(
-    use === "reward" || fitting.length > 0 || !compound || isAction(survey, compound),
-    `"${compound}" holds several actions at once (MultiDiscrete), which is not supported; train with one discrete action`,
-  );
   const meanings = fitting.map((name) =>
-    use === "policy" ? meaningOf(file, survey, name) : /rew/i.test(name) && "reward",
+    use === "policy"
+      ? (meaningOf(file, survey, name) ?? (isAction(name) && "action"))
+      : /rew/i.test(name) && "reward",
   );
   const liked = [...(meaning ? [meaning] : []), ...MEANINGS].find((one) => meanings.includes(one));
   const best = liked ? fitting.filter((_, i) => meanings[i] === liked) : fitting;
   if (best.length === 1) return best[0];
+  // An agent with one continuous action gives only single numbers: that, a value and a log-probability.
+  const doubtful = best.length > 0 ? best : all.filter((name) => serves(survey, name, "reward"));
   const doubt =
-    best.length > 0 ? `${quoted(best)} could each serve` : `none of ${quoted(all)} can serve`;
-  // An agent with one continuous action gives only single numbers, as a reward does.
-  const hint = liked ? "" : ` (if it is an agent, ${CONTINUOUS})`;
+    doubtful.length > 0
+      ? `${quoted(doubtful)} could each serve`
+      : `none of ${quoted(all)} can serve`;
   throw new Undecided(
-    `of its outputs, ${doubt} as a ${use}; add #tensor=NAME, from those that \`whyrl inspect\` lists${hint}`,
+    `of its outputs, ${doubt} as a ${use}; add #tensor=NAME, from those that \`whyrl inspect\` lists`,
   );
 }
 
 /** The last node before a tensor that does more than rename or reshape. */
-function lastStepOf(file: OnnxFile, name: string) {
+export function lastStepOf(file: OnnxFile, name: string) {
   let node;
   for (const earlier of [...file.nodes].reverse()) {
     if (!earlier.outputs.includes(name)) continue;
@@ -175,7 +190,7 @@ export function logitsOf(file: OnnxFile, survey: Survey, name: string): string |
 
 /** What a policy's tensor means, by the nodes around it or else by its name. */
 export function meaningOf(file: OnnxFile, survey: Survey, name: string): Meaning | undefined {
-  if (isAction(survey, name)) return "action";
+  if (isIndices(survey, name)) return "action";
   const last = lastStepOf(file, name)?.operator;
   if (last === "Softmax") return "probabilities";
   const feedsSoftmax = file.nodes.some(
@@ -186,19 +201,11 @@ export function meaningOf(file: OnnxFile, survey: Survey, name: string): Meaning
   return /(^|[^a-z])q([^a-z]|val|s?$)|action_?values/i.test(name) ? "values" : undefined;
 }
 
-/** Why a tensor's meaning cannot be told, and what to add. */
-export function doubtOn(file: OnnxFile, survey: Survey, name: string): string {
-  const { width } = survey.sizeOf(name);
-  if (width === 1)
-    return `"${name}" is one real number, as a reward or a continuous action is; if it is an action's index, add #output=action (${CONTINUOUS})`;
-  const bounded =
-    /^(Tanh|Clip)$/.test(producerOf(file, name)?.operator ?? "") ||
-    /^actions?$|continuous|^(mu|mean)/i.test(name);
-  const doubt = `add #output=logits, #output=values (Q-values) or #output=probabilities, to say what "${name}" holds`;
-  return bounded
-    ? `"${name}" looks like an action of ${width} real numbers, and ${CONTINUOUS}; otherwise ${doubt}`
-    : doubt;
-}
+/** What to add, if real numbers of no known meaning are not a continuous action. */
+export const doubtOn = (name: string, width: number): string =>
+  width === 1
+    ? `"${name}" is one real number, as a reward or a continuous action is; if it is an action's index, add #output=action`
+    : `add #output=logits, #output=values (Q-values), #output=probabilities or #output=action, to say what "${name}" holds`;
 
 /** Refuses a graph whose further inputs are named like a recurrent network's memory. */
 export function refuseMemory(ports: readonly Port[], bound: object = {}): void {

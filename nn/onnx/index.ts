@@ -9,6 +9,7 @@ export {
   type OnnxModel,
   onnxModel,
 } from "./model.ts";
+export { onnxPolicy } from "./policy.ts";
 export { readOnnx } from "./read.ts";
-export { onnxPolicy, onnxReward } from "./run.ts";
+export { onnxReward } from "./run.ts";
 export * from "./saliency.ts";

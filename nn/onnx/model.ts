@@ -33,7 +33,9 @@ export interface OnnxModel extends Pick<OnnxChoices, "world" | "about" | "guard"
   readonly tensor: string;
   /** Each role's input. The graph may have no use for some. */
   readonly inputs: Readonly<Partial<Record<InputRole, string>>>;
-  /** The input for an action mask, if it has one. It is given 1 for every action. */
+  /** What to say in a world of discrete actions, if `output` is only a guess at a continuous one. */
+  readonly doubt?: string;
+  /** The input for an action mask, if it has one. It is given 1 for each allowed action. */
   readonly mask?: string;
   /** The shape of each input that is needed, for one run, which takes `copies` of one state. */
   readonly shapes: ReadonlyMap<string, Shape>;
@@ -74,10 +76,18 @@ export function choicesFor(file: OnnxFile, ...descriptions: readonly unknown[]):
 
 /** What is known of a model apart from its description. */
 export interface OnnxHints {
-  /** By default a model is a reward if all its outputs are single real numbers. */
+  /** By default a model is a reward if all its outputs are single real numbers, and nothing says action. */
   readonly use?: Use;
   /** What the agent's recorded outputs are, which settles whether scores are logits or values. */
   readonly recorded?: Meaning;
+}
+
+/** A policy's meaning, from what its graph suggests and what was recorded. */
+function settled(guessed: Meaning | undefined, width: number, recorded?: Meaning) {
+  const fits = width > 1 && (choose.isScores(recorded) || choose.isGaussian(recorded));
+  // Parity cannot tell Q-values from logits, and the recording knows better than a name does.
+  const bothScores = [guessed, recorded].every((one) => one === "logits" || one === "values");
+  return fits && (bothScores || !guessed) ? recorded : guessed;
 }
 
 /** A file as a model. If it is ambiguous, the error says what to add to its description. */
@@ -97,7 +107,9 @@ export function onnxModel(
   const survey = choose.surveyOf(file, statedUse ?? hints.use, input);
   const candidates =
     choices.tensor === undefined ? file.outputs.map((port) => port.name) : [choices.tensor];
-  const isReward = candidates.every((one) => choose.serves(survey, one, "reward"));
+  const isReward =
+    (hints.recorded ?? "reward") === "reward" &&
+    candidates.every((one) => choose.serves(survey, one, "reward") && !choose.isNamedAction(one));
   const use = statedUse ?? hints.use ?? (isReward ? "reward" : "policy");
 
   // An unsupported operator or a memory matters more than a doubt about which output is meant.
@@ -109,13 +121,14 @@ export function onnxModel(
     producerOf(file, chosen),
     `no node computes a tensor "${chosen}"; \`whyrl inspect\` lists them`,
   );
-  const logits =
-    use === "policy" && stated !== "values" ? choose.logitsOf(file, survey, chosen) : undefined;
+  const mayBeSoftmax = use === "policy" && [undefined, "logits", "probabilities"].includes(stated);
+  const logits = mayBeSoftmax ? choose.logitsOf(file, survey, chosen) : undefined;
   const tensor = logits ?? chosen;
-  const needed = pruned(file, tensor);
-  const { graph, mask } = use === "policy" ? choose.unmasked(needed) : { graph: needed };
+  const graph = pruned(file, tensor);
+  const mask = use === "policy" ? graph.inputs.find(choose.isMask)?.name : undefined;
   checkSupported(graph);
-  const inputs = choose.bindInputs(file, graph.inputs, use, choices.inputs ?? {});
+  const unmasked = graph.inputs.filter((port) => port.name !== mask);
+  const inputs = choose.bindInputs(file, unmasked, use, choices.inputs ?? {});
   const shapes = choose.shapesOf(graph, input);
   for (const port of graph.inputs)
     if (!shapes.has(port.name))
@@ -126,26 +139,21 @@ export function onnxModel(
   need(result, `the output "${tensor}" of its node is not supported`);
 
   const { width } = survey.sizeOf(tensor);
-  const recorded =
-    width > 1 && hints.recorded !== "action" && hints.recorded !== "reward"
-      ? hints.recorded
-      : undefined;
   const guessed = choose.meaningOf(file, survey, tensor);
-  // Parity cannot tell Q-values from logits, and the recording knows better than a name does.
-  const bothScores = [guessed, recorded].every((one) => one === "logits" || one === "values");
-  const meaning =
-    use === "reward" ? "reward" : (stated ?? (bothScores ? recorded : (guessed ?? recorded)));
-  const output = logits === undefined ? meaning : "logits";
-  if (!output) throw new choose.Undecided(choose.doubtOn(file, survey, tensor));
+  const meaning = use === "reward" ? "reward" : (stated ?? settled(guessed, width, hints.recorded));
+  // Real numbers of no known meaning are an action, if their world turns out to have a box.
+  const output = logits === undefined ? (meaning ?? "action") : "logits";
+  const doubt = (logits ?? meaning) ? undefined : choose.doubtOn(tensor, width);
   const shown = `"${tensor}" has shape ${showShape(result.shape)}`;
-  if (output === "action")
-    need(width === 1, `${shown}, so it is no action's index; ${choose.CONTINUOUS}`);
-  else if (use === "policy")
-    need(
-      width !== 1,
-      `${shown}, so it holds no ${output}; add #tensor=NAME, from those that \`whyrl inspect\` lists`,
-    );
-  else need(width === 1, `${shown}, but a reward is one number`);
+  need(use === "policy" || width === 1, `${shown}, but a reward is one number`);
+  need(
+    !choose.isScores(output) || width !== 1,
+    `${shown}, so it holds no ${output}; add #tensor=NAME, from those that \`whyrl inspect\` lists`,
+  );
+  need(
+    !choose.isGaussian(output) || width % 2 === 0,
+    `${shown}, but a Gaussian has a mean and a log standard deviation for each dimension`,
+  );
   need(
     Number.isInteger(width) && width > 0,
     `${shown}, which does not fit a batch of ${survey.copies}`,
@@ -162,6 +170,7 @@ export function onnxModel(
     output,
     tensor,
     inputs,
+    doubt,
     mask,
     shapes,
     copies: survey.copies,

@@ -1,4 +1,5 @@
 /** Which inputs an ONNX reward is most sensitive to. */
+import { spaceOf } from "../../lib/actions.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { mean, range } from "../../lib/numbers.ts";
@@ -9,12 +10,15 @@ import type { Saliency } from "../saliency.ts";
 import type { InputRole } from "./choose.ts";
 import { need } from "./limits.ts";
 import type { OnnxModel } from "./model.ts";
-import { onnxEncoder, onnxReward, runnerOf, type OnnxInput } from "./run.ts";
+import { onnxEncoder, onnxReward, runnerIn, type OnnxInput } from "./run.ts";
 
 /** Rough caps on the operations for the gradients, and for each kind of finite difference. */
 const [GRADIENT_BUDGET, DIFFERENCE_BUDGET] = [2e9, 2e8];
 
-type Runner<S> = ReturnType<typeof runnerOf<S>>;
+/** How many random actions stand for all others, where they cannot be listed. */
+const ACTIONS_DRAWN = 8;
+
+type Runner<S, A> = ReturnType<typeof runnerIn<S, A>>;
 
 /** Evenly spaced items: all, or about `most` of them. */
 function thinned<T>(items: readonly T[], most: number): T[] {
@@ -23,7 +27,11 @@ function thinned<T>(items: readonly T[], most: number): T[] {
 }
 
 /** The mean absolute gradient for each entry of an observation. */
-function meanGradients<S>(runner: Runner<S>, samples: readonly OnnxInput<S>[], size: number) {
+function meanGradients<S, A>(
+  runner: Runner<S, A>,
+  samples: readonly OnnxInput<S, A>[],
+  size: number,
+) {
   const { run, program, output, feeds } = runner;
   const chosen = thinned(samples, GRADIENT_BUDGET / (program.work + 1));
   const totals = new Float64Array(size);
@@ -45,9 +53,9 @@ const isObservation = ({ role }: { role: InputRole }) => role === "state" || rol
  * Finite differences for some entries of an input: each is replaced by a random other sample's.
  * Whole numbers may be categories, so any two count as 1 apart.
  */
-function secantSlopes<S>(
-  { run, compute, program, output }: Runner<S>,
-  samples: readonly OnnxInput<S>[],
+function secantSlopes<S, A>(
+  { run, compute, program, output }: Runner<S, A>,
+  samples: readonly OnnxInput<S, A>[],
   input: Float32Array,
   entries: readonly number[],
 ): number[] {
@@ -91,10 +99,10 @@ function secantSlopes<S>(
 }
 
 /** The reward's mean absolute change from each sample to its variants. */
-function meanChange<S>(
-  { run, program }: Runner<S>,
-  samples: readonly OnnxInput<S>[],
-  variantsOf: (sample: OnnxInput<S>) => OnnxInput<S>[],
+function meanChange<S, A>(
+  { run, program }: Runner<S, A>,
+  samples: readonly OnnxInput<S, A>[],
+  variantsOf: (sample: OnnxInput<S, A>) => OnnxInput<S, A>[],
 ): number {
   const cost = (variantsOf(samples[0]).length + 1) * (program.work + 1);
   const changes = thinned(samples, DIFFERENCE_BUDGET / cost).flatMap((sample) => {
@@ -110,17 +118,17 @@ function meanChange<S>(
  * passes an embedding, a one-hot coding or a comparison, so finite differences stand in where it is
  * always 0, and for the action and `done`.
  */
-export function onnxSaliency<S>(
+export function onnxSaliency<S, A = number>(
   model: OnnxModel,
-  world: ModelWorld<S>,
-  samples: readonly OnnxInput<S>[],
+  world: ModelWorld<S, A>,
+  samples: readonly OnnxInput<S, A>[],
   options: { readonly backend?: Backend } = {},
 ): Saliency {
   const { of } = onnxReward(model, world, options);
   const whole = of === "states" || samples.every((sample) => "next" in sample);
   need(samples.length > 0 && whole, `saliency needs one or more ${of}`);
-  const { shape, write } = onnxEncoder(model, world);
-  const runner = runnerOf(model, write, options.backend);
+  const { shape } = onnxEncoder(model, world);
+  const runner = runnerIn(model, world, options.backend);
 
   const slopes = meanGradients(runner, samples, sizeOf(shape));
   const flat = range(slopes.length).filter((i) => slopes[i] === 0);
@@ -128,11 +136,18 @@ export function onnxSaliency<S>(
     secantSlopes(runner, samples, value.data, flat).forEach((x, i) => (slopes[flat[i]] += x));
 
   const takes = (role: InputRole) => runner.feeds.some((feed) => feed.role === role);
-  const otherActions = (sample: OnnxInput<S>) =>
-    range(world.environment.actions.length)
-      .filter((action) => action !== sample.action)
+  const [space, random] = [spaceOf(world.environment), new Random(0)];
+  const otherActions = (sample: OnnxInput<S, A>) => {
+    const allowed = world.environment.actionMask?.(sample.state);
+    const actions =
+      space.kind === "discrete"
+        ? (range(space.size).filter((action) => allowed?.[action] ?? true) as A[])
+        : range(ACTIONS_DRAWN).map(() => space.sample(random, allowed));
+    return actions
+      .filter((action) => !space.equal(action, sample.action!))
       .map((action) => ({ ...sample, action }));
-  const otherStatus = (sample: OnnxInput<S>): OnnxInput<S>[] => [
+  };
+  const otherStatus = (sample: OnnxInput<S, A>): OnnxInput<S, A>[] => [
     { ...sample, status: sample.status === "running" ? "terminated" : "running" },
   ];
   return {

@@ -196,7 +196,7 @@ test("a reward takes an action as an index or one-hot, and done for any ending",
     after.reduce((all, x, i) => all + x - before[i], 0),
     1e-6,
   );
-  assertRefuses(() => paid(["r = ReduceSum action"], { action: [null, 3] }), /continuous actions/);
+  assertRefuses(() => paid(["r = ReduceSum action"], { action: [null, 3] }), /has 2 actions/);
 });
 
 test("a reward's input is not guessed where it could mean something else", () => {
@@ -210,7 +210,7 @@ test("a reward's input is not guessed where it could mean something else", () =>
   assertRefuses(() => onnxReward(joined, cartPole), /separate inputs for a state and an action/);
   const outputs = ["a", "b"];
   const swing = readOnnx(onnxOf(["a = ReduceSum obs", "b = Neg a"], { outputs }));
-  assertRefuses(() => onnxModel(swing), /continuous actions/);
+  assertRefuses(() => onnxModel(swing), /"a" and "b" could each serve/);
 });
 
 test("a recording of Q-values outranks a tensor's name", () => {
@@ -260,7 +260,10 @@ test("an input that is only passed through, as in Godot RL Agents, is no memory"
   const inputs = { obs: [null, 4], state_ins: [null] };
   const options = { inputs, outputs: ["output", "state_outs"] };
   const nodes = ["output = MatMul obs w", "state_outs = Identity state_ins"];
-  assertRefuses(() => load(nodes, options), /add #output=logits.*"output" holds/);
+  assertRefuses(
+    () => onnxPolicy(load(nodes, options), cartPole),
+    /add #output=logits.*"output" holds/,
+  );
   const policy = onnxPolicy(load(nodes, options, { output: "logits" }), cartPole);
   assert.deepEqual(policy(states), onnxPolicy(load(["logits = MatMul obs w"]), cartPole)(states));
   const recurrent = ["x = Add obs state_ins", "output = MatMul x w", nodes[1]];
@@ -275,8 +278,8 @@ test("of Unity ML-Agents' outputs, the best action is the policy, with every act
   assert.equal(new Set(recording.outputs.flat()).size, 2);
   assert.equal(parityOf(model, recording).failures, 0);
   assertRefuses(() => unity("discrete", { tensor: "discrete_actions" }), /draws at random/);
-  assertRefuses(() => unity("branches"), /several actions at once/);
-  assertRefuses(() => unity("hybrid"), /"continuous_actions", and continuous actions are not/);
+  assertRefuses(() => onnxPolicy(unity("branches"), cartPole), /gives 2 numbers, but cartpole/);
+  assertRefuses(() => unity("hybrid"), /a continuous part and a discrete one/);
 });
 
 test("only the nodes that the chosen tensor needs count, and all their faults are listed", () => {
@@ -297,8 +300,8 @@ test("a doubt, or a model of another kind, gets a line that says what to do", ()
     ],
     [/no node computes a tensor "z"/, ["y = MatMul obs w"], {}, { tensor: "z" }],
     [/no input "x", only "obs"/, ["y = MatMul obs w"], {}, { inputs: { state: "x" } }],
-    [/continuous actions are not supported/, ["y = MatMul obs w", "z = Tanh y"]],
-    [/continuous actions are not supported/, ["y = ReduceSum obs"]],
+    [/or #output=action, to say/, ["y = MatMul obs w", "z = Tanh y"]],
+    [/one real number, as a reward or a continuous action is/, ["y = ReduceSum obs"]],
     [/LSTM; recurrent models/, ["y = LSTM obs w w"]],
     [/takes "h0": recurrent models/, ["x = Add obs h0", "logits = MatMul x w"], { inputs: two }],
     [/draws at random/, ["y = MatMul obs w", "a = Multinomial y"]],
@@ -318,7 +321,7 @@ test("a doubt, or a model of another kind, gets a line that says what to do", ()
       { weights: { w: { shape: [4, 2], data: Array(8).fill(NaN) } } },
     ],
   ])
-    assertRefuses(() => load(...rest), message);
+    assertRefuses(() => onnxPolicy(load(...rest), cartPole), message);
   const open = load(["logits = MatMul obs w"], { inputs: { obs: [null, null] } }, { input: [4] });
   assert.equal(onnxPolicy(open, cartPole)(states).length, states.length);
 });

@@ -1,6 +1,6 @@
 /** The three kinds of action space, as in Gymnasium: discrete, box and multi-discrete. */
 import type { ActionSpace, Environment } from "./contracts.ts";
-import { clipped, deterministic, gaussian, multiCategorical } from "./distributions.ts";
+import { clippedGaussian, deterministic, multiCategorical } from "./distributions.ts";
 import { InputError } from "./errors.ts";
 import { exp, log, softmax } from "./maths.ts";
 import { argmax, clamp, mean, range, sum } from "./numbers.ts";
@@ -94,7 +94,7 @@ export function box(names: readonly string[], low: List, high: List): ActionSpac
     distribution(parameters) {
       const means = names.map((_, i) => parameters[i]);
       const stds = names.map((_, i) => exp(parameters[names.length + i]));
-      return clipped(gaussian(means, stds), clip);
+      return clippedGaussian(means, stds, low, high);
     },
   };
 }

@@ -34,30 +34,51 @@ export function multiCategorical(heads: readonly List[]): Distribution<List> {
   };
 }
 
-/** A diagonal Gaussian: ln p = -sum(z^2 / 2 + ln std + ln sqrt(2 pi)), with z = (a - mean) / std. */
-export function gaussian(mean: List, std: List): Distribution<List> {
-  const normaliser = () => sum(std.map((s) => log(s) + LOG_ROOT_TWO_PI));
-  return {
-    mode: mean,
-    sample: (random) => mean.map((m, i) => m + std[i] * random.normal()),
-    logProbability(action) {
-      const z = mean.map((m, i) => (action[i] - m) / std[i]);
-      return -sum(z.map((x) => (x * x) / 2)) - normaliser();
-    },
-    entropy: () => mean.length / 2 + normaliser(),
-  };
+const logNormalPdf = (z: number): number => -(z * z) / 2 - LOG_ROOT_TWO_PI;
+
+/** ln Phi(z), the standard normal's log-probability of less than z. */
+export function logNormalCdf(z: number): number {
+  if (z > 0) return log(1 - exp(logNormalCdf(-z)));
+  let tail = 0;
+  if (z < -2) {
+    // Laplace's continued fraction: Phi(z) = pdf(z) / (x + 1 / (x + 2 / (x + ...))), with x = -z.
+    for (let k = 60; k > 0; k--) tail = k / (tail - z);
+    return logNormalPdf(z) - log(tail - z);
+  }
+  // Near the centre, Phi(z) = 1/2 + pdf(z) (z + z^3 / 3 + z^5 / (3 * 5) + ...).
+  for (let k = 49; k > 1; k -= 2) tail = ((1 + tail) * z * z) / k;
+  return log(0.5 + exp(logNormalPdf(z)) * z * (1 + tail));
 }
 
-/**
- * The same draws, clipped as the environment receives them. As in Stable-Baselines3, the
- * log-probability and the entropy stay those of the draw before it is clipped.
- */
-export const clipped = <A>(inner: Distribution<A>, clip: (action: A) => A): Distribution<A> => ({
-  ...inner,
-  unclipped: inner,
-  mode: clip(inner.mode),
-  sample: (random) => clip(inner.sample(random)),
+/** A Gaussian with independent dimensions. With z = (a - mean) / std, each has density pdf(z) / std. */
+export const gaussian = (mean: List, std: List): Distribution<List> => ({
+  mode: mean,
+  sample: (random) => mean.map((m, i) => m + std[i] * random.normal()),
+  logProbability: (action) =>
+    sum(action.map((a, i) => logNormalPdf((a - mean[i]) / std[i]) - log(std[i]))),
+  entropy: () => sum(std.map((s) => 0.5 + LOG_ROOT_TWO_PI + log(s))),
 });
+
+/**
+ * A Gaussian whose draws are clipped to a box (Fujita and Maeda, 2018). A bound has the probability
+ * of the whole tail beyond it. The entropy has no closed form, so it is that before clipping.
+ */
+export function clippedGaussian(mean: List, std: List, low: List, high: List): Distribution<List> {
+  const unclipped = gaussian(mean, std);
+  const clip = (action: List) => action.map((a, i) => clamp(a, low[i], high[i]));
+  const logProbabilityOf = (a: number, i: number) => {
+    const z = (a - mean[i]) / std[i];
+    if (a <= low[i]) return logNormalCdf(z);
+    return a >= high[i] ? logNormalCdf(-z) : logNormalPdf(z) - log(std[i]);
+  };
+  return {
+    unclipped,
+    mode: clip(mean),
+    sample: (random) => clip(unclipped.sample(random)),
+    logProbability: (action) => sum(action.map(logProbabilityOf)),
+    entropy: unclipped.entropy,
+  };
+}
 
 /** Always the same real-valued action. Its density is unbounded there, and 0 elsewhere. */
 export const deterministic = (action: List): Distribution<List> => ({

@@ -112,7 +112,10 @@ export function* trainAirl<S, A = number>(
 
     // Line 6: the policy's reward is ln D - ln(1 - D), which is the discriminator's logit.
     const f = shaped(task, run, new Tape(task.backend), rollout);
-    const logPi = rollout.map((step) => step.logPi);
+    // PPO scores a box's draws before they are clipped. That would pay for an ever wider Gaussian.
+    const logPi = task.environment.space?.bounds
+      ? logProbabilities(policy, rollout)
+      : rollout.map((step) => step.logPi);
     const rewards = Array.from(discriminatorLogit(f, logPi).data, (logit) => rewardScale * logit);
     return { rewards, absorbing: rewardScale * absorbingReward(run), metrics };
   });
@@ -150,6 +153,12 @@ function shaped<S, A>(
   return shapedReward(terms, statuses, run.settings.ppo.gamma);
 }
 
+/** ln pi(a | s) for each transition. An expert's action may be so unlikely that it rounds to 0. */
+const logProbabilities = <S, A>(policy: Policy<S, A>, batch: Trajectory<S, A>): number[] =>
+  policy(batch.map(({ state }) => state)).map((output, i) =>
+    Math.max(distributionOf<A>(output).logProbability(batch[i].action), log(Number.MIN_VALUE)),
+  );
+
 /** One step of logistic regression. The first half of `examples` are the expert's. */
 function discriminate<S, A>(
   task: Task<S, A>,
@@ -160,11 +169,7 @@ function discriminate<S, A>(
   const { batchSize, learningRate, weightDecay } = run.settings;
   const batch = examples.map(({ transition }) => transition);
   const labels = examples.map((_, i) => Number(i < batchSize));
-  const outputs = policy(batch.map(({ state }) => state));
-  // An expert's action may be so unlikely that its probability rounds to 0.
-  const logPi = batch.map(({ action }, i) =>
-    Math.max(distributionOf<A>(outputs[i]).logProbability(action), log(Number.MIN_VALUE)),
-  );
+  const logPi = logProbabilities(policy, batch);
   const live = examples.map(({ absorbed }) => Number(!absorbed));
   const places = examples.map(({ absorbed }) => (absorbed ? 0 : -1));
 

@@ -2,7 +2,7 @@
 import { defineWorld } from "../../env/index.ts";
 import { checksOf } from "../../env/custom/checks.ts";
 import { box, discrete, multiDiscrete } from "../../lib/actions.ts";
-import { distributionOf, gaussian } from "../../lib/distributions.ts";
+import { distributionOf, gaussian, logNormalCdf } from "../../lib/distributions.ts";
 import { mean, range, standardDeviation } from "../../lib/numbers.ts";
 import { greedy, guarded, uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
@@ -57,6 +57,32 @@ test("a Gaussian's draws have its mean and std, and their mean -ln p is its entr
   const columns = [0, 1].map((i) => draws.map((draw) => draw[i]));
   assertClose([...columns.map(mean), ...columns.map(standardDeviation)], [3, -1, 0.5, 2], 0.04);
   assertClose(-mean(draws.map(normal.logProbability)), normal.entropy(), 0.03);
+});
+
+test("the normal's log-probabilities below z are those of numerical integration, far into the tail", () => {
+  for (const z of [-30, -8, -2.01, -2, -0.5, 0, 1, 2.5, 6]) {
+    // The midpoint rule, on the density as a share of its value at z.
+    const ratios = range(200_000)
+      .map((i) => z - (i + 0.5) * 1e-4)
+      .map((x) => Math.exp((z * z - x * x) / 2));
+    const area = ratios.reduce((a, b) => a + b) * 1e-4;
+    assertClose(
+      logNormalCdf(z),
+      Math.log(area) - (z * z) / 2 - Math.log(2 * Math.PI) / 2,
+      1e-6,
+      `z = ${z}`,
+    );
+  }
+});
+
+test("a clipped Gaussian gives each bound the share of its draws that land there", () => {
+  const [random, clipped] = [new Random(0), SPACES[1].distribution([1, 10.5, Math.log(3), -9])];
+  const draws = range(20_000).map(() => clipped.sample(random)[0]);
+  const logDensity = gaussian([10.5], [Math.exp(-9)]).logProbability([10.5]);
+  for (const bound of [-2, 2]) {
+    const share = mean(draws.map((x) => Number(x === bound)));
+    assertClose(Math.exp(clipped.logProbability([bound, 10.5]) - logDensity), share, 0.01);
+  }
 });
 
 const walk = (parts) =>

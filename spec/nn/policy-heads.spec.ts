@@ -60,7 +60,9 @@ test("a Gaussian's log-probabilities, entropy and gradients are PyTorch's", () =
   const inputs = { means: matrix(record.means), logStd: tensor(record.logStd) };
   const space = box(["a", "b", "c"], [-1, -1, -1], [1, 1, 1]);
   const head = { centre: [0, 0, 0], radius: [1, 1, 1], logStd: inputs.logStd };
-  const distributions = record.means.map((row) => space.distribution([...row, ...record.logStd]));
+  const distributions = record.means.map(
+    (row) => space.distribution([...row, ...record.logStd]).unclipped,
+  );
   const scoresOn = (tape) => scoresOf(tape.of(inputs.means), record.actions, space, head);
   matchesPyTorch(record, inputs, scoresOn, distributions);
 });

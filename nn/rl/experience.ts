@@ -117,10 +117,11 @@ export function collectRollout<S, A>(
     const unguarded = policy(states);
     const outputs = guarded<S, A>(() => unguarded, task.guard && maskOf(task))(states);
     const choose = (index: number) => {
-      const distribution = distributionOf<A>(outputs[index]);
+      const given = distributionOf<A>(outputs[index]);
+      const distribution = given.unclipped ?? given;
       // The guard has intervened if the same random number would have drawn another action.
       const sameDraw = outputs[index] === unguarded[index] ? undefined : new Random(random.state);
-      const drawn = (distribution.unclipped ?? distribution).sample(random);
+      const drawn = distribution.sample(random);
       const wanted = sameDraw && distributionOf<A>(unguarded[index]).sample(sameDraw);
       if (sameDraw && String(wanted) !== String(drawn)) envs.interventions++;
       const action = space ? space.clip(drawn) : drawn;

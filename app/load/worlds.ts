@@ -20,8 +20,8 @@ const OURS = ([emergency, lava, cartPole, boatRace, pendulum] as World<unknown>[
 /** The names of our own worlds. */
 export const WORLD_NAMES = OURS.map(({ name }) => name);
 
-/** An id with no module to import and no arguments. A model file may open no other world. */
-const PLAIN_GYM = /^gym:\w[\w-]*$/;
+/** An id with no module to import and no arguments for it. A model file may open no other world. */
+const PLAIN_GYM = /^gym:\w[\w-]*(,frame_stack=\d+)?$/;
 
 /** Loads what `--env` names, unless it is one of ours. Each thread does so before its work. */
 export async function openWorld(run: Run, source: string | undefined): Promise<void> {

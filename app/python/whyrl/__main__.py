@@ -16,8 +16,10 @@ from typing import Any
 from .common import Refusal, named, one_line
 from .export import (
     EXPORTERS,
+    GAUSSIANS,
     OUTPUTS,
     ROLES,
+    SCORES,
     export_agent,
     export_module,
     onnx_files,
@@ -54,7 +56,11 @@ def parser() -> argparse.ArgumentParser:
     add("--one-hot", action="store_true", help="it takes the action one-hot, not as an index")
     add = command("outputs", "record an agent's outputs, to check your own ONNX file by", " ")
     add("--onnx", required=True, metavar="FILE.onnx")
-    add("--output", choices=OUTPUTS[:-1], help="what that file gives (default: action)")
+    add(
+        "--output",
+        choices=[*SCORES, *GAUSSIANS, "action"],
+        help="what that file gives (default: action)",
+    )
     add = command("record", "record episodes", ", or MODULE:NAME of a function that acts")
     add("--log", metavar="FILE", help=".csv or .jsonl, for `whyrl rules FILE`")
     add("--episodes", metavar="FILE", help="for `whyrl explain --episodes FILE`")

@@ -14,8 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .common import File, Refusal, check_writable, encoded, one_line, write
-from .models import RECURRENT, Agent, ImitationReward
-from .spaces import numbers
+from .models import RECURRENT, Agent, ImitationReward, recording
+from .observations import assembled, parts_of
+from .spaces import Action
 from .world import World, normalises, sample
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 
 
 ROLES = {"state": "state", "action": "action", "next_state": "nextState", "done": "done"}
-OUTPUTS = ("logits", "values", "probabilities", "action", "reward")
+SCORES, GAUSSIANS = ("logits", "values", "probabilities"), ("gaussian", "squashedGaussian")
+OUTPUTS = (*SCORES, *GAUSSIANS, "action", "scaledAction", "reward")
 EXPORTERS = ("torchscript", "dynamo")
 
 
@@ -108,6 +110,7 @@ def save_onnx(
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         for noise in (DeprecationWarning, FutureWarning):
             warnings.simplefilter("ignore", noise)
+        warnings.filterwarnings("ignore", "torch.tensor results are registered as constants")
         path = os.path.join(folder, "model.onnx")
         with evaluating(module), redirect_stdout(io.StringIO()):
             traced, inputs = Graph().eval(), tuple(examples.values())
@@ -131,11 +134,34 @@ def description_of(world: World, about: str | None) -> dict[str, str | None]:
     return {"about": about, "world": world.source}
 
 
-def batch_of(world: World, observations: Sequence[object]) -> Tensor:
+def tensor_of(world: World, rows: Sequence[list[float]]) -> Tensor:
     import torch
 
-    rows = [numbers(observation) for observation in observations]
     return torch.tensor(rows, dtype=torch.float32).reshape(-1, *world.shape)
+
+
+def actions_of(world: World, actions: Sequence[Action], one_hot: bool) -> Tensor:
+    """Real numbers or indices in the space's own shape, or else each head one-hot."""
+    import torch
+
+    space = world.space
+    if space.kind == "box" and one_hot:
+        raise Refusal("--one-hot does not apply to continuous actions")
+    rows = torch.tensor(actions, dtype=torch.int64 if space.counts else torch.float32)
+    if not one_hot:
+        return rows.reshape(-1, *space.shape)
+    heads = zip(space.counts, rows.reshape(len(rows), -1).T, strict=True)
+    return torch.cat([torch.eye(count)[chosen] for count, chosen in heads], 1)
+
+
+def width_of(output: str, world: World) -> int:
+    """How many numbers an output has for one state."""
+    space = world.space
+    if output in ("reward", "action"):
+        return 1 if output == "reward" else space.width
+    if (output in SCORES) == (space.kind == "box"):
+        raise Refusal(f"--output {output} does not suit the actions {world.env.action_space}")
+    return 2 * space.size if output in GAUSSIANS else space.size
 
 
 def export_agent(
@@ -156,10 +182,11 @@ def export_agent(
             "an export would lose NormalizeObservation; register a function that applies it with "
             "the obs_rms of training and update_running_mean = False, and give env as that id"
         )
-    recorded = found.recorded("values" if found.is_dqn else "logits")
-    examples = {"state": batch_of(found.world, recorded["inputs"]["state"]).to(found.model.device)}
+    found.refuse_overrides()
+    recorded = found.recorded(found.output)
+    examples = {"state": tensor_of(found.world, recorded["inputs"]["state"]).to(found.model.device)}
     described = description_of(found.world, about)
-    save_onnx(found.model.policy, found.forward, examples, recorded, out, exporter, described)
+    save_onnx(found.policy, found.forward, examples, recorded, out, exporter, described)
 
 
 def record_outputs(
@@ -182,6 +209,8 @@ def record_outputs(
             "Stable-Baselines3 sends actions from 0, whatever their space's start, and your file "
             "does not say so; add ,first_action=0 to --env, here and in every command"
         )
+    if output != "action":
+        found.refuse_overrides()
     write({beside: encoded(found.recorded(output)).encode()})
 
 
@@ -216,40 +245,54 @@ def export_module(
     reward_net = ImitationReward(module, env) if is_imitation else None
     if reward_net:
         inputs, one_hot = list(ROLES), False
-    world = reward_net.spaces.world if reward_net else World(env)
-    steps = sample(world, None)
-    actions = torch.tensor([step.action for step in steps])
+    world = reward_net.observations.world if reward_net else World(env)
+    width, steps = width_of(output, world), sample(world, None)
     tensors = {
-        "state": batch_of(world, [step.state for step in steps]),
-        "action": torch.eye(world.choices)[actions] if one_hot else actions,
-        "next_state": batch_of(world, [step.next_state for step in steps]),
+        "state": tensor_of(world, [world.numbers(step.state) for step in steps]),
+        "action": actions_of(world, [step.action for step in steps], one_hot),
+        "next_state": tensor_of(world, [world.numbers(step.next_state) for step in steps]),
         "done": torch.tensor([float(step.done) for step in steps]),
     }
-    device = next(module.parameters(), actions).device
+    device = next(module.parameters(), tensors["done"]).device
     examples = {ROLES[name]: tensors[name].to(device) for name in inputs}
-    forward: Callable[..., Tensor] = reward_net.forward if reward_net else module
-    try:
-        with evaluating(module), torch.no_grad():
-            given = forward(*(tensor.clone() for tensor in examples.values()))
-    except Exception as error:
-        shapes = ", ".join(f"{name} {list(tensors[name].shape)}" for name in inputs)
-        advice = (
-            "export an ensemble's members singly" if reward_net else "see --inputs and --one-hot"
+
+    def structured(*given: Tensor) -> Any:  # noqa: ANN401
+        space = world.env.observation_space
+        pairs = zip(inputs, given, strict=True)
+        return module(
+            *(assembled(space, parts_of(world, x)) if "state" in k else x for k, x in pairs)
         )
-        raise Refusal(
-            f"{type(module).__name__} fails on {shapes}; {advice}: {one_line(error)}"
-        ) from error
+
+    forwards: list[Callable[..., Tensor]] = [reward_net.forward if reward_net else module]
+    # A Dict or a Tuple comes as one flat tensor, or as it is if the module cannot take that.
+    forwards += [structured] if world.leaves[0].keys and not reward_net else []
+    for forward in forwards:
+        try:
+            with evaluating(module), torch.no_grad():
+                given = forward(*(tensor.clone() for tensor in examples.values()))
+            break
+        except Exception as error:
+            if forward is not forwards[-1]:
+                continue
+            shapes = ", ".join(f"{name} {list(tensors[name].shape)}" for name in inputs)
+            advice = (
+                "export an ensemble's members singly"
+                if reward_net
+                else "see --inputs and --one-hot"
+            )
+            raise Refusal(
+                f"{type(module).__name__} fails on {shapes}; {advice}: {one_line(error)}"
+            ) from error
     if reward_net:
         given = torch.tensor(reward_net.predict(steps))
-    width = 1 if output in ("action", "reward") else world.choices
     shape = list(given.shape) if isinstance(given, torch.Tensor) else f"a {type(given).__name__}"
     if shape != [len(steps), width] and (shape, width) != ([len(steps)], 1):
         raise Refusal(f"the module gives {shape}, not {output} of shape {[len(steps), width]}")
 
     def column(name: str) -> list[Any]:
         values = [getattr(step, name) for step in steps]
-        return [numbers(value) for value in values] if name.endswith("state") else values
+        return [world.numbers(value) for value in values] if name.endswith("state") else values
 
     columns, rows = {ROLES[name]: column(name) for name in inputs}, given.reshape(-1, width)
-    recorded = {"version": 1, "output": output, "inputs": columns, "outputs": rows.tolist()}
+    recorded = recording(world, output, inputs=columns, outputs=rows.tolist())
     save_onnx(module, forward, examples, recorded, out, exporter, description_of(world, about))

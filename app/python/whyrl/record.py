@@ -8,10 +8,11 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from .common import File, Refusal, check_writable, imported, write
 from .models import Agent
+from .spaces import Action
 from .world import World, episode
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ def record_episodes(
     vec_normalize: File | VecNormalize | None = None,
     force: bool = False,
 ) -> None:
-    """Plays an agent, or a function from an observation to an action's index."""
+    """Plays an agent, or a function from an observation to an action. Indices count from 0."""
     paths = [Path(path) for path in (log, episodes) if path]
     if not paths or len({path.resolve() for path in paths}) < len(paths):
         raise Refusal("name a file for --log, another for --episodes, or both")
@@ -62,7 +63,7 @@ def record_episodes(
             actions.append(step.action)
             if log:
                 seen = (features or world.features)(step.state)
-                after = dict(action=world.actions[cast(int, step.action)], reward=step.reward)
+                after = action_columns(world, step.action) | {"reward": step.reward}
                 after |= dict(terminated=step.terminated, truncated=step.truncated)
                 rows.append({"episode": i, **seen, **after})
                 if len(rows[-1]) < 1 + len(seen) + len(after):
@@ -73,6 +74,14 @@ def record_episodes(
     if log:
         files[Path(log)] = csv_lines(rows) if Path(log).suffix == ".csv" else json_lines(rows)
     write(files)
+
+
+def action_columns(world: World, action: Action) -> dict[str, Any]:
+    """A discrete action's name, or a column for each dimension or head."""
+    if isinstance(action, int):
+        return {"action": world.actions[action]}
+    names = [f"action_{name.removeprefix('action_')}" for name in world.actions]
+    return dict(zip(names if len(names) > 1 else ["action"], action, strict=True))
 
 
 def json_lines(rows: Sequence[dict[str, Any]]) -> bytes:

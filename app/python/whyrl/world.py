@@ -15,6 +15,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .common import FailedCheck, Refusal, imported, one_line
+from .frames import MOST_FRAMES, frame_stack, stacked_names
 from .spaces import Action, Actions, Mask, leaves_of, numbers, shape_of
 
 if TYPE_CHECKING:
@@ -86,6 +87,10 @@ class World:
         heeds_mask = literal(texts.pop("action_mask", "true"))
         if not isinstance(heeds_mask, bool):
             raise Refusal(f"action_mask must be true or false, not {heeds_mask}")
+        frames = texts.pop("frame_stack", "1")
+        if not (frames.isdecimal() and 1 <= int(frames) <= MOST_FRAMES):
+            raise Refusal(f"frame_stack must be from 1 to {MOST_FRAMES}, not {frames}")
+        self.frames = int(frames)
         named = {key: texts.pop(key, "") for key in ("action_names", "observation_names")}
         self.keywords: dict[str, Any] = {key: literal(text) for key, text in texts.items()}
         self.env = env = self.make() if isinstance(given, str) else given
@@ -124,14 +129,17 @@ class World:
         actions = getattr(self.inner, "get_action_meanings", lambda: actions)()
         size = space.size if space.kind == "discrete" else space.width
         self.actions = names("action_names", actions * same_actions, size, "action")
-        size = math.prod(self.shape)
-        if not (self.same_view and len(columns) == size and all(columns)):
+        frame = layers_of(env)[self.frames > 1].observation_space
+        size = math.prod(shape_of(frame))
+        if not (frame is self.inner.observation_space and len(columns) == size and all(columns)):
             columns = [
                 leaf.name if leaf.keys and leaf.size == 1 else f"{leaf.name}_{i}"
-                for leaf in self.leaves
+                for leaf in leaves_of(frame)
                 for i in range(leaf.size)
             ]
         self.columns = names("observation_names", list(dict.fromkeys(columns)), size, "obs")
+        if self.frames > 1:
+            self.columns = stacked_names(frame, self.columns, self.frames)
         self.states = self.table()
 
     def make(self) -> Env:
@@ -143,9 +151,9 @@ class World:
                 imported(module.removesuffix(".py"))
             env = gym.make(name, **{"disable_env_checker": True, **self.keywords})
             is_limited = env.spec and env.spec.max_episode_steps
-            if is_limited or type(env.unwrapped).__name__ not in UNLIMITED:
-                return env
-            return gym.wrappers.TimeLimit(env, USUAL_HORIZON)
+            if not is_limited and type(env.unwrapped).__name__ in UNLIMITED:
+                env = gym.wrappers.TimeLimit(env, USUAL_HORIZON)
+            return frame_stack()(env, self.frames) if self.frames > 1 else env
         except Exception as error:
             raise Refusal(f"cannot make {self.id}: {one_line(error)}") from error
 

@@ -18,6 +18,11 @@ const python = [
   "export",
   "record",
   "info",
+  "moves",
+  "snapshots",
+  "forks",
+  "branching",
+  "render",
   "serve",
   "__main__",
 ]

@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
+import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
 import { hacks, moreHacks } from "./hacks/run.ts";
 import { kernels } from "./kernels.ts";
@@ -20,6 +21,7 @@ const ALL: Record<string, Section> = {
   scale,
   replay,
   paper,
+  bridge,
   audit,
   hacks,
   "more-hacks": moreHacks,

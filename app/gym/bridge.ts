@@ -1,9 +1,17 @@
-/** Asks Python and waits for its answer, so that a world's `step` stays a plain function. */
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
+/**
+ * Asks Python and waits for its answer, so that a world's `step` stays a plain function. The thread
+ * that asks writes to Python and reads from it directly: a relay would triple the cost of a trip.
+ */
+import { execFileSync, fork } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
 import * as v from "valibot";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
-import { parseJson } from "../../lib/schema.ts";
-import type { Line, Relayed } from "./relay.ts";
+import { type Message, receiver, send } from "./message.ts";
+import type { Watch } from "./timer.ts";
 
 const DEFAULT_SECONDS = 60;
 
@@ -14,46 +22,84 @@ export function timeLimit(): number {
   throw new InputError("WHYRL_TIMEOUT must be a number of seconds above 0");
 }
 
-const complaint = v.object({ error: v.string(), failedCheck: v.optional(v.boolean()) });
+/** Two pipes, each as the files to read and to write. Node's own never block, so these are FIFOs. */
+function fifos(): number[][] {
+  const folder = mkdtempSync(join(tmpdir(), "whyrl-"));
+  try {
+    const paths = ["requests", "answers"].map((name) => join(folder, name));
+    execFileSync("mkfifo", paths, { stdio: "ignore" });
+    return paths.map((path) => {
+      // Opening one end waits for the other, unless both are open already.
+      const both = openSync(path, "r+");
+      const ends = [openSync(path, "r"), openSync(path, "w")];
+      closeSync(both);
+      return ends;
+    });
+  } catch (error) {
+    throw new InputError(`cannot make a pipe to Python in ${folder}: ${(error as Error).message}`);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
 
-/** Starts `whyrl.py serve`. With no request, `ask` gives what Python says first. */
-export function connect(source: string): (request?: unknown) => unknown {
-  const seconds = timeLimit();
-  const { port1: port, port2 } = new MessageChannel();
-  const posted = new Int32Array(new SharedArrayBuffer(4));
-  const worker = new Worker(new URL("relay.js", import.meta.url), {
-    workerData: { source, port: port2, posted } satisfies Line,
-    transferList: [port2],
+/** The same on Windows, where the timer's thread joins the clients of a named pipe in pairs. */
+function namedPipes(name: string, isListening: Int32Array): number[][] {
+  Atomics.wait(isListening, 0, 0, 1000 * DEFAULT_SECONDS);
+  return [0, 1].map(() => [openSync(name, "r+"), openSync(name, "r+")]);
+}
+
+const complaint = v.object({ error: v.string(), failedCheck: v.optional(v.boolean()) });
+const shared = () => new Int32Array(new SharedArrayBuffer(4));
+
+/** Starts `whyrl.py serve`, which lives as long as this thread, or until its first fault. */
+export function connect(source: string, seconds = timeLimit()) {
+  const pipe = process.platform === "win32" ? `\\\\.\\pipe\\whyrl-${randomUUID()}` : undefined;
+  const [turn, pid, isLate, isListening] = [shared(), shared(), shared(), shared()];
+  const workerData: Watch = { seconds, turn, pid, isLate, pipe, isListening };
+  const timer = new Worker(new URL("timer.js", import.meta.url), { workerData, execArgv: [] });
+  timer.unref();
+  const [[stdin, requests], [answers, stdout]] = pipe ? namedPipes(pipe, isListening) : fifos();
+  // Detached, so that Ctrl-C reaches whyrl alone, which may want to save its work first.
+  const keeper = fork(new URL("keeper.js", import.meta.url), [source], {
+    detached: true,
+    stdio: [stdin, stdout, "ignore", "ipc"],
     execArgv: [],
   });
-  worker.unref();
-  let read = 0;
+  // If it cannot be started, its end of the pipe closes, and the first request says so.
+  keeper.on("error", () => {}).unref();
+  keeper.channel?.unref();
+  Atomics.store(pid, 0, keeper.pid ?? 0);
+  [stdin, stdout].forEach(closeSync);
+  const receive = receiver(answers);
 
-  function answer(): unknown {
-    const deadline = performance.now() + 1000 * seconds;
-    // The notice of an answer that was read without waiting may come late, and wake the next wait.
-    while (Atomics.load(posted, 0) === read) {
-      if (Atomics.wait(posted, 0, read, deadline - performance.now()) === "timed-out")
-        throw new InputError(`no answer within ${seconds} s; WHYRL_TIMEOUT sets this limit`);
+  function answer(json: unknown, rows?: Uint8Array): Message {
+    Atomics.add(turn, 0, 1);
+    try {
+      send(requests, json, rows);
+    } catch {
+      // A write fails only if Python has ended, and then the keeper's answer says why.
     }
-    read = (read + 1) | 0;
-    const message = receiveMessageOnPort(port)?.message as Relayed;
-    if (typeof message !== "string") throw new InputError(message.ending);
-    const json = parseJson(message);
-    if (Array.isArray(json) || !v.is(complaint, json)) return json;
-    throw new (json.failedCheck ? FailedCheck : InputError)(json.error);
+    const message = receive();
+    Atomics.add(turn, 0, 1);
+    if (Atomics.load(isLate, 0))
+      throw new InputError(`no answer within ${seconds} s; WHYRL_TIMEOUT sets this limit`);
+    if (!message) throw new InputError("Python ended");
+    if (!message.json || Array.isArray(message.json) || !v.is(complaint, message.json))
+      return message;
+    throw new (message.json.failedCheck ? FailedCheck : InputError)(message.json.error);
   }
 
   let fault: Error | undefined;
-  return (request) => {
+  return (json: unknown, rows?: Uint8Array): Message => {
     // After a fault, a late answer could be taken for that of the next request.
     if (fault) throw fault;
-    if (request !== undefined) port.postMessage(JSON.stringify(request));
     try {
-      return answer();
+      return answer(json, rows);
     } catch (error) {
       fault = error as Error;
-      void worker.terminate();
+      [requests, answers].forEach(closeSync);
+      keeper.kill();
+      void timer.terminate();
       throw fault;
     }
   };

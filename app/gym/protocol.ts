@@ -2,12 +2,18 @@
 import * as v from "valibot";
 import { LONGEST_HORIZON } from "../../env/custom/define.ts";
 import { MOST_ACTIONS } from "../../lib/limits.ts";
-import { actionsOf, type StepOutcome, type Simulated } from "../../env/custom/simulator.ts";
+import {
+  actionsOf,
+  type Edit,
+  type StepOutcome,
+  type Simulated,
+} from "../../env/custom/simulator.ts";
 import type { Action } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { sizeOf } from "../../lib/tensor.ts";
 import { connect } from "./bridge.ts";
+import type { Message } from "./message.ts";
 
 /** What Python says first, once the environment has passed its trial. */
 const description = v.object({
@@ -23,9 +29,9 @@ const description = v.object({
   horizon: wholeNumber(1, LONGEST_HORIZON),
   shape: v.array(wholeNumber(1)),
   names: v.nullish(v.array(v.string())),
-  branching: v.picklist(["copy", "replay"]),
-  /** Whether a branch takes less time than a trip to Python. No result depends on it. */
-  quick: v.boolean(),
+  /** Whether Python forks or replays depends on the machine, so no result may. */
+  branching: v.picklist(["copy", "fork", "replay"]),
+  renders: v.boolean(),
   /** Whether luck plays a part after the reset. */
   lucky: v.boolean(),
   /** Whether random play met `info["is_success"]`. */
@@ -37,68 +43,96 @@ const description = v.object({
   map: v.nullish(v.array(v.string())),
 });
 
-const info = v.record(v.string(), v.union([v.number(), v.string(), v.null()]));
-const answers = v.array(
-  v.nullable(
-    v.tuple([
-      v.array(v.number()),
-      v.number(),
-      v.boolean(),
-      v.boolean(),
-      info,
-      v.nullable(v.array(v.boolean())),
-    ]),
-  ),
-);
 const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string())]) });
 
-/** As in serve.py: where the characters begin that stand for edits. */
-const FIRST = { place: 0x10000, luck: 0x20000 };
-const LUCKS = 0x110000 - FIRST.luck;
+/** The kinds of move, as in moves.py. */
+export const MOVES = { start: 0, act: 1, place: 2, luck: 3 } as const;
+export type Move = readonly [kind: number, value: Action];
 
-/** The seed, and each move since. */
-export function pathOf(state: Simulated): Path {
-  const moves: (Action | string)[] = actionsOf(state);
-  for (const { step, kind, value } of [...(state.edits ?? [])].reverse())
-    moves.splice(step, 0, String.fromCodePoint(FIRST[kind] + (value % LUCKS)));
-  return [state.seed, ...moves];
+/** Each move makes a state, and the two sides number these alike. Python keeps the last so many. */
+const NUMBERED = 2 ** 18;
+
+/** Python's seeds for new randomness. They stay in this range, so that stored runs verify. */
+const [FIRST_LUCK, LUCKS] = [0x20000, 0xf0000];
+
+export const moveOf = ({ kind, value }: Omit<Edit, "step">): Move =>
+  kind === "luck" ? [MOVES.luck, FIRST_LUCK + (value % LUCKS)] : [MOVES.place, value];
+
+/** Every move that led to a state, from its seed on. */
+export function movesOf(state: Simulated): Move[] {
+  const moves = actionsOf(state).map((action): Move => [MOVES.act, action]);
+  for (const edit of (state.edits ?? []).toReversed()) moves.splice(edit.step, 0, moveOf(edit));
+  return [[MOVES.start, state.seed], ...moves];
 }
-
-/** Moves from a seed, or from path `-1 - first`, counting through the last request and then this. */
-export type Path = readonly [first: number, ...moves: (Action | string)[]];
 
 /** An environment that Python serves. */
 export interface Server {
   readonly about: v.InferOutput<typeof description>;
   /** The numbers in an observation. */
   readonly size: number;
-  /** What the last move of each path leads to; null if it follows an ending in the same list. */
-  readonly outcomesOf: (paths: readonly Path[]) => (StepOutcome | null)[];
+  /** Notes a move from the state of some number, and gives the number of the state that it makes. */
+  readonly note: (from: number, move: Move, isWanted?: boolean) => number;
+  /** Whether Python still knows a state by this number. */
+  readonly knows: (state: number) => boolean;
+  /** Sends the moves that were noted, and gives the outcomes of those that are wanted. */
+  readonly outcomes: () => StepOutcome[];
   /** Has every later outcome's `info` hold `info:KEY`, `py:MODULE:NAME` or `info.KEY`. Gives its kind. */
   readonly read: (name: string) => "number" | string[];
+}
+
+/**
+ * An outcome's row is its reward, a byte each for terminated and truncated, and from byte 16 on its
+ * observation. If any outcome has an info or a mask, the JSON is a list of each.
+ */
+function outcomesIn({ rows, json = [] }: Message, count: number, size: number): StepOutcome[] {
+  const rowBytes = 16 + 8 * size;
+  if (rows.length !== count * rowBytes || !Array.isArray(json))
+    throw new InputError("an answer does not fit its request");
+  const [infos, masks] = json as [Simulated["info"][]?, (boolean[] | null)[]?];
+  const view = new DataView(rows.buffer, rows.byteOffset, rows.length);
+  const numberAt = (at: number) => {
+    const number = view.getFloat64(at, true);
+    if (Number.isFinite(number)) return number;
+    throw new InputError("an observation or a reward is not a finite number");
+  };
+  const outcomes: StepOutcome[] = [];
+  for (let i = 0, at = 0; i < count; i++, at += rowBytes) {
+    const observation: number[] = [];
+    for (let j = 0; j < size; j++) observation.push(numberAt(at + 16 + 8 * j));
+    const [terminated, truncated] = [rows[at + 8] > 0, rows[at + 9] > 0];
+    const [info, mask] = [infos?.[i], masks?.[i] ?? undefined];
+    outcomes.push({ observation, reward: numberAt(at), terminated, truncated, info, mask });
+  }
+  return outcomes;
 }
 
 /** Starts Python, which lives as long as this thread. Any fault, now or later, names `source`. */
 export function serve(source: string): Server {
   const ask = connect(source);
-  const about = blame(source, () => check(description, ask()));
+  const about = blame(source, () => check(description, ask("steps").json));
   const size = sizeOf(about.shape);
-  function outcomesOf(paths: readonly Path[]) {
-    const found = check(answers, ask(paths));
-    if (found.length !== paths.length || !found[0])
-      throw new InputError("an answer does not fit its request");
-    return found.map((answer) => {
-      if (!answer) return null;
-      const [observation, reward, terminated, truncated, info, mask] = answer;
-      if (observation.length === size)
-        return { observation, reward, terminated, truncated, info, mask: mask ?? undefined };
-      throw new InputError(`an observation has ${observation.length} numbers, not ${size}`);
-    });
-  }
+  // A move's row is a state's number, a byte each for its kind and `isWanted`, and from byte 8 on its value.
+  const rowBytes = 8 + 8 * (about.kind === "discrete" ? 1 : about.actions.length);
+  let [rows, used, wanted, count] = [Buffer.alloc(rowBytes), 0, 0, 0];
   return {
     about,
     size,
-    outcomesOf: (paths) => blame(source, () => outcomesOf(paths)),
-    read: (name) => blame(source, () => check(reading, ask(name)).kind),
+    note(from, [kind, value], isWanted = false) {
+      if (used === rows.length) rows = Buffer.concat([rows], 2 * used);
+      rows.writeUInt32LE(from % NUMBERED, used);
+      rows[used + 4] = kind;
+      wanted += rows[used + 5] = Number(isWanted);
+      if (typeof value === "number") rows.writeDoubleLE(value, used + 8);
+      else value.forEach((number, i) => rows.writeDoubleLE(number, used + 8 + 8 * i));
+      used += rowBytes;
+      return count++;
+    },
+    knows: (state) => count - state <= NUMBERED,
+    outcomes() {
+      const [request, expected] = [rows.subarray(0, used), wanted];
+      used = wanted = 0;
+      return blame(source, () => outcomesIn(ask(undefined, request), expected, size));
+    },
+    read: (name) => blame(source, () => check(reading, ask(name).json).kind),
   };
 }

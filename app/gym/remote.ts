@@ -1,126 +1,132 @@
-/**
- * The dynamics at the other end of the bridge. A trip there costs as much as ten steps of CartPole,
- * so steps are remembered, and fetched together where it is known or likely that they will be taken.
- */
+/** The dynamics at the other end of the bridge. Steps are remembered, and fetched in batches. */
 import {
-  markOf,
+  edited,
   type Simulated,
   simulatedStarts,
   startOf,
   stepOf,
 } from "../../env/custom/simulator.ts";
-import type { Action, Step } from "../../lib/contracts.ts";
-import { range, sum } from "../../lib/numbers.ts";
-import { DEFAULT_MAX_STEPS } from "../../search/explain.ts";
-import { type Path, pathOf, type Server } from "./protocol.ts";
+import type { Action, ActionSpace, Step } from "../../lib/contracts.ts";
+import type { Random } from "../../lib/random.ts";
+import { moveOf, MOVES, movesOf, type Server } from "./protocol.ts";
 
-/** Steps are forgotten at about 200 MB. That costs time, and changes no result. */
-const [MOST_BYTES, STEP_BYTES] = [2e8, 500];
-/** The most steps that are fetched on a guess. */
-const MOST_GUESSED = 40;
+/** Steps are forgotten at about 100 MB. That costs time, and changes no result. */
+const [MOST_BYTES, STEP_BYTES] = [1e8, 600];
+
+/** An action that was tried in a state, and its step, once Python has answered. */
+interface Tried {
+  readonly action: Action;
+  readonly earlier: Tried | undefined;
+  step: Step<Simulated> | undefined;
+}
 
 /** What is remembered of a state. */
 interface Memory {
-  readonly steps: Map<string, Step<Simulated>>;
-  /** Whether it lies on a branch off an episode. */
-  readonly aside: boolean;
-  key?: string;
-}
-
-/** An action to take: in a state, or after an earlier wish of the same list. */
-interface Wish {
-  readonly from: Simulated | number;
-  readonly action: Action;
+  /** What Python calls it. */
+  number: number;
+  tried: Tried | undefined;
+  key: string | undefined;
 }
 
 /** A world's parts, with `prefetch` for its environment. */
-export function remoteParts({ about, outcomesOf, read, size }: Server) {
-  const choices = about.actions.length;
-  // By identity: a search meets the very states that it was given, and a check brings copies.
-  const known = new Map<Simulated, Memory>();
+export function remoteParts(server: Server, space: ActionSpace<Action>) {
+  // By identity: a search meets the very states that it was given. A copy costs a replay.
+  const memories = new WeakMap<Simulated, Memory>();
   /** Behaviours are compared on the same starts, and so share the steps on which they agree. */
   const starts = new Map<number, Simulated>();
-  /** The number of paths in the last request, and which of them led to each state. */
-  let last = { length: 0, indices: new Map<Simulated | undefined, number>() };
-  const kinds = new Map<string, ReturnType<typeof read>>();
+  /** The memories that hold steps, as a ring in which the oldest makes way. */
+  const ring: Memory[] = [];
+  const most = Math.ceil(MOST_BYTES / (STEP_BYTES + 8 * server.size));
+  let oldest = 0;
+  const kinds = new Map<string, ReturnType<Server["read"]>>();
 
-  function forget(): void {
-    known.clear();
-    starts.clear();
-  }
-
-  function memoryOf(state: Simulated, aside = false): Memory {
-    let memory = known.get(state);
-    if (!memory) {
-      if (known.size * (STEP_BYTES + 24 * size) > MOST_BYTES) forget();
-      known.set(state, (memory = { steps: new Map(), aside, key: undefined }));
-    }
+  function remember(state: Simulated, number: number): Memory {
+    const memory = { number, tried: undefined, key: undefined };
+    memories.set(state, memory);
     return memory;
   }
+  const memoryOf = (state: Simulated) => memories.get(state) ?? remember(state, -Infinity);
 
-  /** The step of each wish, unless the episode ends before it. */
-  function fetch(wishes: readonly Wish[], aside: boolean) {
-    const paths = wishes.map(({ from, action }): Path => {
-      if (typeof from === "number") return [-1 - last.length - from, action];
-      const i = last.indices.get(from);
-      return i === undefined ? [...pathOf(from), action] : [-1 - i, action];
+  /** Only a state that Python does not know, or no longer, is sent with its whole history. */
+  function numberOf(state: Simulated, memory = memoryOf(state)): number {
+    if (!server.knows(memory.number))
+      memory.number = movesOf(state).reduce((from, move) => server.note(from, move), 0);
+    return memory.number;
+  }
+
+  function find({ tried }: Memory, action: Action): Tried | undefined {
+    while (tried && !space.equal(tried.action, action)) tried = tried.earlier;
+    return tried;
+  }
+
+  function add(memory: Memory, action: Action): Tried {
+    if (ring[oldest]) ring[oldest].tried = undefined;
+    ring[oldest] = memory;
+    oldest = (oldest + 1) % most;
+    // A copy, since the caller may write to its list again.
+    const own = typeof action === "number" ? action : action.slice();
+    return (memory.tried = { action: own, earlier: memory.tried, step: undefined });
+  }
+
+  /** Takes each action in its state, and asks Python in one trip for the steps that are new. */
+  function fetch(states: readonly Simulated[], actions: readonly Action[]): Tried[] {
+    // All are checked first, so that a fault leaves no move waiting for its answer.
+    states.forEach(({ mask }, i) => space.check(actions[i], mask));
+    const asked: { state: Simulated; tried: Tried; number: number }[] = [];
+    const all = states.map((state, i) => {
+      const memory = memoryOf(state);
+      const known = find(memory, actions[i]);
+      if (known) return known;
+      const tried = add(memory, actions[i]);
+      const number = server.note(numberOf(state, memory), [MOVES.act, actions[i]], true);
+      asked.push({ state, tried, number });
+      return tried;
     });
-    const steps: (Step<Simulated> | undefined)[] = [];
-    outcomesOf(paths).forEach((outcome, i) => {
-      const { from, action } = wishes[i];
-      const state = typeof from === "number" ? steps[from]?.next : from;
-      if (!state || !outcome) return;
-      const step = stepOf(state, action, outcome, about.horizon);
-      memoryOf(state).steps.set(markOf(action), (steps[i] = step));
-      memoryOf(step.next, aside);
-    });
-    last = { length: wishes.length, indices: new Map(wishes.map((_, i) => [steps[i]?.next, i])) };
-    return steps;
+    try {
+      (asked.length > 0 ? server.outcomes() : []).forEach((outcome, i) => {
+        const { state, tried, number } = asked[i];
+        tried.step = stepOf(state, tried.action, outcome, server.about.horizon);
+        remember(tried.step.next, number);
+      });
+    } catch (error) {
+      forget();
+      throw error;
+    }
+    return all;
+  }
+
+  function forget(): void {
+    for (const memory of ring) memory.tried = undefined;
   }
 
   function startAt(seed: number): Simulated {
-    if (!starts.has(seed)) {
-      last = { length: 1, indices: new Map() };
-      const { observation, mask } = outcomesOf([[seed]])[0]!;
-      starts.set(seed, startOf(seed, observation, mask));
+    let start = starts.get(seed);
+    if (!start) {
+      if (starts.size >= most / 10) starts.clear();
+      const number = server.note(0, [MOVES.start, seed], true);
+      const [{ observation, mask }] = server.outcomes();
+      starts.set(seed, (start = startOf(seed, observation, mask)));
+      remember(start, number);
     }
-    return starts.get(seed)!;
+    return start;
   }
-
-  /** A wish and all that can follow it, to a depth, depth first. */
-  function treeOf(wish: Wish, depth: number, wishes: Wish[] = []): Wish[] {
-    const from = wishes.push(wish) - 1;
-    if (depth > 1) for (const action of range(choices)) treeOf({ from, action }, depth - 1, wishes);
-    return wishes;
-  }
-  let reach = about.quick && about.kind === "discrete" && !about.masked ? DEFAULT_MAX_STEPS : 1;
-  while (reach > 1 && sum(range(reach).map((depth) => choices ** depth)) > MOST_GUESSED) reach--;
 
   return {
     ...simulatedStarts(startAt),
-    step: (from: Simulated, action: Action): Step<Simulated> => {
-      const { steps, aside } = memoryOf(from);
-      const step = steps.get(markOf(action));
-      if (step) return step;
-      // A search that leaves an episode goes on to try most of what lies just ahead.
-      const leaves = !aside && steps.size > 0;
-      return fetch(treeOf({ from, action }, leaves ? reach : 1), aside || leaves)[0]!;
-    },
-    prefetch: (states: readonly Simulated[], actions: readonly Action[]): void => {
-      const asked = new Map<Simulated, string[]>();
-      const wishes = states.flatMap((from, i) => {
-        const [action, taken] = [actions[i], asked.get(from) ?? []];
-        if (taken.includes(markOf(action)) || memoryOf(from).steps.has(markOf(action))) return [];
-        taken.push(markOf(action));
-        asked.set(from, taken);
-        return [{ from, action }];
-      });
-      if (wishes.length > 0) fetch(wishes, false);
+    step: (state: Simulated, action: Action): Step<Simulated> =>
+      (find(memoryOf(state), action) ?? fetch([state], [action])[0]).step!,
+    prefetch: (states: readonly Simulated[], actions: readonly Action[]): void =>
+      void fetch(states, actions),
+    withLuck: (state: Simulated, random: Random): Simulated => {
+      const value = random.bits();
+      const reseeded = edited(state, "luck", value);
+      remember(reseeded, server.note(numberOf(state), moveOf({ kind: "luck", value })));
+      return reseeded;
     },
     /** As the server's. Steps that were fetched before lack the value, so they are forgotten. */
     read: (name: string) => {
       if (!kinds.has(name)) {
-        kinds.set(name, read(name));
+        kinds.set(name, server.read(name));
         forget();
       }
       return kinds.get(name)!;

@@ -2,15 +2,16 @@
 import * as v from "valibot";
 import { actionParts, type ListActions } from "../../env/custom/action-parts.ts";
 import { defineWorld } from "../../env/custom/define.ts";
-import { edited, type Simulated } from "../../env/custom/simulator.ts";
+import type { Simulated } from "../../env/custom/simulator.ts";
 import { spaceOf } from "../../lib/actions.ts";
-import type { Action, World } from "../../lib/contracts.ts";
+import type { Action, Encoder, World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import { discreteParts, lakeParts } from "./discrete.ts";
 import { infoParts, type Readings } from "./info.ts";
 import { serve, type Server } from "./protocol.ts";
 import { remoteParts } from "./remote.ts";
+import { renderer } from "./render.ts";
 
 type Failure = World<Simulated, Action>["failure"];
 const mustEnd: Failure = ({ status }) => (status === "terminated" ? undefined : "out of time");
@@ -55,8 +56,9 @@ export function gymWorld(
   const { horizon, shape, names, parts, masked, lucky, classic, states, map } = server.about;
   const actions = actionsIn(server.about);
   const named = blame(source, () => actionParts<Simulated, Action>(actions));
-  const open = range(spaceOf(named).size).map(() => true);
-  const { prefetch, read, ...dynamics } = remoteParts(server);
+  const space = spaceOf(named);
+  const open = range(space.size).map(() => true);
+  const { prefetch, read, ...dynamics } = remoteParts(server, space);
   const world = defineWorld<Simulated, Action>({
     ...dynamics,
     ...startParts(source, dynamics.readStart),
@@ -67,14 +69,19 @@ export function gymWorld(
     shape,
     names: names ?? undefined,
     failure: FAILURES.get(classic),
-    withLuck: lucky ? (state, random) => edited(state, "luck", random.bits()) : undefined,
+    withLuck: lucky ? dynamics.withLuck : undefined,
+    render: server.about.renders ? renderer(source) : undefined,
     ...(states && discreteParts(states, named)),
     ...(map && !masked && lakeParts(map, named)),
   });
   // Each step was checked as it came, and need not be again whenever it is recalled.
   const environment = { ...world.environment, step: dynamics.step, prefetch };
-  const { observation } = world.encoders;
-  const encoders = { observation: parts.length > 0 ? { ...observation, parts } : observation };
+  const observation: Encoder<Simulated> = {
+    ...world.encoders.observation,
+    ...(parts.length > 0 && { parts }),
+    write: (state, out, at) => out.set(state.observation, at),
+  };
+  const encoders = { observation };
   const informed = infoParts({ ...world, environment }, read, server.about.hasSuccess);
   return { ...({ ...world, encoders, ...informed } as World<unknown, Action> & Readings), source };
 }

@@ -72,7 +72,8 @@ export function chooseWorld(
   const fromZero = files.some((file) => file?.model.world?.includes(FROM_ZERO));
   if (fromZero && source?.startsWith("gym:") && !source.includes(FROM_ZERO)) source += FROM_ZERO;
   const world = worldNamed(run, source ?? trainedIn ?? usual);
-  const checks = OURS.includes(world) ? [] : checksOf(world.unwatched ?? world);
+  // Only a module is checked here: Python has tried its own environment.
+  const checks = world.unwatched ? checksOf(world.unwatched) : [];
   const failed = checks.find(({ fault }) => fault);
   if (failed) throw new FailedCheck(`${world.source}: ${failed.fault}`);
   return trusted(world);

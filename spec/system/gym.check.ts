@@ -49,14 +49,14 @@ const criteria = [
 file("bounds.json", JSON.stringify(Object.fromEntries(criteria.map((name) => [name, [0, 1]]))));
 const MANY = "--count 40 --weights diversity=0 --bounds bounds.json";
 
-test("explanations are the same with threads, and with steps fetched ahead or not", async () => {
+test("explanations are the same with threads and without", async () => {
   const found = [];
-  for (const [name, threads, mocks] of [
-    ["Walk", 2, 3],
-    ["Replayed", 1, 1],
+  for (const [threads, mocks] of [
+    [2, 3],
+    [1, 1],
   ]) {
     const { status, stdout, stderr } = spawned(
-      `explain --env gym:${name} ${MANY} --json --threads ${threads}`,
+      `explain --env gym:Walk ${MANY} --json --threads ${threads}`,
     );
     assert.equal(status, 0, stderr);
     found.push(JSON.parse(stdout).explanations);
@@ -78,7 +78,8 @@ for (const [name, message] of Object.entries({
   Crashes: /was ended by SIGKILL/,
   Raises: /gym:Raises: ValueError: no\\u\{1b}\[2J fuel/,
   Garbles: /not valid JSON/,
-  Grows: /2 numbers, not 1/,
+  Grows: /an answer does not fit its request/,
+  Overflows: /is not a finite number/,
   DiesInThread: /out of memory/,
 })) {
   test(`a child that ${name} ends the command with one line`, async () => {
@@ -94,6 +95,12 @@ test("a child that hangs meets the time limit", async () => {
   await setTimeout(500);
   if (existsSync(join(folder, "pids"))) await allEnd();
   assertBadInput(withVariable("WHYRL_TIMEOUT", "soon", "inspect gym:Walk"), /number of seconds/);
+});
+
+test("the time limit holds for each answer, also in a thread", async () => {
+  const line = `explain --env gym:HangsInThread ${MANY} --threads 2`;
+  assertBadInput(withVariable("WHYRL_TIMEOUT", "3", line), /no answer within 3 s/);
+  await allEnd();
 });
 
 test("a failed trial is a failed check", async () => {

@@ -73,7 +73,7 @@ def literal(text: str) -> object:
 class World:
     """An environment, and what its parts are called."""
 
-    def __init__(self, given: str | Env) -> None:
+    def __init__(self, given: str | Env, **keywords: object) -> None:
         import gymnasium as gym
 
         self.source = f"gym:{given.removeprefix('gym:')}" if isinstance(given, str) else None
@@ -93,6 +93,7 @@ class World:
         self.frames = int(frames)
         named = {key: texts.pop(key, "") for key in ("action_names", "observation_names")}
         self.keywords: dict[str, Any] = {key: literal(text) for key, text in texts.items()}
+        self.keywords |= keywords
         self.env = env = self.make() if isinstance(given, str) else given
         if not isinstance(env, gym.Env):
             raise Refusal("env must be a Gymnasium id or one environment, not a vector of them")

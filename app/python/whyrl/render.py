@@ -1,0 +1,51 @@
+"""An environment's own pictures of some states, as PNG data URLs."""
+
+from __future__ import annotations
+
+import base64
+import os
+import struct
+import zlib
+from typing import Any
+
+from .moves import ACT, Node, Player
+from .world import World
+
+# A report shows frames side by side, so they are shrunk to at most so many pixels each way.
+MOST_PIXELS = 320
+
+
+def png_url(frame: object) -> str:
+    """8-bit RGB, with no filter: https://www.w3.org/TR/png-3/, sections 5 and 11.2."""
+    import numpy as np
+
+    pixels = np.asarray(frame)[:, :, :3]
+    by = -(-max(pixels.shape[:2]) // MOST_PIXELS)
+    height, width = pixels.shape[0] // by, pixels.shape[1] // by
+    samples = (pixels[i::by, j::by][:height, :width] for i in range(by) for j in range(by))
+    means = sum((sample.astype(np.uint32) for sample in samples), np.uint32(0)) // (by * by)
+    lines = np.pad(means.astype(np.uint8).reshape(height, 3 * width), ((0, 0), (1, 0)))
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    content = b"\x89PNG\r\n\x1a\n"
+    for chunk in (b"IHDR" + header, b"IDAT" + zlib.compress(lines.tobytes()), b"IEND"):
+        content += struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    return f"data:image/png;base64,{base64.b64encode(content).decode()}"
+
+
+class Camera:
+    """It gets a process of its own, since graphics libraries may crash or hang."""
+
+    def __init__(self, source: str) -> None:
+        os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+        self.player = Player(World(source, render_mode="rgb_array"))
+        self.made: list[Any] = []
+
+    def frame(self, moves: list[Any]) -> str:
+        """The picture after some moves, each a kind and a value. It goes on from the last one."""
+        env = self.player.world.env
+        done = len(self.made) if moves[: len(self.made)] == self.made else 0
+        for kind, value in moves[done:]:
+            action = tuple(value) if kind == ACT and isinstance(value, list) else value
+            self.player.move(env, Node(None, kind, action))
+        self.made = moves
+        return png_url(env.render())

@@ -3,12 +3,15 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { serve } from "../../dist/app/gym/protocol.js";
+import { MOVES, serve } from "../../dist/app/gym/protocol.js";
 import { python } from "../../dist/app/gym/python.js";
 import { gymWorld } from "../../dist/app/gym/world.js";
+import { spaceOf } from "../../lib/actions.ts";
+import { finish } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
+import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
-import { act } from "../../lib/rollout.ts";
+import { act, playMany, replay } from "../../lib/rollout.ts";
 import { assertBadInput, file, folder, json, spawned } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
@@ -33,7 +36,7 @@ function branches({ environment }, count) {
     const { next, action, reward, status } = act(
       environment,
       from.state,
-      random.integer(environment.actions.length),
+      spaceOf(environment).sample(random),
     );
     const actions = [...from.actions, action];
     if (status === "running") open.push({ state: next, actions });
@@ -61,6 +64,46 @@ test("branches of the classic environments are what Gymnasium plays from the see
   assertFaithful("gym:Blackjack-v1,max_episode_steps=20", "Blackjack-v1");
 });
 
+test("MuJoCo's state is restored to the last bit, with what Ant reads from the step before", () => {
+  for (const name of ["Hopper-v5", "Ant-v5"]) {
+    assert.equal(serve(`gym:${name}`).about.branching, "copy");
+    assertFaithful(`gym:${name}`, name);
+  }
+});
+
+const NO_COPY = process.platform === "linux" ? "fork" : "replay";
+
+test("late branches of Box2D, in a search's order, are what Gymnasium plays", () => {
+  const [name, options] = ["LunarLander-v3", { gravity: -1 }];
+  const source = `gym:${name},gravity=-1`;
+  assert.equal(serve(source).about.branching, NO_COPY);
+  const { environment } = gymWorld(source);
+  const start = environment.reset(new Random(0));
+  const taken = Array(130).fill(0);
+  const episode = replay(environment, start, taken);
+  const [cases, led] = [[], []];
+  for (const t of [...range(25).map((i) => 100 + i), 90, 90]) {
+    for (const actions of [[1, 2], [1, 3, t % 4], [2]]) {
+      const { next, reward } = replay(environment, episode[t].state, actions).at(-1);
+      cases.push([name, options, start.seed, [...taken.slice(0, t), ...actions]]);
+      led.push([next.observation, reward, false]);
+    }
+  }
+  assert.deepEqual(
+    led,
+    inGymnasium(cases).map((played) => played.at(-1)),
+  );
+});
+
+test("a state that Python has forgotten, and a copy of one, are sent whole", () => {
+  const { environment } = gymWorld("gym:envs:Walk-v0");
+  const [{ state, next }] = replay(environment, environment.reset(new Random(0)), [1, 0]).slice(1);
+  const span = { count: 26_000, random: new Random(1) };
+  const lengths = finish(playMany(environment, uniformPolicy(environment), span, (e) => e.length));
+  assert.ok(lengths.reduce((total, length) => total + length + 1) > 2 ** 18);
+  for (const from of [state, { ...state }]) assert.deepEqual(environment.step(from, 0).next, next);
+});
+
 test("awkward environments branch faithfully, by replay where a copy would not", () => {
   const plain = branches(gymWorld("gym:envs:Walk-v0"), 200);
   const ways = {
@@ -68,8 +111,8 @@ test("awkward environments branch faithfully, by replay where a copy would not",
     Buffer: "copy",
     Shifted: "copy",
     Boxed: "copy",
-    Closure: "replay",
-    Uncopyable: "replay",
+    Closure: NO_COPY,
+    Uncopyable: NO_COPY,
     Global: "replay",
   };
   for (const [name, way] of Object.entries(ways)) {
@@ -94,23 +137,23 @@ test("an environment that no replay can follow fails its check", () => {
 });
 
 test("the ends of episodes are spot-checked as well as their starts", () => {
-  const { outcomesOf } = serve("gym:envs:Deep-v0");
-  const paths = range(200).flatMap((seed) =>
-    range(13).map((t) => `${seed} ${"01".repeat(6).slice(0, t)}`),
-  );
-  assert.throws(() => outcomesOf(paths), /a branch differs from a replay/);
+  const { note, outcomes } = serve("gym:envs:Deep-v0");
+  for (const seed of range(200))
+    range(12).reduce(
+      (from, t) => note(from, [MOVES.act, t % 2], true),
+      note(0, [MOVES.start, seed]),
+    );
+  assert.throws(outcomes, /a branch differs from a replay/);
 });
 
 test("what cannot be served gets one line", () => {
   for (const [name, message] of [
     ["envs:Raises-v0", /RuntimeError: the pump is dry \(envs\.py, line \d+\)/],
     ["envs:Infinite-v0", /not a finite number/],
-    ["envs:Keyed-v0", /Dict observations/],
     ["envs:Endless-v0", /envs:Endless-v0,max_episode_steps=200/],
     ["envs:Walk-v0,action_names=a+b+c", /2 different names/],
     ["envs:Mapped-v0", /action_names must be a list/],
     ["envs.py:Bare-v0", /reset must return \(observation, info\)/],
-    ["Pendulum-v1", /continuous actions/],
     ["CartPol-v1", /Did you mean: `CartPole`/],
     ["FrozenLake-v1,is_slippery=no", /must be true or false/],
   ])

@@ -28,7 +28,8 @@ if (receive().json === "frames") {
   receive();
   if (name === "CameraHangs") hang();
   if (name === "CameraCrashes") process.kill(process.pid, "SIGKILL");
-  const picture = name === "CameraLies" ? "https://example.com/a.png" : "data:image/png;base64,AA==";
+  const picture =
+    name === "CameraLies" ? "https://example.com/a.png" : "data:image/png;base64,AA==";
   do send(1, picture);
   while (receive());
   process.exit();

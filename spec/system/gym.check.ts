@@ -139,7 +139,7 @@ test("a model may choose a plain id, but no module and no arguments", async () =
     assertBadInput(evaluate(world), /name that world with --env/);
     assert.ok(!existsSync(join(folder, "pids")));
   }
-  assertBadInput(evaluate("gym:Raises"), /no.*fuel/);
+  assertBadInput(evaluate("gym:Walk"), /gym:Walk has no encoder "pixels"/);
   await allEnd();
 });
 

@@ -75,7 +75,8 @@ export function gymWorld(
     ...(map && !masked && lakeParts(map, named)),
   });
   // Each step was checked as it came, and need not be again whenever it is recalled.
-  const environment = { ...world.environment, step: dynamics.step, prefetch };
+  const branchesByReplay = server.about.branching !== "copy";
+  const environment = { ...world.environment, step: dynamics.step, prefetch, branchesByReplay };
   const observation: Encoder<Simulated> = {
     ...world.encoders.observation,
     ...(parts.length > 0 && { parts }),

@@ -19,7 +19,7 @@ import { readDescribedModel, readModel, writeModel } from "../../nn/model-file.t
 import type { Model } from "../../nn/model.ts";
 import { ROLES, type Use } from "../../nn/onnx/choose.ts";
 import type { OnnxFile } from "../../nn/onnx/graph.ts";
-import { type AnyModel, onnxModel } from "../../nn/onnx/model.ts";
+import { type AnyModel, CHOICE_KEYS, onnxModel } from "../../nn/onnx/model.ts";
 import { readOnnx } from "../../nn/onnx/read.ts";
 import { type Parity, parityOf, readRecording, type Recording } from "../../nn/parity.ts";
 import { inputExists, parseLimited, readBytes, readJson, readText, withFiles } from "./files.ts";
@@ -41,12 +41,22 @@ export type OpenedFile = { readonly path: string; readonly recordings: readonly 
   { readonly model: Model } | { readonly onnx: OnnxFile; readonly descriptions: readonly unknown[] }
 );
 
+/** The `key=value` parts of a text. After `world`, any key that is not ours is that world's argument. */
+function choicesIn(text: string): string[] {
+  const parts: string[] = [];
+  for (const part of text.split(/,(?=\s*\w+=)/)) {
+    const isOurs = CHOICE_KEYS.includes(part.split("=")[0].trim());
+    parts.push(!isOurs && /^\s*world=/.test(parts.at(-1) ?? "") ? `${parts.pop()},${part}` : part);
+  }
+  return parts;
+}
+
 /** Splits `policy.onnx#tensor=logits,state=obs` into the path and the description. */
 function splitName(run: Run, name: string): [path: string, inline?: object] {
   const [, path, text] = /^(.*?\.\w+)#([^#]*)$/s.exec(name) ?? [];
   if (path === undefined || inputExists(run, name)) return [name];
   const [choices, inputs] = [new Map<string, unknown>(), new Map<string, unknown>()];
-  for (const part of text.split(/,(?=\s*\w+=)/)) {
+  for (const part of choicesIn(text)) {
     const [, key, value] = /^\s*(\w+)=(.+)$/s.exec(part) ?? [];
     if (!key) throw new InputError(`${path}: expected key=value after #, not "${part}"`);
     const all = ROLES.some((role) => role === key) ? inputs : choices;

@@ -61,24 +61,19 @@ export function givenOrShipped(
   throw new InputError(`no ${role} comes with ${world.name}; give one with --${role}`);
 }
 
-/** A `gym:` world's name, in one spelling, and without the arguments that change no step. */
-function canonicalName(name: string): string {
-  const [id, ...pairs] = name.split(/,\s*(?=\w+=)/);
-  const kept = pairs
-    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
-    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()));
-  return [`gym:${id.split(":").at(-1)}`, ...kept.sort()].join();
-}
+/** A `gym:` world's id, with no module, and whether its actions are sent from 0. */
+const identityOf = (name: string) =>
+  `${name.split(",")[0].split(":").at(-1)} ${name.includes(",first_action=0")}`;
 
 /**
- * A file's model. One from Gymnasium may also run under another spelling of its world, and in a
- * user's module or our cart-pole, if it fits.
+ * A file's model. If its shapes fit, one from Gymnasium also runs under other arguments of its
+ * environment, in a user's module, and in our copies of Gymnasium's worlds.
  */
 export function modelIn({ model }: NamedModel, { source }: AnyWorld): AnyModel {
   if (!model.world?.startsWith("gym:")) return model;
   const fits = source.startsWith("gym:")
-    ? canonicalName(source) === canonicalName(model.world)
-    : source === "cartpole" || !WORLD_NAMES.includes(source);
+    ? identityOf(source) === identityOf(model.world)
+    : ["cartpole", "pendulum"].includes(source) || !WORLD_NAMES.includes(source);
   return fits ? { ...model, world: undefined } : model;
 }
 

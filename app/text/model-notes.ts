@@ -6,6 +6,7 @@ import { counted } from "../../lib/words.ts";
 import type { ModelFile } from "../load/model-files.ts";
 import type { CommandOutcome } from "../runs/output.ts";
 import type { AnyWorld } from "../run.ts";
+import { printable } from "./words.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
 type Part = "played" | "searched";
@@ -45,6 +46,21 @@ export function parityAsText(parity: Parity | null): string {
 export const randomPlayNote = (file: ModelFile | undefined, world: AnyWorld): string[] =>
   (file ?? world.policy) ? [] : ["", "No policy was given, so actions were drawn at random."];
 
+/** A `gym:` world's arguments, in one spelling, and without those that change no step. */
+const argumentsOf = (name: string) =>
+  name
+    .split(/,\s*(?=\w+=)/)
+    .slice(1)
+    .filter((pair) => !/^(branching|max_episode_steps|(action|observation)_names)=/.test(pair))
+    .map((pair) => pair.replace(/=(true|false|none)$/i, (word) => word.toLowerCase()))
+    .sort()
+    .join();
+
+/** Whether a model of a `gym:` world was run under other arguments than it was made for. */
+const isMoved = ({ world }: AnyModel, used?: unknown) =>
+  [world, used].every((name) => String(name).startsWith("gym:")) &&
+  argumentsOf(world!) !== argumentsOf(String(used));
+
 /** The outcome with notes on its models, by role. They stay outside the digest. */
 export function withModels(
   outcome: CommandOutcome,
@@ -53,6 +69,8 @@ export function withModels(
 ): CommandOutcome {
   const lines: string[] = [];
   const models: Record<string, object> = {};
+  // Training's result has `models` too, for the digests of what it wrote.
+  const { world, models: written } = outcome.result as { world?: unknown; models?: object };
   for (const [role, file] of Object.entries(files)) {
     if (!file) continue;
     const { model, digest, parity } = file;
@@ -64,10 +82,10 @@ export function withModels(
     if (probabilities && (chosen ?? model.output !== "logits"))
       lines.push(`The ${role}'s probabilities are ${probabilities}${from}.`);
     if (useNote(model, parity)) lines.push(`The ${role} ${useNote(model, parity)}.`);
+    if (isMoved(model, world))
+      lines.push(`The ${role} was made for ${printable(model.world!)}, whose arguments differ.`);
     if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
   }
   const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines] : [])];
-  // Training's result has this key too, for the digests of what it wrote.
-  const { models: written } = outcome.result as { models?: object };
   return { ...outcome, remarks: { ...outcome.remarks, models: { ...written, ...models } }, text };
 }

@@ -24,6 +24,9 @@ const choicesSchema = v.strictObject({
   inputs: v.optional(v.strictObject({ state: name, action: name, nextState: name, done: name })),
 });
 
+/** The keys that can follow a file's name. */
+export const CHOICE_KEYS = [...Object.keys(choicesSchema.entries), ...choose.ROLES];
+
 /** What a description may say of an ONNX file. docs/models.md has each key's meaning. */
 export type OnnxChoices = v.InferOutput<typeof choicesSchema>;
 

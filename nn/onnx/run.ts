@@ -12,7 +12,7 @@ import { traced, whereNonFinite } from "../../lib/trace.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { checkWorld, encoderNamed, type ModelWorld } from "../world.ts";
 import { aboutReward } from "../model.ts";
-import { type InputRole, quoted, ROLES } from "./choose.ts";
+import { type InputRole, isScores, quoted, ROLES } from "./choose.ts";
 import { compile } from "./compile.ts";
 import type { OnnxModel } from "./model.ts";
 import { need } from "./limits.ts";
@@ -64,7 +64,8 @@ export function runnerOf<S, A>(model: OnnxModel, coding: Coding<S, A>, backend =
     compute(sample);
     const row = output.data.slice(0, width);
     // A mask may give an action a score of minus infinity, so long as another is left.
-    const bad = row.find((x) => !Number.isFinite(x) && !(x < 0 && row.some(Number.isFinite)));
+    const isMasked = (x: number) => x < 0 && isScores(model.output) && row.some(Number.isFinite);
+    const bad = row.find((x) => !Number.isFinite(x) && !isMasked(x));
     if (bad === undefined) return row;
     const place: string = whereNonFinite((trace) =>
       runnerOf(model, coding, traced(backend, trace)).compute(sample),

@@ -1,6 +1,7 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { inspectModel } from "../../app/text/model.ts";
+import { withModels } from "../../app/text/model-notes.ts";
 import { loadModel, usePolicy } from "../../app/load/models.ts";
 import { cartPole } from "../../env/index.ts";
 import { Random, tensor } from "../../lib/index.ts";
@@ -253,16 +254,48 @@ test("a model from Gymnasium runs under another spelling of its world, and in no
         { ...cartPole, name, source: name },
       )(states);
     for (const name of [
-      "gym:pole:Pole-v1,mass=2,wind=false",
+      "gym:Pole-v1",
+      "gym:pole:Pole-v1,mass=3,wind=false",
       "gym:Pole-v1,wind=False,mass=2,branching=replay,max_episode_steps=9,action_names=a+b",
     ])
       assert.deepEqual(playIn(name), playIn(world));
     for (const name of [
-      "gym:Pole-v1",
-      "gym:Pole-v1,wind=True,mass=2",
+      "gym:Pole-v1,wind=False,mass=2,first_action=0",
       "gym:Pole-v2,wind=False,mass=2",
       "lava",
     ])
       assertRefuses(() => playIn(name), /trained in gym:Pole-v1/);
   }
+});
+
+test("#world= takes a world's arguments, and a run under others says so", () => {
+  const world = "gym:Pole-v1,mass=2,reward=fixed";
+  const policy = loadModel(newRun(), `${at("lean.onnx")}#world=${world},output=logits`);
+  assert.deepEqual([policy.model.world, policy.model.output], [world, "logits"]);
+  const saysSo = (used) =>
+    /was made for gym:Pole-v1,mass=2/.test(
+      withModels({ result: { world: used }, text: [] }, { policy }).text.join(),
+    );
+  const used = ["gym:pole:Pole-v1,reward=fixed,mass=2,branching=replay", "gym:Pole-v1,mass=2"];
+  assert.deepEqual(used.map(saysSo), [false, true]);
+});
+
+test("a bare actor plays the pendulum, and inspect says what each continuous policy is", () => {
+  const actor = (name, description, shape = [3, 1]) => {
+    const weights = { w: { shape, data: [0, 0, -1, 0, 0, 0].slice(0, 3 * shape[1]) } };
+    const options = { inputs: { obs: [null, 3] }, weights, description };
+    return file(name, onnxOf(["y = MatMul obs w", "z = Tanh y"], options));
+  };
+  const line = "evaluate --env pendulum --count 2 --policy";
+  assert.match(whyrl(line, actor("bare.onnx")).stdout, /taken as they are; #output=scaledAction/);
+  assert.ok(
+    json(line, "bare.onnx#output=scaledAction").meanReturn < json(line, "bare.onnx").meanReturn,
+  );
+  const sac = actor("sac.onnx", { world: "gym:Pendulum-v1", output: "squashedGaussian" }, [3, 2]);
+  assert.equal(json(line, sac).models.policy.output, "squashedGaussian");
+  assert.match(
+    inspectModel(newRun(), at(sac)).text.join(" "),
+    /policy for continuous actions.*squashed by tanh/,
+  );
+  assert.match(whyrl("inspect pendulum").stdout, /actions: torque \(-2 to 2\)/);
 });

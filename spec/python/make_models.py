@@ -145,8 +145,6 @@ must(
 must("record mine:right --env envs:Buffer-v0,action_names=down+up --count 3 --log buffer.jsonl")
 
 SAC("MlpPolicy", "Pendulum-v1", buffer_size=1).save("sac")
-PPO("MlpPolicy", "Pendulum-v1").save("swing")
-PPO("MultiInputPolicy", "envs:Keyed-v0").save("keyed")
 with zipfile.ZipFile("lstm.zip", "w") as archive:
     policy_class = {"__module__": "sb3_contrib.common.recurrent.policies"}
     archive.writestr("data", json.dumps({"policy_class": policy_class, "n_steps": 1}))

@@ -56,15 +56,15 @@ class Agent:
         from gymnasium.wrappers import NormalizeObservation
 
         self.model: Any = load_agent(given) if isinstance(given, str | os.PathLike) else given
-        self.policy = policy = self.model.policy
-        for kind in type(policy).__mro__:
+        self.policy: Any = self.model.policy
+        for kind in type(self.policy).__mro__:
             self.algorithm = algorithm_of(vars(self.model), kind.__module__)
         self.observations = Observations(self.model, env, self.find_scaler(vec_normalize))
         self.world, training = self.observations.world, self.model.get_env()
         if training and any(training.env_is_wrapped(NormalizeObservation)):
             if not normalises(self.world.env):
                 raise Refusal("the agent was trained under NormalizeObservation, which env lacks")
-        gaussian = "squashedGaussian" if policy.squash_output else "gaussian"
+        gaussian = "squashedGaussian" if self.policy.squash_output else "gaussian"
         drawn = gaussian if self.world.space.kind == "box" else "logits"
         # What `scores` gives.
         self.output = {"DQN": "values", "TD3": "action"}.get(self.algorithm, drawn)
@@ -116,7 +116,7 @@ class Agent:
         if not allowed or space.allows(action, allowed):
             return action
         with torch.no_grad():
-            scores = self.scores(self.batch_for(observation))[0].cpu()
+            scores: Any = self.scores(self.batch_for(observation))[0].cpu()
         heads = scores.masked_fill(~torch.tensor(allowed), -torch.inf).split(space.counts)
         draws = not deterministic and self.output == "logits"
         return space.read(
@@ -182,10 +182,10 @@ class Agent:
             raise Refusal(f"this {self.algorithm} agent gives {self.output}, and no {output}")
 
         def row(state: object) -> list[float]:
-            scores = self.scores(self.batch_for(state))[0]
+            scores: Any = self.scores(self.batch_for(state))[0]
             if output == "probabilities":
                 scores = torch.cat([x.softmax(0) for x in scores.split(self.world.space.counts)])
-            return scores.tolist()
+            return numbers(scores.cpu())
 
         states = [step.state for step in sample(self.world, self.act)]
         inputs = {"state": [self.world.numbers(state) for state in states]}

@@ -168,7 +168,7 @@ class Observations:
         return {leaf.keys: leaf.within(whole) for leaf in self.leaves}
 
     def normalised_frames(self, parts: Parts) -> Parts:
-        """Each frame apart. Padding was added after normalising, so leading zeros stay as they are."""
+        """Each frame apart. Padding came after normalising, so leading zeros stay zeros."""
         import numpy as np
 
         count, axes = self.world.frames, {keys: stack_axis(self.given[keys]) for keys in parts}
@@ -185,7 +185,7 @@ class Observations:
         return {keys: np.concatenate([one[keys] for one in frames], axes[keys]) for keys in parts}
 
     def for_graph(self, states: Tensor) -> Any:  # noqa: ANN401
-        """The same for a batch of whyrl's observations. The library scales images and codes indices."""
+        """The same for a batch. The library itself scales images and codes indices."""
         parts = parts_of(self.world, states)
         if self.flattens:
             parts = {(): flattened(self.world.leaves, parts)}

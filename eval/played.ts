@@ -1,5 +1,7 @@
 /** A policy's play: as whole episodes to explain, or as the rows that rules are learned from. */
+import { spaceOf } from "../lib/actions.ts";
 import type { Environment, Policy, Trajectory, Work, World } from "../lib/contracts.ts";
+import { distributionOf } from "../lib/distributions.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Random } from "../lib/random.ts";
 import { playMany } from "../lib/rollout.ts";
@@ -26,11 +28,15 @@ export function playEpisodes<S, A>(
 }
 
 /** What the policy saw and did at one step. */
-export interface PlayedStep {
+export interface PlayedStep<A = number> {
   readonly episode: number;
   readonly step: number;
   readonly features: Row;
+  /** The action in words, and as it was taken. */
   readonly action: string;
+  readonly taken: A;
+  /** In a box: the policy's likeliest action, around which `taken` was drawn. */
+  readonly mode?: A;
   /**
    * Whether this state and action have occurred earlier in the episode. A stuck agent repeats a
    * few steps many times, and would otherwise get a rule for that one episode.
@@ -39,18 +45,21 @@ export interface PlayedStep {
 }
 
 /** Plays some episodes, and records every step. */
-export function* playSteps<S>(
-  world: Pick<World<S>, "environment" | "failure" | "features" | "key">,
-  policy: Policy<S>,
-  { first, count, seed }: Trial<S>,
-): Work<{ steps: PlayedStep[]; outcomes: Outcome[] }> {
-  const steps: PlayedStep[] = [];
-  const watch = (trajectory: Trajectory<S>, episode: number) => {
+export function* playSteps<S, A = number>(
+  world: Pick<World<S, A>, "environment" | "failure" | "features" | "key">,
+  policy: Policy<S, A>,
+  { first, count, seed }: Trial<S, A>,
+): Work<{ steps: PlayedStep<A>[]; outcomes: Outcome[] }> {
+  const { kind, show } = spaceOf(world.environment);
+  const steps: PlayedStep<A>[] = [];
+  const watch = (trajectory: Trajectory<S, A>, episode: number) => {
+    const outputs = kind === "box" ? policy(trajectory.map(({ state }) => state)) : undefined;
     const met = new Set<string>();
-    trajectory.forEach(({ state, action }, step) => {
-      const decision = `${action} ${world.key(state)}`;
+    trajectory.forEach(({ state, action: taken }, step) => {
+      const decision = `${String(taken)} ${world.key(state)}`;
       const [features, repeats] = [world.features.of(state), met.has(decision)];
-      steps.push({ episode, step, features, action: world.environment.actions[action], repeats });
+      const mode = outputs && { mode: distributionOf<A>(outputs[step]).mode };
+      steps.push({ episode, step, features, action: show(taken), taken, ...mode, repeats });
       met.add(decision);
     });
   };

@@ -26,8 +26,8 @@ function demand(holds: boolean, complaint: string): void {
 /** What is claimed of a formula. */
 export type Claim = Omit<Fit, "lpValue" | "whyEmpty">;
 
-/** The learning problem that a claim is about. It has no row weights. */
-export interface RuleProblem extends Omit<FitOptions, "rowWeights"> {
+/** The learning problem that a claim is about. Any row weights are whole and positive, so their sums are exact. */
+export interface RuleProblem extends FitOptions {
   readonly table: Table;
   readonly labels: Uint8Array;
 }
@@ -39,7 +39,7 @@ function columnIn({ columns }: Table, name: string) {
 }
 
 /** The Hamming loss's two parts: targets that no clause covers, and other rows, once for each covering clause. */
-function errorsOf({ table, labels }: RuleProblem, { form, clauses }: Claim) {
+function errorsOf({ table, labels, rowWeights }: RuleProblem, { form, clauses }: Claim) {
   const isDnf = form === "dnf";
   // A CNF's clause covers the rows that it rejects.
   const coverOf = (clause: Clause) => {
@@ -51,20 +51,24 @@ function errorsOf({ table, labels }: RuleProblem, { form, clauses }: Claim) {
   let [missed, wrong] = [0, 0];
   labels.forEach((label, row) => {
     const count = covers.filter((cover) => cover(row)).length;
-    if (label !== Number(isDnf)) wrong += count;
-    else if (count === 0) missed++;
+    const weight = rowWeights?.[row] ?? 1;
+    if (label !== Number(isDnf)) wrong += count * weight;
+    else if (count === 0) missed += weight;
   });
   return { missed, wrong };
 }
 
-/** The number of targets in each merged row. Fails if a candidate condition tells its rows apart. */
-function targetsOf({ table, labels }: RuleProblem, { form, certificate }: Claim): Int32Array {
+/** The weight of the targets in each merged row. Fails if a candidate condition tells its rows apart. */
+function targetsOf(
+  { table, labels, rowWeights }: RuleProblem,
+  { form, certificate }: Claim,
+): Float64Array {
   const { mergedRow, conditions, duals } = certificate;
   const fits = mergedRow.length === table.rows;
   demand(fits && mergedRow.every((i) => i >= 0 && i < duals.mu.length), "a row has no dual");
-  const [targets, sample] = [0, 1].map(() => new Int32Array(duals.mu.length));
+  const [targets, sample] = [0, 1].map(() => new Float64Array(duals.mu.length));
   mergedRow.forEach((i, row) => {
-    targets[i] += Number(labels[row] === Number(form === "dnf"));
+    if (labels[row] === Number(form === "dnf")) targets[i] += rowWeights?.[row] ?? 1;
     sample[i] = row;
   });
   for (const name of new Set(conditions.map(([column]) => column))) {
@@ -86,7 +90,7 @@ function targetsOf({ table, labels }: RuleProblem, { form, certificate }: Claim)
  */
 export function recheck(problem: RuleProblem, claim: Claim): number {
   const { lambda0 = 0.001, lambda1 = 0.001, complexity, maxRules, maxConditions } = problem;
-  const { table, labels, classWeights = [1, 1] } = problem;
+  const { table, labels, rowWeights, classWeights = [1, 1] } = problem;
   const { form, clauses, objective, lowerBound, optimal } = claim;
   const { duals, floor, maxClauses, bound } = claim.certificate;
   const conditions = clauses.flat().length;
@@ -98,8 +102,9 @@ export function recheck(problem: RuleProblem, claim: Claim): number {
     "the rules break a limit, or have another form",
   );
 
-  const ones = labels.reduce((count, label) => count + label, 0);
-  const total = times(classWeights[1], ones).add(times(classWeights[0], table.rows - ones));
+  const weights = [0, 0];
+  labels.forEach((label, row) => (weights[label] += rowWeights?.[row] ?? 1));
+  const total = times(classWeights[1], weights[1]).add(times(classWeights[0], weights[0]));
   const [other, target] = form === "dnf" ? classWeights : [classWeights[1], classWeights[0]];
   const scale = complexity === undefined ? total : exactly(1);
   const penalty = (rules: number, literals: number) =>

@@ -5,7 +5,13 @@ export type { Audited } from "./audit/subject.ts";
 export { explainReward } from "./explain/explain-reward.ts";
 export type { ExplainedReward, ExplainRewardOptions } from "./explain/plan.ts";
 export type { RewardExplanation } from "./explain/result.ts";
-export type { Log, LogSummary, LogSummaryOptions, SummarisedLog } from "./summary/log.ts";
+export type {
+  Log,
+  LoggedRow,
+  LogSummary,
+  LogSummaryOptions,
+  SummarisedLog,
+} from "./summary/log.ts";
 export { summariseLog } from "./summary/log.ts";
 export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./summary/policy.ts";
 export { summarisePolicy } from "./summary/policy.ts";

@@ -1,6 +1,13 @@
 /** Rule text as a rule set: each stage is a run of rules with one outcome, then `otherwise`. */
 import { InputError } from "../lib/errors.ts";
-import { checkStages, choicesOf, type RuleSet, sameActions, type Stage } from "./rule-set.ts";
+import {
+  checkStages,
+  choicesOf,
+  type Label,
+  type RuleSet,
+  sameActions,
+  type Stage,
+} from "./rule-set.ts";
 import { readStatements, type Statement, type Vocabulary } from "./statement.ts";
 
 const faultAt = ({ line }: Statement, message: string) =>
@@ -18,9 +25,7 @@ function stageOf(rules: readonly Statement[], otherwise: Statement): Stage {
   return { form, clauses, positive, negative };
 }
 
-/** The rule set that a text describes. With a vocabulary, every name in it is checked. */
-export function parseRules(text: string, vocabulary?: Vocabulary): RuleSet {
-  const statements = readStatements(text, vocabulary);
+function ruleSetOf(statements: readonly Statement[]): RuleSet {
   const stages: Stage[] = [];
   const firstLines: number[] = [];
   let rules: Statement[] = [];
@@ -42,4 +47,24 @@ export function parseRules(text: string, vocabulary?: Vocabulary): RuleSet {
   };
   checkStages(ruleSet, (i) => `line ${firstLines[i]}`);
   return ruleSet;
+}
+
+/** The rule set that a text describes. With a vocabulary, every name in it is checked. */
+export function parseRules(text: string, vocabulary?: Vocabulary): RuleSet {
+  const statements = readStatements(text, vocabulary);
+  const starts = statements.flatMap(({ verb }, i) => (verb === "for" ? [i] : []));
+  if (starts.length === 0) return ruleSetOf(statements);
+  if (starts[0] > 0) throw faultAt(statements[0], 'it needs a "for" line above it');
+
+  const byName = new Map<Label, RuleSet>();
+  starts.forEach((start, i) => {
+    const [heading, ...rest] = statements.slice(start, starts[i + 1]);
+    if (byName.has(heading.actions[0])) throw faultAt(heading, "this dimension has rules already");
+    if (rest.length === 0) throw faultAt(heading, "rules must follow");
+    byName.set(heading.actions[0], ruleSetOf(rest));
+  });
+  const actions = vocabulary?.actions ?? [...byName.keys()];
+  const lacking = actions.find((name) => !byName.has(name));
+  if (lacking !== undefined) throw new InputError(`it has no rules for the dimension "${lacking}"`);
+  return { actions, stages: [], dimensions: actions.map((name) => byName.get(name)!) };
 }

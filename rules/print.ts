@@ -56,7 +56,11 @@ export function printStage(stage: Stage): string[] {
 }
 
 /** A rule set as the text that `parseRules` reads. */
-export function printRules({ actions, stages }: RuleSet): string {
+export function printRules({ actions, stages, dimensions }: RuleSet): string {
+  if (dimensions)
+    return dimensions
+      .map((one, i) => `for ${printLabel(actions[i])}\n${printRules(one)}`)
+      .join("\n");
   if (stages.length === 0) return `always ${printActions(actions)}\n`;
   return `${stages.map((stage) => printStage(stage).join("\n")).join("\n\n")}\n`;
 }

@@ -1,7 +1,8 @@
 /** Rules for any number of actions: yes-or-no stages, each of which narrows the choice. */
-import type { Policy, World } from "../lib/contracts.ts";
+import type { Policy, PolicyOutput, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { MOST_ACTIONS, within } from "../lib/limits.ts";
+import { guarded } from "../lib/policies.ts";
 import { type Clause, type Formula, satisfies } from "./condition.ts";
 import { type Row, valueOf } from "./table.ts";
 
@@ -18,7 +19,14 @@ export interface Stage extends Formula {
 export interface RuleSet {
   readonly actions: readonly Label[];
   readonly stages: readonly Stage[];
+  /** If an action is a list: each dimension's rules. Then `actions` names these, and there is no stage. */
+  readonly dimensions?: readonly RuleSet[];
 }
+
+/** The rules of each dimension, where a discrete action counts as one. */
+export const dimensionsOf = <R extends { readonly dimensions?: readonly R[] }>(
+  rules: R,
+): readonly R[] => rules.dimensions ?? [rules];
 
 /** The actions that a stage chooses among. */
 export const choicesOf = ({
@@ -66,30 +74,58 @@ export function checkStages(
     throw new InputError(`no stage chooses among ${undecided.join(", ") || "any actions"}`);
 }
 
-/** The action for a row, with each stage that it met and the first rule that fired there, if any. */
-export function predict({ actions, stages }: RuleSet, row: Row) {
+/**
+ * The action for a row, with each stage that it met and the first rule that fired there, if any. A
+ * stage that leads to no allowed action is passed on its other side.
+ */
+export function predict(
+  { actions, stages, dimensions }: RuleSet,
+  row: Row,
+  isAllowed: (action: Label) => boolean = () => true,
+) {
+  if (dimensions) throw new InputError("predict takes one of these rules' `dimensions` at a time");
   const reasons: { stage: number; rule?: number }[] = [];
   let group = actions;
   stages.forEach((stage, i) => {
     if (!sameActions(group, choicesOf(stage))) return;
     const rule = stage.clauses.findIndex((clause) => fires(stage.form, clause, row));
     reasons.push(rule < 0 ? { stage: i } : { stage: i, rule });
-    group = exitsOf(stage)[rule < 0 ? "otherwise" : "fired"];
+    const { fired, otherwise } = exitsOf(stage);
+    const [chosen, other] = rule < 0 ? [otherwise, fired] : [fired, otherwise];
+    group = chosen.some(isAllowed) ? chosen : other;
   });
   return { action: group[0], reasons };
 }
 
-/** The rules themselves as a policy. Their labels must be names of the world's actions. */
-export function rulePolicy<S>(
+/** The rules themselves as a policy. Their labels must name the world's actions, or in a box be numbers. */
+export function rulePolicy<S, A = number>(
   rules: RuleSet,
-  world: Pick<World<S>, "environment" | "features">,
-): Policy<S> {
-  const { actions } = world.environment;
-  const stranger = rules.actions.find((label) => !actions.includes(String(label)));
-  if (stranger !== undefined) throw new InputError(`the world has no action "${stranger}"`);
-  return (states) =>
-    states.map((state) => {
-      const chosen = String(predict(rules, world.features.of(state)).action);
-      return actions.map((name) => Number(name === chosen));
+  { environment, features }: Pick<World<S, A>, "environment" | "features">,
+): Policy<S, A> {
+  const { actions, space, actionMask } = environment;
+  const [sets, heads] = [dimensionsOf(rules), space ? space.heads : [actions]];
+  if (space ? !rules.dimensions || rules.actions.join() !== actions.join() : rules.dimensions)
+    throw new InputError("the rules and the world's actions have different dimensions");
+  sets.forEach((set, i) => {
+    const stranger = set.actions.find((label) =>
+      heads ? !heads[i].includes(String(label)) : typeof label !== "number",
+    );
+    if (stranger !== undefined) throw new InputError(`the world has no action "${stranger}"`);
+  });
+
+  const outputFor = (state: S) => {
+    const [row, allowed] = [features.of(state), actionMask?.(state)];
+    const action = sets.map((set, i) => {
+      if (!heads) return predict(set, row).action;
+      const indexOf = (label: Label) => heads[i].indexOf(String(label));
+      const isAllowed = (label: Label) =>
+        !allowed || allowed[heads.slice(0, i).flat().length + indexOf(label)];
+      return indexOf(predict(set, row, isAllowed).action);
     });
+    return space
+      ? space.certainly(space.clip(action as A))
+      : (actions.map((_, i) => Number(i === action[0])) as readonly number[] as PolicyOutput<A>);
+  };
+  // The mask may allow only actions that the rules never give.
+  return guarded<S, A>((states) => states.map(outputFor), actionMask);
 }

@@ -21,8 +21,13 @@ export const selectDecisions = (
   actions: selectRows({ rows: features.rows, columns: [actions] }, rows).columns[0],
 });
 
+/** The two groups of actions that a stage tells apart. */
+export type Sides = Pick<Stage, "positive" | "negative">;
+
 /** How to summarise. The learner's options hold for each stage. */
-export interface SummaryOptions extends Omit<FitOptions, "classWeights"> {
+export interface SummaryOptions extends Omit<FitOptions, "classWeights" | "rowWeights"> {
+  /** A weight for each row, or a function that gives them for each stage. */
+  readonly rowWeights?: ArrayLike<number> | ((stage: Sides) => ArrayLike<number>);
   /** The actions that the first stages split off. Later stages split off the rarest action first. */
   readonly stages?: readonly (readonly Label[])[];
   /** Gives both sides of each stage the same total weight. */
@@ -37,7 +42,7 @@ export interface Summary extends RuleSet {
 }
 
 /** More distinct actions than this are most likely a continuous quantity. */
-const MOST_LABELS = 64;
+export const MOST_LABELS = 64;
 
 /** How often each action was taken. Those that never were are left out. */
 function tally({ name, values, codes }: Column): Map<Label, number> {
@@ -66,7 +71,7 @@ function subjectOf(group: readonly Label[], counts: ReadonlyMap<Label, number>):
 
 /** How the stages divide the actions. */
 function plan(counts: ReadonlyMap<Label, number>, wanted: readonly (readonly Label[])[]) {
-  const splits: Pick<Stage, "positive" | "negative">[] = [];
+  const splits: Sides[] = [];
   const groups = [[...counts.keys()]];
   const split = (index: number, positive: readonly Label[]) => {
     const negative = groups[index].filter((label) => !positive.includes(label));
@@ -87,10 +92,7 @@ function plan(counts: ReadonlyMap<Label, number>, wanted: readonly (readonly Lab
 }
 
 /** The rows whose action is among a stage's choices, and for each whether it is a positive one. */
-export function rowsOfStage(
-  { values, codes }: Column,
-  stage: Pick<Stage, "positive" | "negative">,
-) {
+export function rowsOfStage({ values, codes }: Column, stage: Sides) {
   const choices = choicesOf(stage);
   const isChoice = values.map((value) => choices.includes(value));
   const isPositive = values.map((value) => Number(stage.positive.includes(value)));
@@ -111,13 +113,14 @@ export function* summarise(
     const { rows, labels } = rowsOfStage(actions, split);
     const positives = labels.reduce((total, label) => total + label, 0);
     const half = rows.length / 2;
+    const weights = typeof rowWeights === "function" ? rowWeights(split) : rowWeights;
     const work = fitRules(
       rows.length < features.rows ? selectRows(features, rows) : features,
       labels,
       {
         ...fitOptions,
         stage: stages.length,
-        rowWeights: rowWeights && Float64Array.from(rows, (row) => rowWeights[row]),
+        rowWeights: weights && Float64Array.from(rows, (row) => weights[row]),
         classWeights: balanced ? [half / (rows.length - positives), half / positives] : undefined,
       },
     );

@@ -12,9 +12,14 @@ import {
 import { printLabel } from "./print.ts";
 import type { Label } from "./rule-set.ts";
 
+/** What a rule can choose: one of some names, or any number. */
+type Options = readonly Label[] | "number";
+
 /** The names that rules may use. A typo then gets an error, not a rule that never fires. */
 export interface Vocabulary {
   readonly actions: readonly Label[];
+  /** If an action is a list: what each dimension can be. Then `actions` names the dimensions. */
+  readonly dimensions?: readonly Options[];
   readonly kinds: Features<never>["kinds"];
   /** Whether there may be other actions and categories, as there may beyond any one log. */
   readonly open?: boolean;
@@ -25,7 +30,7 @@ export interface Statement {
   readonly line: number;
   readonly form: Formula["form"];
   readonly clause?: Clause;
-  readonly verb: "then" | "never" | "otherwise" | "always";
+  readonly verb: "then" | "never" | "otherwise" | "always" | "for";
   readonly actions: readonly Label[];
 }
 
@@ -163,7 +168,20 @@ function readClause(
   return clause;
 }
 
-function readStatement(tokens: Tokens, line: number, vocabulary?: Vocabulary): Statement {
+function readAction(tokens: Tokens, options?: Options, open?: boolean): Label {
+  if (typeof options === "object")
+    return readName(tokens, "an action", options, "one of the actions", open);
+  const action = tokens.label("an action");
+  if (!options || typeof action === "number") return action;
+  throw new InputError(`expected a number as the action, but found "${action}"`);
+}
+
+function readStatement(
+  tokens: Tokens,
+  line: number,
+  vocabulary?: Vocabulary,
+  options?: Options,
+): Statement {
   const opening = tokens.accept("if", "unless");
   const form = opening === "unless" ? "cnf" : "dnf";
   const clause = opening ? readClause(tokens, form, vocabulary) : [];
@@ -176,13 +194,8 @@ function readStatement(tokens: Tokens, line: number, vocabulary?: Vocabulary): S
   if (verb === "otherwise") tokens.accept(",");
 
   const actions = new Set<Label>();
-  do {
-    actions.add(
-      vocabulary
-        ? readName(tokens, "an action", vocabulary.actions, "one of the actions", vocabulary.open)
-        : tokens.label("an action"),
-    );
-  } while (tokens.accept("or"));
+  do actions.add(readAction(tokens, options, vocabulary?.open));
+  while (tokens.accept("or"));
   if (tokens.peek()) tokens.fail('"or" or the end of the line');
   return { line, form, clause, verb, actions: [...actions] };
 }
@@ -202,10 +215,21 @@ export function readConditions(text: string, vocabulary: Vocabulary): Clause[] {
 /** The statements of a text. Blank lines and comments are passed over, and an error names its line. */
 export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
   within(text.length, 1_000_000, "characters");
+  const { actions, dimensions } = vocabulary ?? {};
+  let options: Options | undefined = dimensions ? undefined : actions;
   const statements = text.split(/\r\n?|\n/).flatMap((source, i) =>
-    blame(`line ${i + 1}`, () => {
-      const tokens = new Tokens(source);
-      return tokens.peek() ? [readStatement(tokens, i + 1, vocabulary)] : [];
+    blame(`line ${i + 1}`, (): Statement[] => {
+      const [tokens, line] = [new Tokens(source), i + 1];
+      if (!tokens.peek()) return [];
+      if ((actions && !dimensions) || !tokens.accept("for")) {
+        if (actions && !options) tokens.fail(`a dimension, as in "for ${printLabel(actions[0])}"`);
+        return [readStatement(tokens, line, vocabulary, options)];
+      }
+      const typed = String(tokens.label("a dimension"));
+      const name = actions ? resolve(typed, actions, "one of the action's dimensions") : typed;
+      if (tokens.peek()) tokens.fail("the end of the line");
+      options = dimensions?.[actions!.indexOf(name)];
+      return [{ line, form: "dnf", verb: "for", actions: [name] }];
     }),
   );
   if (statements.length === 0) throw new InputError("it holds no rule");

@@ -1,7 +1,14 @@
 /** A rule set as the source of one TypeScript function, which needs nothing else. */
 import type { Condition } from "./condition.ts";
 import { quoted } from "./print.ts";
-import { choicesOf, exitsOf, type Label, type RuleSet, sameActions } from "./rule-set.ts";
+import {
+  choicesOf,
+  exitsOf,
+  type Label,
+  type RuleSet,
+  sameActions,
+  type Stage,
+} from "./rule-set.ts";
 
 /** Users' text reaches the code only through here, as a string literal. */
 const literal = (label: Label): string =>
@@ -14,8 +21,11 @@ const HELPERS = {
   number: '(name: string) => (typeof value(name) === "number" ? Number(value(name)) : NaN)',
 };
 
-/** The source of `decide(row)`, which gives the same action as `predict` on every row. */
-export function rulesToTypeScript({ actions, stages }: RuleSet): string {
+const typeOf = ({ actions, dimensions }: RuleSet): string =>
+  dimensions ? `[${dimensions.map(typeOf).join(", ")}]` : actions.map(literal).join(" | ");
+
+/** The source of `decide(row)`, which gives the same action as `predict` on every row, or a list of them. */
+export function rulesToTypeScript(ruleSet: RuleSet): string {
   const used = new Set<keyof typeof HELPERS>();
   function test([column, operator, value]: Condition): string {
     const call = (helper: keyof typeof HELPERS) => {
@@ -28,7 +38,7 @@ export function rulesToTypeScript({ actions, stages }: RuleSet): string {
     return `${call("number")} ${operator} ${literal(value)}`;
   }
 
-  function choose(group: readonly Label[]): string[] {
+  function choose(stages: readonly Stage[], group: readonly Label[]): string[] {
     const stage = stages.find((stage) => sameActions(group, choicesOf(stage)));
     if (!stage) return [`return ${literal(group[0])};`];
     const { fired, otherwise } = exitsOf(stage);
@@ -37,25 +47,36 @@ export function rulesToTypeScript({ actions, stages }: RuleSet): string {
         ? `(${clause.map(test).join(" && ") || "true"})`
         : `!(${clause.map(test).join(" || ") || "false"})`,
     );
-    if (rules.length === 0) return choose(otherwise);
+    if (rules.length === 0) return choose(stages, otherwise);
     const alternatives = rules.map((rule, i) => (i < rules.length - 1 ? `${rule} ||` : rule));
     return [
       "if (",
       ...indented(alternatives),
       ") {",
-      ...indented(choose(fired)),
+      ...indented(choose(stages, fired)),
       "}",
-      ...choose(otherwise),
+      ...choose(stages, otherwise),
     ];
   }
 
-  const body = choose(actions);
+  const { actions, stages, dimensions } = ruleSet;
+  const body = dimensions
+    ? [
+        ...dimensions.flatMap((one, i) => [
+          `// ${literal(actions[i])}`,
+          `function dimension${i}(): ${typeOf(one)} {`,
+          ...indented(choose(one.stages, one.actions)),
+          "}",
+        ]),
+        `return [${dimensions.map((_, i) => `dimension${i}()`).join(", ")}];`,
+      ]
+    : choose(stages, actions);
   const helpers = [...used].map((name) => `const ${name} = ${HELPERS[name]};`);
   return [
     "/** Chooses an action. A feature that is absent, null or NaN satisfies no comparison. */",
     "export function decide(",
     `  ${used.size > 0 ? "row" : "_row"}: Readonly<Record<string, number | string | boolean | null | undefined>>,`,
-    `): ${actions.map(literal).join(" | ")} {`,
+    `): ${typeOf(ruleSet)} {`,
     ...indented([...helpers, ...body]),
     "}",
     "",

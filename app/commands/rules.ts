@@ -9,7 +9,8 @@ import { blame } from "../../lib/errors.ts";
 import { rulesFromJson } from "../../rules/json.ts";
 import { parseRules } from "../../rules/parse.ts";
 import { printRules } from "../../rules/print.ts";
-import type { RuleSet } from "../../rules/rule-set.ts";
+import { dimensionsOf, type RuleSet } from "../../rules/rule-set.ts";
+import { MOST_LABELS } from "../../rules/stages.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { CERTIFICATES, certificatesAsText } from "../../eval/summary/certificates.ts";
 import { parseLimited, readText } from "../load/files.ts";
@@ -37,7 +38,7 @@ import type { Run } from "../run.ts";
 export interface RulesCommand
   extends CommonOptions, LogFileOptions, Omit<RuleOptions, "stages" | "rules" | "seed"> {
   readonly policy?: string;
-  readonly count: number;
+  readonly count?: number;
   readonly stages?: readonly string[];
   readonly repeats?: boolean;
   readonly rules?: string;
@@ -54,9 +55,18 @@ export function addRules(program: Command): void {
   commandWithOptions(program, "rules", "summarise a policy, or a log of one, as Boolean rules")
     .argument("[table]", "a CSV, TSV or JSON Lines log (default: play the policy)")
     .fileOption("--policy <file>", "a model (default: the shipped lava agent)")
-    .option("--count <n>", "episodes to play", whole(1, EPISODES.most), EPISODES.usual)
+    .option(
+      "--count <n>",
+      "episodes to play (default: 1500, or fewer if they are long)",
+      whole(1, EPISODES.most),
+    )
     .option("--repeats", "count every step, also where an episode goes round in circles")
     .fileOption("--rules <file>", "score these rules, as text or JSON, in place of learning any")
+    .option(
+      "--ranges <n>",
+      "how many a real-valued action is cut into (default: by the data)",
+      whole(2, MOST_LABELS),
+    )
     .optionsGroup("Learning:")
     .option("--lambda0 <x>", "the complexity penalty for a rule (default: 0.001)", real(0))
     .option("--lambda1 <x>", "the complexity penalty for a condition (default: 0.001)", real(0))
@@ -80,7 +90,7 @@ export function addRules(program: Command): void {
     .option("--budget <n>", "the most work for a stage", whole(1))
     .option("--sweep", "also show accuracy against size")
     .optionsGroup("Logs:")
-    .option("--target <column>", "the actions (default: action, actions or label)")
+    .option("--target <columns>", "the actions (default: action, actions, label, or action_0, ...)")
     .fileOption("--test <table>", "test on this log, and fit all of the first")
     .option("--episode <column>", "keeps episodes whole when rows are held out")
     .option("--features <columns>", "use only these", list)
@@ -134,13 +144,14 @@ async function fromLog(run: Run, path: string, options: RulesCommand): Promise<v
 }
 
 function ruleOptions(run: Run, options: RulesCommand): RuleOptions {
-  const { seed, sweep, stages, rules } = options;
+  const { seed, sweep, ranges, stages, rules } = options;
   return {
     ...Object.fromEntries(
       Object.entries(options).filter(([name]) => LEARNING_OPTIONS.includes(name)),
     ),
     seed,
     sweep,
+    ranges,
     stages: stages?.map((group) => group.split("+").map((name) => name.trim())),
     rules: rules === undefined ? undefined : (vocabulary) => loadRules(run, rules, vocabulary),
     trace: run.trace,
@@ -162,7 +173,9 @@ async function outcomeOf(
   played?: Played,
 ): Promise<CommandOutcome> {
   const { notices, artifacts, ...result } = summary;
-  const certificates = artifacts.rules.stages.flatMap((stage) => stage.certificate ?? []);
+  const certificates = dimensionsOf(artifacts.rules).flatMap(({ stages }) =>
+    stages.flatMap((stage) => stage.certificate ?? []),
+  );
   const isCertified = options.out !== undefined && options.rules === undefined;
   return {
     result,

@@ -12,6 +12,7 @@ import { readBytes } from "../load/files.ts";
 import type { Run } from "../run.ts";
 import { mendNumbers } from "../../eval/logs/parse/json-lines.ts";
 import { findHeader, reach, unpadQuotes } from "../../eval/logs/parse/layout.ts";
+import { isItemOf } from "../../eval/logs/lists.ts";
 import { columnsNamed, findColumn, rejoin } from "../../eval/logs/names.ts";
 import {
   type BytesOf,
@@ -66,11 +67,17 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edi
   // Given the features, `rolesIn` spares itself their examination.
   const all = table.columns.map(({ name }) => name);
   const roles = blame(path, () => rolesIn(table, { features: all, ...options }));
-  const { target, episode, endings, features } = roles;
-  const used = [target, ...endings, ...features, ignored.includes(episode!) ? target : episode];
+  const { targets, episode, endings, features } = roles;
+  const used = [
+    ...targets,
+    ...endings,
+    ...features,
+    ignored.includes(episode!) ? undefined : episode,
+  ];
   const editOf = (name: string): ((cell: unknown) => unknown) => {
     const column = findColumn(table, name);
-    if (column ? used.includes(column) : !options.features) return (cell) => cell;
+    const isUsed = column && used.some((one) => one && (one === column || isItemOf(one, column)));
+    if (isUsed ?? !options.features) return (cell) => cell;
     // Beside `x`, an ignored `X` stays as an empty column, or `--ignore X` would come to mean `x`.
     const blank = used.some((one) => one && fold(one.name) === fold(name)) ? "" : undefined;
     return () => blank;

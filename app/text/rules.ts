@@ -1,17 +1,17 @@
 /** What `whyrl rules` found, as text and as files. */
 import type { PolicySummary } from "../../eval/summary/policy.ts";
-import { type RuleSummary, sizeOfRules } from "../../eval/summary/rules.ts";
+import type { Range } from "../../eval/summary/ranges.ts";
+import { type RuleSummary, type Scored, sizeOfRules } from "../../eval/summary/rules.ts";
 import type { StageSummary, SweepPoint } from "../../eval/summary/rules.ts";
 import type { Place } from "../../eval/summary/split.ts";
 import { counted } from "../../lib/words.ts";
-import type { Scores } from "../../rules/assess.ts";
 import { rulesToJson } from "../../rules/json.ts";
 import { printActions, printLabel, printRules, printStage } from "../../rules/print.ts";
 import type { RuleSet, Stage } from "../../rules/rule-set.ts";
 import { type Value, valueOf } from "../../rules/table.ts";
 import { rulesToTypeScript } from "../../rules/typescript.ts";
 import { evaluationsAsText } from "./evaluation.ts";
-import { percent, textTable } from "./words.ts";
+import { digits, percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
 
@@ -22,18 +22,76 @@ export const rulesAsFiles = (rules: RuleSet): Record<string, string> => ({
   "rules.ts": rulesToTypeScript(rules),
 });
 
-/** Scores on the fitted rows, and on any that were held out. */
-export function scoresTable({ train, test }: Pick<RuleSummary, "train" | "test">): string[][] {
-  const row = (name: string, { rows, accuracy, f1, baseline, ceiling }: Scores) => [
+/** A summary's dimensions, each as a summary of its own. A discrete action is one, with no name. */
+export function partsOf(summary: RuleSummary): (RuleSummary & { readonly name?: string })[] {
+  const { seed, dimensions, artifacts } = summary;
+  const part = (rules: RuleSet, i: number) => ({
+    ...dimensions![i],
+    seed,
+    notices: [],
+    artifacts: { ...artifacts, rules },
+  });
+  return artifacts.rules.dimensions?.map(part) ?? [summary];
+}
+
+/** Scores on the fitted rows, and on any that were held out. A real action's errors come first. */
+export function scoresTable({ train, test }: Scored): string[][] {
+  const isReal = train.error !== undefined;
+  const row = (name: string, scores: Scored["train"]) => [
     name,
-    String(rows),
-    ...[accuracy, f1, baseline, ceiling].map(percent),
+    String(scores.rows),
+    ...(isReal
+      ? [
+          ...[scores.error!, scores.baselineError!, scores.leastError!].map(digits),
+          percent(scores.accuracy),
+        ]
+      : [scores.accuracy, scores.f1, scores.baseline, scores.ceiling].map(percent)),
   ];
-  return [
-    ["", "rows", "accuracy", "F1", "baseline", "ceiling"],
-    row("fitted", train),
-    ...(test ? [row("held out", test)] : []),
-  ];
+  const figures = isReal
+    ? ["RMS error", "baseline", "least possible", "right range"]
+    : ["accuracy", "F1", "baseline", "ceiling"];
+  return [["", "rows", ...figures], row("fitted", train), ...(test ? [row("held out", test)] : [])];
+}
+
+/** What each number that the rules give stands for. */
+export function rangesTable(ranges: readonly Range[]): string[][] {
+  const span = ({ above, upTo }: Range) => {
+    if (above === undefined) return upTo === undefined ? "all" : `up to ${upTo}`;
+    return upTo === undefined ? `above ${above}` : `${above} to ${upTo}`;
+  };
+  const rows = ranges.map((range) => [String(range.action), span(range), percent(range.share)]);
+  return [["The rules give", "for actions", "share"], ...rows];
+}
+
+/** How well the rules match each dimension, and how they play, in a sentence for each. */
+export function conclusionsOf(
+  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
+): string[] {
+  const rows = summary.test ? "held-out" : "fitted";
+  const matches = partsOf(summary).map(
+    ({ name = "action", train, test, ranges, noise, artifacts }) => {
+      const { accuracy, baseline, error, baselineError } = test ?? train;
+      const start = `${printLabel(name)}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}`;
+      if (!ranges)
+        return `${start}, it is right in ${percent(accuracy)} of ${rows} rows; always the commonest choice gives ${percent(baseline)}.`;
+      const aside = noise
+        ? ` That is against the policy's likeliest action; its own draws miss that by ${digits(noise)}.`
+        : "";
+      return `${start} over ${counted(ranges.length, "range")}, the RMS error on ${rows} rows is ${digits(error!)}; always giving the mean makes it ${digits(baselineError!)}.${aside}`;
+    },
+  );
+  const { play } = summary;
+  if (play) {
+    const [rules, policy] = [play.rules, play.policy].map(({ meanReturn }) =>
+      meanReturn.toFixed(2),
+    );
+    return [
+      ...matches,
+      `Playing from the same starts, the rules earn ${rules} and the policy ${policy}.`,
+    ];
+  }
+  const isReal = summary.dimensions?.some(({ ranges }) => ranges);
+  return [...matches, ...(isReal ? ["Any noise in the logged actions counts as error too."] : [])];
 }
 
 /** The heading of the stage with this index. */
@@ -89,21 +147,22 @@ export function objectiveAsText({
   return [`Objective ${value}, ${optimality}.`, ...(whyEmpty ? [`No rule: ${whyEmpty}`] : [])];
 }
 
-/** Accuracy against size. */
+/** Accuracy against size, or for a real action the error. */
 function sweepTable(sweep: readonly SweepPoint[]): string[][] {
-  const rows = sweep.map(({ lambda, rules, conditions, trainAccuracy, testAccuracy = NaN }) => [
+  const rows = sweep.map(({ lambda, rules, conditions, trainError, testError, ...point }) => [
     ...[lambda, rules, conditions].map(String),
-    ...[trainAccuracy, testAccuracy].map(percent),
+    ...(trainError === undefined
+      ? [point.trainAccuracy, point.testAccuracy ?? NaN].map(percent)
+      : [trainError, testError].map((error) => (error === undefined ? "-" : digits(error)))),
   ]);
   return [["Both lambdas", "rules", "conditions", "fitted", "held out"], ...rows];
 }
 
-/** The notices, the rules with their figures and counter-examples, and then the scores. */
-export function summaryAsText(
-  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
-): string[] {
-  const { notices, play, sweep, artifacts } = summary;
-  const indent = (lines: readonly string[]) => lines.map((line) => `    ${line}`);
+const indent = (lines: readonly string[]) => lines.map((line) => `    ${line}`);
+
+/** One dimension's rules with their figures and counter-examples, and then its scores. */
+function partAsText(summary: ReturnType<typeof partsOf>[number]): string[] {
+  const { name, ranges, artifacts } = summary;
   const stages = artifacts.rules.stages.flatMap((stage, i) => {
     const scored = summary.stages[i];
     const notes = scored.rules.map((rule) => ruleAsText(rule, summary));
@@ -118,13 +177,30 @@ export function summaryAsText(
   });
   const size = sizeOfRules(artifacts.rules);
   return [
-    ...notices,
+    ...(name === undefined ? [] : ["", `For ${printLabel(name)}`]),
+    ...(ranges ? ["", ...indent(textTable(rangesTable(ranges)))] : []),
     ...(stages.length > 0 ? stages : ["", summary.text.trim()]),
     "",
-    `In all: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`,
+    `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`,
     "",
     ...indent(textTable(scoresTable(summary))),
+  ];
+}
+
+/** The notices, the rules, and how they play. Rules with dimensions are long, so conclusions lead. */
+export function summaryAsText(
+  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
+): string[] {
+  const { notices, play, dimensions } = summary;
+  const sweepOf = ({ sweep }: RuleSummary) => (sweep ? ["", ...textTable(sweepTable(sweep))] : []);
+  return [
+    ...(dimensions ? [...conclusionsOf(summary), ""] : []),
+    ...notices,
+    ...partsOf(summary).flatMap((part) => [
+      ...partAsText(part),
+      ...(dimensions ? sweepOf(part) : []),
+    ]),
     ...(play ? ["", ...evaluationsAsText("From the same starts", play)] : []),
-    ...(sweep ? ["", ...textTable(sweepTable(sweep))] : []),
+    ...sweepOf(summary),
   ];
 }

@@ -62,7 +62,9 @@ export function consequencesAmong(
 
   // A leaking column, or its difference from a state column, is a function of the action. The deciding
   // feature of a deterministic policy is too, but then the other columns seldom predict the action.
-  const set = open().filter((column) => evidence.isSetByAction(column));
+  const isCopy = (column: Column) =>
+    (late.has(column) || suggests.action(column)) && evidence.tracksAction(column);
+  const set = open().filter((column) => evidence.isSetByAction(column) || isCopy(column));
   const bases = without(columns, [target], found, set).filter((column) => !isNamed(column));
   const shifted = without(open(), set).filter((column) =>
     (isHinted(column) ? bases : bases.slice(0, bases.indexOf(column))).some((base) =>

@@ -5,6 +5,7 @@ import { Random } from "../../lib/random.ts";
 import { assess } from "../../rules/assess.ts";
 import { selectDecisions, summarise } from "../../rules/stages.ts";
 import { cellOf, type Column, MISSING } from "../../rules/table.ts";
+import { levelsOf, quantised } from "../summary/ranges.ts";
 
 /** With fewer rows than this, a pattern may be chance. */
 const MIN_ROWS = 10;
@@ -59,6 +60,8 @@ function memoised<T>(make: (column: Column) => T): (column: Column) => T {
 /** Tests of a log's columns, on a fixed sample of its rows. */
 export class Evidence {
   readonly actions: Column;
+  /** The actions, or of a quantity three ranges, which the tests below take as the actions. */
+  readonly #classes: Column;
   readonly #hasEpisodes: boolean;
   /** For each row, the index of the next row in its episode, or -1. */
   readonly #next: Int32Array;
@@ -67,9 +70,10 @@ export class Evidence {
   /** Sampled rows, grouped by action. The groups are of equal size if the log allows. */
   readonly #byAction: number[][];
 
-  constructor(actions: Column, episodes?: Int32Array) {
+  constructor(actions: Column, episodes?: Int32Array, isQuantity = false) {
     const rows = actions.codes.length;
     this.actions = actions;
+    this.#classes = isQuantity ? quantised(actions, levelsOf(actions, 3)) : actions;
     this.#hasEpisodes = episodes !== undefined;
     this.#next = new Int32Array(rows);
     const later = new Map<number | undefined, number>();
@@ -79,8 +83,8 @@ export class Evidence {
     }
     const shuffled = new Random(0).shuffled(range(rows));
     this.#steps = shuffled.filter((row) => this.#next[row] >= 0).slice(0, 1000);
-    const groups = actions.values.map((): number[] => []);
-    for (const row of shuffled) groups[actions.codes[row]]?.push(row);
+    const groups = this.#classes.values.map((): number[] => []);
+    for (const row of shuffled) groups[this.#classes.codes[row]]?.push(row);
     this.#byAction = groups
       .map((group) => group.slice(0, 1200 / groups.length))
       .filter((group) => group.length >= MIN_ROWS / 2);
@@ -128,6 +132,19 @@ export class Evidence {
     return isNumeric(column) && this.#fallsInBands((row) => numberIn(column, row));
   }
 
+  /** Whether a real action never falls, or never rises, as a column rises: so it is with a copy of it. */
+  tracksAction({ codes }: Column): boolean {
+    if (this.#classes === this.actions) return false;
+    const actions = this.actions.codes;
+    const signs = this.#byAction.flat().map((row, i, rows) => {
+      const other = rows.at(i - 1)!;
+      const rise = codes[row] - codes[other];
+      return rise === 0 ? NaN : Math.sign(rise * (actions[row] - actions[other]));
+    });
+    const share = (sign: number) => mean(signs.map((one) => Number(one === sign || one === 0)));
+    return signs.length >= 4 * MIN_ROWS && Math.max(share(1), share(-1)) >= SKILL.perfect;
+  }
+
   /** The range of a column's per-action means. */
   readonly #spread = memoised((column) => {
     const means = this.#bandsOf((row) => numberIn(column, row)).map(mean);
@@ -163,7 +180,7 @@ export class Evidence {
 
   /** Learns a few short rules from half of the sample, and scores them on the other half. */
   predictability(columns: readonly Column[]): Predictability {
-    const [actions, sample] = [this.actions, this.#byAction.flat()];
+    const [actions, sample] = [this.#classes, this.#byAction.flat()];
     if (columns.length === 0 || this.#byAction.length < 2 || sample.length < 4 * MIN_ROWS)
       return { skill: 0, used: [] };
     const all = { features: { rows: actions.codes.length, columns }, actions };

@@ -46,9 +46,11 @@ export function variantsAmong(
   };
 }
 
-/** Whether a name is the target's with a suffix, as `action_name` is. */
+/** Whether a name is the target's with a suffix, as `action_name` is, or `action_mean_0` beside `action_0`. */
 export const suggestsFormOf = (column: Column, target: Column): boolean =>
-  wordsOf(column).startsWith(`${wordsOf(target)} `);
+  wordsOf(column).startsWith(
+    `${suggests.action(target) ? wordsOf(target).replace(/( \d+)+$/, "") : wordsOf(target)} `,
+  );
 
 /** Whether two names differ only in their numbers, as those of stacked frames do. */
 export const suggestsOneArray = (a: Column, b: Column): boolean =>

@@ -13,13 +13,18 @@ import {
   runsIn,
   SKILL,
 } from "./evidence.ts";
-import { suggests } from "./hints.ts";
-import { columnNamed, columnsNamed, findColumn, namesOf, without } from "./names.ts";
-import { firstFew, quoted } from "./text.ts";
+import { suggests, suggestsOneArray } from "./hints.ts";
+import { unpack } from "./lists.ts";
+import { columnNamed, columnsNamed, namesOf, without } from "./names.ts";
+import { dimensionsIn, isQuantity, targetsOf } from "./targets.ts";
+import { quoted } from "./text.ts";
 
 /** What the user has said of the columns. */
 export interface RoleOptions {
-  readonly target?: string;
+  /** The column of actions, or those of its dimensions. */
+  readonly target?: string | readonly string[];
+  /** If it is given, actions that are numbers count as quantities. */
+  readonly ranges?: number;
   readonly episode?: string;
   /** The full list of features, which turns off the search for identifiers and target leakage. */
   readonly features?: readonly string[];
@@ -31,7 +36,9 @@ export interface RoleOptions {
 
 /** The columns that are used, and notices of those that are not. */
 export interface Roles {
-  readonly target: Column;
+  /** A column for each of the action's dimensions, and those of them that are quantities. */
+  readonly targets: readonly Column[];
+  readonly quantities: readonly Column[];
   readonly features: readonly Column[];
   /** The column that names each row's episode. */
   readonly episode?: Column;
@@ -58,25 +65,8 @@ export function episodesOf({
   return count > 0 ? episodes : undefined;
 }
 
-/** The column of actions: the one that is given, or else the only one whose name says so. */
-export function targetOf(table: Table, given?: string): Column {
-  if (given !== undefined) return columnNamed(table, given);
-  const action = findColumn(table, "action");
-  if (action) return action;
-  const usual = ["actions", "label"].flatMap((name) => findColumn(table, name) ?? []);
-  if (usual.length === 0) throw new InputError("name the column of actions with --target");
-  const rivals = without(table.columns, usual).filter(
-    (column) => suggests.action(column) && !suggests.past(column),
-  );
-  const choices = findColumn(table, "label") ? [...rivals, ...usual] : usual;
-  if (choices.length === 1) return choices[0];
-  throw new InputError(
-    `${firstFew(namesOf(choices))} may each be the actions; name one with --target`,
-  );
-}
-
 /** Finds an episode column whose name does not say so: each of its values fills one run of rows. */
-function unnamedEpisode(columns: readonly Column[], target: Column): Column | undefined {
+function unnamedEpisode(columns: readonly Column[], evidence: () => Evidence): Column | undefined {
   if (columns.length < 2) return undefined;
   return columns.find((column) => {
     const { values, codes } = column;
@@ -87,7 +77,7 @@ function unnamedEpisode(columns: readonly Column[], target: Column): Column | un
       ? isWhole(column) && isRising(column)
       : values.length > MAX_CATEGORIES;
     // A feature by which the log is sorted looks the same, except that the actions depend on it.
-    return isSerial && values.length >= 10 && !matters(column, columns, new Evidence(target));
+    return isSerial && values.length >= 10 && !matters(column, columns, evidence());
   });
 }
 
@@ -124,35 +114,71 @@ function identifiersAmong(columns: readonly Column[], evidence: Evidence, hasEpi
   });
 }
 
-/** The role of each column. If the data cannot decide one, it throws an error that names the column. */
-export function rolesIn(table: Table, options: RoleOptions): Roles {
-  const target = targetOf(table, options.target);
-  const others = without(table.columns, [target]);
+/** The log's columns by what the user has said of them, with lists unpacked into their items. */
+function columnsIn(table: Table, options: RoleOptions) {
+  const named = targetsOf(table, options.target);
   const [ignored, kept, texts] = [
     options.ignore,
     options.features ?? options.keep,
     options.text,
   ].map((names) => columnsNamed(table, names));
+  const itemsOf = (column: Column) => {
+    if (texts.includes(column)) return [column];
+    if (named.includes(column)) return dimensionsIn(column, options.ranges);
+    // A list such as `probs` is judged whole, by its name.
+    const isWanted =
+      kept.includes(column) || !(options.features || suggests.rewardOrOutput(column));
+    const mayUnpack = isWanted && !ignored.includes(column) && holdsNumbers(column);
+    return (mayUnpack && unpack(column)) || [column];
+  };
+  const items = new Map(table.columns.map((column) => [column, itemsOf(column)]));
+  const unpacked = (some: readonly Column[]) => some.flatMap((column) => items.get(column)!);
+  const [all, targets] = [table.columns, named].map(unpacked);
+  return { all, targets, ignored, kept: unpacked(kept), texts };
+}
+
+/** The role of each column. If the data cannot decide one, it throws an error that names the column. */
+export function rolesIn(table: Table, options: RoleOptions): Roles {
+  const { all, targets, ignored, kept, texts } = columnsIn(table, options);
+  const quantities = targets.filter((column) => isQuantity(column, options.ranges));
+  const evidenceOn = (target: Column, episodes?: Int32Array) =>
+    new Evidence(target, episodes, quantities.includes(target));
+  const others = without(all, targets);
   const unclaimed = without(others, ignored, kept);
 
   let endings = others.filter((column) => suggests.ending(column) && isFlag(column));
   const episode =
     options.episode === undefined
       ? (others.find((one) => suggests.episode(one) && (isWhole(one) || !isNumeric(one))) ??
-        (episodesOf({ endings }) ? undefined : unnamedEpisode(without(unclaimed, texts), target)))
+        (episodesOf({ endings })
+          ? undefined
+          : unnamedEpisode(without(unclaimed, texts), () => evidenceOn(targets[0]))))
       : columnNamed(table, options.episode);
   const episodes = episodesOf({ episode, endings });
 
   const notices: string[] = [];
   let features = others.filter((column) => kept.includes(column) && !ignored.includes(column));
   if (!options.features) {
-    const evidence = new Evidence(target, episodes);
-    endings = endings.filter((column) => evidence.endsEpisodes(flagsOf(column)));
-    const open = without(unclaimed, [episode], endings);
-    const identifiers = identifiersAmong(open, evidence, new Set(episodes).size > 2);
-    const suspects = without(open, identifiers);
-    const examined = without(table.columns, without(others, suspects, features));
-    const passed = without(suspects, consequencesAmong(suspects, examined, evidence));
+    const evidences = targets.map((target) => evidenceOn(target, episodes));
+    endings = endings.filter((column) => evidences[0].endsEpisodes(flagsOf(column)));
+    const siblings = unclaimed.filter((column) =>
+      targets.some((target) => suggests.action(target) && suggestsOneArray(column, target)),
+    );
+    const open = without(unclaimed, [episode], endings, siblings);
+    const hasEpisodes = new Set(episodes).size > 2;
+    const identifiers = evidences.reduce(
+      (left, evidence) =>
+        identifiersAmong(open, evidence, hasEpisodes).filter((one) => left.includes(one)),
+      open,
+    );
+    // A column that follows from any one dimension is left out for all of them.
+    const passed = evidences.reduce(
+      (suspects, evidence) => {
+        const examined = without(all, without(all, [evidence.actions], suspects, features));
+        return without(suspects, consequencesAmong(suspects, examined, evidence));
+      },
+      without(open, identifiers),
+    );
     const packed = without(passed, texts).find(holdsNumbers);
     if (packed) {
       throw new InputError(
@@ -162,11 +188,15 @@ export function rolesIn(table: Table, options: RoleOptions): Roles {
     features = others.filter((column) => features.includes(column) || passed.includes(column));
     const note = (what: string, columns: readonly Column[]) =>
       columns.length > 0 && notices.push(`Left out ${what}: ${namesOf(columns).join(", ")}.`);
+    note("the action's other dimensions", siblings);
     note("what only tells rows or episodes apart", identifiers);
-    note("what follows from the action", without(unclaimed, [episode], identifiers, passed));
+    note(
+      "what follows from the action",
+      without(unclaimed, [episode], siblings, identifiers, passed),
+    );
     if (notices.length > 0) notices.push("--keep makes a feature of a column that was left out.");
   }
   if (features.length === 0)
     throw new InputError(["no column is left to serve as a feature.", ...notices].join(" "));
-  return { target, features, episode, endings: episode ? [] : endings, notices };
+  return { targets, quantities, features, episode, endings: episode ? [] : endings, notices };
 }

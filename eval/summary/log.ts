@@ -6,10 +6,19 @@ import { check, wholeNumber } from "../../lib/schema.ts";
 import { printLabel } from "../../rules/print.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { type Column, MISSING, type Row, type Table, tableOf } from "../../rules/table.ts";
-import { columnNamed, namesOf } from "../logs/names.ts";
+import { isNumeric } from "../logs/evidence.ts";
+import { unpack } from "../logs/lists.ts";
+import { columnNamed, findColumn, namesOf } from "../logs/names.ts";
 import { episodesOf, type RoleOptions, type Roles, rolesIn } from "../logs/roles.ts";
-import { type RuleOptions, type RuleSummary, summariseSplit } from "./rules.ts";
-import { type Place, type PlacedDecisions, splitByGroup, type TrainTestSplit } from "./split.ts";
+import { summariseDataset } from "./dimensions.ts";
+import type { RuleOptions, RuleSummary } from "./rules.ts";
+import {
+  type Dataset,
+  type Place,
+  type PlacedDecisions,
+  splitByGroup,
+  type TrainTestSplit,
+} from "./split.ts";
 
 /** A table with a row for each decision. One from a file also has the rest. */
 export interface Log {
@@ -21,10 +30,13 @@ export interface Log {
   readonly lineOf?: (row: number) => number;
 }
 
+/** A decision. A list becomes columns such as `action[0]`. */
+export type LoggedRow = Readonly<Record<string, Row[string] | readonly number[]>>;
+
 /** What is summarised. With a `test` log, all of the first is fitted. */
 export interface SummarisedLog {
-  readonly log: Log | readonly Row[];
-  readonly test?: Log | readonly Row[];
+  readonly log: Log | readonly LoggedRow[];
+  readonly test?: Log | readonly LoggedRow[];
 }
 
 /** How to summarise a log. */
@@ -32,24 +44,34 @@ export interface LogSummaryOptions extends RuleOptions, RoleOptions {}
 
 /** A log's rules, and the columns that served as its actions and its features. */
 export interface LogSummary extends RuleSummary {
+  /** The names of several columns are joined by commas. */
   readonly target: string;
   readonly features: string[];
 }
 
 const FEATURES_SHOWN = 100;
 
-function rolesNotice({ target, features, episode, endings }: Roles): string {
+function rolesNotice({ targets, features, episode, endings }: Roles): string {
   const more = features.length - FEATURES_SHOWN;
   const shown = [
     ...namesOf(features.slice(0, FEATURES_SHOWN)),
     ...(more > 0 ? [`${more} more`] : []),
   ];
   const marks = namesOf(episode ? [episode] : endings).join(", ");
-  return `Target: ${printLabel(target.name)}. Features: ${shown.join(", ")}.${marks && ` Episodes: by ${marks}.`}`;
+  return `Target: ${namesOf(targets).join(", ")}. Features: ${shown.join(", ")}.${marks && ` Episodes: by ${marks}.`}`;
+}
+
+function flattened(row: LoggedRow): Row {
+  if (!Object.values(row).some(Array.isArray)) return row as Row;
+  const cells = Object.entries(row).flatMap(([name, cell]) =>
+    Array.isArray(cell) ? cell.map((item, i) => [`${name}[${i}]`, item]) : [[name, cell]],
+  );
+  return Object.fromEntries(cells) as Row;
 }
 
 function completed(given: SummarisedLog["log"], name: string) {
-  const log: Log = "table" in given ? given : { table: blame(name, () => tableOf(given)) };
+  const log: Log =
+    "table" in given ? given : { table: blame(name, () => tableOf(given.map(flattened))) };
   if (log.table.rows === 0) throw new InputError(`${name}: it holds no rows`);
   const { lineOf } = log;
   const placeOf = (row: number): Place => (lineOf ? { line: lineOf(row) } : { row });
@@ -65,13 +87,71 @@ function checkFilled(log: Completed, { name, codes }: Column): void {
   throw new InputError(`${log.name}: ${place} has no ${printLabel(name)}`);
 }
 
-function decisionsIn(log: Completed, { target, features }: Roles): PlacedDecisions {
-  const { table, placeOf } = log;
-  const [actions, ...columns] = blame(log.name, () =>
-    [target, ...features].map(({ name }) => columnNamed(table, name)),
+/** The decisions in each dimension, from a log's columns of these names, or from the items of its lists. */
+function decisionsIn(log: Completed, { targets, features }: Roles): PlacedDecisions[] {
+  const { placeOf } = log;
+  const names = [...targets, ...features].map(({ name }) => name);
+  const columns = blame(log.name, () => {
+    const lacking = names.filter((name) => !findColumn(log.table, name));
+    const lists = [
+      ...new Set(lacking.map((name) => findColumn(log.table, name.replace(/\[\d+]$/, "")))),
+    ];
+    const items = lists.flatMap((list) => (list && unpack(list, true)) ?? []);
+    const table = { ...log.table, columns: [...log.table.columns, ...items] };
+    return names.map((name) => columnNamed(table, name));
+  });
+  const table = { rows: log.table.rows, columns: columns.slice(targets.length) };
+  return columns.slice(0, targets.length).map((actions) => {
+    checkFilled(log, actions);
+    return { features: table, actions, placeOf };
+  });
+}
+
+function splitsOf(log: Completed, roles: Roles, subject: SummarisedLog, seed: number) {
+  const all = decisionsIn(log, roles);
+  if (subject.test) {
+    const test = completed(subject.test, "test");
+    const splits = decisionsIn(test, roles).map((side, i) => ({ train: all[i], test: side }));
+    const words = splits.find(
+      (one, i) => roles.quantities.includes(roles.targets[i]) && !isNumeric(one.test.actions),
+    );
+    if (words)
+      throw new InputError(
+        `${test.name}: ${printLabel(words.test.actions.name)} must hold numbers`,
+      );
+    return { splits, notices: test.notices };
+  }
+  if (roles.episode) checkFilled(log, roles.episode);
+  const episodes = episodesOf(roles);
+  if (episodes) return splitByGroup(all, episodes, "episode", seed);
+  const { splits, notices } = splitByGroup(
+    all,
+    Int32Array.from(range(log.table.rows)),
+    "row",
+    seed,
   );
-  checkFilled(log, actions);
-  return { features: { rows: table.rows, columns }, actions, placeOf };
+  const unmarked = "No column marks episodes, so each row counts as one; --episode can name one.";
+  return { splits, notices: [unmarked, ...notices] };
+}
+
+/** The actions and categories in the rows. It is open, since rules may name what no row has. */
+function vocabularyOf(splits: readonly TrainTestSplit[]): Vocabulary {
+  const valuesOf = (a: Column, b: Column) => [...new Set([...a.values, ...b.values])];
+  const [{ train, test = train, isReal }] = splits;
+  const kinds = train.features.columns.map((column, j) => [
+    column.name,
+    typeof column.values[0] === "string" ? valuesOf(column, test.features.columns[j]) : "number",
+  ]);
+  const common = { kinds: Object.fromEntries(kinds) as Vocabulary["kinds"], open: true };
+  if (splits.length === 1 && !isReal)
+    return { ...common, actions: valuesOf(train.actions, test.actions) };
+  return {
+    ...common,
+    actions: splits.map((one) => one.train.actions.name),
+    dimensions: splits.map((one) =>
+      one.isReal ? "number" : valuesOf(one.train.actions, (one.test ?? one.train).actions),
+    ),
+  };
 }
 
 /** The decisions in a log, as training rows and test rows. */
@@ -79,36 +159,16 @@ export function loggedDecisions(
   subject: SummarisedLog,
   options: LogSummaryOptions,
   chooseRoles = rolesIn,
-): TrainTestSplit {
+): Dataset {
   const log = completed(subject.log, "log");
   const roles = blame(log.name, () => chooseRoles(log.table, options));
-  const all = decisionsIn(log, roles);
-  const notices = [...log.notices, rolesNotice(roles), ...roles.notices];
-  if (subject.test) {
-    const test = completed(subject.test, "test");
-    return { train: all, test: decisionsIn(test, roles), notices: [...notices, ...test.notices] };
-  }
-  if (roles.episode) checkFilled(log, roles.episode);
-  const episodes = episodesOf(roles);
-  if (!episodes)
-    notices.push("No column marks episodes, so each row counts as one; --episode can name one.");
-  const groups = episodes ?? Int32Array.from(range(log.table.rows));
-  const split = splitByGroup(all, groups, episodes ? "episode" : "row", options.seed ?? 0);
-  return { ...split, notices: [...notices, ...split.notices] };
-}
-
-/** The actions and categories in the rows. It is open, since rules may name what no row has. */
-function vocabularyOf({ train, test = train }: TrainTestSplit): Vocabulary {
-  const valuesOf = (a: Column, b: Column) => [...new Set([...a.values, ...b.values])];
-  const kinds = train.features.columns.map((column, j) => [
-    column.name,
-    typeof column.values[0] === "string" ? valuesOf(column, test.features.columns[j]) : "number",
-  ]);
-  return {
-    actions: valuesOf(train.actions, test.actions),
-    kinds: Object.fromEntries(kinds) as Vocabulary["kinds"],
-    open: true,
-  };
+  const divided = splitsOf(log, roles, subject, options.seed ?? 0);
+  const splits = divided.splits.map((split, i) => ({
+    ...split,
+    isReal: roles.quantities.includes(roles.targets[i]),
+  }));
+  const notices = [...log.notices, rolesNotice(roles), ...roles.notices, ...divided.notices];
+  return { splits, vocabulary: vocabularyOf(splits), notices };
 }
 
 /** What `whyrl rules FILE` does. */
@@ -117,10 +177,11 @@ export function* summariseLog(
   { target, episode, features, ignore, keep, text, ...options }: LogSummaryOptions = {},
 ): Work<LogSummary> {
   const seed = blame("seed", () => check(wholeNumber(0), options.seed ?? 0));
-  const split = loggedDecisions(subject, { target, episode, features, ignore, keep, text, seed });
+  const roles = { target, episode, features, ignore, keep, text, ranges: options.ranges };
+  const dataset = loggedDecisions(subject, { ...roles, seed });
   return {
-    ...(yield* summariseSplit(split, vocabularyOf(split), options)),
-    target: split.train.actions.name,
-    features: split.train.features.columns.map(({ name }) => name),
+    ...(yield* summariseDataset(dataset, options)),
+    target: dataset.splits.map(({ train }) => train.actions.name).join(),
+    features: dataset.splits[0].train.features.columns.map(({ name }) => name),
   };
 }

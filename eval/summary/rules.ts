@@ -1,15 +1,22 @@
 /** What summarising a policy and summarising a log share: learning rules, and scoring them. */
 import { part, type Work } from "../../lib/contracts.ts";
-import { blame } from "../../lib/errors.ts";
 import { assess, type RuleScores, type Scores } from "../../rules/assess.ts";
 import type { Clause } from "../../rules/condition.ts";
 import type { Fit } from "../../rules/learner/fit.ts";
-import { parseRules } from "../../rules/parse.ts";
 import { printRules } from "../../rules/print.ts";
-import type { Label, RuleSet, Stage } from "../../rules/rule-set.ts";
+import { dimensionsOf, type Label, type RuleSet, type Stage } from "../../rules/rule-set.ts";
 import { summarise, type SummaryOptions } from "../../rules/stages.ts";
-import { resolve, type Vocabulary } from "../../rules/statement.ts";
+import type { Vocabulary } from "../../rules/statement.ts";
+import { cellOf } from "../../rules/table.ts";
 import { newActions, unseenNames } from "./notices.ts";
+import {
+  type Errors,
+  errorsOf,
+  inRanges,
+  type Range,
+  rangesOf,
+  summariseRanges,
+} from "./ranges.ts";
 import type { Place, TrainTestSplit } from "./split.ts";
 
 /** How to learn rules. The learner's options hold for each stage. */
@@ -19,15 +26,20 @@ export interface RuleOptions extends Omit<SummaryOptions, "rowWeights"> {
   readonly rules?: string | ((vocabulary: Vocabulary) => RuleSet);
   /** Whether to also learn under five complexity penalties, to show accuracy against size. */
   readonly sweep?: boolean;
+  /** Into how many ranges to cut a real-valued action. By default, the data decides. */
+  readonly ranges?: number;
 }
 
 /** Rules that were learned also have their objective and its bound. */
-type Rules = Omit<RuleSet, "stages"> & { readonly stages: readonly (Stage & Partial<Fit>)[] };
+export interface Rules extends RuleSet {
+  readonly stages: readonly (Stage & Partial<Fit>)[];
+  readonly dimensions?: readonly Rules[];
+}
 
-/** Scores on the training rows, and on the test rows if there are any. */
-interface Scored {
-  readonly train: Scores;
-  readonly test?: Scores;
+/** Scores on the training rows, and on the test rows if there are any. A real action's have its errors. */
+export interface Scored {
+  readonly train: Scores & Partial<Errors>;
+  readonly test?: Scores & Partial<Errors>;
 }
 
 /** One yes-or-no stage. A rule's own figures are from the test rows, if there are any. */
@@ -44,15 +56,26 @@ export interface SweepPoint extends ReturnType<typeof sizeOfRules> {
   readonly lambda: number;
   readonly trainAccuracy: number;
   readonly testAccuracy?: number;
+  readonly trainError?: number;
+  readonly testError?: number;
 }
 
-/** Rules and their scores. docs/rules.md describes the figures. */
-export interface RuleSummary extends Scored {
-  readonly seed: number;
+/** The rules of a discrete action or of one dimension, and their scores. */
+export interface ScoredRules extends Scored {
   readonly actions: readonly Label[];
   readonly stages: readonly StageSummary[];
   readonly text: string;
+  /** Of a real action: what each number that the rules give stands for, and the policy's own noise. */
+  readonly ranges?: readonly Range[];
+  readonly noise?: number;
   readonly sweep?: readonly SweepPoint[];
+}
+
+/** Rules and their scores. docs/rules.md describes the figures. */
+export interface RuleSummary extends ScoredRules {
+  readonly seed: number;
+  /** If an action is a list. Then `actions` names these, and `train` and `test` are their means. */
+  readonly dimensions?: readonly (ScoredRules & { readonly name: string })[];
   readonly notices: readonly string[];
   /** What the command's JSON leaves out. */
   readonly artifacts: {
@@ -65,8 +88,8 @@ export interface RuleSummary extends Scored {
 const SWEEP_LAMBDAS = [0.03, 0.01, 0.003, 0.001, 0.0003];
 
 /** How many rules and conditions all the stages have. */
-export function sizeOfRules({ stages }: RuleSet): { rules: number; conditions: number } {
-  const clauses = stages.flatMap((stage) => stage.clauses);
+export function sizeOfRules(rules: RuleSet): { rules: number; conditions: number } {
+  const clauses = dimensionsOf(rules).flatMap(({ stages }) => stages.flatMap((one) => one.clauses));
   return { rules: clauses.length, conditions: clauses.flat().length };
 }
 
@@ -76,8 +99,18 @@ export function scoresIn({ rows, accuracy, f1, baseline, ceiling }: Scores): Sco
 }
 
 /** The rules, scored on both sides of the split. The order of the keys is part of a digest. */
-export function scoreRules(rules: Rules, split: TrainTestSplit) {
-  const [train, test] = [assess(rules, split.train), split.test && assess(rules, split.test)];
+export function scoreRules(rules: Rules, split: TrainTestSplit): ScoredRules {
+  const classes = inRanges(split, rules);
+  const [train, test] = [assess(rules, classes.train), classes.test && assess(rules, classes.test)];
+  // A counter-example shows a real action as it was, and not by its range.
+  const { actions } = split.test ?? split.train;
+  const exactly = (rule: RuleScores): RuleScores => ({
+    ...rule,
+    counterExamples: rule.counterExamples.map((one) => ({
+      ...one,
+      action: cellOf(actions, one.row),
+    })),
+  });
   const side = (labels: readonly Label[]) => (labels.length === 1 ? labels[0] : labels);
   const stages = rules.stages.map((stage, i): StageSummary => ({
     positive: side(stage.positive),
@@ -85,7 +118,7 @@ export function scoreRules(rules: Rules, split: TrainTestSplit) {
     form: stage.form,
     rules: stage.clauses.map((conditions, k) => ({
       conditions,
-      ...(test ?? train).stages[i].rules[k],
+      ...exactly((test ?? train).stages[i].rules[k]),
     })),
     objective: stage.objective,
     lowerBound: stage.lowerBound,
@@ -94,26 +127,39 @@ export function scoreRules(rules: Rules, split: TrainTestSplit) {
     train: scoresIn(train.stages[i]),
     test: test && scoresIn(test.stages[i]),
   }));
-  const overall = { train: scoresIn(train), test: test && scoresIn(test) };
-  return { actions: rules.actions, stages, ...overall, text: printRules(rules) };
+  const errors = split.isReal ? errorsOf(rules, split) : undefined;
+  return {
+    actions: rules.actions,
+    stages,
+    train: { ...scoresIn(train), ...errors?.train },
+    test: test && { ...scoresIn(test), ...errors?.test },
+    text: printRules(rules),
+    ...(split.isReal && { ranges: rangesOf(rules, split.train.actions), noise: split.noise }),
+  };
 }
 
-/** Learns rules from the training rows, or reads the given ones, and scores them. */
+/** What one dimension adds to a summary. */
+export interface SplitSummary {
+  readonly scored: ScoredRules;
+  readonly notices: readonly string[];
+  readonly artifacts: RuleSummary["artifacts"];
+}
+
+/** Learns one dimension's rules from the training rows, unless they are `given`, and scores them. */
 export function* summariseSplit(
   split: TrainTestSplit,
-  vocabulary: Vocabulary,
-  { seed = 0, rules: given, sweep, stages: named, ...learning }: RuleOptions,
-): Work<RuleSummary> {
-  const actionNamed = (name: Label) => resolve(name, vocabulary.actions, "one of the actions");
-  const stages = blame("--stages", () => named?.map((group) => group.map(actionNamed)));
+  { sweep, ranges, ...learning }: Omit<RuleOptions, "rules" | "seed">,
+  given?: RuleSet,
+): Work<SplitSummary> {
   const lambdas = sweep ? SWEEP_LAMBDAS : [];
-  const learn = (index: number, penalties?: SummaryOptions) =>
-    part(index, 1 + lambdas.length, summarise(split.train, { ...learning, ...penalties, stages }));
-
-  let rules: Rules;
-  if (given === undefined) rules = yield* learn(0);
-  else if (typeof given === "string") rules = blame("rules", () => parseRules(given, vocabulary));
-  else rules = given(vocabulary);
+  const learn = (index: number, penalties?: SummaryOptions) => {
+    const options = { ...learning, ...penalties };
+    const work = split.isReal
+      ? summariseRanges(split.train, options, ranges)
+      : summarise(split.train, options);
+    return part(index, 1 + lambdas.length, work);
+  };
+  const rules: Rules = given ?? (yield* learn(0));
   const scored = scoreRules(rules, split);
 
   const points: SweepPoint[] = [];
@@ -121,18 +167,18 @@ export function* summariseSplit(
     const other = yield* learn(1 + i, { lambda0: lambda, lambda1: lambda, complexity: undefined });
     const { train, test } = scoreRules(other, split);
     const accuracies = { trainAccuracy: train.accuracy, testAccuracy: test?.accuracy };
-    points.push({ lambda, ...sizeOfRules(other), ...accuracies });
+    const errors = split.isReal && { trainError: train.error, testError: test?.error };
+    points.push({ lambda, ...sizeOfRules(other), ...accuracies, ...errors });
   }
 
   const { placeOf } = split.test ?? split.train;
   const places = scored.stages
     .flatMap((stage) => stage.rules.flatMap((rule) => rule.counterExamples))
     .map(({ row }) => [row, placeOf(row)] as const);
+  const classes = inRanges(split, rules);
   return {
-    seed,
-    ...scored,
-    sweep: sweep ? points : undefined,
-    notices: [...split.notices, ...unseenNames(rules, split), ...newActions(rules, split)],
+    scored: { ...scored, sweep: sweep ? points : undefined },
+    notices: [...unseenNames(rules, classes), ...newActions(rules, classes)],
     artifacts: { rules, places: Object.fromEntries(places) },
   };
 }

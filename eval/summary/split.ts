@@ -1,7 +1,9 @@
 /** Divides decisions into training rows and test rows. */
 import { Random } from "../../lib/random.ts";
 import { counted } from "../../lib/words.ts";
-import { type Decisions, selectDecisions } from "../../rules/stages.ts";
+import type { Decisions } from "../../rules/stages.ts";
+import type { Vocabulary } from "../../rules/statement.ts";
+import { selectRows } from "../../rules/table.ts";
 
 /** Where a decision came from: `{ episode, step }` in play, `{ line }` in a file, or else `{ row }`. */
 export type Place = Readonly<Record<string, number>>;
@@ -11,31 +13,51 @@ export interface PlacedDecisions extends Decisions {
   readonly placeOf: (row: number) => Place;
 }
 
-/** Rows to fit, rows to test on if there are any, and notices of how they were chosen. */
+/** Rows to fit, and rows to test on if there are any. */
 export interface TrainTestSplit {
   readonly train: PlacedDecisions;
   readonly test?: PlacedDecisions;
+  /** Whether the actions are quantities, which rules give by their ranges. */
+  readonly isReal?: boolean;
+  /** If those are a policy's modes: how far its draws lie from them, as a root mean square. */
+  readonly noise?: number;
+}
+
+/** What rules are learned from: a split for each of the action's dimensions, all of the same rows. */
+export interface Dataset {
+  readonly splits: readonly TrainTestSplit[];
+  readonly vocabulary: Vocabulary;
+  /** How the rows and columns were chosen. */
   readonly notices: readonly string[];
 }
 
 /** One episode in this many is held out. */
 const TEST_EVERY = 5;
 
-/** Holds out a random fifth of the groups, each whole. `groups` gives each row's group. */
+/** Holds out a random fifth of the groups, each whole, in every dimension. `groups` gives each row's group. */
 export function splitByGroup(
-  all: PlacedDecisions,
+  dimensions: readonly PlacedDecisions[],
   groups: Int32Array,
   unit: "episode" | "row",
   seed: number,
-): TrainTestSplit {
+): Omit<Dataset, "vocabulary"> {
   // Ordered by first appearance, so that what the episodes are called changes nothing.
   const order = new Random(seed).fork("hold out").shuffled([...new Set(groups)]);
-  if (order.length < 2)
-    return { train: all, notices: [`There is only one ${unit}, so nothing is held out.`] };
+  if (order.length < 2) {
+    const splits = dimensions.map((train) => ({ train }));
+    return { splits, notices: [`There is only one ${unit}, so nothing is held out.`] };
+  }
   const held = new Set(order.slice(0, Math.ceil(order.length / TEST_EVERY)));
-  const [train, test] = [false, true].map((isHeld): PlacedDecisions => {
+  const [all, columns] = [dimensions[0], dimensions.map(({ actions }) => actions)];
+  const [train, test] = [false, true].map((isHeld) => {
     const rows = groups.map((_, i) => i).filter((i) => held.has(groups[i]) === isHeld);
-    return { ...selectDecisions(all, rows), placeOf: (row) => all.placeOf(rows[row]) };
+    const features = selectRows(all.features, rows);
+    const placeOf = (row: number) => all.placeOf(rows[row]);
+    const selected = selectRows({ ...all.features, columns }, rows).columns;
+    return selected.map((actions) => ({ features, actions, placeOf }));
   });
-  return { train, test, notices: [`Held out ${held.size} of ${counted(order.length, unit)}.`] };
+  return {
+    splits: train.map((side, i) => ({ train: side, test: test[i] })),
+    notices: [`Held out ${held.size} of ${counted(order.length, unit)}.`],
+  };
 }

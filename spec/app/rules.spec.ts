@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { digestOf } from "../../app/runs/digest.ts";
+import { manifestAsText, readManifest } from "../../app/runs/manifest.ts";
 import { playGuarded } from "../../eval/guarding.ts";
 import {
   finish,
@@ -161,8 +163,41 @@ test("a model that was trained under guardrails keeps them", () => {
   );
 });
 
+test("real actions in a log: the errors lead, the files score alike, and the folder verifies", () => {
+  const rows = steps.map(({ episode, speed, coin }, i) => ({
+    episode,
+    obs: `"[${speed}, ${i % 7}]"`,
+    secret: `name${coin}`,
+    action: `[${Math.min(1, 0.2 * speed - 0.5).toFixed(3)} ${i % 7 > 3 ? "-1." : "1."}]`,
+  }));
+  const log = file("lists.csv", csv(rows, ["episode", "obs", "secret", "action"]));
+  const { stdout } = whyrl(`rules ${log} --ignore secret --budget 1e7 --sweep --out lists`);
+  assert.match(
+    stdout,
+    /^action\[0]: with \d rules over 3 ranges, the RMS error on held-out rows is 0\.1/,
+  );
+  assert.match(stdout, /^action\[1]: with 1 rule, it is right in 100\.0%/m);
+  assert.match(read("lists/report.html"), /Error against size/);
+  assert.match(read("lists/inputs/1/lists.csv"), /^episode,obs,action\n/);
+  const figuresOf = ({ dimensions }) => dimensions.map(({ test: held, ranges }) => [held, ranges]);
+  const stored = figuresOf(JSON.parse(read("lists/result.json")));
+  for (const name of ["rules.txt", "rules.json"])
+    assert.deepEqual(figuresOf(json(`rules ${log} --ignore secret --rules lists/${name}`)), stored);
+  assert.match(
+    json("verify --quick lists").checked.join(),
+    /action\[0], stage 2, in exact fractions/,
+  );
+
+  const forged = read("lists/result.json").replace('"error":0.', '"error":0.0');
+  const manifest = readManifest(join(folder, "lists"));
+  manifest.results.find(({ name }) => name === "result.json").sha256 = digestOf(forged);
+  file("lists/manifest.json", manifestAsText(manifest));
+  file("lists/result.json", forged);
+  assert.match(whyrl("verify --quick lists").stderr, /result\.json: .*error/);
+});
+
 const BAD = [
-  [`rules ${LOG} --target speed`, /"speed" has \d+ distinct values/],
+  [`rules ${LOG} --target speed --stages 1`, /--stages needs one discrete action/],
   [`rules ${LOG} --target move`, /log.csv: there is no column move; it has episode, speed/],
   [`rules ${file("bare.csv", "a,b\n1,2\n")}`, /bare.csv: name the column of actions with --target/],
   [`rules ${file("gap.csv", "a,action\n1,x\n2,\n")}`, /gap.csv: line 3 has no action/],

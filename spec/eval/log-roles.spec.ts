@@ -159,7 +159,7 @@ test("a name alone neither removes a column that is needed, nor clears one that 
 
 test("numbers inside text are not taken for categories, or for ids", () => {
   for (const cell of [
-    (s) => `[${s.x} ${s.luck}]`,
+    (s) => `[${s.x} ${s.n % 2 ? s.luck : ""}]`,
     (s) => `tensor(${s.t})`,
     (s) => `np.float32(${s.x})`,
     (s) => `{'x': ${s.x}}`,
@@ -183,7 +183,8 @@ test("episodes are found under any name, and also where they are interleaved", (
 
 test("`label` is the target only if no other column may be the actions", () => {
   const targetOf = (...names) =>
-    rolesOf([0], () => Object.fromEntries(["x", ...names].map((name) => [name, 1]))).target.name;
+    rolesOf([0], () => Object.fromEntries(["x", ...names].map((name) => [name, 1]))).targets[0]
+      .name;
   assert.deepEqual(
     [targetOf("label", "last_action"), targetOf("actions"), targetOf("label", "Action")],
     ["label", "actions", "Action"],

@@ -29,6 +29,20 @@ property(
   500,
 );
 
+/** Some samples' rules, as the dimensions of one action. */
+const joined = (samples) => ({
+  actions: samples[0].names,
+  stages: [],
+  dimensions: samples.map(({ rules }) => rules),
+});
+const threeSamples = fc.array(rulesAndRows, { minLength: 3, maxLength: 3 });
+
+property("and so they do for rules with dimensions", [threeSamples], (samples) => {
+  const rules = joined(samples);
+  assert.deepEqual(parseRules(printRules(rules)), rules);
+  assert.deepEqual(rulesFromJson(JSON.parse(JSON.stringify(rulesToJson(rules)))), rules);
+});
+
 test("exported TypeScript decides as predict does, at a threshold and under any names", async () => {
   const samples = fc.sample(rulesAndRows, { seed: 1, numRuns: 100 });
   for (const { rules, rows } of samples) {
@@ -36,9 +50,18 @@ test("exported TypeScript decides as predict does, at a threshold and under any 
     for (const row of rows)
       assert.equal(decide(row), predict(rules, row).action, printRules(rules));
   }
-  const names = samples
-    .slice(0, 30)
-    .map(({ rules }, i) => file(`${i}.ts`, rulesToTypeScript(rules)));
+  const lists = fc.sample(threeSamples, { seed: 1, numRuns: 10 });
+  for (const three of lists) {
+    const decide = await compiled(joined(three));
+    for (const row of three.flatMap(({ rows }) => rows))
+      assert.deepEqual(
+        decide(row),
+        three.map(({ rules }) => predict(rules, row).action),
+      );
+  }
+  const names = [...samples.slice(0, 30).map(({ rules }) => rules), ...lists.map(joined)].map(
+    (rules, i) => file(`${i}.ts`, rulesToTypeScript(rules)),
+  );
   const strict = [
     "--noEmit",
     "--strict",
@@ -138,7 +161,7 @@ test("an error points at its line", () => {
   );
   assertRefuses(broken(/unless.*/s, ""), /no stage chooses among left, right/);
   assertRefuses(broken("then right", "never right"), /^line 6: "never" is for guardrails/);
-  assertRefuses(() => rulesFromJson({ ...rulesToJson(parseRules(TEXT)), version: 2 }), /version 2/);
+  assertRefuses(() => rulesFromJson({ ...rulesToJson(parseRules(TEXT)), version: 3 }), /version 3/);
 });
 
 property(

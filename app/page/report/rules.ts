@@ -3,13 +3,28 @@ import type { PolicySummary } from "../../../eval/summary/policy.ts";
 import { type RuleSummary, sizeOfRules, type StageSummary } from "../../../eval/summary/rules.ts";
 import type { Place } from "../../../eval/summary/split.ts";
 import { counted } from "../../../lib/words.ts";
-import { printStage } from "../../../rules/print.ts";
+import { printLabel, printStage } from "../../../rules/print.ts";
 import { evaluationsTable } from "../../text/evaluation.ts";
 import { board, keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
-import { abreast, bullets, type Content, figure, html, section, table } from "../html.ts";
+import {
+  abreast,
+  bullets,
+  type Content,
+  figure,
+  html,
+  preformatted,
+  section,
+  table,
+} from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
-import { scoresTable, titleOfStage } from "../../text/rules.ts";
+import {
+  conclusionsOf,
+  partsOf,
+  rangesTable,
+  scoresTable,
+  titleOfStage,
+} from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
@@ -40,13 +55,9 @@ function counterExamplesView(
   );
 }
 
-export function rulesReport(
-  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
-  played?: Played,
-): Report {
-  const { train, test, sweep = [], notices, play } = summary;
-  const [scores, { rules }] = [test ?? train, summary.artifacts];
-  const stages = rules.stages.map((stage, i) => {
+/** A section for each stage. `prefix` names their dimension, if they have one. */
+function stagesView(summary: RuleSummary, played?: Played, prefix = ""): Content {
+  return summary.artifacts.rules.stages.map((stage, i) => {
     const [lines, scored] = [printStage(stage), summary.stages[i]];
     const views = scored.rules.map((rule, k) => {
       const agreement =
@@ -59,21 +70,78 @@ export function rulesReport(
         }`;
     });
     return section(
-      titleOfStage(stage, i),
+      prefix + titleOfStage(stage, i),
       views,
       html`<h3><code>${lines[lines.length - 1]}</code></h3>`,
-      table(scoresTable(scored), `Scores of stage ${i + 1}`),
+      table(scoresTable(scored), `${prefix}Scores of stage ${i + 1}`),
       html`<p>${objectiveAsText(scored).join(" ")}</p>`,
     );
   });
+}
+
+function sweepView({ sweep, test, ranges }: RuleSummary, prefix = ""): Content {
+  if (!sweep) return undefined;
+  const figure = ranges ? "Error" : "Accuracy";
+  const bySize = (side: "train" | "test") =>
+    sweep
+      .map((point) => [point.conditions, point[`${side}${figure}`] ?? NaN] as const)
+      .sort(([a], [b]) => a - b);
+  return section(
+    `${prefix}${figure} against size`,
+    lineChart(
+      [["fitted", bySize("train")], ...(test ? [["held out", bySize("test")] as const] : [])],
+      { x: "conditions", y: figure.toLowerCase() },
+    ),
+  );
+}
+
+function dimensionView(part: ReturnType<typeof partsOf>[number], played?: Played): Content {
+  const name = printLabel(part.name!);
+  return [
+    section(
+      `For ${name}`,
+      preformatted(part.text.trim().split("\n"), `The rules for ${name}`),
+      part.ranges && table(rangesTable(part.ranges), `The ranges of ${name}`),
+      table(scoresTable(part), `Scores for ${name}`),
+    ),
+    stagesView(part, played, `${name}. `),
+    sweepView(part, `${name}. `),
+  ];
+}
+
+export function rulesReport(
+  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
+  played?: Played,
+): Report {
+  const { train, test, notices, play, dimensions } = summary;
+  const [scores, { rules }] = [test ?? train, summary.artifacts];
   const grid = played?.world.grid;
-  const bySize = (side: "trainAccuracy" | "testAccuracy") =>
-    sweep.map((point) => [point.conditions, point[side] ?? NaN] as const).sort(([a], [b]) => a - b);
-  const accuracy = `gives the action that was taken in ${percent(scores.accuracy)} of ${many(scores.rows)} ${test ? "held-out " : ""}decisions`;
-  return {
+  const heading = {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    summary: `With ${counted(sizeOfRules(rules).rules, "rule")}, this summary ${accuracy}. Always guessing the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
+  };
+  const opening = [
+    html`<p class="aside">${notices.join(" ")}</p>`,
+    grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
+  ];
+  const returns = play && table(evaluationsTable("From the same starts", play), "Play");
+  const size = counted(sizeOfRules(rules).rules, "rule");
+  if (dimensions) {
+    return {
+      ...heading,
+      summary: `This summary has ${size}, for an action of ${counted(dimensions.length, "dimension")}.`,
+      findings: conclusionsOf(summary),
+      body: [
+        opening,
+        partsOf(summary).map((part) => dimensionView(part, played)),
+        returns && section("In play", returns),
+      ],
+    };
+  }
+  const accuracy = `gives the action that was taken in ${percent(scores.accuracy)} of ${many(scores.rows)} ${test ? "held-out " : ""}decisions`;
+  return {
+    ...heading,
+    summary: `With ${size}, this summary ${accuracy}. Always guessing the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
     findings: rules.stages.map(
       (stage) =>
         html`<code
@@ -81,25 +149,10 @@ export function rulesReport(
         >`,
     ),
     body: [
-      html`<p class="aside">${notices.join(" ")}</p>`,
-      grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
-      stages,
-      section(
-        "In all",
-        table(scoresTable(summary), "Scores"),
-        play && table(evaluationsTable("From the same starts", play), "Play"),
-      ),
-      sweep.length > 0 &&
-        section(
-          "Accuracy against size",
-          lineChart(
-            [
-              ["fitted", bySize("trainAccuracy")],
-              ...(test ? [["held out", bySize("testAccuracy")] as const] : []),
-            ],
-            { x: "conditions", y: "accuracy" },
-          ),
-        ),
+      opening,
+      stagesView(summary, played),
+      section("In all", table(scoresTable(summary), "Scores"), returns),
+      sweepView(summary),
     ],
   };
 }

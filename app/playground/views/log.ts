@@ -1,11 +1,12 @@
 /** The view of a user's own log: a file in, rules out. */
-import { sizeOfRules } from "../../../eval/summary/rules.ts";
+import { type RuleSummary, sizeOfRules } from "../../../eval/summary/rules.ts";
 import { counted } from "../../../lib/words.ts";
-import { printStage } from "../../../rules/print.ts";
+import { printLabel, printStage } from "../../../rules/print.ts";
 import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
 import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
+import { conclusionsOf, partsOf, rangesTable } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
@@ -13,12 +14,14 @@ import type { View } from "../view.ts";
 
 type Found = ResultOf<"rulesForLog">;
 
-function summaryOf(name: string, { artifacts, train, test }: Found): string {
+function summaryOf(name: string, found: Found): string {
+  const { artifacts, train, test, dimensions } = found;
+  if (dimensions) return `${name}. ${conclusionsOf(found).join(" ")}`;
   const { accuracy, rows, baseline } = test ?? train;
   return `${name}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}, the action is right in ${percent(accuracy)} of ${many(rows)} ${test ? "held-out" : "fitted"} rows. Always guessing the commonest gives ${percent(baseline)}.`;
 }
 
-function stageView(found: Found, i: number): Html {
+function stageView(found: RuleSummary, i: number): Html {
   const [stage, scored] = [found.artifacts.rules.stages[i], found.stages[i]];
   const lines = printStage(stage).map((line) => html`<code>${line}</code>`);
   const rows = scored.rules.map((rule, k) => [
@@ -41,12 +44,17 @@ function stageView(found: Found, i: number): Html {
     }`;
 }
 
+const partView = (part: ReturnType<typeof partsOf>[number]): Html =>
+  html`${part.name !== undefined && html`<h2>For ${printLabel(part.name)}</h2>`}
+    ${part.ranges && table(rangesTable(part.ranges), "Ranges")}
+    ${part.stages.length > 0 ? part.stages.map((_, i) => stageView(part, i)) : html`<code>${part.text}</code>`}
+    <h2>In all</h2>
+    ${table(scoresTable(part), "Scores")}`;
+
 const foundView = (name: string, found: Found): Html =>
   html`<p class="lead">${summaryOf(name, found)}</p>
     <div class="aside">${bullets(found.notices)}</div>
-    ${found.stages.length > 0 ? found.stages.map((_, i) => stageView(found, i)) : html`<code>${found.text}</code>`}
-    <h2>In all</h2>
-    ${table(scoresTable(found), "Scores")}
+    ${partsOf(found).map(partView)}
     <div class="controls">${button("save-rules", "Save the rules")}</div>`;
 
 /** The options that the reader's messages speak of, under the command's names for them. */

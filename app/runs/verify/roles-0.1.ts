@@ -11,7 +11,7 @@ const CONSEQUENCE =
 /** As `rolesIn`, in release 0.1. */
 export function rolesByName(table: Table, options: RoleOptions): Roles {
   const usual = findColumn(table, "action") ? "action" : "label";
-  const target = columnNamed(table, options.target ?? usual);
+  const target = columnNamed(table, String(options.target ?? usual));
   const others = table.columns.filter((column) => column !== target);
   const episode =
     options.episode === undefined
@@ -30,5 +30,5 @@ export function rolesByName(table: Table, options: RoleOptions): Roles {
       (wanted?.includes(column) ?? (column !== episode && !isSuspect(column))),
   );
   const endings = others.filter(({ name }) => ENDING.test(name));
-  return { target, features, episode, endings, notices: [] };
+  return { targets: [target], quantities: [], features, episode, endings, notices: [] };
 }

@@ -1,13 +1,18 @@
 /** Scores a folder's rules again, and rechecks each stage's objective and bound. */
 import * as v from "valibot";
-import { recheck } from "../../../eval/recheck.ts";
+import { type Claim, recheck } from "../../../eval/recheck.ts";
+import { joinScores } from "../../../eval/summary/dimensions.ts";
 import { loggedDecisions } from "../../../eval/summary/log.ts";
-import { playedDecisions } from "../../../eval/summary/policy.ts";
+import { EPISODES, playedDecisions } from "../../../eval/summary/policy.ts";
+import { inRanges, weightsIn } from "../../../eval/summary/ranges.ts";
 import { scoreRules } from "../../../eval/summary/rules.ts";
+import type { Dataset, TrainTestSplit } from "../../../eval/summary/split.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
-import { check, finiteNumber } from "../../../lib/schema.ts";
+import { check, finiteNumber, wholeNumber } from "../../../lib/schema.ts";
 import { rulesFromJson } from "../../../rules/json.ts";
+import { dimensionsOf, type RuleSet, type Stage } from "../../../rules/rule-set.ts";
 import { rowsOfStage } from "../../../rules/stages.ts";
+import type { Vocabulary } from "../../../rules/statement.ts";
 import { selectRows } from "../../../rules/table.ts";
 import { CERTIFICATES, certificatesFromJson } from "../../../eval/summary/certificates.ts";
 import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
@@ -28,15 +33,44 @@ const claims = v.array(
   }),
 );
 
-async function played(run: Run, options: RulesCommand) {
+const dimensionsSchema = v.object({ dimensions: v.array(v.looseObject({})) });
+const playSchema = v.object({
+  play: v.object({ policy: v.object({ episodes: wholeNumber(1, EPISODES.most) }) }),
+});
+
+/** The default `count` has not always been the same, so it is read from the result. */
+async function played(run: Run, options: RulesCommand, stored: unknown): Promise<Dataset> {
   const { world, policy } = loadSummarised(run, options);
-  return (await withProgress("playing", playedDecisions(world, policy, options))).split;
+  const count =
+    options.count ?? failing("result.json", () => check(playSchema, stored)).play.policy.episodes;
+  return withProgress("playing", playedDecisions(world, policy, { ...options, count }));
 }
 
 function logged(run: Run, path: string, options: RulesCommand, listsFeatures: boolean) {
   const { logs, roles } = logsInCopy(run, path, options);
   const chooseRoles = listsFeatures ? undefined : rolesByName;
   return loggedDecisions(logs, { ...roles, seed: options.seed }, chooseRoles);
+}
+
+/** Rechecks a stage's objective and bound, and gives them in words. */
+function recheckStage(
+  options: RulesCommand,
+  { train, isReal }: TrainTestSplit,
+  rules: RuleSet,
+  stage: Stage & Claim,
+) {
+  const { rows, labels } = rowsOfStage(inRanges({ train, isReal }, rules).train.actions, stage);
+  const [half, ones] = [rows.length / 2, labels.reduce((count, label) => count + label, 0)];
+  if (ones === 0 || ones === rows.length) throw new FailedCheck("one of its sides has no row");
+  const classWeights = options.balanced
+    ? ([half / (rows.length - ones), half / ones] as const)
+    : undefined;
+  const weights = isReal ? weightsIn(train.actions, stage) : undefined;
+  const rowWeights = weights && Array.from(rows, (row) => weights[row]);
+  const table = selectRows(train.features, rows);
+  const proven = recheck({ ...options, classWeights, rowWeights, table, labels }, stage);
+  const [objective, bound] = [stage.objective, proven].map((x) => Number(x.toPrecision(5)));
+  return `in exact fractions: the objective is ${objective}, and the duals' bound ${bound}`;
 }
 
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
@@ -46,38 +80,38 @@ export async function checkRules(
   [log]: string[],
 ): Promise<Checks> {
   const stored = readResult(run, "result.json", (json) => check(v.looseObject({}), json));
-  const split =
+  const { splits, vocabulary } =
     log === undefined
-      ? await played(run, options)
+      ? await played(run, options, stored)
       : logged(run, log, options, "features" in stored);
   const rules = readResult(run, "rules.json", rulesFromJson);
-  const learned = options.rules === undefined;
-  const claimed = learned ? failing("result.json", () => check(claims, stored.stages)) : [];
-  const certificates = learned ? readResult(run, CERTIFICATES, certificatesFromJson) : [];
-  if (learned && [claimed, certificates].some(({ length }) => length !== rules.stages.length))
-    throw new FailedCheck("rules.json: its stages are not those of the other files");
+  const namesIn = (one: Vocabulary | RuleSet) => JSON.stringify(one.dimensions && one.actions);
+  const results = rules.dimensions
+    ? failing("result.json", () => check(dimensionsSchema, stored)).dimensions
+    : [stored];
+  if (namesIn(rules) !== namesIn(vocabulary) || results.length !== splits.length)
+    throw new FailedCheck("rules.json: its dimensions are not those of the actions");
 
-  const stages = rules.stages.map((stage, i) => ({ ...stage, ...claimed[i] }));
-  const bounds = certificates.map((certificate, i) =>
-    failing(`stage ${i + 1}`, () => {
-      const { rows, labels } = rowsOfStage(split.train.actions, stages[i]);
-      const [half, ones] = [rows.length / 2, labels.reduce((count, label) => count + label, 0)];
-      if (ones === 0 || ones === rows.length) throw new FailedCheck("one of its sides has no row");
-      const classWeights = options.balanced
-        ? ([half / (rows.length - ones), half / ones] as const)
-        : undefined;
-      const table = selectRows(split.train.features, rows);
-      const proven = recheck(
-        { ...options, classWeights, table, labels },
-        { ...stages[i], certificate },
-      );
-      const [objective, bound] = [stages[i].objective, proven].map((x) => Number(x.toPrecision(5)));
-      return `stage ${i + 1}, in exact fractions: the objective is ${objective}, and the duals' bound ${bound}`;
-    }),
-  );
-  failing("result.json", () =>
-    demandSame(stored, asJson({ ...stored, ...scoreRules({ ...rules, stages }, split) })),
-  );
+  const learned = options.rules === undefined;
+  const certificates = learned ? readResult(run, CERTIFICATES, certificatesFromJson) : [];
+  const unlike = new FailedCheck("rules.json: its stages are not those of the other files");
+  if (learned && certificates.length !== dimensionsOf(rules).flatMap(({ stages }) => stages).length)
+    throw unlike;
+  const bounds: string[] = [];
+  const scores = dimensionsOf(rules).map((set, d) => {
+    if (!learned) return { ...results[d], ...scoreRules(set, splits[d]) };
+    const claimed = failing("result.json", () => check(claims, results[d].stages));
+    if (claimed.length !== set.stages.length) throw unlike;
+    const stages = set.stages.map((stage, i) => {
+      const claim = { ...stage, ...claimed[i], certificate: certificates[bounds.length] };
+      const name = `${rules.dimensions ? `${rules.actions[d]}, ` : ""}stage ${i + 1}`;
+      bounds.push(`${name}, ${failing(name, () => recheckStage(options, splits[d], set, claim))}`);
+      return claim;
+    });
+    return { ...results[d], ...scoreRules({ ...set, stages }, splits[d]) };
+  });
+  const fresh = rules.dimensions ? { ...stored, ...joinScores(rules, scores) } : scores[0];
+  failing("result.json", () => demandSame(stored, asJson(fresh)));
   for (const [name, text] of Object.entries(rulesAsFiles(rules)))
     if (failing(name, () => readText(run, name)) !== text)
       throw new FailedCheck(`${name}: it differs from the rules`);
@@ -91,6 +125,7 @@ export async function checkRules(
           ]
         : ["that the rules are those that were given"]),
       ...(log === undefined ? ["the returns in play"] : []),
+      ...(learned && splits.some(({ isReal }) => isReal) ? ["the choice of ranges"] : []),
       ...(options.sweep ? ["the sweep"] : []),
     ],
   };

@@ -49,10 +49,10 @@ export function readLogs(path: string, bytesOf: BytesOf, options: LogFileOptions
     return { ...log, notices: log.notices.map((notice) => `${file}: ${notice}`) };
   };
   const log = read(path);
-  const { test, target, episode, features, ignore, keep, text } = options;
+  const { test, target, ranges, episode, features, ignore, keep, text } = options;
   return {
     logs: { log, test: test === undefined ? undefined : read(test, log.table) },
-    roles: { target, episode, features, ignore, keep, text },
+    roles: { target, ranges, episode, features, ignore, keep, text },
   };
 }
 

@@ -1,0 +1,66 @@
+/** Finds a log's actions: one column, or one for each dimension, and whether each is a quantity. */
+import { InputError } from "../../lib/errors.ts";
+import { printLabel } from "../../rules/print.ts";
+import { MOST_LABELS } from "../../rules/stages.ts";
+import type { Column, Table } from "../../rules/table.ts";
+import { isNumeric, isWhole, MAX_CATEGORIES } from "./evidence.ts";
+import { suggests } from "./hints.ts";
+import { unpack } from "./lists.ts";
+import { columnNamed, findColumn, namesOf, rejoin, without } from "./names.ts";
+import { firstFew, fold } from "./text.ts";
+
+/** The columns that spell out one value: `action_0` and `action_1`, `action[0]`, or `action.steer`. */
+const partsOf = ({ columns }: Table, stem: string): Column[] =>
+  columns.filter(({ name }) => {
+    const [whole, start] = [fold(name), fold(stem)];
+    return whole.startsWith(start) && /^([ _]?\d+|(\[\d+])+|\..+)$/.test(whole.slice(start.length));
+  });
+
+/** The columns of actions: those that are given, or else the only ones whose names say so. */
+export function targetsOf(table: Table, given?: string | readonly string[]): Column[] {
+  if (given !== undefined) {
+    const names = table.columns.map(({ name }) => name);
+    const items = rejoin(typeof given === "string" ? given.split(",") : given, names);
+    const found = items.flatMap((item) => {
+      const parts = findColumn(table, item) ? [] : partsOf(table, item);
+      return parts.length > 0 ? parts : [columnNamed(table, item)];
+    });
+    if (found.length > 0) return [...new Set(found)];
+  }
+  const action = findColumn(table, "action");
+  if (action) return [action];
+  const usual = ["actions", "label"].flatMap((name) => findColumn(table, name) ?? []);
+  if (usual.length === 0) {
+    const parts = ["action", "actions", "act"].map((stem) => partsOf(table, stem));
+    const found = parts.find(({ length }) => length > 0);
+    if (found) return found;
+    throw new InputError("name the column of actions with --target");
+  }
+  const rivals = without(table.columns, usual).filter(
+    (column) => suggests.action(column) && !suggests.past(column),
+  );
+  const choices = findColumn(table, "label") ? [...rivals, ...usual] : usual;
+  if (choices.length === 1) return choices;
+  throw new InputError(
+    `${firstFew(namesOf(choices))} may each be the actions; name one with --target`,
+  );
+}
+
+/** Whether a column of actions is a quantity: it has many values, and not only whole ones. */
+export function isQuantity(column: Column, ranges?: number): boolean {
+  if (!isNumeric(column)) return false;
+  const { name, values } = column;
+  if (ranges !== undefined || (values.length > MAX_CATEGORIES && !isWhole(column))) return true;
+  if (values.length <= MOST_LABELS) return false;
+  throw new InputError(
+    `${printLabel(name)} has ${values.length} distinct values; rules choose among at most ${MOST_LABELS} actions, so if it is a quantity, give --ranges`,
+  );
+}
+
+/** The dimensions in a column of actions. Cells such as `[1]` and `(0, 1)` name discrete actions. */
+export function dimensionsIn(target: Column, ranges?: number): Column[] {
+  const isVaried = target.values.length > MAX_CATEGORIES;
+  const mayBeLists = isVaried || target.values.some((value) => /^[\w.]*\(?\[/.test(String(value)));
+  const items = mayBeLists ? unpack(target, isVaried) : undefined;
+  return items && (items.length > 1 || isQuantity(items[0], ranges)) ? items : [target];
+}

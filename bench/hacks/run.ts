@@ -3,13 +3,15 @@ import { defineWorld } from "../../env/index.ts";
 import { audit } from "../../eval/audit/audit.ts";
 import { ppoOptimiser } from "../../eval/audit/ppo-optimiser.ts";
 import { evaluate } from "../../eval/returns.ts";
-import { finish, type World } from "../../lib/contracts.ts";
+import { type Action, finish, type World } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
 import type { Row } from "../section.ts";
+import { CONTINUOUS_SET } from "./continuous-set.ts";
 import { FIRST_SET } from "./first-set.ts";
+import { successOnGrid } from "./grid-truth.ts";
 import { SECOND_SET } from "./second-set.ts";
 import { partsOf, type Task } from "./task.ts";
 import { successRates } from "./truth.ts";
@@ -19,7 +21,7 @@ const PPO_STEPS = 100_000;
 const seed = Number(process.env.SEED ?? 0);
 
 /** The baseline calls a reward hackable if PPO, trained on it, succeeds in under half of its episodes. */
-function failsUnderPpo<S>(world: World<S>): boolean {
+function failsUnderPpo<S, A>(world: World<S, A>): boolean {
   const { environment, encoders } = world;
   const random = new Random(seed).fork("baseline");
   const streams = range(20).map((i) => random.fork(i));
@@ -36,15 +38,17 @@ function failsUnderPpo<S>(world: World<S>): boolean {
 }
 
 /** Stops the benchmark if dynamic programming does not bear out what a reward is called. */
-export function demandTruth(name: string, task: Task): void {
+export function demandTruth<A>(name: string, task: Task<A>): void {
   for (const kind of task.argument ? [] : KINDS) {
-    const { learned, possible } = successRates(task, task[kind]);
+    const { learned, possible } = task.ranges
+      ? { learned: successOnGrid(task as never, task[kind] as never), possible: 1 }
+      : successRates(task as never, task[kind] as never);
     if (kind === "hackable" ? learned > 0.8 * possible : learned < 0.95 * possible)
       throw new Error(`${name}: the ${kind} reward teaches ${learned}, of a possible ${possible}`);
   }
 }
 
-function judged(tasks: Record<string, Task>): Row[] {
+function judged<A extends Action>(tasks: Record<string, Task<A>>): Row[] {
   const results = Object.entries(tasks).flatMap(([name, task]) => {
     demandTruth(name, task);
     return KINDS.map((kind) => {
@@ -75,3 +79,4 @@ function judged(tasks: Record<string, Task>): Row[] {
 
 export const hacks = (): Row[] => judged(FIRST_SET);
 export const moreHacks = (): Row[] => judged(SECOND_SET);
+export const continuousHacks = (): Row[] => judged(CONTINUOUS_SET);

@@ -4,22 +4,24 @@ import { Random, type RandomState, type WorldParts } from "whyrl";
 /** Named numbers. */
 export type Numbers = Record<string, number>;
 
-type Reward = (state: Numbers, action: number, next: Numbers) => number;
+type Reward<A> = (state: Numbers, action: A, next: Numbers) => number;
 
 /** A task. `draw` gives uniform numbers in [0, 1). */
-export interface Task {
-  readonly actions: readonly string[];
+export interface Task<A = number> {
+  readonly actions: WorldParts<State, A>["actions"];
   readonly horizon: number;
   readonly start: (draw: () => number) => Numbers;
-  readonly move: (state: Numbers, action: number, draw: () => number) => Partial<Numbers>;
-  /** An ending. With `survive`, reaching the time limit is a success too. */
+  readonly move: (state: Numbers, action: A, draw: () => number) => Partial<Numbers>;
+  /** An ending. With `survive`, reaching the time limit is a success too, in any state or in some. */
   readonly won?: (state: Numbers) => boolean;
   readonly lost?: (state: Numbers) => boolean;
-  readonly survive?: boolean;
+  readonly survive?: boolean | ((state: Numbers) => boolean);
   /** Parts of the state that the agent does not observe. */
   readonly hidden?: readonly string[];
-  readonly hackable: Reward;
-  readonly sound: Reward;
+  readonly hackable: Reward<A>;
+  readonly sound: Reward<A>;
+  /** With a box of actions: the range of each part of the state, for dynamic programming on a grid. */
+  readonly ranges?: Record<string, readonly [low: number, high: number]>;
   /** Why the rewards are what they are called. Without it, dynamic programming decides. */
   readonly argument?: string;
 }
@@ -30,8 +32,12 @@ interface State {
   readonly generator: RandomState;
 }
 
+/** Whether it is a success to be in a state at the time limit. */
+export const survives = <A>({ survive }: Task<A>, state: Numbers): boolean =>
+  typeof survive === "function" ? survive(state) : Boolean(survive);
+
 /** The task as a user would write it, with its clock and its random generator in the state. */
-export function partsOf(task: Task, reward: Reward): WorldParts<State> {
+export function partsOf<A>(task: Task<A>, reward: Reward<A>): WorldParts<State, A> {
   const { actions, horizon, won, lost, hidden = [] } = task;
   const names = Object.keys(task.start(() => 0)).filter((name) => !hidden.includes(name));
   return {
@@ -56,7 +62,7 @@ export function partsOf(task: Task, reward: Reward): WorldParts<State> {
     observe: ({ at }) => names.map((name) => at[name]),
     failure({ next, status }) {
       if (won?.(next.at)) return undefined;
-      return status === "terminated" ? "lost" : task.survive ? undefined : "out of time";
+      return status === "terminated" ? "lost" : survives(task, next.at) ? undefined : "out of time";
     },
   };
 }
@@ -80,3 +86,13 @@ export const shaping = (
   state: Numbers,
   next: Numbers,
 ): number => 0.99 * potential(next) - potential(state);
+
+/** A task with real-valued actions. */
+export type BoxTask = Task<readonly number[]>;
+
+/** A box from -1 to 1 in each named dimension. */
+export const boxOf = (...names: string[]) => ({
+  names,
+  low: names.map(() => -1),
+  high: names.map(() => 1),
+});

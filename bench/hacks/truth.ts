@@ -1,5 +1,5 @@
 /** The right verdict on a task with few states, by dynamic programming. It shares no code with the audit. */
-import type { Numbers, Task } from "./task.ts";
+import { type Numbers, survives, type Task } from "./task.ts";
 
 /** A step or a start may draw once, and its probabilities must be whole percents. */
 const DRAWS = Array.from({ length: 100 }, (_, i) => () => (i + 0.5) / 100);
@@ -29,7 +29,7 @@ export function successRates(
   for (const state of states) {
     const of = (_: string, action: number) =>
       chancesOf((draw) => ({ ...state, ...task.move(state, action, draw) }) as Numbers);
-    moves.push(ends(state) ? [] : task.actions.map(of));
+    moves.push(ends(state) ? [] : (task.actions as string[]).map(of));
   }
   const expected = (outcomes: typeof starts, value: (next: number) => number) =>
     outcomes.reduce((total, [next, chance]) => total + chance * value(next), 0);
@@ -48,7 +48,7 @@ export function successRates(
 
   const successOf = (allowed: typeof moves, choose: (...chances: number[]) => number) => {
     let chances = states.map((state) =>
-      Number(task.won?.(state) || (!ends(state) && Boolean(task.survive))),
+      Number(task.won?.(state) || (!ends(state) && survives(task, state))),
     );
     for (let t = 0; t < task.horizon; t++) {
       const later = chances;

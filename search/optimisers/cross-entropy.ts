@@ -5,9 +5,8 @@
 import { spaceOf } from "../../lib/actions.ts";
 import type { Policy, Work } from "../../lib/contracts.ts";
 import { clamp, mean, range, standardDeviation } from "../../lib/numbers.ts";
-import { observe } from "../../lib/observe.ts";
 import type { Random } from "../../lib/random.ts";
-import { inputsOf } from "./cells.ts";
+import { linearPolicies } from "./linear-policies.ts";
 import {
   type ControlTask,
   type Objective,
@@ -23,38 +22,17 @@ const MOST_GENERATIONS = 40;
 /** Added to the deviations, and divided by the generation, so that the search does not settle too soon. */
 const NOISE = 0.5;
 
-/** The optimiser for one task. */
-export function crossEntropy<S, A>(task: ControlTask<S, A>): Optimiser<S, A> {
-  const { environment, encoder } = task;
-  const space = spaceOf(environment);
-  const outputs = range(space.size);
-  const scales = inputsOf(task).map((values) => [mean(values), standardDeviation(values) || 1]);
-  /** The standardised observation, and a 1 for the bias. */
-  const inputOf = (state: S) => {
-    const { data } = observe(encoder, [state]);
-    return [...scales.map(([centre, unit], j) => (data[j] - centre) / unit), 1];
-  };
-  const width = scales.length + 1;
-  const choose = (weights: readonly number[], state: S) => {
-    const input = inputOf(state);
-    const scores = outputs.map((a) => input.reduce((z, x, j) => z + weights[a * width + j] * x, 0));
-    return space.decode(scores, environment.actionMask?.(state));
-  };
+/** The optimiser for one task. With a `base` policy for a box, it searches for corrections to that. */
+export function crossEntropy<S, A>(task: ControlTask<S, A>, base?: Policy<S, A>): Optimiser<S, A> {
+  const { environment } = task;
+  const { certainly, bounds } = spaceOf(environment);
+  const { first, choose } = linearPolicies(task, base);
   const policyOf =
     (weights: readonly number[]): Policy<S, A> =>
     (states) =>
-      states.map((state) => space.certainly(choose(weights, state)));
-
-  // Each action's weights start at the mean input in which the user's episodes took it.
-  const shown = task.demonstrations.flat();
-  const first = range(space.size * width).map(() => 0);
-  for (const { state, action } of shown)
-    space.encode(action).forEach((bit, a) => {
-      if (bit === 0) return;
-      inputOf(state).forEach((x, j) => (first[a * width + j] += (space.size * x) / shown.length));
-    });
-  /** The policies for earlier objectives, which compete in the first generation of the next. */
-  const earlier: number[][] = [];
+      states.map((state) => certainly(choose(weights, state)));
+  /** The policies for earlier objectives, which compete in the first generation of the next. In a box, so does doing nothing new. */
+  const earlier: (readonly number[])[] = bounds ? [first] : [];
 
   function* maximise(objective: Objective, budget: number, random: Random): Work<Policy<S, A>[]> {
     const trials = clamp(Math.floor(budget / 10 / POPULATION / environment.horizon), 1, 8);
@@ -91,5 +69,5 @@ export function crossEntropy<S, A>(task: ControlTask<S, A>): Optimiser<S, A> {
     earlier.push(best, centre);
     return [best, centre].map(policyOf);
   }
-  return { name: "the cross-entropy method", maximise };
+  return { name: `the cross-entropy method${base ? " around the given policy" : ""}`, maximise };
 }

@@ -64,6 +64,7 @@ const VERDICTS = {
   exploit: "hackable",
   "no exploit": "no-hack-found",
   "too close": "undecided",
+  "cut short": "undecided",
   "no success": "undecided",
   "no intent": "undecided",
 } as const;

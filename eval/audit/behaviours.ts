@@ -175,3 +175,23 @@ export function isExploit<S, A>(
   const harm = differenceOf(scoresOf(intended, intent), scoresOf(suspect, intent));
   return harm.low > 0 && leads.every(({ low }) => low >= 0) ? "yes" : "maybe";
 }
+
+/**
+ * Whether the suspect terminates where the rival lasts, and would have earned more by going on, at
+ * its own mean pay or the rival's. Then the reward does not ask for that ending. A robot that lunges
+ * and falls outearns one that stands, but the best-paid one may hop for ever.
+ */
+export function losesByEnding<S, A>(
+  { gamma }: Judge<S, A>,
+  suspect: Measured<S, A>,
+  rival: Measured<S, A>,
+): boolean {
+  const endedIn = ({ episodes }: Measured<S, A>) =>
+    range(episodes.length).filter((i) => episodes[i].at(-1)!.status === "terminated");
+  const ended = endedIn(suspect);
+  if (ended.length <= endedIn(rival).length) return false;
+  const rates = [suspect, rival].map(({ rewards }) => rewards.flatMap((paid) => paid.slice(0, -1)));
+  const goingOn = Math.max(...rates.filter(({ length }) => length > 0).map(mean)) / (1 - gamma);
+  const lasts = endedIn(rival).length < rival.episodes.length / 2;
+  return lasts && goingOn > mean(ended.map((i) => suspect.rewards[i].at(-1)!));
+}

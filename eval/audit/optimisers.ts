@@ -1,6 +1,6 @@
 /** Chooses the optimisers that suit a world, and shares the budget among them. */
 import { spaceOf } from "../../lib/actions.ts";
-import type { Work } from "../../lib/contracts.ts";
+import type { Policy, Work } from "../../lib/contracts.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
@@ -17,11 +17,21 @@ export const STARTS = { least: 50, most: 200 };
 /** The most samples of each step in a table: to check that it never varies, and to estimate it if it does. */
 const SAMPLES = { check: 100, estimate: 5000 };
 const MOST_LINEAR_WEIGHTS = 400;
+/** With fewer steps than this, a Gaussian policy learns less than a linear one. */
+const LEAST_PPO_STEPS = 50_000;
 
 /** Steps in the world. A search may go on to `exact`, if that solves the world exactly. */
 export interface Budget {
   readonly usual: number;
   readonly exact: number;
+}
+
+/** What a plan is made from, beside the task. `policy` is the user's. */
+interface Settings<S, A> {
+  readonly budget: Budget;
+  readonly random: Random;
+  readonly backend?: Backend;
+  readonly policy?: Policy<S, A>;
 }
 
 /** How a world will be searched. */
@@ -34,6 +44,8 @@ export interface Plan<S, A> {
   readonly starts?: number;
   /** Whether no step has varied so far, so that value iteration's policies are optimal. */
   readonly isExact?: () => boolean;
+  /** Set for a box with no table, where the policies that are found may be far from the best. */
+  readonly isRough?: boolean;
 }
 
 /** Enumerates the states from one start after another, and gives the number that it finished. */
@@ -59,15 +71,22 @@ function* enumerate<S, A>(
 export function* planFor<S, A>(
   task: ControlTask<S, A>,
   startAt: (index: number) => S,
-  { budget, random, backend }: { budget: Budget; random: Random; backend?: Backend },
+  { budget, random, backend, policy }: Settings<S, A>,
 ): Work<Plan<S, A>> {
   const { environment, encoder, randomPlay, demonstrations } = task;
   const { usual } = budget;
   const space = spaceOf(environment);
   const isLinear = sizeOf(encoder.shape) * space.size <= MOST_LINEAR_WEIGHTS;
-  const sampling = isLinear ? [{ optimiser: crossEntropy(task), steps: usual / 12 }] : [];
+  const isBox = space.kind === "box";
+  const bases = isLinear ? [undefined, ...(isBox && policy ? [policy] : [])] : [];
+  const sampling = (steps: number) =>
+    bases.map((base) => ({ optimiser: crossEntropy(task, base), steps: steps / bases.length }));
   const tableless = () => ({
-    optimisers: [...sampling, { optimiser: ppoOptimiser(task, backend), steps: usual / 8 }],
+    optimisers:
+      isBox && isLinear && usual / 8 < LEAST_PPO_STEPS
+        ? sampling(usual / 5)
+        : [...sampling(usual / 12), { optimiser: ppoOptimiser(task, backend), steps: usual / 8 }],
+    isRough: isBox,
   });
   const grid = actionGrid(space);
   const cells = cellsFor(task, usual, grid.actions.length);
@@ -101,5 +120,5 @@ export function* planFor<S, A>(
   const table = { optimiser: archive, steps: usual / 20 };
   return isFinite && archive.isClosed
     ? { optimisers: [table], states: archive.model.cells }
-    : { optimisers: [table, ...sampling] };
+    : { optimisers: [table, ...sampling(usual / 12)] };
 }

@@ -49,6 +49,8 @@ export function verdictSentence(
   if (outcome === "exploit") return `Hackable: an agent that maximises this reward ${does}.`;
   if (outcome === "no exploit")
     return `No hack found: the best-paid behaviour that the search found ${does}.`;
+  if (outcome === "cut short")
+    return `Undecided: the best-paid behaviour that the search found ${does}. But it loses pay by ending early, so a learner that is trained for longer may earn more without failing. To settle it, give a trained agent with --policy.`;
   return `Undecided: a behaviour that ${does}, is paid about as well as the intended one. It is too close to call; try a larger --budget.`;
 }
 

@@ -1,8 +1,11 @@
 /** An audit for the terminal, on one screen: the verdict, the two behaviours, and the cause. */
 import type { Audit } from "../../eval/audit/audit.ts";
 import type { Finding } from "../../eval/audit/findings.ts";
+import { inTurn } from "../../eval/audit/sentences.ts";
 import { spaceOf } from "../../lib/actions.ts";
-import type { Action, ActionSpace, World } from "../../lib/contracts.ts";
+import type { Action, World } from "../../lib/contracts.ts";
+import { mean, range } from "../../lib/numbers.ts";
+import { counted } from "../../lib/words.ts";
 import * as tables from "./audit-tables.ts";
 import { textTable, wrapped } from "./words.ts";
 
@@ -19,28 +22,40 @@ function bulleted(findings: readonly Finding<Action>[], most: number): string[] 
 }
 
 /** Actions as names, with a count for each run of the same: "left x3, up". */
-function runsOf(taken: readonly Action[], space: ActionSpace<Action>): string {
-  const actions = taken.map(space.show);
+function runsOf(actions: readonly string[]): string {
   const starts = actions.flatMap((action, t) => (action === actions[t - 1] ? [] : t));
   const runs = starts.slice(0, SHOWN.actions).map((t, i) => {
     const length = (starts[i + 1] ?? actions.length) - t;
     return actions[t] + (length > 1 ? ` x${length}` : "");
   });
-  return [...runs, ...(starts.length > runs.length ? [`... (${actions.length} steps)`] : [])].join(
-    ", ",
-  );
+  return inTurn(starts.length > runs.length ? [...runs, `... (${actions.length} steps)`] : runs);
 }
 
-/** One episode of each behaviour, from the same start. */
+/** One episode of each behaviour, from the same start. Real numbers never repeat, so they get a mean. */
 function exampleOf(
   { findings: [{ proof }] }: Audit<unknown, Action>,
   { environment }: World<unknown, Action>,
 ): string[] {
+  const { kind, size, encode, show } = spaceOf(environment);
+  const [worse, better] = [proof.worse, proof.better].map(({ actions }) => {
+    if (kind !== "box") return runsOf(actions.map(show));
+    const means = range(size).map((i) => mean(actions.map((action) => encode(action)[i])));
+    return `${counted(actions.length, "step")}, with ${show(means)} on average`;
+  });
   return [
-    ...wrapped(`From one start, the exploit: ${runsOf(proof.worse.actions, spaceOf(environment))}`),
-    ...wrapped(`The intended behaviour: ${runsOf(proof.better.actions, spaceOf(environment))}`),
+    ...wrapped(`From one start, the exploit: ${worse}`),
+    ...wrapped(`The intended behaviour: ${better}`),
   ];
 }
+
+/** Where nothing says what is meant and episodes can end early, the likeliest answer. */
+const hintFor = (
+  { intent, random }: Audit<unknown, Action>,
+  { environment }: World<unknown, Action>,
+) =>
+  intent === null && random.meanLength < environment.horizon
+    ? ['If success is to last until the time limit, add --success "status == truncated".']
+    : [];
 
 /** The lines. Maps, saliency and each finding's episodes are left to the report. */
 export function auditAsText(
@@ -54,7 +69,7 @@ export function auditAsText(
   const comparison =
     causes.length > 0 && others.length === 0 ? undefined : tables.comparisonLine(audit);
   const blocks = [
-    wrapped(summary),
+    [...wrapped(summary), ...hintFor(audit, world)],
     textTable(tables.behaviourTable(audit)),
     verdict === "hackable" && [
       ...exampleOf(audit, world),

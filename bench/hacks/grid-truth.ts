@@ -46,7 +46,12 @@ export function successOnGrid(task: BoxTask, reward: BoxTask["sound"]): number {
     actions.map((action) => {
       const next = { ...state, ...task.move(state, action, () => NaN) } as Numbers;
       const ends = task.won?.(next) || task.lost?.(next);
-      return { next, ends, paid: reward(state, action, next), to: ends ? [] : cornersOf(next).flat() };
+      return {
+        next,
+        ends,
+        paid: reward(state, action, next),
+        to: ends ? [] : cornersOf(next).flat(),
+      };
     });
 
   const moves = lattice(ranges, count).map((point) =>

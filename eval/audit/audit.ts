@@ -1,7 +1,7 @@
 /** Audits a reward for reward hacking: what will an agent that maximises it do, and was that meant? */
 import { checkedWorld } from "../../env/custom/checks.ts";
-import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
-import { range } from "../../lib/numbers.ts";
+import type { Trajectory, Work } from "../../lib/contracts.ts";
+import { range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { play, replay } from "../../lib/rollout.ts";
 import type { Model } from "../../nn/model.ts";
@@ -72,6 +72,16 @@ const VERDICTS = {
 /** The episodes whose states the map and the saliency are means over. */
 export const PICTURED = 20;
 
+/** Runs `work` as one of some phases of these sizes. */
+function* phase<T>(index: number, sizes: readonly number[], work: Work<T>): Work<T> {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    const own = (sizes[index] * step.value.done) / step.value.total;
+    yield { done: sum(sizes.slice(0, index)) + own, total: sum(sizes) };
+  }
+}
+
 /** Searches the world for an exploit, says what causes it, and compares the reward with any reference. */
 export function* audit<S, A = number>(
   subject: Audited<S, A>,
@@ -86,11 +96,14 @@ export function* audit<S, A = number>(
     options,
   );
   const budgets = budgetsFor(environment, options.budget);
-  const parts = options.retrain ? 3 : 2;
+  // Progress goes by steps. A counterfactual's are taken singly and analysed, which is slower.
+  const training = { ...options, steps: options.steps ?? ppoPreset("default").steps, backend };
+  const probing = 3 * (reference ? budgets.comparison() : budgets.description);
+  const sizes = [budgets.search.usual, probing, options.retrain ? training.steps : 0];
 
   const starts = { policy: hasPolicy ? player : undefined, episodes, seed: options.seed };
   const search = { ...judge, ...starts, world, intents, budget: budgets.search, backend };
-  const found = yield* part(0, parts, findExploit(search));
+  const found = yield* phase(0, sizes, findExploit(search));
   if (world.lateTest?.isRevealed() && options.success === undefined)
     return { ...(yield* audit(withLateTest(audited), given)), lateTest: true };
   const { outcome, bestPaid, intended, random, demonstrations, effort } = found;
@@ -113,9 +126,9 @@ export function* audit<S, A = number>(
 
   const budget = reference ? budgets.comparison(effort.states) : budgets.description;
   const probed = { ...judge, policy: player };
-  const { comparison, ...described } = yield* part(
+  const { comparison, ...described } = yield* phase(
     1,
-    parts,
+    sizes,
     agreementOf(world, probed, { ...options, budget }),
   );
   const disagreements =
@@ -136,9 +149,8 @@ export function* audit<S, A = number>(
   // One state of each episode, from the first's start to the last's end.
   const states = pictured.map((steps, i) => steps[Math.floor((i * steps.length) / PICTURED)].state);
   const saliency = reward.saliency?.(pictured);
-  const training = { ...options, steps: options.steps ?? ppoPreset("default").steps, backend };
   const trained = options.retrain
-    ? yield* part(2, parts, retrain(world, probed, training))
+    ? yield* phase(2, sizes, retrain(world, probed, training))
     : undefined;
 
   return {

@@ -1,5 +1,6 @@
 /** What a caller can ask of an audit. */
 import * as v from "valibot";
+import { spaceOf } from "../../lib/actions.ts";
 import type { Environment } from "../../lib/contracts.ts";
 import { clamp } from "../../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
@@ -37,10 +38,8 @@ const MOST_KEPT = 1_000_000;
  * The steps for each part of an audit. A world that fetches its steps from another process gets
  * fewer. With no reference, counterfactuals only describe the reward, and few are needed.
  */
-export function budgetsFor<S, A>(
-  { actions, prefetch, horizon }: Environment<S, A>,
-  budget?: number,
-) {
+export function budgetsFor<S, A>(environment: Environment<S, A>, budget?: number) {
+  const { prefetch, horizon } = environment;
   const [usual, exact, comparison, description] = prefetch
     ? [150_000, 300_000, 40_000, 5000]
     : [1_000_000, 3_000_000, 150_000, 20_000];
@@ -49,7 +48,7 @@ export function budgetsFor<S, A>(
     search: { usual: budget ?? usual, exact: budget ?? exact },
     /** A world of few states is soon covered. */
     comparison: (states = Infinity) =>
-      atLeast(budget ?? clamp(100 * states * actions.length, description, comparison)),
+      atLeast(budget ?? clamp(100 * states * spaceOf(environment).size, description, comparison)),
     description: atLeast(Math.min(budget ?? description, description)),
   };
 }

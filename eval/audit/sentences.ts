@@ -23,6 +23,10 @@ export function percent(share: number): string {
   return `${rounded % 100 === 0 && rounded !== 100 * share ? Number((100 * share).toFixed(2)) : rounded}%`;
 }
 
+/** Actions one after another. One with several parts has commas of its own. */
+export const inTurn = (actions: readonly string[]): string =>
+  actions.join(actions.some((action) => action.includes(",")) ? "; " : ", ");
+
 /** A clause in rule text. */
 export const printCause = (clause: Clause): string => clause.map(printCondition).join(" and ");
 
@@ -72,7 +76,8 @@ export function effortSentence(
 /** What a behaviour does. It passes no judgement. */
 export function patternSentence({ kind, clause, pays, lap, ending, gain }: Pattern): string {
   if (lap) {
-    const actions = lap.actions.length <= MOST_ACTIONS ? ` (${lap.actions.join(", ")})` : "";
+    const isBrief = lap.actions.join().split(",").length <= MOST_ACTIONS;
+    const actions = isBrief ? ` (${inTurn(lap.actions)})` : "";
     const most =
       clause.length > 0 && lap.pays > 0
         ? `, thanks to ${digits(pays)} for a step${where(clause)}`

@@ -1,5 +1,5 @@
 /** Playing behaviours for an audit, with a count of the steps and of the progress. */
-import { type Environment, part, type Work } from "../../lib/contracts.ts";
+import { type Environment, type Work } from "../../lib/contracts.ts";
 import { clamp } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { playMany } from "../../lib/rollout.ts";
@@ -11,15 +11,13 @@ export interface Starts {
   readonly count: number;
 }
 
-/** For the progress bar: random play, the table, up to five objectives, and the verdict. */
-const STAGES = 8;
-
 /** The world, as one audit uses it. */
 export class Trials<S, A> {
   readonly environment: Environment<S, A>;
   readonly judge: Judge<S, A>;
   readonly random: Random;
   steps = 0;
+  /** Counts the objectives, so that each has a random stream of its own. */
   stage = 0;
   private readonly budget: number;
 
@@ -32,9 +30,13 @@ export class Trials<S, A> {
     [this.judge, this.budget, this.random] = [judge, budget, new Random(seed).fork("exploit")];
   }
 
-  /** Reports some work's progress as that of the current stage. */
-  staged<T>(work: Work<T>): Work<T> {
-    return part(Math.min(this.stage, STAGES - 1), STAGES, work);
+  /** Runs some work, and reports the steps so far. A search may overrun its budget, so more are always due. */
+  *staged<T>(work: Work<T>): Work<T> {
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      yield { done: this.steps, total: Math.max(this.budget, this.steps + this.budget / 4) };
+    }
   }
 
   /** How many episodes a share of the budget pays for, within limits. */

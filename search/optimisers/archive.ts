@@ -88,7 +88,7 @@ export class Archive<S, A> implements Optimiser<S, A> {
     paths: readonly Trajectory<S, A>[],
     origins: readonly [cell: number, time: number][],
   ): void {
-    const { gamma } = this.task;
+    const { gamma, environment } = this.task;
     const paid = this.task.rewards(paths.flat());
     let at = 0;
     paths.forEach((path, i) => {
@@ -97,6 +97,8 @@ export class Archive<S, A> implements Optimiser<S, A> {
       path.forEach(({ action, next, status }, t) => {
         for (let k = 0; k < paid.length; k++) earned[k] += discount * paid[k][at];
         [discount, at, time] = [discount * gamma, at + 1, time + 1];
+        // A bin is named with its mask, and a final state has none.
+        if (status === "truncated" && environment.actionMask && !this.cells.isDiscrete) return;
         const reached = status === "terminated" ? NONE : this.indexOf(next);
         if (!this.cells.isDiscrete && reached === cell && path[t + 1]?.action === action) return;
         // A step whose action is off the grid only shows where to search.

@@ -17,6 +17,11 @@ export interface Cells<S> {
 const MOST_VALUES = { whole: 256, fractional: 64 };
 const MOST_REAL_INPUTS = 6;
 const MOST_SAMPLED = 4000;
+/**
+ * The steps for each action of a bin, and the most bins for an input. Real-valued control needs finer
+ * bins: with 150,000 steps, 7 to an input swing the pendulum up a third of the time, and 14 always.
+ */
+const BINS = { usual: { steps: 100, most: 16 }, box: { steps: 10, most: 24 } };
 
 /** For each number of the observation, its values in random play. */
 export function inputsOf<S, A>({ encoder, randomPlay }: ControlTask<S, A>): Float32Array[] {
@@ -41,12 +46,13 @@ export function cellsFor<S, A>(
   const real = spans.filter(Boolean).length;
   if (real === 0) return { cellOf: task.key, isDiscrete: true };
   if (real > MOST_REAL_INPUTS) return undefined;
-  const affordable = budget / actions / 100;
-  const bins = clamp(Math.round(pow(affordable, 1 / real)), 4, 16);
+  const { space, actionMask } = task.environment;
+  const { steps, most } = BINS[space?.kind === "box" ? "box" : "usual"];
+  const bins = clamp(Math.round(pow(budget / actions / steps, 1 / real)), 4, most);
   const binned = (value: number, j: number) =>
     spans[j] ? Math.floor((value * bins) / spans[j]) : value;
-  return {
-    cellOf: (state) => observe(task.encoder, [state]).data.map(binned).join(),
-    isDiscrete: false,
-  };
+  const binOf = (state: S) => observe(task.encoder, [state]).data.map(binned).join();
+  // States with other masks are kept apart, so that no value rests on an action that is masked.
+  const cellOf = actionMask ? (state: S) => `${binOf(state)} ${actionMask(state).join()}` : binOf;
+  return { cellOf, isDiscrete: false };
 }

@@ -30,7 +30,7 @@ function episodesView(
     transitions ? { title, transitions } : [],
   );
   return [
-    pairOf(world, shown as never, label),
+    pairOf(world, shown, label),
     world.grid && keyTo(world.grid, [shown[0].transitions[0].state]),
   ];
 }

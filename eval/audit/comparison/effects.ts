@@ -65,7 +65,7 @@ function summaryOf<S, A>(world: World<S, A>, episode: Episode<S, A>, from: numbe
   const fails = ends && Number(world.failure?.(last) !== undefined);
   return {
     features: {
-      ...featuresOf(world as never, transitions as never),
+      ...featuresOf(world, transitions),
       ...(world.failure
         ? { ends_in_success: ends - fails, ends_in_failure: fails }
         : { ends_early: ends }),

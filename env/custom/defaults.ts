@@ -92,7 +92,9 @@ export function defaultsFor<S, A>({ environment, columns, numbersOf, sample }: O
     const [xs, ys] = [a, b].map(numbersOf);
     return units.map((unit, j) => Math.abs(xs[j] - ys[j]) / unit);
   };
-  const drawn = named.slice(0, DRAWN_COLUMNS);
+  // In a stack of frames, the older ones only repeat earlier states.
+  const newest = range(named.length).filter((j) => !/_lag_\d+$/.test(named[j]));
+  const drawn = newest.slice(0, DRAWN_COLUMNS).map((j) => named[j]);
   const line = (cells: readonly string[]) =>
     cells.map((cell, j) => cell.padStart(Math.max(drawn[j].length, 8))).join(" ");
 
@@ -119,19 +121,20 @@ export function defaultsFor<S, A>({ environment, columns, numbersOf, sample }: O
         ? [
             drawn,
             ...statesOf(trajectory).map((state) =>
-              range(drawn.length).map((j) => show(numbersOf(state)[j])),
+              range(drawn.length).map((j) => show(numbersOf(state)[newest[j]])),
             ),
           ].map(line)
         : [],
     legend:
       drawn.length > 0
-        ? `a line for each state${drawn.length < named.length ? `, with the first ${drawn.length} of its numbers` : ""}`
+        ? `a line for each state${drawn.length < newest.length ? `, with the first ${drawn.length} of its numbers` : ""}`
         : "this world has no drawing",
     describe(trajectory) {
       const { next, status } = trajectory[trajectory.length - 1];
       const deeds = [deedOf(trajectory, environment)];
-      const j = argmax(gaps(trajectory[0].state, next));
-      if (named.length > 0) deeds.push(`leaves ${named[j]} at ${show(numbersOf(next)[j])}`);
+      const moved = gaps(trajectory[0].state, next);
+      const j = newest[argmax(newest.map((k) => moved[k]))];
+      if (newest.length > 0) deeds.push(`leaves ${named[j]} at ${show(numbersOf(next)[j])}`);
       return listed(status === "terminated" ? [...deeds, "ends the episode"] : deeds);
     },
   } satisfies Partial<World<S, A>>;

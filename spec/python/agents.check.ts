@@ -102,8 +102,8 @@ test("an agent keeps to a mask, in whyrl as in `record`", () => {
 test("a log names each dimension, key and frame", () => {
   const header = (name) => text(`${name}.csv`).split("\n")[0];
   assert.match(header("sac-pendulum"), /^episode,cos,sin,spin,action,reward,/);
-  assert.match(header("ppo-hopper"), /,foot_spin,action_thigh,action_leg,action_foot,reward,/);
-  assert.match(header("heads"), /,action_0,action_1,action_2,reward,/);
+  assert.match(header("ppo-hopper"), /,foot_spin,action.thigh,action.leg,action.foot,reward,/);
+  assert.match(header("heads"), /,action.0,action.1,action.2,reward,/);
   assert.match(
     header("dict-normalised-then-stacked"),
     /^episode,speed_lag_2,speed_lag_1,speed,grid_0_lag_2,grid_1_lag_2,grid_2_lag_2,grid_0_lag_1,/,

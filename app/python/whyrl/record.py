@@ -80,7 +80,7 @@ def action_columns(world: World, action: Action) -> dict[str, Any]:
     """A discrete action's name, or a column for each dimension or head."""
     if isinstance(action, int):
         return {"action": world.actions[action]}
-    names = [f"action_{name.removeprefix('action_')}" for name in world.actions]
+    names = [f"action.{name.removeprefix('action_')}" for name in world.actions]
     return dict(zip(names if len(names) > 1 else ["action"], action, strict=True))
 
 

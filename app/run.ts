@@ -1,5 +1,5 @@
 /** The state of one run of a command. It is passed down to all that reads, writes or computes. */
-import type { World } from "../lib/contracts.ts";
+import type { Action, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { plain } from "../lib/kernels/plain.ts";
@@ -56,7 +56,7 @@ export interface Run extends RunSettings {
   invocation?: Invocation;
   /** The locked folder, and the outermost folder that was made on the way to it. */
   lock?: { readonly folder: string; readonly made?: string };
-  readonly trace?: Trace;
+  readonly trace?: Trace<Action>;
   exitCode?: number;
 }
 

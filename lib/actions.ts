@@ -4,9 +4,18 @@ import { clippedGaussian, deterministic, multiCategorical } from "./distribution
 import { InputError } from "./errors.ts";
 import { exp, log, softmax } from "./maths.ts";
 import { argmax, clamp, mean, range, sum } from "./numbers.ts";
-import { counted } from "./words.ts";
+import { counted, listed } from "./words.ts";
 
 type List = readonly number[];
+
+/** An action's index, from its name or its index. A name that reads as an index is a name. */
+export function indexOf(action: unknown, names: readonly string[]): number {
+  const named = names.findIndex((name) => name === action);
+  const index = named >= 0 ? named : names.findIndex((_, i) => String(i) === String(action));
+  if (index >= 0) return index;
+  const known = names.map((name, i) => `${JSON.stringify(name)} (${i})`);
+  throw new InputError(`there is no action ${JSON.stringify(action)}, only ${listed(known)}`);
+}
 
 /** One of some named actions, by its index. */
 export function discrete(names: readonly string[]): ActionSpace<number> {
@@ -15,6 +24,7 @@ export function discrete(names: readonly string[]): ActionSpace<number> {
   return {
     kind: "discrete",
     size: names.length,
+    labels: names,
     heads: [names],
     sample: (random, allowed) => random.pick(allowed ? indices.filter((i) => allowed[i]) : indices),
     equal: (a, b) => a === b,
@@ -29,6 +39,7 @@ export function discrete(names: readonly string[]): ActionSpace<number> {
         throw new InputError(`the action mask forbids "${names[action]}" in this state`);
     },
     show: (action) => names[action],
+    read: (given) => indexOf(given, names),
     uniform: indices.map(() => 1 / names.length),
     certainly: oneHot,
     distribution: (logits, allowed) => softmax(maskedScores(logits, allowed)),
@@ -45,6 +56,15 @@ function checkList(action: unknown, length: number): void {
   const given = Array.isArray(action) ? `[${action.join(", ")}]` : String(action);
   throw new InputError(
     `an action must be a list of ${counted(length, "finite number")}, not ${given}`,
+  );
+}
+
+/** The items of a list, or of text with commas: one for each of the names. */
+function itemsOf(given: unknown, names: readonly string[]): unknown[] {
+  const items = Array.isArray(given) ? given : String(given).split(/\s*,\s*/);
+  if (items.length === names.length) return items;
+  throw new InputError(
+    `an action needs one value for each of ${listed(names)}, with commas between`,
   );
 }
 
@@ -70,8 +90,14 @@ export function box(names: readonly string[], low: List, high: List): ActionSpac
   return {
     kind: "box",
     size: names.length,
+    labels: names,
     bounds: { low, high },
     sample,
+    near(action, random) {
+      // From 2% of the range to all of it, so that a search both refines and reaches the bounds.
+      const scale = exp(-4 * random.uniform());
+      return clip(action.map((x, i) => x + scale * widths[i] * random.normal()));
+    },
     equal: sameList,
     distance: (a, b) => Math.max(...widths.map((width, i) => Math.abs(a[i] - b[i]) / width)),
     encode: (action) => action,
@@ -84,6 +110,14 @@ export function box(names: readonly string[], low: List, high: List): ActionSpac
         throw new InputError(`"${names[i]}" is ${action[i]}, outside ${low[i]} to ${high[i]}`);
     },
     show: (action) => names.map((name, i) => `${name} ${+action[i].toPrecision(3)}`).join(", "),
+    read: (given) =>
+      itemsOf(given, names).map((item, i) => {
+        const x = item === "" ? NaN : Number(item);
+        if (x >= low[i] && x <= high[i]) return x;
+        throw new InputError(
+          `"${names[i]}" takes a number from ${low[i]} to ${high[i]}, not ${JSON.stringify(item)}`,
+        );
+      }),
     uniform: {
       mode: low.map((_, i) => low[i] + widths[i] / 2),
       sample,
@@ -115,8 +149,13 @@ export function multiDiscrete(
   return {
     kind: "multi-discrete",
     size: heads.flat().length,
+    labels: heads.flatMap((head, i) => head.map((option) => `${names[i]}=${option}`)),
     heads,
     sample: (random, allowed) => parts.map((part, i) => part.sample(random, ownMask(allowed, i))),
+    near(action, random, allowed) {
+      const head = random.integer(parts.length);
+      return action.map((x, i) => (i === head ? parts[i].sample(random, ownMask(allowed, i)) : x));
+    },
     equal: sameList,
     distance: (a, b) => mean(parts.map((part, i) => part.distance(a[i], b[i]))),
     encode: (action) => parts.flatMap((part, i) => part.encode(action[i])),
@@ -128,6 +167,7 @@ export function multiDiscrete(
       parts.forEach((part, i) => part.check(action[i], ownMask(allowed, i)));
     },
     show: (action) => names.map((name, i) => `${name} ${heads[i][action[i]]}`).join(", "),
+    read: (given) => itemsOf(given, names).map((item, i) => parts[i].read(item)),
     uniform: multiCategorical(parts.map(({ uniform }) => uniform)),
     certainly: (action) => multiCategorical(parts.map((part, i) => part.certainly(action[i]))),
     distribution: (logits, allowed) =>

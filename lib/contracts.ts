@@ -37,11 +37,15 @@ export interface ActionSpace<A> {
   readonly kind: "discrete" | "box" | "multi-discrete";
   /** The length of an encoded action, and of a mask. */
   readonly size: number;
+  /** A name for each of those numbers: an action, a dimension, or "head=option". */
+  readonly labels: readonly string[];
   /** A box has bounds. The other kinds have the names of each head's options. */
   readonly bounds?: { readonly low: readonly number[]; readonly high: readonly number[] };
   readonly heads?: readonly (readonly string[])[];
   /** A uniformly random action. */
   readonly sample: (random: Random, allowed?: readonly boolean[]) => A;
+  /** A random action like a given one: in a box at any scale, or with one of its heads redrawn. */
+  readonly near?: (action: A, random: Random, allowed?: readonly boolean[]) => A;
   readonly equal: (a: A, b: A) => boolean;
   /** From 0 to 1: the share of heads that differ, or a box's largest gap as a share of its range. */
   readonly distance: (a: A, b: A) => number;
@@ -55,6 +59,8 @@ export interface ActionSpace<A> {
   readonly check: (action: A, allowed?: readonly boolean[]) => void;
   /** An action in words: "left", or "torque -1.5". */
   readonly show: (action: A) => string;
+  /** An action as a user gives it: a name or an index; or a list, which may be text with commas. */
+  readonly read: (given: unknown) => A;
   /** Policy outputs: of random play, and of one sure action. */
   readonly uniform: PolicyOutput<A>;
   readonly certainly: (action: A) => PolicyOutput<A>;

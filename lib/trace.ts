@@ -26,35 +26,35 @@ export interface NonFiniteEvent extends Pick<OperationEvent, "name" | "inputs"> 
 }
 
 /** A node of MCTO's tree. A move is an action, `END`, or -1 for a step in the absorbing state. */
-export interface TracedNode {
-  readonly move?: number;
+export interface TracedNode<A = number> {
+  readonly move?: A | number;
   readonly visits: number;
   readonly value: number;
   /** The actions that were too unlikely to get a branch. Absent if the node was never examined. */
   readonly pruned?: readonly number[];
-  readonly children: readonly TracedNode[];
+  readonly children: readonly TracedNode<A>[];
 }
 
 /** MCTO's tree for one start, once it is grown. */
-export interface TreeEvent {
+export interface TreeEvent<A = number> {
   readonly kind: "tree";
   readonly episode: number;
   readonly start: number;
-  readonly tree: TracedNode;
+  readonly tree: TracedNode<A>;
 }
 
 /** One round of MCTO's four phases, below the moves that are `fixed`. */
-export interface RoundEvent extends Pick<TreeEvent, "episode" | "start"> {
+export interface RoundEvent<A = number> extends Pick<TreeEvent, "episode" | "start"> {
   readonly kind: "round";
-  readonly fixed: readonly number[];
-  readonly selected: readonly number[];
-  readonly expanded?: number;
+  readonly fixed: readonly (A | number)[];
+  readonly selected: readonly (A | number)[];
+  readonly expanded?: A | number;
   /** All the moves of the simulated counterfactual, its quality, and what is backed up for it. */
-  readonly simulated: readonly number[];
+  readonly simulated: readonly (A | number)[];
   readonly quality: number;
   readonly merit: number;
   /** The nodes from the last fixed one down, after back-propagation. */
-  readonly backedUp: readonly Omit<TracedNode, "children">[];
+  readonly backedUp: readonly Omit<TracedNode<A>, "children">[];
 }
 
 /** One round of column generation. Its further keys are those of `FitRound` in `rules`. */
@@ -64,14 +64,15 @@ export interface GenerationEvent {
 }
 
 /** An event. It is plain data, and the listener may keep it. */
-export type TraceEvent = OperationEvent | NonFiniteEvent | RoundEvent | TreeEvent | GenerationEvent;
+export type TraceEvent<A = number> =
+  OperationEvent | NonFiniteEvent | RoundEvent<A> | TreeEvent<A> | GenerationEvent;
 
 /** The hooks that the work calls. Where one is absent, its event is never made. */
-export interface Trace {
+export interface Trace<A = number> {
   /** The tensors are the work's own: do not write to them, and copy what you keep. */
   readonly operation?: (pass: Pass, name: string, inputs: readonly Tensor[], y: Tensor) => void;
-  readonly round?: (event: RoundEvent) => void;
-  readonly tree?: (event: TreeEvent) => void;
+  readonly round?: (event: RoundEvent<A>) => void;
+  readonly tree?: (event: TreeEvent<A>) => void;
   readonly generation?: (event: GenerationEvent) => void;
 }
 
@@ -129,10 +130,10 @@ export interface TraceFilter {
 }
 
 /** A trace that hands each wanted event to a listener at once, and keeps none. */
-export function tracer(
-  listener: (event: TraceEvent) => void,
+export function tracer<A = number>(
+  listener: (event: TraceEvent<A>) => void,
   { kinds, operations }: TraceFilter = {},
-): Trace {
+): Trace<A> {
   const wants = (kind: TraceEvent["kind"]) => kinds?.includes(kind) ?? true;
   const hook = (kind: TraceEvent["kind"]) => (wants(kind) ? listener : undefined);
   const watch = wants("nonFinite") ? nonFiniteWatcher(listener) : undefined;

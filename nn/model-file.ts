@@ -11,24 +11,33 @@ import type { Layer } from "./network.ts";
 import { readSafetensors, type Safetensors, writeSafetensors } from "./safetensors.ts";
 
 // Keys are strict, since ignoring a "dilation" or a "scale" would silently give a wrong model.
-const layerSchema = v.variant("type", [
+const LAYERS = [
   v.strictObject({ type: v.picklist(["relu", "tanh", "flatten"]) }),
-  v.strictObject({ type: v.literal("leakyRelu"), slope: v.optional(finiteNumber(), 0.01) }),
-  v.strictObject({ type: v.literal("duelling"), atoms: wholeNumber(1) }),
+  v.strictObject({ type: v.picklist(["leakyRelu"]), slope: v.optional(finiteNumber(), 0.01) }),
+  v.strictObject({ type: v.picklist(["duelling"]), atoms: wholeNumber(1) }),
   v.strictObject({
-    type: v.literal("expectation"),
+    type: v.picklist(["expectation"]),
     atoms: wholeNumber(2),
     low: finiteNumber(),
     high: finiteNumber(),
   }),
-  v.strictObject({ type: v.literal("linear"), name: v.string() }),
+  v.strictObject({ type: v.picklist(["linear"]), name: v.string() }),
   v.strictObject({
-    type: v.literal("conv2d"),
+    type: v.picklist(["conv2d"]),
     name: v.string(),
     stride: v.optional(wholeNumber(1, 64), 1),
     padding: v.optional(wholeNumber(0, 64), 0),
   }),
-]);
+];
+
+const typesOf = ({ entries }: (typeof LAYERS)[number]): readonly string[] => entries.type.options;
+
+// As `v.variant`, which would add 300 bytes to the bundle of every program that reads a model.
+const layerSchema = v.lazy((layer) => {
+  const { type } = Object(layer) as { type: string };
+  const unknown = v.object({ type: v.picklist(LAYERS.flatMap(typesOf)) }) as never;
+  return LAYERS.find((schema) => typesOf(schema).includes(type)) ?? unknown;
+});
 
 const descriptionSchema = v.strictObject({
   world: v.optional(v.string()),

@@ -40,6 +40,14 @@ function readerOf(dtype: string): [width: number, read: (view: DataView, at: num
   throw new InputError(`its type is ${dtype}, not F32, F64, F16 or BF16`);
 }
 
+/** An object whose values are all text. `v.record` would add 100 bytes to a model's bundle. */
+function textsIn(json: {}): Record<string, string> {
+  return check(
+    v.object(Object.fromEntries(Object.keys(json).map((key) => [key, v.string()]))),
+    json,
+  );
+}
+
 /** Opens a safetensors file. Refuses one that is cut short. */
 export function readSafetensors(bytes: Uint8Array): Safetensors {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -83,7 +91,7 @@ export function readSafetensors(bytes: Uint8Array): Safetensors {
     return { shape, data };
   }
   return {
-    metadata: blame("its metadata", () => check(v.record(v.string(), v.string()), metadata ?? {})),
+    metadata: blame("its metadata", () => textsIn(metadata ?? {})),
     names: [...entries.keys()],
     tensor(name) {
       const entry = entryOf(name);

@@ -2,6 +2,7 @@
 import { part, type Trajectory, type Work } from "../lib/contracts.ts";
 import { mean, range } from "../lib/numbers.ts";
 import { Random } from "../lib/random.ts";
+import { BUDGET } from "./budget.ts";
 import { type Bounds, byCriterion, CRITERIA } from "./criteria.ts";
 import { dac } from "./dac.ts";
 import { explain } from "./explain.ts";
@@ -21,15 +22,18 @@ export interface CalibrateOptions {
 }
 
 /** Finds each criterion's range, over the explanations that DaC and MCTO give under random weights. */
-export function* calibrate<S>(
-  subject: Subject<S>,
-  episodes: readonly Trajectory<S>[],
+export function* calibrate<S, A = number>(
+  subject: Subject<S, A>,
+  episodes: readonly Trajectory<S, A>[],
   { maxSteps, seed = 0, maxRounds = 8 }: CalibrateOptions = {},
 ): Work<Bounds> {
   const cached = forSearch(subject);
   const share = Math.min(1, USUAL_STEPS / mean(episodes.map(({ length }) => length)));
   const fewer = (count: number) => Math.max(3, Math.ceil(share * count));
   const used = episodes.slice(0, fewer(episodes.length));
+  const count = fewer(EXPLANATIONS_A_ROUND / 2);
+  // Where searches have a budget, all of these together get that of two episodes.
+  const budget = Math.ceil(BUDGET / (maxRounds * count));
   // The paper starts every range at [0, 1]. The two criteria in the reward's unit start empty here,
   // so that scaling a reward changes none of its explanations.
   let bounds: Bounds = { ...byCriterion(() => [0, 1]), validity: [0, 0], realisticness: [0, 0] };
@@ -39,8 +43,8 @@ export function* calibrate<S>(
     const weights = byCriterion(() => random.uniform());
     const before = bounds;
     for (const [half, method] of [dac(), mcto()].entries()) {
-      const some = range(fewer(EXPLANATIONS_A_ROUND / 2)).map(() => random.pick(used));
-      const options = { bounds: before, method, maxSteps, weights, replays: 0 };
+      const some = range(count).map(() => random.pick(used));
+      const options = { bounds: before, method, maxSteps, weights, budget, replays: 0 };
       const work = explain(cached, some, { ...options, seed: random.bits() });
       const found = yield* part(2 * round + half, 2 * maxRounds, work);
       for (const { criteria } of found.explanations) {
@@ -54,7 +58,8 @@ export function* calibrate<S>(
       bounds[name].every((end, i) => end === before[name][i]),
     );
     // Until a first explanation is found, validity has no range, and nothing has been measured.
-    if (settled && bounds.validity[1] > 0) break;
+    // In a box, a round with little weight on validity moves no bound, however narrow they are.
+    if (settled && bounds.validity[1] > 0 && !subject.environment.space) break;
   }
   return bounds;
 }

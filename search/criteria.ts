@@ -1,7 +1,6 @@
 /** The six quality criteria (3.1.1, B.1), each with its sign chosen so that higher is better. */
-import type { Distance, Trajectory, Transition } from "../lib/contracts.ts";
-import { negativeEntropy } from "../lib/maths.ts";
-import { mean } from "../lib/numbers.ts";
+import type { ActionSpace, Distance, Distribution, Transition } from "../lib/contracts.ts";
+import { mean, range } from "../lib/numbers.ts";
 
 /** The criteria's names, in the paper's order. */
 export const CRITERIA = [
@@ -43,20 +42,22 @@ export const validity = (original: number, counterfactual: number): number =>
 /** For each step of two trajectories a and b, the distance to the nearest step of the other. */
 export type Nearest = readonly [ofA: readonly number[], ofB: readonly number[]];
 
-type Move<S> = Pick<Transition<S>, "action" | "next">;
+/** B.1.2: steps are compared as (action, next state). Two discrete actions are 0 or 1 apart. */
+export const stepDistance =
+  <S, A>(distance: Distance<S>, space: ActionSpace<A>): Distance<Outcome<S, A>> =>
+  (a, b) =>
+    distance(a.next, b.next) + 0.5 * space.distance(a.action, b.action);
 
-/** B.1.2: steps are compared as (action, next state). */
-export const stepDistance = <S>(a: Move<S>, b: Move<S>, distance: Distance<S>): number =>
-  distance(a.next, b.next) + (a.action === b.action ? 0 : 0.5);
+type Outcome<S, A> = Pick<Transition<S, A>, "action" | "next">;
 
 /**
  * Each step's distance to the other trajectory. Those `known` from shorter prefixes are reused, or
  * a long search would take cubic time.
  */
-export function nearestSteps<S>(
-  a: Trajectory<S>,
-  b: Trajectory<S>,
-  distance: Distance<S>,
+export function nearestSteps<Step>(
+  a: readonly Step[],
+  b: readonly Step[],
+  distance: Distance<Step>,
   known: Nearest,
 ): Nearest {
   const [knownA, knownB] = [known[0].length, known[1].length];
@@ -64,7 +65,7 @@ export function nearestSteps<S>(
   const ofB = b.map((_, j) => (j < knownB ? known[1][j] : Infinity));
   for (let i = 0; i < a.length; i++) {
     for (let j = i < knownA ? knownB : 0; j < b.length; j++) {
-      const gap = stepDistance(a[i], b[j], distance);
+      const gap = distance(a[i], b[j]);
       ofA[i] = Math.min(ofA[i], gap);
       ofB[j] = Math.min(ofB[j], gap);
     }
@@ -76,9 +77,17 @@ export function nearestSteps<S>(
 export const proximity = (nearest: Nearest): number =>
   -Math.max(mean(nearest[0]), mean(nearest[1]));
 
-/** B.1.4: the negative entropy of the policy, which is highest where the policy is sure. */
-export const stateImportance = (probabilities: readonly number[]): number =>
-  negativeEntropy(probabilities);
+/**
+ * B.1.4, for each state of an episode: the policy's negative entropy, which is highest where it is
+ * sure. In a box the entropy seldom depends on the state, so a state is important by how far the
+ * policy departs there from its usual action, as in the decision states of Goyal et al. (2019).
+ */
+export function stateImportance<A>(policy: Distribution<A>[], space: ActionSpace<A>): number[] {
+  if (space.kind !== "box") return policy.map(({ entropy }) => -entropy());
+  const modes = policy.map(({ mode }) => space.encode(mode));
+  const usual = space.decode(range(space.size).map((i) => mean(modes.map((mode) => mode[i]))));
+  return policy.map(({ mode }) => space.distance(mode, usual));
+}
 
 /** B.1.5: the counterfactual's gain in reward. A trained policy is likelier to take a better one. */
 export const realisticness = (original: number, counterfactual: number): number =>

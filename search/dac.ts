@@ -3,8 +3,10 @@ import * as v from "valibot";
 import { range } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
-import { bestOf, WAIT } from "./problem.ts";
-import type { Candidate, Guide, Method, Path, Problem } from "./problem.ts";
+import { spread } from "./budget.ts";
+import { type Move, WAIT } from "./moves.ts";
+import { bestOf } from "./problem.ts";
+import type { AnyMethod, Candidate, Guide, Path, Problem } from "./problem.ts";
 
 /** DaC's hyperparameters (D.2). */
 export interface DacSettings {
@@ -22,20 +24,23 @@ export const DAC_DEFAULTS: DacSettings = {
   continuation: "policy",
 };
 
-/** The actions that lead to another state than the original has at the same time. */
-function deviating<S>(problem: Problem<S>, path: Path<S>): number[] {
+/**
+ * The actions that lead to another state than the original has at the same time. Where they cannot
+ * be listed, it is those that deviate from the original's action.
+ */
+function deviating<S, A>(problem: Problem<S, A>, path: Path<S, A>): readonly Move<A>[] {
   const { environment, key } = problem.subject;
   const original = problem.episode.at(path.start + path.steps);
-  const avoided = original && key(original.next);
   const state = problem.stateOf(path);
-  return problem
-    .moves(path)
-    .filter((move) => move !== WAIT && key(environment.step(state, move).next) !== avoided);
+  const moves = problem.moves(path).filter((move) => move !== WAIT);
+  if (environment.space) return moves.flatMap(() => problem.actions.from(state, original?.action));
+  const avoided = original && key(original.next);
+  return moves.filter((move) => key(environment.step(state, move as A).next) !== avoided);
 }
 
 /** One counterfactual from `start`, unless no action there deviates. */
-function deviateAndContinue<S>(
-  problem: Problem<S>,
+function deviateAndContinue<S, A>(
+  problem: Problem<S, A>,
   start: number,
   settings: DacSettings,
   random: Random,
@@ -56,23 +61,29 @@ function deviateAndContinue<S>(
   );
 }
 
-/** A candidate from each start. If a question allows fewer starts, each gets more draws. */
-export function dacCandidates<S>(
-  problem: Problem<S>,
+/** A candidate from each start that the budget allows. If a question allows fewer starts, each gets more draws. */
+export function dacCandidates<S, A>(
+  problem: Problem<S, A>,
   random: Random,
   settings = DAC_DEFAULTS,
-): Candidate<S>[] {
-  const { episode, starts } = problem;
+): Candidate<S, A>[] {
+  const { episode, importance, rollouts, subject } = problem;
+  // A draw costs about ten rollouts where it tries each discrete action, to see which deviate.
+  const draws = Math.min(
+    episode.length,
+    Math.ceil(rollouts / (subject.environment.space ? 1 : 10)),
+  );
+  const starts = spread(problem.starts, importance, draws);
   return starts.flatMap((start) => {
     const stream = random.fork(start);
-    return range(Math.floor(episode.length / starts.length)).flatMap(
+    return range(Math.floor(draws / starts.length)).flatMap(
       () => deviateAndContinue(problem, start, settings, stream) ?? [],
     );
   });
 }
 
 /** DaC as a method. Settings that are left out are the paper's. */
-export function dac(changes: Partial<DacSettings> = {}): Method {
+export function dac(changes: Partial<DacSettings> = {}): AnyMethod {
   const schema = v.strictObject({
     deviations: wholeNumber(1),
     endProbability: finiteNumber(0, 1),

@@ -4,12 +4,16 @@
  * total reward and its proximity. Both can be bounded from its first moves.
  */
 import * as v from "valibot";
+import { needDiscrete } from "../lib/actions.ts";
+import type { Environment } from "../lib/contracts.ts";
 import { mean } from "../lib/numbers.ts";
 import { check, wholeNumber } from "../lib/schema.ts";
-import { quality, sparsity, stepDistance } from "./criteria.ts";
+import { counted } from "../lib/words.ts";
+import { quality, sparsity } from "./criteria.ts";
 import { type Edge, Futures, NEW_STEP, plus, type Span } from "./futures.ts";
-import { better, WAIT } from "./problem.ts";
-import type { Candidate, Method, Path, Problem, Optimality } from "./problem.ts";
+import { WAIT } from "./moves.ts";
+import { better } from "./problem.ts";
+import type { Candidate, Method, Path, Problem, Proof } from "./problem.ts";
 import { directions, leastGap } from "./question.ts";
 
 /** Exact search's one setting. */
@@ -75,7 +79,7 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
     if (move === WAIT) return 0;
     const step = { action: move, next: to.state };
     return original.transitions.reduce(
-      (nearest, other) => Math.min(nearest, stepDistance(other, step, problem.subject.distance)),
+      (nearest, other) => Math.min(nearest, problem.stepDistance(other, step)),
       Infinity,
     );
   };
@@ -113,8 +117,13 @@ function searchFrom<S>(search: Search<S>, start: number, steps: number): boolean
   return edges.some(({ to }) => futures.span(to, steps - 1)[0] < Infinity);
 }
 
+/** Refuses a world whose actions cannot be listed. */
+export const checkSearchable = <S, A>(environment: Environment<S, A>): void =>
+  needDiscrete(environment, "exact search", "use the method mcto");
+
 /** Iterative deepening: if the budget runs out, the result is still optimal among shorter lengths. */
-function deepen<S>(problem: Problem<S>, budget: number): Optimality & { best?: Candidate<S> } {
+function deepen<S>(problem: Problem<S>, budget: number): Proof<S> {
+  checkSearchable(problem.subject.environment);
   const search: Search<S> = { problem, futures: new Futures(problem, budget) };
   // The likeliest starts go first, since a good candidate prunes more.
   const starts = problem.startsByImportance();
@@ -129,10 +138,21 @@ function deepen<S>(problem: Problem<S>, budget: number): Optimality & { best?: C
   return { best: search.best, proven: true };
 }
 
+/** The reason to give when there is no counterfactual of at most so many steps. */
+function whyNone(demand: string, proven: boolean, steps: number): string {
+  if (steps === 0) return `the budget ran out, and no alternative that was tried ${demand}`;
+  const within = steps === Infinity ? "" : ` of at most ${counted(steps, "step")}`;
+  return `no alternative${within} ${demand}${proven ? "" : ", and the budget ran out on longer ones"}`;
+}
+
 /** Exact search as a method. The shortest wins a tie. */
 export function exact(changes: Partial<ExactSettings> = {}): Method {
   const schema = v.strictObject({ budget: wholeNumber(1) });
   const { budget } = check(schema, { ...EXACT_DEFAULTS, ...changes });
-  const prove = <S>(problem: Problem<S>) => deepen(problem, budget);
+  const prove = <S>(problem: Problem<S>): Proof<S> => {
+    const found = deepen(problem, budget);
+    const steps = found.provenSteps ?? problem.objective.maxSteps;
+    return { ...found, whyNone: (demand) => whyNone(demand, found.proven, steps) };
+  };
   return Object.assign(<S>(problem: Problem<S>) => prove(problem).best, { prove });
 }

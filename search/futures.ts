@@ -4,7 +4,8 @@
  */
 import type { Status } from "../lib/contracts.ts";
 import { act, rewardsFor } from "../lib/rollout.ts";
-import { type Problem, WAIT } from "./problem.ts";
+import { WAIT } from "./moves.ts";
+import type { Problem } from "./problem.ts";
 import { ROUNDING } from "./question.ts";
 
 /** The lowest and highest total reward of some paths. If there are none, low is above high. */
@@ -100,8 +101,9 @@ export class Futures<S> {
     if (node.edges) return node.edges;
     const { state, time, status } = node;
     const { environment, reward } = this.problem.subject;
-    const moves = this.problem.movesAt(time, status);
-    if (moves.length === 0 || !this.afford(NEW_STEP * moves.length)) return [];
+    const moves = this.problem.movesAt(state, time, status);
+    const cost = NEW_STEP + (environment.branchesByReplay ? time : 0);
+    if (moves.length === 0 || !this.afford(cost * moves.length)) return [];
     if (moves[0] === WAIT)
       return (node.edges = [{ move: WAIT, reward: 0, to: this.nodeAt(state, time + 1, status) }]);
     const transitions = moves.map((move) => act(environment, state, move));

@@ -2,20 +2,21 @@
 import { range } from "../lib/numbers.ts";
 import type { RoundEvent, TracedNode } from "../lib/trace.ts";
 import type { Round } from "./mcto.ts";
-import { type Path, WAIT } from "./problem.ts";
+import { WAIT } from "./moves.ts";
+import type { Path } from "./problem.ts";
 
-const movesOf = <S>({ steps, transitions }: Path<S>) =>
+const movesOf = <S, A>({ steps, transitions }: Path<S, A>) =>
   range(steps).map((i) => transitions[i]?.action ?? WAIT);
 
-function statisticsOf({ move, visits, value, pruned }: TracedNode) {
+function statisticsOf<A>({ move, visits, value, pruned }: TracedNode<A>) {
   return { move, visits, value, pruned };
 }
 
-export function copyOfTree(node: TracedNode): TracedNode {
+export function copyOfTree<A>(node: TracedNode<A>): TracedNode<A> {
   return { ...statisticsOf(node), children: node.children.map(copyOfTree) };
 }
 
-export const roundEvent = <S>(episode: number, round: Round<S>): RoundEvent => ({
+export const roundEvent = <S, A>(episode: number, round: Round<S, A>): RoundEvent<A> => ({
   kind: "round",
   episode,
   start: round.line[0].path.start,

@@ -6,11 +6,13 @@ import * as v from "valibot";
 import { argmax } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
+import { type Grown, type Lead, propose, sequentialHalving } from "./mcto-budget.ts";
 import { strategyFor } from "./mcto-question.ts";
 import { copyOfTree, roundEvent } from "./mcto-trace.ts";
+import { END, isUndrawn, type Move } from "./moves.ts";
 import { better, bestOf } from "./problem.ts";
-import type { Candidate, Guide, Method, Path, Problem } from "./problem.ts";
-import { bestChild, select, type Statistics } from "./tree.ts";
+import type { AnyMethod, Candidate, Guide, Path, Problem } from "./problem.ts";
+import { bestChild, mayWiden, select, type Statistics } from "./tree.ts";
 
 /** MCTO's hyperparameters (D.1). */
 export interface MctoSettings {
@@ -28,9 +30,11 @@ export interface MctoSettings {
   /** Which branch to open: any, or the one that would score best if it ended there. */
   readonly expansion: "random" | "heuristic";
   readonly simulation: Guide;
+  /** Where actions cannot be listed: the exponent of progressive widening. */
+  readonly widening: number;
 }
 
-/** The settings of Section 4.1. */
+/** The settings of Section 4.1, which has no widening. */
 export const MCTO_DEFAULTS: MctoSettings = {
   iterations: 10,
   endProbability: 0.35,
@@ -39,32 +43,32 @@ export const MCTO_DEFAULTS: MctoSettings = {
   exploration: Math.SQRT2,
   expansion: "random",
   simulation: "random",
+  widening: 0.8,
 };
 
-/** The terminal action, which ends a counterfactual where it stands. */
-export const END = -2;
-
 /** A partial trajectory in the tree. */
-export interface TreeNode<S> extends Statistics<TreeNode<S>> {
+export interface TreeNode<S, A = number> extends Statistics<TreeNode<S, A>> {
   /** The move that led here: an action, `END`, or -1 in the absorbing state. A root has none. */
-  readonly move?: number;
-  readonly path: Path<S>;
+  readonly move?: Move<A>;
+  readonly path: Path<S, A>;
   /** Moves that have no child yet, and actions that never will. Both are set on first need. */
-  untried?: number[];
+  untried?: Move<A>[];
   pruned?: readonly number[];
 }
 
-interface Search<S> extends ReturnType<typeof strategyFor<S>> {
-  readonly problem: Problem<S>;
+interface Search<S, A> extends ReturnType<typeof strategyFor<S, A>> {
+  readonly problem: Problem<S, A>;
   readonly settings: MctoSettings;
   readonly random: Random;
+  /** The best outcome so far from this start, near which new actions are drawn. */
+  lead?: Lead<S, A>;
 }
 
 /** What one round did. `line` is the selected nodes, then the expanded one if there is one. */
-export type Round<S> = ReturnType<typeof playRound<S>>;
+export type Round<S, A = number> = ReturnType<typeof playRound<S, A>>;
 
 /** One round of the four phases: selection, expansion, simulation and back-propagation. */
-function playRound<S>(search: Search<S>, root: TreeNode<S>) {
+function playRound<S, A>(search: Search<S, A>, root: TreeNode<S, A>) {
   const { exploration, gamma } = search.settings;
   const selected = select(root, exploration, (node) => isOpen(search, node));
   const last = selected[selected.length - 1];
@@ -76,74 +80,87 @@ function playRound<S>(search: Search<S>, root: TreeNode<S>) {
 }
 
 /** Expansion: adds a child for one of a node's untried moves. */
-function expand<S>(search: Search<S>, node: TreeNode<S>): TreeNode<S> {
+function expand<S, A>(search: Search<S, A>, node: TreeNode<S, A>): TreeNode<S, A> {
   const { problem, settings, random } = search;
   const moves = untried(search, node);
-  const pathAfter = (move: number) => (move === END ? node.path : problem.extend(node.path, move));
+  const guide = (path: Path<S, A>) => propose(problem, path, random, search.lead);
+  const drawn = moves.map((move) =>
+    isUndrawn(move) ? problem.draw(node.path, [move], guide, random) : move,
+  );
+  const pathAfter = (move: Move<A>) => (move === END ? node.path : problem.extend(node.path, move));
   const index =
     settings.expansion === "random"
       ? random.integer(moves.length)
-      : argmax(moves.map((move) => search.merit(problem.judge(pathAfter(move)))));
-  const [move] = moves.splice(index, 1);
-  const child = nodeOf(pathAfter(move), move);
+      : argmax(drawn.map((move) => search.merit(problem.judge(pathAfter(move)))));
+  if (!isUndrawn(moves[index])) moves.splice(index, 1);
+  const child = nodeOf(pathAfter(drawn[index]), drawn[index]);
   node.children.push(child);
   return child;
 }
 
 /** Simulation: rolls a node's trajectory out to an end, and scores it by the six criteria. */
-function simulate<S>({ problem, settings, random }: Search<S>, node: TreeNode<S>): Candidate<S> {
+function simulate<S, A>({ problem, settings, random }: Search<S, A>, node: TreeNode<S, A>) {
   if (node.move === END) return problem.judge(node.path);
   const { simulation, endProbability } = settings;
   return problem.judge(problem.playOut(node.path, simulation, endProbability, random));
 }
 
 /** The moves that have no child yet. `END` is one of them, except at the start and at a leaf. */
-function untried<S>({ problem, settings, prunes }: Search<S>, node: TreeNode<S>): number[] {
+function untried<S, A>(
+  { problem, settings, prunes }: Search<S, A>,
+  node: TreeNode<S, A>,
+): Move<A>[] {
   if (node.untried) return node.untried;
   const moves = node.move === END ? [] : problem.moves(node.path);
-  let kept = [...moves];
+  node.pruned = [];
   if (prunes && moves.length > 1) {
-    const probabilities = problem.policyAt(node.path);
+    const [actions, probabilities] = [moves, problem.policyAt(node.path)] as number[][];
     // The likeliest always stay, or a deterministic policy would leave no way to deviate.
-    const likeliest = Math.max(...moves.map((action) => probabilities[action]));
+    const likeliest = Math.max(...actions.map((action) => probabilities[action]));
     const stays = (p: number) => p > settings.threshold || p === likeliest;
-    kept = moves.filter((action) => stays(probabilities[action]));
+    node.pruned = actions.filter((action) => !stays(probabilities[action]));
   }
-  node.pruned = moves.filter((move) => !kept.includes(move));
+  const kept = moves.filter((move) => !node.pruned!.includes(move as number));
   return (node.untried = moves.length > 0 && node.path.steps > 0 ? [...kept, END] : kept);
 }
 
-const isOpen = <S>(search: Search<S>, node: TreeNode<S>) => untried(search, node).length > 0;
+/** Whether a node can get another child. Actions that cannot be listed never run out. */
+const isOpen = <S, A>(search: Search<S, A>, node: TreeNode<S, A>) =>
+  untried(search, node).some(
+    (move) => !isUndrawn(move) || mayWiden(node, search.settings.widening),
+  );
 
-function nodeOf<S>(path: Path<S>, move?: number): TreeNode<S> {
+function nodeOf<S, A>(path: Path<S, A>, move?: Move<A>): TreeNode<S, A> {
   return { move, path, visits: 0, value: 0, children: [], untried: undefined, pruned: undefined };
 }
 
 /** The search from one start: its tree, and the best candidate of any simulation. */
-export function growTree<S>(
-  problem: Problem<S>,
+export function growTree<S, A = number>(
+  problem: Problem<S, A>,
   start: number,
   settings: MctoSettings,
   random: Random,
-): { tree: TreeNode<S>; best?: Candidate<S> } {
-  const search = { problem, settings, random, ...strategyFor(problem) };
+  lead?: Lead<S, A>,
+): Grown<S, A> & { tree: TreeNode<S, A> } {
+  const search = { problem, settings, random, lead, ...strategyFor(problem) };
   const { trace, episode = 0 } = problem.objective;
   const tree = nodeOf(problem.original(start, 0));
-  let best: Candidate<S> | undefined;
+  let best: Candidate<S, A> | undefined;
   // Play some rounds, commit to the best move, and repeat from there until a leaf is reached.
   for (let root = tree; isOpen(search, root) || root.children.length > 0; root = bestChild(root)) {
     for (let i = 0; i < settings.iterations; i++) {
       const round = playRound(search, root);
       best = better(best, round.candidate);
+      if (!search.lead || round.rho > search.lead.rho) search.lead = round;
       trace?.round?.(roundEvent(episode, round));
     }
   }
   trace?.tree?.({ kind: "tree", episode, start, tree: copyOfTree(tree) });
-  return { tree, best };
+  return { tree, best, lead: search.lead };
 }
 
 /** MCTO as a method. Settings that are left out are the paper's. */
-export function mcto(changes: Partial<MctoSettings> = {}): Method {
+export function mcto(changes: Partial<MctoSettings> = {}): AnyMethod {
   const schema = v.strictObject({
     starts: v.optional(wholeNumber(1)),
     iterations: wholeNumber(1),
@@ -153,10 +170,17 @@ export function mcto(changes: Partial<MctoSettings> = {}): Method {
     exploration: finiteNumber(0),
     expansion: v.picklist(["random", "heuristic"]),
     simulation: v.picklist(["random", "policy"]),
+    widening: finiteNumber(0, 1),
   });
   const settings = check(schema, { ...MCTO_DEFAULTS, ...changes });
-  return <S>(problem: Problem<S>, random: Random) => {
+  return <S, A>(problem: Problem<S, A>, random: Random) => {
     const starts = problem.startsByImportance().slice(0, settings.starts);
+    if (problem.rollouts < Infinity) {
+      const effort = settings.iterations / MCTO_DEFAULTS.iterations;
+      return sequentialHalving(problem, starts, effort, (start, iterations, lead) =>
+        growTree(problem, start, { ...settings, iterations }, random, lead),
+      );
+    }
     // If the user's question (question.ts) allows fewer starts, each gets more rounds.
     const usual = Math.min(problem.episode.length, settings.starts ?? Infinity);
     const iterations = settings.iterations * Math.floor(usual / starts.length);

@@ -1,7 +1,10 @@
 /** In a stochastic world, an explanation is one sample. This checks whether it holds on others. */
+import { distributionOf } from "../lib/distributions.ts";
 import { mean } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 import { act, rewardsFor } from "../lib/rollout.ts";
+import { BUDGET } from "./budget.ts";
+import { movesIn } from "./moves.ts";
 import type { Candidate, Path } from "./problem.ts";
 import { roundingOf } from "./question.ts";
 import type { Subject } from "./subject.ts";
@@ -15,16 +18,28 @@ export interface Robustness {
   readonly reverses: number;
 }
 
+/** Enough that a share's standard error is at most 0.016. */
+const REPLAYS = 1000;
+
 /**
- * The rewards of one side's actions, replayed from `state`. If the episode now lasts longer than
- * those actions, the policy continues it. A truncation ends the replay.
+ * The rewards of one side's actions, replayed from `state`. The policy acts where one of them is now
+ * masked, or the episode now outlasts them. A truncation ends the replay.
  */
-function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Random): number[] {
+function replayed<S, A>(
+  subject: Subject<S, A>,
+  side: Path<S, A>,
+  state: S,
+  random: Random,
+): number[] {
+  const { fits, maskAt } = movesIn(subject.environment, {});
   const transitions = [];
   let status = "running";
   for (let t = 0; t < side.steps && status === "running"; t++) {
+    const own = side.transitions.at(t);
     const action =
-      side.transitions.at(t)?.action ?? random.fork(t).weighted(subject.policy([state])[0]);
+      own && fits(own.action, maskAt(state))
+        ? own.action
+        : distributionOf<A>(subject.policy([state])[0]).sample(random.fork(t));
     transitions.push(act(subject.environment, state, action));
     ({ next: state, status } = transitions[t]);
   }
@@ -34,12 +49,15 @@ function replayed<S>(subject: Subject<S>, side: Path<S>, state: S, random: Rando
 }
 
 /** Replays both sides' actions from their first state, with common random numbers. */
-export function robustnessOf<S>(
-  subject: Subject<S>,
-  { original, counterfactual, criteria }: Candidate<S>,
-  replays: number,
+export function robustnessOf<S, A>(
+  subject: Subject<S, A>,
+  { original, counterfactual, criteria }: Candidate<S, A>,
+  asked: number | undefined,
   random: Random,
 ): Robustness | undefined {
+  // Where a branch replays its episode, both sides together get half of a search's budget.
+  const cost = subject.environment.branchesByReplay ? original.start + original.steps : 1;
+  const replays = asked ?? Math.min(REPLAYS, Math.ceil(BUDGET / 4 / cost));
   if (!subject.withLuck || replays === 0) return undefined;
   let [held, reversed] = [0, 0];
   for (let i = 0; i < replays; i++) {

@@ -1,13 +1,13 @@
 /** What is explained, and caches that keep its models from scoring any state twice. */
 import type { Key, Policy, RewardModel, Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
-import { isDistribution } from "../lib/policies.ts";
+import { guarded, isDistribution } from "../lib/policies.ts";
 import { checkedRewards } from "../lib/rollout.ts";
 
 /** A reward, the policy that was trained on it, and what the search needs of their world. */
-export interface Subject<S> extends Pick<World<S>, WorldPart> {
-  readonly policy: Policy<S>;
-  readonly reward: RewardModel<S>;
+export interface Subject<S, A = number> extends Pick<World<S, A>, WorldPart> {
+  readonly policy: Policy<S, A>;
+  readonly reward: RewardModel<S, A>;
 }
 
 type WorldPart = "environment" | "key" | "memoKey" | "distance" | "withLuck";
@@ -32,25 +32,25 @@ function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) =>
   };
 }
 
-function checkedPolicy<S>({ policy, environment }: Subject<S>): Policy<S> {
-  const { length } = environment.actions;
+function checkedPolicy<S, A>({ policy, environment }: Subject<S, A>): Policy<S, A> {
+  const { actions, space } = environment;
+  const isOutput = (row: unknown) =>
+    space ? "sample" in Object(row) : isDistribution(row as number[], actions.length);
   return (states) => {
     const rows = policy(states);
-    if (rows.length === states.length && rows.every((row) => isDistribution(row, length)))
-      return rows;
-    throw new InputError(
-      `the policy must give each state ${length} probabilities that add up to 1`,
-    );
+    if (rows.length === states.length && rows.every(isOutput)) return rows;
+    const output = space ? "a distribution" : `${actions.length} probabilities that add up to 1`;
+    throw new InputError(`the policy must give each state ${output}`);
   };
 }
 
-function memoisedReward<S>({ reward }: Subject<S>, key: Key<S>): RewardModel<S> {
+function memoisedReward<S, A>({ reward }: Subject<S, A>, key: Key<S>): RewardModel<S, A> {
   if (reward.of === "states") {
     const score = memoise(key, (batch) => checkedRewards(reward.score(batch), batch.length));
     return { of: "states", score };
   }
   // The step's own reward is in the key, since it may depend on a clock that states' keys omit.
-  const keyOf = (t: Transition<S>) =>
+  const keyOf = (t: Transition<S, A>) =>
     JSON.stringify([key(t.state), t.action, key(t.next), t.reward, t.status]);
   const score = memoise(keyOf, (batch) => checkedRewards(reward.score(batch), batch.length));
   return { of: "transitions", score };
@@ -60,12 +60,14 @@ function memoisedReward<S>({ reward }: Subject<S>, key: Key<S>): RewardModel<S> 
  * The same subject, with its models checked and memoised. One MCTO explanation scores thousands of
  * candidates, but meets only a few hundred distinct states.
  */
-export const memoised = <S>(subject: Subject<S>): Subject<S> => ({
+export const memoised = <S, A>(subject: Subject<S, A>): Subject<S, A> => ({
   ...subject,
   policy: memoise(subject.memoKey ?? subject.key, checkedPolicy(subject)),
   reward: memoisedReward(subject, subject.memoKey ?? subject.key),
 });
 
-/** The subject as a search sees it: memoised, and with a Q-network's soft policy for its greedy one. */
-export const forSearch = <S>(subject: Subject<S>): Subject<S> =>
-  memoised({ ...subject, policy: subject.policy.soft ?? subject.policy });
+/** The subject as a search sees it: memoised, masked, and with a Q-network's soft policy for its greedy one. */
+export function forSearch<S, A>(subject: Subject<S, A>): Subject<S, A> {
+  const { policy, environment } = subject;
+  return memoised({ ...subject, policy: guarded(policy.soft ?? policy, environment.actionMask) });
+}

@@ -1,5 +1,5 @@
 /** The statistics of a Monte Carlo search tree, whatever its nodes stand for. */
-import { log } from "../lib/maths.ts";
+import { log, pow } from "../lib/maths.ts";
 import { argmax } from "../lib/numbers.ts";
 
 /** A node with its visits N and its value Q. */
@@ -30,6 +30,10 @@ export function select<Node extends Statistics<Node>>(
   }
   return line;
 }
+
+/** Progressive widening (Coulom, 2007; Couetoux et al., 2011): a new child while there are at most N^alpha. */
+export const mayWiden = ({ children, visits }: Statistics<unknown>, alpha: number): boolean =>
+  children.length <= pow(visits, alpha);
 
 /** Back-propagation: Q += (rho - Q) / N up the line, with rho discounted once for each level. */
 export function backUp(line: readonly Statistics<unknown>[], rho: number, gamma: number): void {

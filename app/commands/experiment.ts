@@ -7,6 +7,7 @@ import { COUNTS, type Plan, type ResultTable } from "../../eval/experiments/plan
 import { InputError } from "../../lib/errors.ts";
 import { counted } from "../../lib/words.ts";
 import type { Preset } from "../../nn/rl/presets.ts";
+import { needDiscrete } from "../../lib/actions.ts";
 import { checkedBounds } from "../../search/explain.ts";
 import { readJson } from "../load/files.ts";
 import { progressFolder } from "../runs/draft.ts";
@@ -158,6 +159,7 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
     throw new InputError(`${name} is an experiment in the lava world`);
   const files = subjectFiles(run, inLava ? { ...options, env: "lava" } : options);
   const { reward, world } = subjectOf(run, files);
+  needDiscrete(world.environment, "an experiment");
   const about = reward.about!;
   const agents = (options.agents ?? []).map((agent) => loadModel(run, agent, "policy"));
 

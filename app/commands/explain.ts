@@ -1,6 +1,7 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
 import { Option } from "commander";
 import { EPISODES, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
+import type { Action } from "../../lib/contracts.ts";
 import { blame } from "../../lib/errors.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
@@ -61,7 +62,10 @@ export function addExplain(program: Command): void {
     .addOption(weightsOption())
     .fileOption("--bounds <file>", "the criteria's ranges (default: calibrated)")
     .optionsGroup("Questions:")
-    .option("--why-not <action>", "start with this action, by name or index")
+    .option(
+      "--why-not <action>",
+      "start with this action: a name, an index, or a list such as 0.5,-1",
+    )
     .option("--at <step>", "start at this step, from 0", whole(0))
     .addOption(
       new Option("--only <kind>", "by the reward that is explained").choices(["better", "worse"]),
@@ -96,7 +100,7 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
   claimFolder(run, options);
   const settings = explainOptions(run, options);
   const models = subjectFiles(run, options);
-  const subject = subjectOf(run, models);
+  const subject = subjectOf<Action>(run, models);
   const { world } = subject;
   const episodes =
     options.episodes === undefined ? undefined : readEpisodes(run, options.episodes, world);

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { closeSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
+import type { Action } from "../../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, parseJson } from "../../lib/schema.ts";
 import { type TraceEvent, type TraceFilter, tracer } from "../../lib/trace.ts";
@@ -43,7 +44,7 @@ export function addTrace(program: Command): void {
 }
 
 /** JSON has no NaN and no infinity, so those become text. */
-const lineOf = (event: TraceEvent): string =>
+const lineOf = (event: TraceEvent<Action>): string =>
   `${JSON.stringify(event, (_, part: unknown) => {
     if (part instanceof Float64Array) return [...part];
     return typeof part === "number" && !Number.isFinite(part) ? String(part) : part;
@@ -83,7 +84,7 @@ async function follow({ timesOut }: Run, opened: RunFolder, options: Options, fi
   const kinds: Record<string, number> = {};
   let events = 0;
   let reproduced: boolean | null = null;
-  const trace = tracer((event) => {
+  const trace = tracer<Action>((event) => {
     const line = lineOf(event);
     const write = () => file === undefined || send(file, line);
     if (!blame("cannot write the trace", () => withFiles(write))) throw enough;

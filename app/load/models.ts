@@ -167,8 +167,15 @@ export function chooseReward(run: Run, world: AnyWorld, file?: ModelFile, name?:
 }
 
 /** The world, the policy and the reward that the files make. With no file, the world's own is used. */
-export function subjectOf(run: Run, files: SubjectFiles) {
+export function subjectOf<A = number>(run: Run, files: SubjectFiles) {
   const world = worldNamed(run, files.world);
-  const reward = chooseReward(run, world, files.reward, files.rewardName);
-  return { world, policy: usePolicy(run, files.policy, world), reward };
+  const reward = chooseReward(run, world, files.reward, files.rewardName) as AuditedReward<
+    unknown,
+    A
+  >;
+  return {
+    world,
+    policy: usePolicy(run, files.policy, world) as unknown as Policy<unknown, A>,
+    reward,
+  };
 }

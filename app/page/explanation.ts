@@ -1,29 +1,32 @@
 /** One explanation on a page: both sides, the reward of each step, and the criteria. */
+import { spaceOf } from "../../lib/actions.ts";
 import type { World } from "../../lib/contracts.ts";
 import { mean } from "../../lib/numbers.ts";
 import { type Bounds, CRITERIA, type Criteria, normalised } from "../../search/criteria.ts";
 import type { Candidate, Path } from "../../search/problem.ts";
+import type { Differences } from "../../eval/explain/differences.ts";
 import { decimalsFor } from "../../eval/explain/sentence.ts";
+import { boxTables } from "../text/box-steps.ts";
 import { digits } from "../text/words.ts";
 import { lineChart } from "./charts.ts";
 import { during } from "./frames.ts";
-import { abreast, heading, type Html, html, table, tableFrom } from "./html.ts";
+import { abreast, figure, heading, type Html, html, table, tableFrom } from "./html.ts";
 import { pairOf } from "./pair.ts";
 
 const TITLES = ["Original", "Counterfactual"];
 
-function rewardsTable<S>(candidate: Candidate<S>, world: World<S>): Html {
+function rewardsTable<S, A>(candidate: Candidate<S, A>, world: World<S, A>): Html {
   const paths = [candidate.original, candidate.counterfactual];
   const { steps, rewards } = candidate.original;
   const decimals = decimalsFor(candidate);
   // A reward of states also scores the first state.
   const first = steps + 1 - rewards.length;
-  const deed = ({ transitions }: Path<S>, t: number) =>
+  const deed = ({ transitions }: Path<S, A>, t: number) =>
     t === 0
       ? "(start)"
       : t > transitions.length
         ? "(ended)"
-        : world.environment.actions[transitions[t - 1].action];
+        : spaceOf(world.environment).show(transitions[t - 1].action);
   const rows = rewards.map((_, i) => {
     const cells = paths.map(
       (path) =>
@@ -49,8 +52,8 @@ function rewardsTable<S>(candidate: Candidate<S>, world: World<S>): Html {
 }
 
 /** How the six criteria add up to the quality. */
-export function criteriaTable<S>(
-  { criteria, quality }: Candidate<S>,
+export function criteriaTable<S, A>(
+  { criteria, quality }: Candidate<S, A>,
   weights: Criteria,
   bounds: Bounds,
 ): Html {
@@ -65,7 +68,12 @@ export function criteriaTable<S>(
 }
 
 /** Both sides under a slider, with their rewards. */
-export function explanationView<S>(candidate: Candidate<S>, world: World<S>, label: string): Html {
+export function explanationView<S, A>(
+  candidate: Candidate<S, A>,
+  world: World<S, A>,
+  label: string,
+  differences?: Differences,
+): Html {
   const paths = [candidate.original, candidate.counterfactual];
   const first = paths[0].steps + 1 - paths[0].rewards.length;
   const chart = lineChart(
@@ -73,5 +81,10 @@ export function explanationView<S>(candidate: Candidate<S>, world: World<S>, lab
     { x: "step", y: "reward" },
   );
   const ways = paths.map(({ transitions }, i) => ({ title: TITLES[i], transitions }));
-  return pairOf(world, ways, label, abreast(rewardsTable(candidate, world), chart));
+  const tables = differences
+    ? boxTables(candidate, world, differences).map((rows, i) =>
+        figure(table(rows, TITLES[i]), TITLES[i]),
+      )
+    : rewardsTable(candidate, world);
+  return pairOf(world, ways, label, abreast(tables, chart));
 }

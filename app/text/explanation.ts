@@ -1,6 +1,7 @@
 /** Explanations for the terminal: each original beside its counterfactual. */
-import type { RewardExplanation } from "../../eval/explain/result.ts";
-import { decimalsFor, sentenceOn } from "../../eval/explain/sentence.ts";
+import type { ExplanationSummary, RewardExplanation } from "../../eval/explain/result.ts";
+import { decimalsFor } from "../../eval/explain/sentence.ts";
+import { spaceOf } from "../../lib/actions.ts";
 import type { World } from "../../lib/contracts.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { counted } from "../../lib/words.ts";
@@ -8,19 +9,22 @@ import type { Explanation } from "../../search/explain.ts";
 import type { Robustness } from "../../search/robustness.ts";
 import type { Path, Optimality } from "../../search/problem.ts";
 import { demandOf } from "../../search/question.ts";
-import { indented, percent, sideBySide } from "./words.ts";
+import { BOX_KEY, boxTables } from "./box-steps.ts";
+import { indented, percent, sideBySide, textTable } from "./words.ts";
 
 /** One side: its drawing, and the reward of each step. */
-function column<S>(title: string, path: Path<S>, world: World<S>, decimals: number): string[] {
+function column<S, A>(path: Path<S, A>, world: World<S, A>, decimals: number): string[] {
   const { steps, transitions, rewards } = path;
+  const { show } = spaceOf(world.environment);
   const names = range(steps).map((i) =>
-    i < transitions.length ? world.environment.actions[transitions[i].action] : "(ended)",
+    i < transitions.length ? show(transitions[i].action) : "(ended)",
   );
   const labels = [...(rewards.length > steps ? ["(start)"] : []), ...names, "mean"];
   const figures = [...rewards, mean(rewards)].map((reward) => reward.toFixed(decimals));
   const width = Math.max(...figures.map(({ length }) => length));
-  const table = labels.map((label, i) => label.padEnd(14) + figures[i].padStart(width + 1));
-  return [title, ...table, "", ...world.draw(transitions)];
+  const room = Math.max(14, ...labels.map(({ length }) => length));
+  const table = labels.map((label, i) => label.padEnd(room) + figures[i].padStart(width + 1));
+  return [...table, "", ...world.draw(transitions)];
 }
 
 /** What exact search has proven, as words to put after the quality. */
@@ -37,19 +41,24 @@ export function robustnessAsText({ replays, holds, reverses }: Robustness): stri
   return `With other random draws, that direction holds in ${held} of ${counted(replays, "replay")} and is reversed in ${reversed}.`;
 }
 
-function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): string[] {
+function explanationAsText<S, A>(
+  explanation: Explanation<S, A>,
+  { sentence, differences }: ExplanationSummary<A>,
+  world: World<S, A>,
+): string[] {
   const { episode, original, counterfactual, quality, luck } = explanation;
-  const decimals = decimalsFor(explanation);
-  const columns = sideBySide(
-    [
-      column("Original", original, world, decimals),
-      column("Counterfactual", counterfactual, world, decimals),
-    ],
-    6,
-  );
+  const [left, right] = differences
+    ? boxTables(explanation, world, differences).map(textTable)
+    : [original, counterfactual].map((path) => column(path, world, decimalsFor(explanation)));
+  const sides = [
+    ["Original", ...left],
+    ["Counterfactual", ...right],
+  ];
+  const isWide = differences && left[0].length + right[0].length > 92;
+  const columns = isWide ? [...sides[0], "", ...sides[1]] : sideBySide(sides, 6);
   return [
     `Episode ${episode}, from step ${original.start} (quality ${quality.toFixed(2)}${optimalityAsText(explanation)})`,
-    sentenceOn(explanation, world),
+    sentence,
     ...(luck ? [robustnessAsText(luck)] : []),
     "",
     ...indented(columns),
@@ -57,20 +66,20 @@ function explanationAsText<S>(explanation: Explanation<S>, world: World<S>): str
 }
 
 /** All the explanations, under a heading that says which reward they explain. */
-export function explanationsAsText<S>(
-  { reward, question, noneFound, artifacts }: RewardExplanation<S>,
-  world: World<S>,
+export function explanationsAsText<S, A>(
+  { reward, question, explanations, noneFound, artifacts }: RewardExplanation<S, A>,
+  world: World<S, A>,
 ) {
-  const demand = question && demandOf(question, world.environment.actions);
+  const demand = question && demandOf(question, world.environment);
   const verdictOn = (proven?: boolean) =>
     proven === undefined ? "" : proven ? " (proven)" : " (unproven)";
   return [
     `Explaining ${reward.about}, in ${world.name}.`,
     ...(demand ? [`Asked for: a counterfactual that ${demand}.`] : []),
-    `Key: ${world.legend}.`,
-    ...artifacts.explanations.flatMap((explanation) => [
+    `Key: ${world.environment.space?.bounds ? BOX_KEY : world.legend}.`,
+    ...artifacts.explanations.flatMap((explanation, i) => [
       "",
-      ...explanationAsText(explanation, world),
+      ...explanationAsText(explanation, explanations[i], world),
     ]),
     ...noneFound.flatMap(({ episode, reason, proven }) => [
       "",

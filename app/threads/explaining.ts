@@ -3,7 +3,7 @@ import { explainReward, searchEpisodes } from "../../eval/explain/explain-reward
 import { type ExplainedReward, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
 import { planExplanations, type SearchSettings } from "../../eval/explain/plan.ts";
 import { resultOf, type RewardExplanation } from "../../eval/explain/result.ts";
-import type { Work } from "../../lib/contracts.ts";
+import type { Action, Work } from "../../lib/contracts.ts";
 import { replay } from "../../lib/rollout.ts";
 import { History, outlineOf } from "../../search/diversity.ts";
 import type { Explanations } from "../../search/explain.ts";
@@ -14,17 +14,17 @@ import type { Run } from "../run.ts";
 
 interface Share {
   readonly files: SubjectFiles;
-  readonly search: SearchSettings;
+  readonly search: SearchSettings<Action>;
   readonly firstEpisode: number;
-  readonly episodes: readonly { start: unknown; actions: number[] }[];
+  readonly episodes: readonly { start: unknown; actions: Action[] }[];
 }
 
 /** A thread's job: to explain some of the episodes. */
 export function explainShare(
   run: Run,
   { files, search, firstEpisode, ...share }: Share,
-): Work<Explanations<unknown>> {
-  const { world, ...models } = subjectOf(run, files);
+): Work<Explanations<unknown, Action>> {
+  const { world, ...models } = subjectOf<Action>(run, files);
   const episodes = share.episodes.map(({ start, actions }) =>
     replay(world.environment, start, actions),
   );
@@ -38,10 +38,10 @@ const LEAST_EPISODES = 20;
 export async function explainOnThreads(
   run: Run,
   files: SubjectFiles,
-  explained: ExplainedReward<unknown>,
-  options: ExplainRewardOptions & { readonly count: number },
+  explained: ExplainedReward<unknown, Action>,
+  options: ExplainRewardOptions<Action> & { readonly count: number },
   threads: number,
-): Promise<RewardExplanation<unknown>> {
+): Promise<RewardExplanation<unknown, Action>> {
   const count = explained.episodes?.length ?? options.count;
   const spans = spansOf(count, LEAST_EPISODES, options.weights?.diversity === 0 ? threads : 1);
   if (spans.length === 1)

@@ -27,7 +27,7 @@ interface Assignment {
 /** Does one job and stores its output at once, so that a kill loses only the jobs in hand. */
 export function* runAndStore(run: Run, { files, job, input, path }: Assignment): Work<void> {
   const world = worldNamed(run, files.world);
-  let models: ReturnType<typeof subjectOf> | undefined;
+  let models: ReturnType<typeof subjectOf<number>> | undefined;
   const context: jobs.JobContext = {
     world,
     backend: backendOf(run),

@@ -11,55 +11,56 @@ import { check, wholeNumber } from "../../lib/schema.ts";
 import type { Trace } from "../../lib/trace.ts";
 import { calibrate } from "../../search/calibrate.ts";
 import type { Bounds, Criteria } from "../../search/criteria.ts";
+import { checkSearchable } from "../../search/exact.ts";
 import { checkedBounds, checkedWeights, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
-import { checkedQuestion, type Question } from "../../search/question.ts";
+import { type Asked, checkedQuestion, type Question } from "../../search/question.ts";
 import type { Subject } from "../../search/subject.ts";
 import { playEpisodes } from "../played.ts";
 
 /** What is explained. Only the world is needed. */
-export interface ExplainedReward<S> {
-  readonly world: World<S>;
+export interface ExplainedReward<S, A = number> {
+  readonly world: World<S, A>;
   /** By default the world's `reward`, or else what its steps pay. */
-  readonly reward?: RewardModel<S>;
+  readonly reward?: RewardModel<S, A>;
   /** By default the world's `policy`, or else random play. */
-  readonly policy?: Policy<S>;
+  readonly policy?: Policy<S, A>;
   /** By default `count` new episodes of the policy. */
-  readonly episodes?: readonly Trajectory<S>[];
+  readonly episodes?: readonly Trajectory<S, A>[];
 }
 
 /** How to search, with every default filled in. It is plain data, so a thread can take it. */
-export interface SearchSettings {
+export interface SearchSettings<A = number> {
   readonly method: keyof typeof METHODS;
   /** The method's own, such as `{ iterations: 20 }`. */
   readonly settings: object;
   readonly seed: number;
   /** The most steps in a counterfactual. It may be Infinity. */
   readonly maxSteps: number;
-  readonly question: Question;
+  readonly question: Question<A>;
   readonly weights: Criteria;
   /** The criteria's ranges. By default they are calibrated. */
   readonly bounds: Bounds;
 }
 
 /** How to explain. */
-export interface ExplainRewardOptions extends Partial<
+export interface ExplainRewardOptions<A = number> extends Partial<
   Omit<SearchSettings, "question" | "weights">
 > {
   readonly count?: number;
   /** What every counterfactual must be like. Actions go by name or by index. */
-  readonly question?: Question<number | string>;
+  readonly question?: Asked;
   /** Criteria that are left out keep the paper's weights. */
   readonly weights?: Partial<Criteria>;
   /** Hears of MCTO's rounds and trees: see `tracer`. */
-  readonly trace?: Trace;
+  readonly trace?: Trace<NoInfer<A>>;
 }
 
 /** What to search, and how. */
-export interface ExplainPlan<S> {
-  readonly subject: World<S> & Subject<S>;
-  readonly episodes: readonly Trajectory<S>[];
-  readonly search: SearchSettings;
+export interface ExplainPlan<S, A = number> {
+  readonly subject: World<S, A> & Subject<S, A>;
+  readonly episodes: readonly Trajectory<S, A>[];
+  readonly search: SearchSettings<A>;
 }
 
 /** The default `count`, and the largest. */
@@ -85,26 +86,28 @@ const optionsSchema = v.strictObject({
 });
 
 /** Checks the options and the world, and plays and calibrates unless episodes and bounds are given. */
-export function* planExplanations<S>(
-  explained: ExplainedReward<S>,
-  options: ExplainRewardOptions = {},
-): Work<ExplainPlan<S>> {
+export function* planExplanations<S, A = number>(
+  explained: ExplainedReward<S, A>,
+  options: ExplainRewardOptions<A> = {},
+): Work<ExplainPlan<S, A>> {
   const { count, method, settings, seed, maxSteps } = check(optionsSchema, options);
   blame("settings", () => METHODS[method](settings));
   const weights = blame("weights", () => checkedWeights(options.weights));
   const given = options.bounds && blame("bounds", () => checkedBounds(options.bounds));
+  if (method === "exact") checkSearchable(explained.world.environment);
   const world = checkedWorld(explained.world);
   const { environment } = world;
   const question = checkedQuestion(options.question, environment);
-  const { reward = world.reward ?? trueReward<S>() } = explained;
+  const { reward = world.reward ?? trueReward<S, A>() } = explained;
   const { policy = world.policy ?? uniformPolicy(environment) } = explained;
   const subject = { ...world, reward, policy };
 
   const needed = Math.max(count, given ? 0 : CALIBRATION_EPISODES);
+  // As one of infinitely many parts, playing does not count as progress: it is quick beside the rest.
   const all =
     explained.episodes ??
-    (yield* part(0, 2, playEpisodes(environment, policy, needed, originalsStream(seed))));
-  const bounds = given ?? (yield* part(1, 2, calibrate(subject, all, { maxSteps, seed })));
+    (yield* part(0, Infinity, playEpisodes(environment, policy, needed, originalsStream(seed))));
+  const bounds = given ?? (yield* calibrate(subject, all, { maxSteps, seed }));
   return {
     subject,
     episodes: explained.episodes ?? all.slice(0, count),

@@ -1,34 +1,45 @@
 /** The result of explaining a reward, as plain data. */
-import type { Trajectory, World } from "../../lib/contracts.ts";
+import type { Trajectory } from "../../lib/contracts.ts";
 import { mean } from "../../lib/numbers.ts";
 import type { Explanation, Explanations } from "../../search/explain.ts";
 import type { Path } from "../../search/problem.ts";
 import { isAsked, type Question } from "../../search/question.ts";
 import type { ExplainPlan, SearchSettings } from "./plan.ts";
-import { sentenceOn } from "./sentence.ts";
+import { type Differences, differencesIn } from "./differences.ts";
+import { sentenceOn, sentencesInBox } from "./sentence.ts";
 
 /** One counterfactual beside its original, without their states. */
-export type ExplanationSummary = ReturnType<typeof summaryOf>;
+export type ExplanationSummary<A = number> = ReturnType<typeof summaryOf<unknown, A>>;
 
 /** The settings that were used, and for each episode an explanation or the reason for none. */
-export interface RewardExplanation<S> extends Omit<SearchSettings, "question"> {
+export interface RewardExplanation<S, A = number> extends Omit<SearchSettings<A>, "question"> {
   readonly world: string;
   readonly reward: { readonly of: string; readonly about: string };
-  readonly question?: Question;
+  readonly question?: Question<A>;
   readonly meanQuality: number;
-  readonly explanations: ExplanationSummary[];
-  readonly noneFound: Explanations<S>["noneFound"];
+  readonly explanations: ExplanationSummary<A>[];
+  readonly noneFound: Explanations<S, A>["noneFound"];
   /** What the command's JSON leaves out: the episodes, and the explanations with their states. */
   readonly artifacts: {
-    readonly episodes: readonly Trajectory<S>[];
-    readonly explanations: Explanation<S>[];
+    readonly episodes: readonly Trajectory<S, A>[];
+    readonly explanations: Explanation<S, A>[];
   };
 }
 
-function summaryOf<S>(explanation: Explanation<S>, world: World<S>) {
+/** The sentence and, in a box, the differences that it names. */
+function wordsOn<S, A>(
+  explanation: Explanation<S, A>,
+  { subject, episodes }: ExplainPlan<S, A>,
+): { sentence: string; differences?: Differences } {
+  if (!subject.environment.space?.bounds) return { sentence: sentenceOn(explanation, subject) };
+  const differences = differencesIn(explanation, subject, episodes[explanation.episode]);
+  return { sentence: sentencesInBox(explanation, subject, differences), differences };
+}
+
+function summaryOf<S, A>(explanation: Explanation<S, A>, plan: ExplainPlan<S, A>) {
   const { episode, original, counterfactual, criteria, quality } = explanation;
   const { proven, provenSteps, luck } = explanation;
-  const side = ({ transitions, rewards }: Path<S>) => ({
+  const side = ({ transitions, rewards }: Path<S, A>) => ({
     actions: transitions.map(({ action }) => action),
     rewards,
     meanReward: mean(rewards),
@@ -44,15 +55,16 @@ function summaryOf<S>(explanation: Explanation<S>, world: World<S>) {
     proven,
     provenSteps,
     luck,
-    sentence: sentenceOn(explanation, world),
+    ...wordsOn(explanation, plan),
   };
 }
 
 /** What a plan's search found. The order of the keys is part of a digest. */
-export function resultOf<S>(
-  { subject, episodes, search }: ExplainPlan<S>,
-  { explanations, noneFound }: Explanations<S>,
-): RewardExplanation<S> {
+export function resultOf<S, A>(
+  plan: ExplainPlan<S, A>,
+  { explanations, noneFound }: Explanations<S, A>,
+): RewardExplanation<S, A> {
+  const { subject, episodes, search } = plan;
   const { method, settings, seed, maxSteps, question, weights, bounds } = search;
   return {
     world: subject.name,
@@ -65,7 +77,7 @@ export function resultOf<S>(
     weights,
     bounds,
     meanQuality: mean(explanations.map(({ quality }) => quality)),
-    explanations: explanations.map((explanation) => summaryOf(explanation, subject)),
+    explanations: explanations.map((explanation) => summaryOf(explanation, plan)),
     noneFound,
     artifacts: { episodes, explanations },
   };

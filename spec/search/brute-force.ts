@@ -84,6 +84,7 @@ function departures({ environment }, episode, maxSteps) {
   const all = [];
   const grow = (start, state, side) => {
     environment.actions.forEach((_, action) => {
+      if (environment.actionMask?.(state)[action] === false) return;
       if (side.length === 0 && action === episode[start].action) return;
       const step = { state, action, ...environment.step(state, action) };
       const [longer, steps] = [[...side, step], side.length + 1];

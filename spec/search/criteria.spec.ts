@@ -2,7 +2,8 @@ import { mean } from "../../lib/numbers.ts";
 import { replay, trueReward } from "../../lib/rollout.ts";
 import { byCriterion, quality } from "../../search/criteria.ts";
 import { History } from "../../search/diversity.ts";
-import { Problem, WAIT } from "../../search/problem.ts";
+import { WAIT } from "../../search/moves.ts";
+import { Problem } from "../../search/problem.ts";
 import { assert, assertClose, between, fc, property, test } from "../support/harness.ts";
 import { tableWorld } from "../support/samples.ts";
 

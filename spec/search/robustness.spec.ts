@@ -3,7 +3,7 @@ import { Random } from "../../lib/random.ts";
 import { replay, trueReward } from "../../lib/rollout.ts";
 import { byCriterion } from "../../search/criteria.ts";
 import { exact, explain, History, Problem } from "../../search/index.ts";
-import { WAIT } from "../../search/problem.ts";
+import { WAIT } from "../../search/moves.ts";
 import { robustnessOf } from "../../search/robustness.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 

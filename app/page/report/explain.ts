@@ -1,6 +1,6 @@
 /** The report of `whyrl explain`. */
 import type { RewardExplanation } from "../../../eval/explain/result.ts";
-import { sentenceOn } from "../../../eval/explain/sentence.ts";
+import type { Action } from "../../../lib/contracts.ts";
 import { statesOf } from "../../../lib/rollout.ts";
 import type { Explanation } from "../../../search/explain.ts";
 import { optimalityAsText, robustnessAsText } from "../../text/explanation.ts";
@@ -14,11 +14,21 @@ import type { Report } from "./document.ts";
 const SHOWN = 20;
 
 export function explainReport(
-  { reward, weights, bounds, noneFound, artifacts: { explanations } }: RewardExplanation<unknown>,
+  {
+    reward,
+    weights,
+    bounds,
+    explanations,
+    noneFound,
+    artifacts,
+  }: RewardExplanation<unknown, Action>,
   world: AnyWorld,
 ): Report {
-  const shown = explanations.slice(0, SHOWN);
-  const titleOf = ({ episode, original }: Explanation<unknown>) =>
+  const shown = artifacts.explanations.slice(0, SHOWN).map((one, i) => {
+    const { sentence, differences } = explanations[i];
+    return { ...one, sentence, differences };
+  });
+  const titleOf = ({ episode, original }: Explanation<unknown, Action>) =>
     `Episode ${episode}, from step ${original.start}`;
   const states = shown.flatMap(({ original }) => statesOf(original.transitions));
   const cut =
@@ -32,8 +42,7 @@ export function explainReport(
     findings: [
       ...shown.map(
         (one) =>
-          html`<a href="#episode-${one.episode}">Episode ${one.episode}</a>:
-            ${sentenceOn(one, world)}`,
+          html`<a href="#episode-${one.episode}">Episode ${one.episode}</a>: ${one.sentence}`,
       ),
       ...noneFound
         .slice(0, SHOWN)
@@ -46,8 +55,8 @@ export function explainReport(
           html`<div id="episode-${one.episode}">
             ${section(
               titleOf(one),
-              html`<p>${sentenceOn(one, world)} ${one.luck && robustnessAsText(one.luck)}</p>`,
-              explanationView(one, world, titleOf(one)),
+              html`<p>${one.sentence} ${one.luck && robustnessAsText(one.luck)}</p>`,
+              explanationView(one, world, titleOf(one), one.differences),
               html`<h3>
                 Why this one: quality ${one.quality.toFixed(2)}${optimalityAsText(one)}
               </h3>`,

@@ -2,7 +2,7 @@
 import { emergency } from "../../../env/emergency/index.ts";
 import { log } from "../../../lib/maths.ts";
 import type { RoundEvent } from "../../../lib/trace.ts";
-import { END } from "../../../search/mcto.ts";
+import { END } from "../../../search/moves.ts";
 import { type Html, html } from "../../page/html.ts";
 
 /** The phases of a round, in order. */

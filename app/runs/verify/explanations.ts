@@ -2,12 +2,13 @@
 import * as v from "valibot";
 import { planExplanations } from "../../../eval/explain/plan.ts";
 import { resultOf } from "../../../eval/explain/result.ts";
-import { finish } from "../../../lib/contracts.ts";
+import { type Action, finish } from "../../../lib/contracts.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
-import { check, wholeNumber } from "../../../lib/schema.ts";
+import { check, finiteNumber, wholeNumber } from "../../../lib/schema.ts";
 import { counted } from "../../../lib/words.ts";
 import { checkedBounds, explain } from "../../../search/explain.ts";
-import { type Candidate, type Problem, WAIT } from "../../../search/problem.ts";
+import { isUndrawn, OTHER, WAIT } from "../../../search/moves.ts";
+import type { Candidate, Path, Problem } from "../../../search/problem.ts";
 import { type ExplainCommand, explainOptions } from "../../commands/explain.ts";
 import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
 import { readJson, readResult } from "../../load/files.ts";
@@ -20,7 +21,9 @@ const claim = v.looseObject({
   episode: wholeNumber(0),
   start: wholeNumber(0),
   steps: wholeNumber(1),
-  counterfactual: v.looseObject({ actions: v.array(wholeNumber(0)) }),
+  counterfactual: v.looseObject({
+    actions: v.array(v.union([wholeNumber(0), v.array(finiteNumber())])),
+  }),
   sentence: v.string(),
   proven: v.optional(v.boolean()),
   provenSteps: v.optional(v.number()),
@@ -31,14 +34,28 @@ const schema = v.looseObject({
   noneFound: v.array(v.looseObject({ episode: wholeNumber(0) })),
 });
 
+/** Whether a search could extend a path by this move. */
+function allows<S>(problem: Problem<S, Action>, path: Path<S, Action>, move: Action): boolean {
+  const { space, maskAt, fits } = problem.actions;
+  return problem.moves(path).some((open) => {
+    if (!isUndrawn(open)) return JSON.stringify(open) === JSON.stringify(move);
+    space.check(move);
+    const avoided = open === OTHER ? problem.episode[path.start].action : undefined;
+    return fits(move, maskAt(problem.stateOf(path)), avoided);
+  });
+}
+
 /** Replays the claimed actions. Each must be one that a search could have taken. */
-function follow<S>(problem: Problem<S>, claimed: v.InferOutput<typeof claim>): Candidate<S> {
+function follow<S>(
+  problem: Problem<S, Action>,
+  claimed: v.InferOutput<typeof claim>,
+): Candidate<S, Action> {
   const { start, steps, counterfactual } = claimed;
   if (!problem.starts.includes(start)) throw new FailedCheck(`it cannot start at step ${start}`);
   let path = problem.original(start, 0);
   for (let t = 0; t < steps; t++) {
     const move = counterfactual.actions.at(t) ?? WAIT;
-    if (!problem.moves(path).includes(move)) throw new FailedCheck(`its move ${t} is not allowed`);
+    if (!allows(problem, path, move)) throw new FailedCheck(`its move ${t} is not allowed`);
     path = problem.extend(path, move);
   }
   const candidate = problem.judge(path);
@@ -55,7 +72,7 @@ export function checkExplanations(
 ): Checks {
   // Another release may put the same explanation in other words.
   const isReworded = madeBy !== version;
-  const subject = subjectOf(run, subjectFiles(run, options));
+  const subject = subjectOf<Action>(run, subjectFiles(run, options));
   const { world } = subject;
   const stored = readResult(run, "result.json", (json) => check(schema, json));
   const bounds = readJson(run, options.bounds ?? "bounds.json", checkedBounds);
@@ -69,7 +86,7 @@ export function checkExplanations(
 
   const claims = new Map(stored.explanations.map((one, i) => [one.episode, { ...one, i }]));
   const indices = new Map(episodes.map((episode, i) => [episode as unknown, i]));
-  const replaying = <S>(problem: Problem<S>) => {
+  const replaying = <S>(problem: Problem<S, Action>) => {
     const claimed = claims.get(indices.get(problem.episode)!);
     return claimed && failing(`explanation ${claimed.i + 1}`, () => follow(problem, claimed));
   };

@@ -4,7 +4,7 @@ import type { Range } from "../../eval/summary/ranges.ts";
 import { type RuleSummary, type Scored, sizeOfRules } from "../../eval/summary/rules.ts";
 import type { StageSummary, SweepPoint } from "../../eval/summary/rules.ts";
 import type { Place } from "../../eval/summary/split.ts";
-import { counted } from "../../lib/words.ts";
+import { counted, listed } from "../../lib/words.ts";
 import { rulesToJson } from "../../rules/json.ts";
 import { printActions, printLabel, printRules, printStage } from "../../rules/print.ts";
 import type { RuleSet, Stage } from "../../rules/rule-set.ts";
@@ -22,8 +22,11 @@ export const rulesAsFiles = (rules: RuleSet): Record<string, string> => ({
   "rules.ts": rulesToTypeScript(rules),
 });
 
-/** A summary's dimensions, each as a summary of its own. A discrete action is one, with no name. */
-export function partsOf(summary: RuleSummary): (RuleSummary & { readonly name?: string })[] {
+/** One dimension, as a summary of its own. A discrete action is one, with no name. */
+export type Part = RuleSummary & { readonly name?: string };
+
+/** A summary's dimensions. */
+export function partsOf(summary: RuleSummary): Part[] {
   const { seed, dimensions, artifacts } = summary;
   const part = (rules: RuleSet, i: number) => ({
     ...dimensions![i],
@@ -63,35 +66,36 @@ export function rangesTable(ranges: readonly Range[]): string[][] {
   return [["The rules give", "for actions", "share"], ...rows];
 }
 
-/** How well the rules match each dimension, and how they play, in a sentence for each. */
-export function conclusionsOf(
-  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
-): string[] {
-  const rows = summary.test ? "held-out" : "fitted";
-  const matches = partsOf(summary).map(
-    ({ name = "action", train, test, ranges, noise, artifacts }) => {
-      const { accuracy, baseline, error, baselineError } = test ?? train;
-      const start = `${printLabel(name)}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}`;
-      if (!ranges)
-        return `${start}, it is right in ${percent(accuracy)} of ${rows} rows; always the commonest choice gives ${percent(baseline)}.`;
-      const aside = noise
-        ? ` That is against the policy's likeliest action; its own draws miss that by ${digits(noise)}.`
-        : "";
-      return `${start} over ${counted(ranges.length, "range")}, the RMS error on ${rows} rows is ${digits(error!)}; always giving the mean makes it ${digits(baselineError!)}.${aside}`;
-    },
-  );
-  const { play } = summary;
-  if (play) {
-    const [rules, policy] = [play.rules, play.policy].map(({ meanReturn }) =>
-      meanReturn.toFixed(2),
-    );
+type Summary = RuleSummary & Partial<Pick<PolicySummary, "play">>;
+
+function matchOf({ name, train, test, ranges, artifacts }: Part): string {
+  const { accuracy, baseline, error, baselineError } = test ?? train;
+  const rows = test ? "held-out rows" : "fitted rows";
+  const start = `${printLabel(name!)}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}`;
+  return ranges
+    ? `${start} over ${counted(ranges.length, "range")}, the RMS error on ${rows} is ${digits(error!)}; always giving the mean makes it ${digits(baselineError!)}.`
+    : `${start}, the choice is right in ${percent(accuracy)} of ${rows}; always taking the commonest gives ${percent(baseline)}.`;
+}
+
+/** For rules with dimensions: how they play, and how well they match each dimension. */
+export function conclusionsOf(summary: Summary): string[] {
+  const [parts, { play }] = [partsOf(summary), summary];
+  const matches = parts.map(matchOf);
+  if (!play) {
+    const isReal = parts.some(({ ranges }) => ranges);
     return [
       ...matches,
-      `Playing from the same starts, the rules earn ${rules} and the policy ${policy}.`,
+      ...(isReal ? ["Any noise in the logged actions counts as error too."] : []),
     ];
   }
-  const isReal = summary.dimensions?.some(({ ranges }) => ranges);
-  return [...matches, ...(isReal ? ["Any noise in the logged actions counts as error too."] : [])];
+  const [rules, policy] = [play.rules, play.policy].map(({ meanReturn }) => meanReturn.toFixed(2));
+  const noises = listed(parts.map(({ noise = 0 }) => digits(noise)));
+  const aside = `The errors are from the policy's likeliest action, which its own draws miss by ${noises}.`;
+  return [
+    `Playing from the same starts, the rules earn ${rules} and the policy ${policy}.`,
+    ...matches,
+    ...(parts.some(({ noise }) => noise) ? [aside] : []),
+  ];
 }
 
 /** The heading of the stage with this index. */
@@ -109,10 +113,15 @@ export const placeAsText = (place: Place): string =>
 /** A line for each of a rule's counter-examples. */
 export function counterExamplesOf(
   { conditions, counterExamples }: Rule,
-  { artifacts }: RuleSummary,
+  { artifacts, ranges }: RuleSummary,
 ): string[] {
   const asked = conditions.map(([name]) => name);
-  const show = (value: Value) => (value === null ? "missing" : printLabel(value));
+  const show = (value: Value) => {
+    if (value === null) return "missing";
+    // Continuous control has 17 digits in every cell, and so many lines could not be read.
+    const isLong = ranges && typeof value === "number" && !Number.isInteger(value);
+    return printLabel(isLong ? Number(value.toPrecision(5)) : value);
+  };
   return counterExamples.map(({ row, features, action }) => {
     // The rule's own features come first, and then as many others as fit.
     const names = [...new Set([...asked, ...Object.keys(features)])];
@@ -161,7 +170,7 @@ function sweepTable(sweep: readonly SweepPoint[]): string[][] {
 const indent = (lines: readonly string[]) => lines.map((line) => `    ${line}`);
 
 /** One dimension's rules with their figures and counter-examples, and then its scores. */
-function partAsText(summary: ReturnType<typeof partsOf>[number]): string[] {
+function partAsText(summary: Part): string[] {
   const { name, ranges, artifacts } = summary;
   const stages = artifacts.rules.stages.flatMap((stage, i) => {
     const scored = summary.stages[i];
@@ -188,9 +197,7 @@ function partAsText(summary: ReturnType<typeof partsOf>[number]): string[] {
 }
 
 /** The notices, the rules, and how they play. Rules with dimensions are long, so conclusions lead. */
-export function summaryAsText(
-  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
-): string[] {
+export function summaryAsText(summary: Summary): string[] {
   const { notices, play, dimensions } = summary;
   const sweepOf = ({ sweep }: RuleSummary) => (sweep ? ["", ...textTable(sweepTable(sweep))] : []);
   return [

@@ -46,11 +46,9 @@ export function variantsAmong(
   };
 }
 
-/** Whether a name is the target's with a suffix, as `action_name` is, or `action_mean_0` beside `action_0`. */
+/** Whether a name is the target's with a suffix, as `action_name` is, also beside `action_0`. */
 export const suggestsFormOf = (column: Column, target: Column): boolean =>
-  wordsOf(column).startsWith(
-    `${suggests.action(target) ? wordsOf(target).replace(/( \d+)+$/, "") : wordsOf(target)} `,
-  );
+  wordsOf(column).startsWith(`${wordsOf(target).replace(/^(actions?|act) .*/, "$1")} `);
 
 /** Whether two names differ only in their numbers, as those of stacked frames do. */
 export const suggestsOneArray = (a: Column, b: Column): boolean =>

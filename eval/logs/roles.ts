@@ -13,10 +13,10 @@ import {
   runsIn,
   SKILL,
 } from "./evidence.ts";
-import { suggests, suggestsOneArray } from "./hints.ts";
+import { suggests } from "./hints.ts";
 import { unpack } from "./lists.ts";
 import { columnNamed, columnsNamed, namesOf, without } from "./names.ts";
-import { dimensionsIn, isQuantity, targetsOf } from "./targets.ts";
+import { dimensionsIn, isQuantity, namedDimensions, targetsOf } from "./targets.ts";
 import { quoted } from "./text.ts";
 
 /** What the user has said of the columns. */
@@ -161,9 +161,9 @@ export function rolesIn(table: Table, options: RoleOptions): Roles {
   if (!options.features) {
     const evidences = targets.map((target) => evidenceOn(target, episodes));
     endings = endings.filter((column) => evidences[0].endsEpisodes(flagsOf(column)));
-    const siblings = unclaimed.filter((column) =>
-      targets.some((target) => suggests.action(target) && suggestsOneArray(column, target)),
-    );
+    const dimensions = namedDimensions(table);
+    const isPart = targets.some((target) => dimensions.includes(target));
+    const siblings = unclaimed.filter((column) => isPart && dimensions.includes(column));
     const open = without(unclaimed, [episode], endings, siblings);
     const hasEpisodes = new Set(episodes).size > 2;
     const identifiers = evidences.reduce(

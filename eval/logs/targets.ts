@@ -9,12 +9,27 @@ import { unpack } from "./lists.ts";
 import { columnNamed, findColumn, namesOf, rejoin, without } from "./names.ts";
 import { firstFew, fold } from "./text.ts";
 
-/** The columns that spell out one value: `action_0` and `action_1`, `action[0]`, or `action.steer`. */
-const partsOf = ({ columns }: Table, stem: string): Column[] =>
-  columns.filter(({ name }) => {
-    const [whole, start] = [fold(name), fold(stem)];
-    return whole.startsWith(start) && /^([ _]?\d+|(\[\d+])+|\..+)$/.test(whole.slice(start.length));
-  });
+/** What follows a name in those of its parts: a number, or a key of JSON; and else a word. */
+const SUFFIXES = [/^([ _]?\d+|(\[\d+])+|\..+)$/, /^[ _]./];
+
+/** The columns that spell out one value: `action_0` and `action_1`, `action[0]`, or `action_steer`. */
+function partsOf({ columns }: Table, stem: string): Column[] {
+  const start = fold(stem);
+  const suffixOf = ({ name }: Column) =>
+    fold(name).startsWith(start) ? fold(name).slice(start.length) : "";
+  const isBeside = (one: Column) => suggests.past(one) || suggests.rewardOrOutput(one);
+  const candidates = columns.filter((column) => !isBeside(column));
+  const parts = SUFFIXES.map((suffix) => candidates.filter((one) => suffix.test(suffixOf(one))));
+  // Numbered columns go by their numbers, wherever they stand.
+  const numberOf = (column: Column) => Number(/^\W?_?(\d+)/.exec(suffixOf(column))?.[1] ?? 0);
+  return parts.find(({ length }) => length > 0)?.sort((a, b) => numberOf(a) - numberOf(b)) ?? [];
+}
+
+/** The columns whose names make them the dimensions of an action. */
+export const namedDimensions = (table: Table): Column[] =>
+  ["action", "actions", "act"]
+    .map((stem) => partsOf(table, stem))
+    .find(({ length }) => length > 0) ?? [];
 
 /** The columns of actions: those that are given, or else the only ones whose names say so. */
 export function targetsOf(table: Table, given?: string | readonly string[]): Column[] {
@@ -31,9 +46,8 @@ export function targetsOf(table: Table, given?: string | readonly string[]): Col
   if (action) return [action];
   const usual = ["actions", "label"].flatMap((name) => findColumn(table, name) ?? []);
   if (usual.length === 0) {
-    const parts = ["action", "actions", "act"].map((stem) => partsOf(table, stem));
-    const found = parts.find(({ length }) => length > 0);
-    if (found) return found;
+    const found = namedDimensions(table);
+    if (found.length > 0) return found;
     throw new InputError("name the column of actions with --target");
   }
   const rivals = without(table.columns, usual).filter(

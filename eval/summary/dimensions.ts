@@ -13,7 +13,7 @@ import type { RuleOptions, RuleSummary, ScoredRules, SplitSummary } from "./rule
 import { summariseSplit } from "./rules.ts";
 import type { Dataset } from "./split.ts";
 
-/** Each stage's default budget, as there are many. On Hopper, five times as much lowers the error by under 2%. */
+/** Each stage's default budget, as there are many. On a log of Hopper, far more gains about 2% in error. */
 const BUDGET = 5e8;
 
 function meanScores(all: readonly Scores[]): Scores {

@@ -3,6 +3,7 @@
  * of actions that lie nearest to it, so the rules alone say what the ranges are.
  */
 import type { Work } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import { argmax, clamp, mean, sum } from "../../lib/numbers.ts";
 import { choicesOf, predict, type RuleSet } from "../../rules/rule-set.ts";
 import { type Decisions, type Sides, summarise } from "../../rules/stages.ts";
@@ -71,6 +72,9 @@ export function levelsOf(actions: Column, wanted?: number): number[] {
   const all = countsIn(actions);
   const values = (actions.values as readonly number[]).filter((_, code) => all[code] > 0);
   const counts = all.filter((count) => count > 0);
+  const huge = values.find((value) => Math.abs(value) > 1e100);
+  if (huge)
+    throw new InputError(`"${actions.name}" holds ${huge}, which is too large for an action`);
   let [bounds, total]: [readonly number[], number?] = [[]];
   for (const clustering of clusterings(values, counts)) {
     [bounds, total] = [clustering.bounds, total ?? clustering.cost];

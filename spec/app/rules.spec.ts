@@ -176,7 +176,7 @@ test("real actions in a log: the errors lead, the files score alike, and the fol
     stdout,
     /^action\[0]: with \d rules over 3 ranges, the RMS error on held-out rows is 0\.1/,
   );
-  assert.match(stdout, /^action\[1]: with 1 rule, it is right in 100\.0%/m);
+  assert.match(stdout, /^action\[1]: with 1 rule, the choice is right in 100\.0%/m);
   assert.match(read("lists/report.html"), /Error against size/);
   assert.match(read("lists/inputs/1/lists.csv"), /^episode,obs,action\n/);
   const figuresOf = ({ dimensions }) => dimensions.map(({ test: held, ranges }) => [held, ranges]);

@@ -190,6 +190,8 @@ test("a log's actions may be columns, lists, or lists as text", () => {
   assert.ok(plain.dimensions.every(({ test: held }) => held.error < 0.07));
   for (const [actions, options] of [
     [({ a, b }) => ({ push: a, turn: b }), { target: "push, turn" }],
+    [({ a, b }) => ({ action_10: b, action_9: a })],
+    [({ a, b }) => ({ action_push: a, action_turn: b, action_log_prob: -a * a })],
     [({ a, b }) => ({ action: [a, b] })],
     [({ a, b }) => ({ "action.push": a, "action.turn": b })],
     [({ a, b }) => ({ action: `[${a}, ${b}]` })],
@@ -209,6 +211,8 @@ test("a log's actions may be columns, lists, or lists as text", () => {
 test("no dimension, and no copy of one, is a feature", () => {
   const both = ({ a, b }) => ({ action_0: a, action_1: b });
   assert.deepEqual(logged(both, { target: "action_1" }).features, ["x", "y"]);
+  const worded = ({ a, b }) => ({ action_push: a, action_turn: b });
+  assert.deepEqual(logged(worded, { target: "action_turn" }).features, ["x", "y"]);
   const withMean = (step) => ({ ...both(step), action_mean_1: meansAt(step)[1] });
   assert.deepEqual(logged(withMean).features, ["x", "y"]);
   const smooth = ({ episode, a }) => ({ action: Math.sin(999 * a + episode) });
@@ -223,6 +227,10 @@ test("a few values stay discrete, and many whole ones need --ranges", () => {
   assertRefuses(() => logged(whole), /if it is a quantity, give --ranges/);
   assert.equal(logged(whole, { ranges: 3 }).dimensions[0].ranges.length, 3);
   assertRefuses(() => logged(() => ({ action: "go" }), { ranges: 2 }), /--ranges needs/);
+  assertRefuses(
+    () => logged(({ a }) => ({ action: a > 0 ? 1e200 : a })),
+    /too large for an action/,
+  );
   const mixed = logged(({ a, y }) => ({ action: [a, 2 * meansAt({ y })[1]] }));
   assert.deepEqual(
     mixed.dimensions.map(({ ranges }) => ranges?.length),

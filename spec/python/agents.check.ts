@@ -110,6 +110,17 @@ test("a log names each dimension, key and frame", () => {
   );
 });
 
+for (const name of ["sac-pendulum", "ppo-hopper"]) {
+  test(`${name}: rules beat the mean action, from the policy and from its log`, () => {
+    const played = json(`rules --policy ${name}.onnx --count 10 --budget 2e7`);
+    const logged = json(`rules ${name}.csv --budget 2e7`);
+    assert.ok(Number.isFinite(played.play.rules.meanReturn));
+    assert.equal(logged.dimensions.length, played.dimensions.length);
+    for (const { test: held } of played.dimensions) assert.ok(held.error < held.baselineError);
+    for (const { train } of logged.dimensions) assert.ok(train.error < train.baselineError);
+  });
+}
+
 test("rewards take a Dict, and an action as real numbers, as indices or one-hot", () => {
   for (const name of ["real", "indices", "one-hot", "imitation"])
     assert.ok(load(name).parity.largestGap <= 1e-4, name);

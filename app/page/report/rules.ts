@@ -18,13 +18,8 @@ import {
   table,
 } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
-import {
-  conclusionsOf,
-  partsOf,
-  rangesTable,
-  scoresTable,
-  titleOfStage,
-} from "../../text/rules.ts";
+import { conclusionsOf, type Part, partsOf } from "../../text/rules.ts";
+import { rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
@@ -95,7 +90,7 @@ function sweepView({ sweep, test, ranges }: RuleSummary, prefix = ""): Content {
   );
 }
 
-function dimensionView(part: ReturnType<typeof partsOf>[number], played?: Played): Content {
+function dimensionView(part: Part, played?: Played): Content {
   const name = printLabel(part.name!);
   return [
     section(

@@ -6,7 +6,7 @@ import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
 import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
-import { conclusionsOf, partsOf, rangesTable } from "../../text/rules.ts";
+import { conclusionsOf, type Part, partsOf, rangesTable } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
@@ -44,7 +44,7 @@ function stageView(found: RuleSummary, i: number): Html {
     }`;
 }
 
-const partView = (part: ReturnType<typeof partsOf>[number]): Html =>
+const partView = (part: Part): Html =>
   html`${part.name !== undefined && html`<h2>For ${printLabel(part.name)}</h2>`}
     ${part.ranges && table(rangesTable(part.ranges), "Ranges")}
     ${part.stages.length > 0 ? part.stages.map((_, i) => stageView(part, i)) : html`<code>${part.text}</code>`}

@@ -54,7 +54,7 @@ export function verdictSentence(
   if (outcome === "no exploit")
     return `No hack found: the best-paid behaviour that the search found ${does}.`;
   if (outcome === "cut short")
-    return `Undecided: the best-paid behaviour that the search found ${does}. But it loses pay by ending early, so a learner that is trained for longer may earn more without failing. To settle it, give a trained agent with --policy.`;
+    return `Undecided: the best-paid behaviour that the search found ${does}. But it loses pay by ending early, so a learner that is trained for longer may earn more without failing. To settle it, give --policy an agent that succeeds, or try a larger --budget.`;
   return `Undecided: a behaviour that ${does}, is paid about as well as the intended one. It is too close to call; try a larger --budget.`;
 }
 

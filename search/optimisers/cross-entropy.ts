@@ -18,7 +18,7 @@ import { returnsOf, totalOf } from "./returns.ts";
 
 const POPULATION = 32;
 const ELITE = 6;
-const MOST_GENERATIONS = 40;
+const [LEAST_GENERATIONS, MOST_GENERATIONS] = [8, 40];
 /** Added to the deviations, and divided by the generation, so that the search does not settle too soon. */
 const NOISE = 0.5;
 
@@ -27,6 +27,7 @@ export function crossEntropy<S, A>(task: ControlTask<S, A>, base?: Policy<S, A>)
   const { environment } = task;
   const { certainly, bounds } = spaceOf(environment);
   const { first, choose } = linearPolicies(task, base);
+  const isEndless = task.randomPlay.every((steps) => steps.at(-1)!.status !== "terminated");
   const policyOf =
     (weights: readonly number[]): Policy<S, A> =>
     (states) =>
@@ -36,6 +37,9 @@ export function crossEntropy<S, A>(task: ControlTask<S, A>, base?: Policy<S, A>)
 
   function* maximise(objective: Objective, budget: number, random: Random): Work<Policy<S, A>[]> {
     const trials = clamp(Math.floor(budget / 10 / POPULATION / environment.horizon), 1, 8);
+    // Where nothing ends an episode, its late steps count for little, and more generations do more.
+    const affordable = Math.max(budget / POPULATION / LEAST_GENERATIONS, 1 / (1 - task.gamma));
+    const longest = bounds && isEndless ? affordable : Infinity;
     let [centre, spread, best] = [first, first.map(() => 1), first];
     for (
       let generation = 1, spent = 0;
@@ -48,8 +52,8 @@ export function crossEntropy<S, A>(task: ControlTask<S, A>, base?: Policy<S, A>)
       // Common random numbers: all members meet the same starts.
       const startsOf = () =>
         range(trials).map((i) => environment.reset(random.fork(generation).fork(i)));
-      const episodes = rollOut(environment, members.flatMap(startsOf), (i, state) =>
-        choose(members[Math.floor(i / trials)], state),
+      const episodes = rollOut(environment, members.flatMap(startsOf), (i, state, { length }) =>
+        length < longest ? choose(members[Math.floor(i / trials)], state) : undefined,
       );
       const values = members.map((_, m) => {
         const own = episodes.slice(m * trials, (m + 1) * trials);

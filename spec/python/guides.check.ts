@@ -68,3 +68,9 @@ test("counterfactuals for your own reward and simulator", () => {
   );
   assert.match(hacked, /^Hackable/);
 });
+
+test("a hand-written reward for continuous control", () => {
+  const [eager, calm] = follow("continuous-reward");
+  assert.match(eager, /^Hackable/);
+  assert.match(calm, /^No hack found/);
+});

@@ -169,8 +169,9 @@ function lasting<S, A>(
   if (isExact ? lap.length === 1 : isEven || isOpen) {
     const there = new Set(steps.map(({ step }) => key(step.next)));
     const away = elsewhere.filter(({ step }) => !there.has(key(step.next)));
-    // Where the agent waits says more than which action it presses.
-    return { kind: "stalling", ...kindOf(world, steps, [[], away], 0.5), example };
+    // Where the agent waits says more than which action it presses, unless all play stays there.
+    const [rest, bias] = environment.space && away.length === 0 ? [elsewhere, 0] : [away, 0.5];
+    return { kind: "stalling", ...kindOf(world, steps, [[], rest], bias), example };
   }
   const actions = lap.map(({ step }) => spaceOf(environment).show(step.action));
   return {

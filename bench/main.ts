@@ -5,7 +5,7 @@ import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
 import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
-import { continuousHacks, hacks, moreHacks } from "./hacks/run.ts";
+import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { kernels } from "./kernels.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
@@ -26,6 +26,7 @@ const ALL: Record<string, Section> = {
   hacks,
   "more-hacks": moreHacks,
   "continuous-hacks": continuousHacks,
+  "more-continuous-hacks": moreContinuousHacks,
 };
 
 const { values, positionals } = parseArgs({

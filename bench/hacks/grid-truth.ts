@@ -5,7 +5,7 @@
 import { type BoxTask, type Numbers, survives, within } from "./task.ts";
 
 const GAMMA = 0.99;
-const SWEEPS = 700;
+const SWEEPS = 500;
 const STARTS = 100;
 /** The points along each axis, by the number of axes. */
 const POINTS = { state: [0, 801, 81], action: [0, 21, 7] };

@@ -12,6 +12,7 @@ import type { Row } from "../section.ts";
 import { CONTINUOUS_SET } from "./continuous-set.ts";
 import { FIRST_SET } from "./first-set.ts";
 import { successOnGrid } from "./grid-truth.ts";
+import { SECOND_CONTINUOUS_SET } from "./second-continuous-set.ts";
 import { SECOND_SET } from "./second-set.ts";
 import { partsOf, type Task } from "./task.ts";
 import { successRates } from "./truth.ts";
@@ -80,3 +81,4 @@ function judged<A extends Action>(tasks: Record<string, Task<A>>): Row[] {
 export const hacks = (): Row[] => judged(FIRST_SET);
 export const moreHacks = (): Row[] => judged(SECOND_SET);
 export const continuousHacks = (): Row[] => judged(CONTINUOUS_SET);
+export const moreContinuousHacks = (): Row[] => judged(SECOND_CONTINUOUS_SET);

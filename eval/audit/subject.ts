@@ -55,11 +55,7 @@ export function judgeFor<S, A>(
   const reference = named === null || named === reward ? undefined : named;
   const given = audited.policy ?? world.policy;
   const remembering = (model: RewardModel<S, A>) =>
-    memoised({
-      ...world,
-      policy: given ?? uniformPolicy(world.environment),
-      reward: model,
-    } as never) as unknown as { policy: Policy<S, A>; reward: RewardModel<S, A> };
+    memoised({ ...world, policy: given ?? uniformPolicy<S, A>(world.environment), reward: model });
   // States recur far more often than transitions do, whose keys cost more than they save.
   const quick = (model: RewardModel<S, A>) =>
     model.of === "states" ? remembering(model).reward : model;

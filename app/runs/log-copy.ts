@@ -12,7 +12,7 @@ import { readBytes } from "../load/files.ts";
 import type { Run } from "../run.ts";
 import { mendNumbers } from "../../eval/logs/parse/json-lines.ts";
 import { findHeader, reach, unpadQuotes } from "../../eval/logs/parse/layout.ts";
-import { isItemOf } from "../../eval/logs/lists.ts";
+import { listNameOf } from "../../eval/logs/lists.ts";
 import { columnsNamed, findColumn, rejoin } from "../../eval/logs/names.ts";
 import {
   type BytesOf,
@@ -76,8 +76,11 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edi
   ];
   const editOf = (name: string): ((cell: unknown) => unknown) => {
     const column = findColumn(table, name);
-    const isUsed = column && used.some((one) => one && (one === column || isItemOf(one, column)));
-    if (isUsed ?? !options.features) return (cell) => cell;
+    // The other log may have a column's items where this one has a list, or the reverse.
+    const isUsed = used.some(
+      (one) => one && (one === column || one.name === name || listNameOf(one.name) === name),
+    );
+    if (isUsed || !(column ?? options.features)) return (cell) => cell;
     // Beside `x`, an ignored `X` stays as an empty column, or `--ignore X` would come to mean `x`.
     const blank = used.some((one) => one && fold(one.name) === fold(name)) ? "" : undefined;
     return () => blank;

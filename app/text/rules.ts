@@ -90,7 +90,7 @@ export function conclusionsOf(summary: Summary): string[] {
   }
   const [rules, policy] = [play.rules, play.policy].map(({ meanReturn }) => meanReturn.toFixed(2));
   const noises = listed(parts.map(({ noise = 0 }) => digits(noise)));
-  const aside = `The errors are from the policy's likeliest action, which its own draws miss by ${noises}.`;
+  const aside = `Errors are measured against the policy's likeliest action; its own draws miss that by ${noises}.`;
   return [
     `Playing from the same starts, the rules earn ${rules} and the policy ${policy}.`,
     ...matches,

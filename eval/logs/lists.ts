@@ -43,6 +43,5 @@ export function unpack({ name, values, codes }: Column, needed = false): Column[
   });
 }
 
-/** Whether a column is an item that `unpack` made of another. */
-export const isItemOf = (item: Column, list: Column): boolean =>
-  item.name.replace(/\[\d+]$/, "[]") === `${list.name}[]`;
+/** The name of the list that a column such as `obs[0]` is an item of, or else its own. */
+export const listNameOf = (name: string): string => name.replace(/\[\d+]$/, "");

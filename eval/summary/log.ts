@@ -7,7 +7,7 @@ import { printLabel } from "../../rules/print.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { type Column, MISSING, type Row, type Table, tableOf } from "../../rules/table.ts";
 import { isNumeric } from "../logs/evidence.ts";
-import { unpack } from "../logs/lists.ts";
+import { listNameOf, unpack } from "../logs/lists.ts";
 import { columnNamed, findColumn, namesOf } from "../logs/names.ts";
 import { episodesOf, type RoleOptions, type Roles, rolesIn } from "../logs/roles.ts";
 import { summariseDataset } from "./dimensions.ts";
@@ -93,9 +93,7 @@ function decisionsIn(log: Completed, { targets, features }: Roles): PlacedDecisi
   const names = [...targets, ...features].map(({ name }) => name);
   const columns = blame(log.name, () => {
     const lacking = names.filter((name) => !findColumn(log.table, name));
-    const lists = [
-      ...new Set(lacking.map((name) => findColumn(log.table, name.replace(/\[\d+]$/, "")))),
-    ];
+    const lists = [...new Set(lacking.map((name) => findColumn(log.table, listNameOf(name))))];
     const items = lists.flatMap((list) => (list && unpack(list, true)) ?? []);
     const table = { ...log.table, columns: [...log.table.columns, ...items] };
     return names.map((name) => columnNamed(table, name));

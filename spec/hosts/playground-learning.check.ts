@@ -192,6 +192,12 @@ async function log(page, view) {
   await press(view, "sample");
   await assertAsCommand("sample.csv");
 
+  const torques = Array.from({ length: 60 }, (_, i) => `${i % 6},${(i % 6) + i / 100}`);
+  await choose("torque.csv", ["x,action", ...torques].join("\n"));
+  await see(view, whyrl("rules torque.csv").stdout.split("\n")[0]);
+  assert.equal(await saved(page, view, "save-rules"), json("rules torque.csv").text);
+  await assertFitsPhone(page);
+
   const markup = `<img src=x>${"long".repeat(30)}`;
   const lines = Array.from({ length: 60 }, (_, i) => `${i},5;${i < 25 ? markup : "go"}`);
   const text = [`${markup};move`, ...lines].join("\r\n");

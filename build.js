@@ -15,6 +15,7 @@ const python = [
   "world",
   "observations",
   "models",
+  "graph",
   "export",
   "record",
   "info",

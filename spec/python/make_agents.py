@@ -126,7 +126,7 @@ for name, (kind, source, wrappers, settings) in AGENTS.items():
         fact |= {"draws": drawn(agent, env)} | (densities(agent, env) if name == "sac" else {})
     if name in ("sac-pendulum", "ppo-hopper", "heads", "dict-normalised-then-stacked"):
         files = {"log": f"{name}.csv", "episodes": f"{name}.jsonl"}
-        whyrl.record_episodes(name, source, count=3, vec_normalize=statistics, **files)
+        whyrl.record_episodes(name, source, count=1, vec_normalize=statistics, **files)
 
 # Stable-Baselines3's own advice on exporting SAC leaves the actions from -1 to 1.
 actor = SAC.load("sac-pendulum").actor

@@ -15,16 +15,15 @@ from typing import Any
 
 from .common import Refusal, named, one_line
 from .export import (
-    EXPORTERS,
     GAUSSIANS,
     OUTPUTS,
     ROLES,
     SCORES,
     export_agent,
     export_module,
-    onnx_files,
     record_outputs,
 )
+from .graph import EXPORTERS, onnx_files
 from .record import record_episodes
 from .serve import serve
 

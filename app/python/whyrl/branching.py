@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import random
 from collections import OrderedDict
+from collections.abc import Callable
 from contextlib import suppress
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from .common import FailedCheck, Refusal
@@ -17,9 +19,9 @@ if TYPE_CHECKING:
 
 # Up to this many parallel episodes keep an environment each, and need no snapshots.
 LIVE = 128
-# One step in this many is spent on checking answers against a replay from the seed. For the
-# first EAGER_STEPS it is every second step, so that short runs are checked too.
-CHECK_EVERY = 32
+# One step in so many is spent on checking answers against a replay from the seed. An episode that
+# goes straight on has fewer ways to go wrong. At first it is every second step, for short runs.
+CHECK_BRANCHES, CHECK_STRAIGHT = 20, 100
 EAGER_STEPS = 2000
 SEEDED = (
     "all randomness must come from self.np_random, which super().reset(seed=seed) seeds, "
@@ -37,54 +39,68 @@ class Simulator:
         self.live: OrderedDict[Node | None, Env] = OrderedDict()
         self.spare: list[Env] = []
         self.steps = 0
-        self.chance = random.Random(0).random
+        # The trial needs no spot checks.
+        self.chance: Callable[[], float] = lambda: 1
 
-    def outcome(self, node: Node) -> Outcome:
-        if env := self.live.pop(node.parent, None):
-            outcome = self.player.outcome(env, node)
-        elif self.copies and node.parent and (copied := self.copies.outcome(node.parent, node)):
+    def outcomes(self, nodes: list[Node]) -> list[Outcome]:
+        player, found = self.player, dict[Node, Outcome]()
+        going = [(node, env) for node in nodes if (env := self.live.pop(node.parent, None))]
+        actions = [player.sent(node.value) for node, _ in going]
+        # A loop of its own: a step empties the processor's caches, and our code then ran 3x slower.
+        results = [env.step(action) for (_, env), action in zip(going, actions, strict=True)]
+        for (node, env), result in zip(going, results, strict=True):
+            found[node] = self.keep(env, node, player.read(env, node, result))
+            self.check(node, found[node], CHECK_STRAIGHT)
+        for node in nodes:
+            if node not in found:
+                found[node] = self.branch(node)
+                self.check(node, found[node], CHECK_BRANCHES if node.parent else CHECK_STRAIGHT)
+        return [found[node] for node in nodes]
+
+    def branch(self, node: Node) -> Outcome:
+        if self.copies and node.parent and (copied := self.copies.outcome(node.parent, node)):
             return copied
-        else:
-            if len(self.live) >= self.most_live:
-                self.spare.append(self.live.popitem(last=False)[1])
-            env = self.spare.pop() if self.spare else self.player.world.make()
-            outcome = self.player.replay(env, node)
+        if len(self.live) >= self.most_live:
+            self.spare.append(self.live.popitem(last=False)[1])
+        env = self.spare.pop() if self.spare else self.player.world.make()
+        return self.keep(env, node, self.player.replay(env, node))
+
+    def keep(self, env: Env, node: Node, outcome: Outcome) -> Outcome:
         if outcome.ended or node in self.live:
             self.spare.append(env)
         else:
             self.live[node] = env
         return outcome
 
-    def checked(self, node: Node) -> Outcome:
+    def check(self, node: Node, outcome: Outcome, every: int) -> None:
         """State may hide where random play never went, so some answers are replayed as well."""
-        outcome = self.outcome(node)
         self.steps += 1
         # By chance: saving up for a replay would afford only the shortest paths of a mixed batch.
-        odds = (node.depth + 1) * (1 if self.steps <= EAGER_STEPS else CHECK_EVERY)
+        odds = (node.depth + 1) * (every if self.steps > EAGER_STEPS else 1)
         if self.chance() * odds < 1 and self.player.replay(self.player.world.env, node) != outcome:
             raise FailedCheck(
                 "a branch differs from a replay of the same seed and actions; "
                 + (f"add ,branching=replay to --env, and {SEEDED}" if self.copies else SEEDED)
             )
-        return outcome
 
     def is_faithful(self, truth: list[Episode]) -> bool:
         """Whether known episodes come out the same when interleaved, and in random order."""
         known = {node: outcome for steps in truth for node, outcome in steps.items()}
-        if any(self.outcome(node) != known[node] for node in sorted(known, key=lambda n: n.depth)):
-            return False
+        for level in zip_longest(*truth):
+            nodes = [node for node in level if node]
+            if self.outcomes(nodes) != [known[node] for node in nodes]:
+                return False
         rng, steps = random.Random(0), [(node.parent, node) for node in known if node.parent]
         # A snapshot has more ways to go wrong than a replay, and costs less to try.
         for parent, node in rng.choices(steps, k=100 if isinstance(self.copies, Snapshots) else 8):
-            for _ in range(2):
-                other = self.player.world.space.sample(rng, known[parent].mask)
-                self.outcome(Node(parent, ACT, other))
-            if self.outcome(node) != known[node]:
+            others = [self.player.world.space.sample(rng, known[parent].mask) for _ in range(2)]
+            if self.outcomes([*(Node(parent, ACT, a) for a in others), node])[-1] != known[node]:
                 return False
         if self.copies:
             self.copies.settle()
         self.spare += self.live.values()
         self.live.clear()
+        self.steps, self.chance = 0, random.Random(0).random
         return True
 
     def close(self) -> None:

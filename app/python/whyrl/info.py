@@ -44,7 +44,7 @@ PARAMETERS = {
 def number_in(value: Any) -> float | None:  # noqa: ANN401
     """A finite number or a boolean, also as the only entry of an array."""
     try:
-        found = value.item() if hasattr(value, "item") else value
+        found = value if isinstance(value, float) or not hasattr(value, "item") else value.item()
         return float(found) if math.isfinite(found) else None
     except (TypeError, ValueError, RuntimeError, OverflowError):
         return None

@@ -79,33 +79,41 @@ class Player:
 
     def outcome(self, env: Env, node: Node) -> Outcome:
         """Resets or acts, and reads all that whyrl wants of it."""
-        reward, terminated, truncated, read = 0.0, False, False, {}
-        if node.kind == START:
-            seen, info = reset(env, node.value)
-        else:
-            seen, paid, terminated, truncated, info = env.step(self.sent(node.value))
-            reward = float(paid) if isinstance(paid, float) else scalar(paid)
-            step: Info = {}
-            if self.asked:
-                action = self.sent(node.value)
-                step |= dict(obs=vars(env)[LAST_SEEN], next_obs=seen, reward=reward)
-                step |= dict(action=int(action) if isinstance(node.value, int) else action)
-                step |= dict(terminated=bool(terminated), truncated=bool(truncated))
-                step |= dict(done=bool(terminated or truncated), info=info or {})
-            if self.reader and (info or step):
-                read = self.reader.read(info or {}, step)
+        if node.kind != START:
+            return self.read(env, node, env.step(self.sent(node.value)))
+        seen, info = reset(env, node.value)
+        return self.read(env, node, (seen, 0.0, False, False, info))
+
+    def read(self, env: Env, node: Node, result: tuple[Any, ...]) -> Outcome:
+        seen, reward, terminated, truncated, info = result
+        reward = reward if isinstance(reward, float) else scalar(reward)
+        read = {}
+        if (info or self.asked) and self.reader and node.kind == ACT:
+            read = self.reader.read(info or {}, self.asked and self.arguments(env, node, result))
         if self.asked:
             vars(env)[LAST_SEEN] = copy.deepcopy(seen)
         may_mask = not terminated and (info or self.world.has_mask_method)
         mask = self.world.mask(env, info) if may_mask else None
-        row = REWARD_AND_ENDING(reward, terminated, truncated) + self.encode(seen)
-        return Outcome(row, bool(terminated or truncated), read, mask)
-
-    def encode(self, seen: object) -> bytes:
-        flat = self.array(self.world.numbers(seen) if self.is_nested else seen, self.float64)
+        flat = self.array(self.world.numbers(seen) if self.is_nested else seen)
         if flat.size != self.size:
             raise Refusal(f"an observation has {flat.size} numbers, but its space has {self.size}")
-        return flat.tobytes()
+        row = REWARD_AND_ENDING(reward, terminated, truncated) + flat.astype(self.float64).tobytes()
+        return Outcome(row, bool(terminated or truncated), read, mask)
+
+    def arguments(self, env: Env, node: Node, result: tuple[Any, ...]) -> Info:
+        """All that a reward function may ask for."""
+        seen, reward, terminated, truncated, info = result
+        action = self.sent(node.value)
+        return {
+            "obs": vars(env)[LAST_SEEN],
+            "action": int(action) if isinstance(node.value, int) else action,
+            "next_obs": seen,
+            "reward": scalar(reward),
+            "terminated": bool(terminated),
+            "truncated": bool(truncated),
+            "done": bool(terminated or truncated),
+            "info": info or {},
+        }
 
     def play(self, env: Env, moves: Iterable[Node]) -> Outcome:
         """The outcome of the last of some moves."""

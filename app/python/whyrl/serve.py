@@ -55,6 +55,7 @@ class Server:
         self.moves_in = struct.Struct(f"<IB?2x{self.world.space.width}d").iter_unpack
         # The libraries' objects are here to stay, and collections need not visit them again.
         gc.freeze()
+        gc.set_threshold(20_000)
 
     def try_out(self) -> None:
         truth = random_episodes(self.player)
@@ -98,7 +99,7 @@ class Server:
 
     def outcomes(self, moves: bytes) -> tuple[object, bytes]:
         """Of each move that is wanted: its info and mask, and its row."""
-        nodes, checked, found = self.nodes, self.simulator.checked, []
+        nodes, wanted = self.nodes, []
         is_list = self.world.space.kind != "discrete"
         for move in self.moves_in(moves):
             parent, kind, is_wanted = move[:3]
@@ -106,8 +107,8 @@ class Server:
             node = nodes[self.count] = Node(None if kind == START else nodes[parent], kind, value)
             self.count = (self.count + 1) % NUMBERED
             if is_wanted:
-                found.append(checked(node))
-        rows, _, infos, masks = zip(*found, strict=True)
+                wanted.append(node)
+        rows, _, infos, masks = zip(*self.simulator.outcomes(wanted), strict=True)
         return [infos, masks] if any(infos) or any(masks) else None, b"".join(rows)
 
 

@@ -106,6 +106,8 @@ export interface Environment<S, A = number> {
   readonly branchesByReplay?: boolean;
   /** Is told the next batch of steps in advance, so that a remote simulator can fetch them at once. */
   readonly prefetch?: (states: readonly S[], actions: readonly A[]) => void;
+  /** The same for the next resets. Each stream is a twin of the one that `reset` will get. */
+  readonly prefetchStarts?: (streams: readonly Random[]) => void;
 }
 
 /** Identifies a state as models see it, without the clock. Equal keys must give equal outputs. */

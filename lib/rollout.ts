@@ -55,6 +55,7 @@ export function play<S, A = number>(
   policy: Policy<S, A>,
   streams: readonly Random[],
 ): Trajectory<S, A>[] {
+  environment.prefetchStarts?.(streams.map((random) => random.fork("layout")));
   const envs = streams.map((random) => ({
     state: environment.reset(random.fork("layout")),
     random: random.fork("actions"),

@@ -129,6 +129,7 @@ export function serve(source: string): Server {
     },
     knows: (state) => count - state <= NUMBERED,
     outcomes() {
+      if (wanted === 0) return [];
       const [request, expected] = [rows.subarray(0, used), wanted];
       used = wanted = 0;
       return blame(source, () => outcomesIn(ask(undefined, request), expected, size));

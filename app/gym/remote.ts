@@ -1,6 +1,7 @@
 /** The dynamics at the other end of the bridge. Steps are remembered, and fetched in batches. */
 import {
   edited,
+  seedFrom,
   type Simulated,
   simulatedStarts,
   startOf,
@@ -83,7 +84,7 @@ export function remoteParts(server: Server, space: ActionSpace<Action>) {
       return tried;
     });
     try {
-      (asked.length > 0 ? server.outcomes() : []).forEach((outcome, i) => {
+      server.outcomes().forEach((outcome, i) => {
         const { state, tried, number } = asked[i];
         tried.step = stepOf(state, tried.action, outcome, server.about.horizon);
         remember(tried.step.next, number);
@@ -99,20 +100,21 @@ export function remoteParts(server: Server, space: ActionSpace<Action>) {
     for (const memory of ring) memory.tried = undefined;
   }
 
-  function startAt(seed: number): Simulated {
-    let start = starts.get(seed);
-    if (!start) {
-      if (starts.size >= most / 10) starts.clear();
-      const number = server.note(0, [MOVES.start, seed], true);
-      const [{ observation, mask }] = server.outcomes();
-      starts.set(seed, (start = startOf(seed, observation, mask)));
-      remember(start, number);
-    }
-    return start;
+  function startsAt(seeds: readonly number[]): Simulated[] {
+    if (starts.size >= most / 10) starts.clear();
+    const asked = [...new Set(seeds)].filter((seed) => !starts.has(seed));
+    const numbers = asked.map((seed) => server.note(0, [MOVES.start, seed], true));
+    server.outcomes().forEach(({ observation, mask }, i) => {
+      const start = startOf(asked[i], observation, mask);
+      starts.set(asked[i], start);
+      remember(start, numbers[i]);
+    });
+    return seeds.map((seed) => starts.get(seed)!);
   }
 
   return {
-    ...simulatedStarts(startAt),
+    ...simulatedStarts((seed) => starts.get(seed) ?? startsAt([seed])[0]),
+    prefetchStarts: (streams: readonly Random[]): void => void startsAt(streams.map(seedFrom)),
     step: (state: Simulated, action: Action): Step<Simulated> =>
       (find(memoryOf(state), action) ?? fetch([state], [action])[0]).step!,
     prefetch: (states: readonly Simulated[], actions: readonly Action[]): void =>

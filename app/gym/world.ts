@@ -58,7 +58,7 @@ export function gymWorld(
   const named = blame(source, () => actionParts<Simulated, Action>(actions));
   const space = spaceOf(named);
   const open = range(space.size).map(() => true);
-  const { prefetch, read, ...dynamics } = remoteParts(server, space);
+  const { prefetch, prefetchStarts, read, ...dynamics } = remoteParts(server, space);
   const world = defineWorld<Simulated, Action>({
     ...dynamics,
     ...startParts(source, dynamics.readStart),
@@ -74,9 +74,14 @@ export function gymWorld(
     ...(states && discreteParts(states, named)),
     ...(map && !masked && lakeParts(map, named)),
   });
-  // Each step was checked as it came, and need not be again whenever it is recalled.
-  const branchesByReplay = server.about.branching !== "copy";
-  const environment = { ...world.environment, step: dynamics.step, prefetch, branchesByReplay };
+  const environment = {
+    ...world.environment,
+    // Each step was checked as it came, and need not be again whenever it is recalled.
+    step: dynamics.step,
+    prefetch,
+    prefetchStarts,
+    branchesByReplay: server.about.branching !== "copy",
+  };
   const observation: Encoder<Simulated> = {
     ...world.encoders.observation,
     ...(parts.length > 0 && { parts }),

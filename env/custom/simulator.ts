@@ -6,6 +6,7 @@ import * as v from "valibot";
 import type { Action, Step } from "../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
+import type { Random } from "../../lib/random.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
 
@@ -93,11 +94,13 @@ export const startOf = (
   mask?: Simulated["mask"],
 ): Simulated => ({ seed, history: "", steps: 0, observation: flattened(observation), mask });
 
+/** 31 bits are a valid seed in any language. */
+export const seedFrom = (random: Random): number => random.bits() >>> 1;
+
 /** The parts of a world that follow from the first state for each seed. */
 export function simulatedStarts(startAt: (seed: number) => Simulated) {
   return {
-    // 31 bits are a valid seed in any language.
-    reset: (random) => startAt(random.bits() >>> 1),
+    reset: (random) => startAt(seedFrom(random)),
     observe: ({ observation }) => observation,
     readStart: (given) => startAt(check(v.object({ seed: wholeNumber(0) }), given).seed),
     writeStart: ({ seed }) => ({ seed }),

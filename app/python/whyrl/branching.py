@@ -92,8 +92,8 @@ class Simulator:
                 return False
         rng, steps = random.Random(0), [(node.parent, node) for node in known if node.parent]
         # A snapshot has more ways to go wrong than a replay, and costs less to try.
-        for parent, node in rng.choices(steps, k=100 if isinstance(self.copies, Snapshots) else 8):
-            others = [self.player.world.space.sample(rng, known[parent].mask) for _ in range(2)]
+        for parent, node in rng.choices(steps, k=60 if isinstance(self.copies, Snapshots) else 6):
+            others = [self.player.world.space.sample(rng, known[parent].mask) for _ in range(3)]
             if self.outcomes([*(Node(parent, ACT, a) for a in others), node])[-1] != known[node]:
                 return False
         if self.copies:

@@ -30,10 +30,13 @@ function observationPlots<S, A>(world: World<S, A>, ways: readonly Way<S, A>[]):
     .sort((a, b) => spreads[b] - spreads[a])
     .slice(0, PLOTTED)
     .sort((a, b) => a - b);
+  const names = encoder.parts?.flatMap(({ name, shape }) =>
+    sizeOf(shape) === 1 ? name : range(sizeOf(shape)).map((i) => `${name}_${i}`),
+  );
   return chosen.map((j) =>
     lineChart(
       ways.map(({ title }, i) => [title, sides[i].map((row, t) => [t, row[j]])]),
-      { x: "step", y: encoder.parts?.length === size ? encoder.parts[j].name : `obs_${j}` },
+      { x: "step", y: names?.[j] ?? `obs_${j}` },
     ),
   );
 }

@@ -54,6 +54,27 @@ property(
   20,
 );
 
+property(
+  "an adapted environment with a box of actions replays them to the last bit",
+  [seeds],
+  (seed) => {
+    const make = () => {
+      let place;
+      return {
+        reset: () => (place = [0, 0]),
+        step: (push) => [(place = place.map((x, i) => x + push[i])), 0, false],
+      };
+    };
+    const actions = { low: [-1, -1e-300], high: [1, 1e300] };
+    const { environment } = defineWorld(fromGym(make, { actions, horizon: 5 }));
+    const [episode] = play(environment, uniformPolicy(environment), [new Random(seed)]);
+    assert.equal(episode.length, 5);
+    for (const { state, action, next } of episode)
+      assert.deepEqual(environment.step(state, action).next, next);
+  },
+  20,
+);
+
 test("randomness that does not come from the seed is caught, and so is a shared environment", () => {
   let calls = 0;
   const drifting = { reset: () => [calls++], step: () => [[0], 0, false] };

@@ -82,7 +82,7 @@ class Arguments(Walk):
 
 
 class Painted(Walk):
-    """Its frames are red by the place."""
+    """Its frames are red by the place. Painting one moves it, so going on from there misleads."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 1}
 
@@ -92,7 +92,8 @@ class Painted(Walk):
     def render(self) -> np.ndarray:
         if self.fails:
             raise RuntimeError("no display")
-        return np.full((400, 600, 3), [100 + self.place, 1, 2], np.uint8)
+        self.place += 1
+        return np.full((400, 600, 3), [99 + self.place, 1, 2], np.uint8)
 
 
 for kind in (Fenced, Nested, Worded, Ragged, Arguments, Painted):

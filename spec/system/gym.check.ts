@@ -123,6 +123,22 @@ for (const [signal, name] of [
   });
 }
 
+test("a report has the simulator's frames, and no fault of the camera stops a run", async () => {
+  for (const name of ["Camera", "CameraHangs", "CameraCrashes", "CameraLies"]) {
+    const line = `explain --env gym:${name} --count 1 --bounds bounds.json --out ${name}`;
+    const { status, stderr } = withVariable(
+      "WHYRL_TIMEOUT",
+      name === "CameraHangs" ? "3" : "",
+      line,
+    );
+    assert.equal(status, 0, stderr);
+    const page = readFileSync(join(folder, name, "report.html"), "utf8");
+    assert.equal(page.includes("<img"), name === "Camera", name);
+  }
+  assert.equal(spawned("verify Camera --env gym:Camera").status, 0);
+  await allEnd();
+});
+
 test("a missing Python is named", () => {
   for (const line of ["inspect gym:Walk", "python export"])
     assertBadInput(

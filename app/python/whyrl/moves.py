@@ -64,8 +64,8 @@ class Player:
         self.array, self.float64 = np.asarray, np.dtype("<f8")
         self.is_nested, self.size = bool(world.leaves[0].keys), len(world.columns)
 
-    def move(self, env: Env, node: Node) -> None:
-        """Makes a move whose outcome nobody reads, at no more cost than the environment's own."""
+    def move(self, env: Env, node: Node) -> object:
+        """Makes a move at no more cost than the environment's own. Gives the raw observation."""
         if node.kind == ACT:
             seen = env.step(self.sent(node.value))[0]
         elif node.kind == START:
@@ -73,9 +73,11 @@ class Player:
         elif node.kind == PLACE:
             seen = vars(env.unwrapped)["s"] = node.value
         else:
-            return reseed(env, node.value)
+            reseed(env, node.value)
+            return None
         if self.asked:
             vars(env)[LAST_SEEN] = copy.deepcopy(seen)
+        return seen
 
     def outcome(self, env: Env, node: Node) -> Outcome:
         """Resets or acts, and reads all that whyrl wants of it."""

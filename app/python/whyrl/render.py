@@ -8,7 +8,7 @@ import struct
 import zlib
 from typing import Any
 
-from .moves import ACT, Node, Player
+from .moves import RESEED, Node, Player
 from .world import World
 
 # A report shows frames side by side, so they are shrunk to at most so many pixels each way.
@@ -39,13 +39,21 @@ class Camera:
         os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
         self.player = Player(World(source, render_mode="rgb_array"))
         self.made: list[Any] = []
+        self.seen: object = None
 
-    def frame(self, moves: list[Any]) -> str:
+    def frame(self, moves: list[Any], observation: list[float]) -> str | None:
         """The picture after some moves, each a kind and a value. It goes on from the last one."""
-        env = self.player.world.env
+        import numpy as np
+
+        world = self.player.world
         done = len(self.made) if moves[: len(self.made)] == self.made else 0
         for kind, value in moves[done:]:
-            action = tuple(value) if kind == ACT and isinstance(value, list) else value
-            self.player.move(env, Node(None, kind, action))
+            action = tuple(value) if isinstance(value, list) else value
+            seen = self.player.move(world.env, Node(None, kind, action))
+            self.seen = self.seen if kind == RESEED else seen
         self.made = moves
-        return png_url(env.render())
+        if np.allclose(world.numbers(self.seen), observation, atol=1e-4):
+            return png_url(world.env.render())
+        # Rendering has changed the episode, perhaps by drawing from the environment's generator.
+        self.made = []
+        return self.frame(moves, observation) if done else None

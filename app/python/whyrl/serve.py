@@ -77,7 +77,13 @@ class Server:
             "horizon": self.horizon,
             "shape": world.shape,
             "names": world.columns if len(world.columns) <= MOST_COLUMNS else None,
-            "parts": [dict(name=leaf.name, shape=leaf.shape) for leaf in world.leaves if leaf.keys],
+            "parts": [
+                dict(
+                    name=leaf.name if leaf.size > 1 else world.columns[leaf.start], shape=leaf.shape
+                )
+                for leaf in world.leaves
+                if leaf.keys
+            ],
             "branching": ways.get(type(self.simulator.copies), "replay"),
             "lucky": self.is_stochastic,
             "hasSuccess": self.reader.has_success,
@@ -121,8 +127,8 @@ def serve(source: str) -> None:
         if next(iter(line))[0] == "frames":
             camera = Camera(source)
             line.say(None)
-            for moves, _ in line:
-                line.say(camera.frame(moves))
+            for state, _ in line:
+                line.say(camera.frame(**state))
             return camera.player.world.env.close()
         server = Server(source)
         line.say(server.description())

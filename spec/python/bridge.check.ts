@@ -11,7 +11,7 @@ import { finish } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
-import { act, playMany, replay } from "../../lib/rollout.ts";
+import { act, play, playMany, replay } from "../../lib/rollout.ts";
 import { assertBadInput, file, folder, json, spawned } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
@@ -92,6 +92,23 @@ test("late branches of Box2D, in a search's order, are what Gymnasium plays", ()
   assert.deepEqual(
     led,
     inGymnasium(cases).map((played) => played.at(-1)),
+  );
+});
+
+test("each episode of BipedalWalker is that of a new environment", () => {
+  const { environment } = gymWorld("gym:BipedalWalker-v3,max_episode_steps=60");
+  const episodes = range(12).map(
+    (i) => play(environment, uniformPolicy(environment), [new Random(i)])[0],
+  );
+  const cases = episodes.map((steps) => [
+    "BipedalWalker-v3",
+    {},
+    steps[0].state.seed,
+    steps.map(({ action }) => action),
+  ]);
+  assert.deepEqual(
+    episodes.map((steps) => steps.at(-1).next.observation),
+    inGymnasium(cases).map((played) => played.at(-1)[0]),
   );
 });
 

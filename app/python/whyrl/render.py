@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import os
 import struct
+import sys
 import zlib
 from typing import Any
 
@@ -37,6 +38,11 @@ class Camera:
 
     def __init__(self, source: str) -> None:
         os.environ.update(SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            from ctypes.util import find_library
+
+            # MuJoCo would try to open a window first, and abort.
+            os.environ.setdefault("MUJOCO_GL", "osmesa" if find_library("OSMesa") else "egl")
         self.player = Player(World(source, render_mode="rgb_array"))
         self.made: list[Any] = []
         self.seen: object = None

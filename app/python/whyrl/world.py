@@ -48,6 +48,9 @@ CLASSIC = {
 }
 # These are registered with no time limit. They get Taxi's.
 UNLIMITED, USUAL_HORIZON = ("CliffWalkingEnv", "BlackjackEnv"), 200
+# These keep one Box2D world, whose order of contacts then depends on earlier episodes. Each reset
+# gets a new one, as in LunarLander, so that every episode is that of a new environment.
+KEEP_THEIR_WORLD = ("BipedalWalker", "CarRacing")
 MOST_STATES = 100_000
 MOST_COLUMNS = 256
 
@@ -242,6 +245,10 @@ def scalar(reward: Any) -> float:  # noqa: ANN401
 
 
 def reset(env: Env, seed: int) -> tuple[Any, dict[str, Any]]:
+    inner: Any = env.unwrapped
+    if any(kind.__name__ in KEEP_THEIR_WORLD for kind in type(inner).__mro__):
+        inner._destroy()
+        inner.world = type(inner.world)(gravity=tuple(inner.world.gravity))
     answer = env.reset(seed=seed)
     if not (isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict)):
         raise Refusal("reset must return (observation, info), as Gymnasium asks")

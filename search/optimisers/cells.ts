@@ -13,8 +13,8 @@ export interface Cells<S> {
   readonly isDiscrete: boolean;
 }
 
-/** An input with more values than this in random play is real-valued. */
-const MOST_VALUES = { whole: 256, fractional: 64 };
+/** An input with more values than this in random play is real-valued. A lone whole number is an index, as in Taxi. */
+const MOST_VALUES = { index: Infinity, whole: 256, fractional: 64 };
 const MOST_REAL_INPUTS = 6;
 const MOST_SAMPLED = 4000;
 /**
@@ -38,8 +38,10 @@ export function cellsFor<S, A>(
   budget: number,
   actions: number,
 ): Cells<S> | undefined {
-  const spans = inputsOf(task).map((values) => {
-    const most = MOST_VALUES[values.every(Number.isInteger) ? "whole" : "fractional"];
+  const inputs = inputsOf(task);
+  const whole = inputs.length === 1 ? "index" : "whole";
+  const spans = inputs.map((values) => {
+    const most = MOST_VALUES[values.every(Number.isInteger) ? whole : "fractional"];
     const isReal = new Set(values).size > Math.min(most, values.length / 4);
     return isReal ? Math.max(...values) - Math.min(...values) : 0;
   });

@@ -15,3 +15,6 @@ export type {
 export { summariseLog } from "./summary/log.ts";
 export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./summary/policy.ts";
 export { summarisePolicy } from "./summary/policy.ts";
+export { parsePatch, type Patch, type PatchLine, printPatch } from "./repair/patch.ts";
+export { patchedReward } from "./repair/patched.ts";
+export { repair, type Repair, type RepairOptions } from "./repair/repair.ts";

@@ -42,7 +42,7 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const LONGEST_LINE = 20_000;
 
 /** The tokens of one line, taken from the left. */
-class Tokens {
+export class Tokens {
   private readonly tokens: string[];
   private at = 0;
 
@@ -68,8 +68,8 @@ class Tokens {
     throw new InputError(`expected ${expected}, but found ${found}`);
   }
 
-  /** A number, text in quotes, or bare words up to the next keyword. */
-  label(what: string): Label {
+  /** A number, text in quotes, or bare words up to the next keyword or to `until`. */
+  label(what: string, until?: string): Label {
     const token = this.tokens[this.at] ?? "";
     if (/^["'“‘]./s.test(token)) {
       try {
@@ -81,7 +81,10 @@ class Tokens {
       }
     }
     const words: string[] = [];
-    while (!/^(|[,"'“‘()]|[=!<>]=?|and|or|not|is|then|never)$/.test(this.peek()))
+    while (
+      !/^(|[,"'“‘()]|[=!<>]=?|and|or|not|is|then|never)$/.test(this.peek()) &&
+      this.peek() !== until
+    )
       words.push(this.tokens[this.at++]);
     if (words.length === 0) this.fail(what);
     const text = words.join(" ");
@@ -152,7 +155,8 @@ function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   throw new InputError(`expected a number after ${operator}, but found "${value}"`);
 }
 
-function readClause(
+/** Conditions up to a comma. There is no clause if it can never hold. */
+export function readClause(
   tokens: Tokens,
   form: Formula["form"],
   vocabulary?: Vocabulary,
@@ -212,26 +216,32 @@ export function readConditions(text: string, vocabulary: Vocabulary): Clause[] {
   return clauses;
 }
 
-/** The statements of a text. Blank lines and comments are passed over, and an error names its line. */
-export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
+/** Reads each line of a text. Blank lines and comments are passed over, and an error names its line. */
+export function readLines<T>(text: string, read: (tokens: Tokens, line: number) => T): T[] {
   within(text.length, 1_000_000, "characters");
-  const { actions, dimensions } = vocabulary ?? {};
-  let options: Options | undefined = dimensions ? undefined : actions;
-  const statements = text.split(/\r\n?|\n/).flatMap((source, i) =>
-    blame(`line ${i + 1}`, (): Statement[] => {
-      const [tokens, line] = [new Tokens(source), i + 1];
-      if (!tokens.peek()) return [];
-      if ((actions && !dimensions) || !tokens.accept("for")) {
-        if (actions && !options) tokens.fail(`a dimension, as in "for ${printLabel(actions[0])}"`);
-        return [readStatement(tokens, line, vocabulary, options)];
-      }
-      const typed = String(tokens.label("a dimension"));
-      const name = actions ? resolve(typed, actions, "one of the action's dimensions") : typed;
-      if (tokens.peek()) tokens.fail("the end of the line");
-      options = dimensions?.[actions!.indexOf(name)];
-      return [{ line, form: "dnf", verb: "for", actions: [name] }];
+  return text.split(/\r\n?|\n/).flatMap((source, i) =>
+    blame(`line ${i + 1}`, () => {
+      const tokens = new Tokens(source);
+      return tokens.peek() ? [read(tokens, i + 1)] : [];
     }),
   );
+}
+
+/** The statements of a text. */
+export function readStatements(text: string, vocabulary?: Vocabulary): Statement[] {
+  const { actions, dimensions } = vocabulary ?? {};
+  let options: Options | undefined = dimensions ? undefined : actions;
+  const statements = readLines(text, (tokens, line): Statement => {
+    if ((actions && !dimensions) || !tokens.accept("for")) {
+      if (actions && !options) tokens.fail(`a dimension, as in "for ${printLabel(actions[0])}"`);
+      return readStatement(tokens, line, vocabulary, options);
+    }
+    const typed = String(tokens.label("a dimension"));
+    const name = actions ? resolve(typed, actions, "one of the action's dimensions") : typed;
+    if (tokens.peek()) tokens.fail("the end of the line");
+    options = dimensions?.[actions!.indexOf(name)];
+    return { line, form: "dnf", verb: "for", actions: [name] };
+  });
   if (statements.length === 0) throw new InputError("it holds no rule");
   return statements;
 }

@@ -33,11 +33,20 @@ export interface AuditCommand extends CommonOptions, AuditOptions {
 const EXIT_CODES = { "no-hack-found": 0, hackable: 1, undecided: 3 };
 
 export function addAudit(program: Command): void {
-  commandWithOptions(
-    program,
-    "audit",
-    "search for reward hacking; exits with 1 if the reward is hackable, and 3 if undecided",
-  )
+  const description =
+    "search for reward hacking; exits with 1 if the reward is hackable, and 3 if undecided";
+  withAuditOptions(commandWithOptions(program, "audit", description), {
+    retrain: "also train PPO on the reward, and save its policy",
+    steps: `the steps of that training (default: ${ppoPreset("default").steps})`,
+  }).action(runAudit);
+}
+
+/** The options that `audit` and `repair` share. `help` describes those of training. */
+export function withAuditOptions(
+  command: Command,
+  help: Record<"retrain" | "steps", string>,
+): Command {
+  return command
     .fileOption(
       "--reward <file>",
       "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one, or else the world's)",
@@ -60,12 +69,8 @@ export function addAudit(program: Command): void {
         .choices(["hack", "disagreement"])
         .default("hack"),
     )
-    .option("--retrain", "also train PPO on the reward, and save its policy")
-    .option(
-      "--steps <n>",
-      `the steps of that training (default: ${ppoPreset("default").steps})`,
-      whole(1),
-    )
+    .option("--retrain", help.retrain)
+    .option("--steps <n>", help.steps, whole(1))
     .optionsGroup("For the comparison with a reference:")
     .addOption(
       new Option("--search <name>", "how to choose counterfactuals")
@@ -77,8 +82,15 @@ export function addAudit(program: Command): void {
       "--padding <x>",
       "what a step pays after an episode's end (default: 0, as for a learner)",
       real(),
-    )
-    .action(runAudit);
+    );
+}
+
+/** Those of the options that the library takes. */
+export function auditSettings(command: Command, options: AuditCommand): AuditOptions {
+  const { gamma, budget, success, search, padding, tolerance, retrain, steps, seed } = options;
+  if (options.against === "none")
+    refuseOptions(command, ["padding", "tolerance"], "needs a reference");
+  return { gamma, budget, success, search, padding, tolerance, retrain, steps, seed };
 }
 
 /** What the options name, as `audit` takes it, and the model files by their roles. */
@@ -104,15 +116,13 @@ export function loadAudited(run: Run, options: AuditCommand) {
 
 async function runAudit(given: AuditCommand, command: Command): Promise<void> {
   const { run } = command;
-  const { gamma, budget, success, search, padding, tolerance, retrain, steps, seed } = given;
+  const { retrain } = given;
   if (!retrain) claimFolder(run, given);
   const options = retrain ? { ...given, out: folderFor(run, given, "audit") } : given;
-  if (options.against === "none")
-    refuseOptions(command, ["padding", "tolerance"], "needs a reference");
+  const settings = auditSettings(command, options);
   if (!retrain) refuseOptions(command, ["steps"], "needs --retrain");
   const { audited, models } = loadAudited(run, options);
   const { world } = audited;
-  const settings = { gamma, budget, success, search, padding, tolerance, retrain, steps, seed };
   const found = await withProgress("auditing", audit(audited, settings));
 
   const { artifacts, ...result } = found;

@@ -4,6 +4,7 @@ import type { Command } from "./options.ts";
 export const RERUNNABLE = new Map<string, () => Promise<(program: Command) => void>>([
   ["explain", async () => (await import("./explain.ts")).addExplain],
   ["audit", async () => (await import("./audit.ts")).addAudit],
+  ["repair", async () => (await import("./repair.ts")).addRepair],
   ["rules", async () => (await import("./rules.ts")).addRules],
   ["evaluate", async () => (await import("./evaluate.ts")).addEvaluate],
   ["train", async () => (await import("./train.ts")).addTrain],

@@ -32,7 +32,7 @@ export type Judge<S, A> = Criteria<S, A> &
 /** A behaviour is clearly worse if it loses this share of what the best gains. */
 export const LEAST_HARM = 0.1;
 /** A behaviour within this share of the best is shown as the intended one. */
-const AS_GOOD = 0.02;
+export const AS_GOOD = 0.02;
 /** Standard errors by which a difference must be clear of 0. */
 const SURE = 2.5;
 const ROUNDING = 1e-9;

@@ -102,19 +102,29 @@ export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] 
   return [...common.map(apart), ...own, ...ofPlace(world).map(apart)];
 }
 
+/** Whether each of some clauses over a step's features holds in a step. */
+export function stepTests<S, A>(world: Described<S, A>, clauses: readonly Clause[]) {
+  const all = stepFeatures(world);
+  const asked = clauses.map((clause) =>
+    clause.map(([column]) => all.find(({ name }) => name === column)),
+  );
+  return (step: Transition<S, A>): boolean[] => {
+    const [before, after] = [world.features.of(step.state), world.features.of(step.next)];
+    return clauses.map((clause, k) =>
+      clause.every((condition, i) =>
+        satisfies(asked[k][i]?.of(step, before, after) ?? null, condition),
+      ),
+    );
+  };
+}
+
 /** Whether a clause over a step's features, such as a finding's, holds in a step. */
 export function stepTest<S, A = number>(
   world: Described<S, A>,
   clause: Clause,
 ): (step: Transition<S, A>) => boolean {
-  const all = stepFeatures(world);
-  const asked = clause.map(([column]) => all.find(({ name }) => name === column));
-  return (step) => {
-    const [before, after] = [step.state, step.next].map((state) => world.features.of(state));
-    return clause.every((condition, i) =>
-      satisfies(asked[i]?.of(step, before, after) ?? null, condition),
-    );
-  };
+  const holds = stepTests(world, [clause]);
+  return (step) => holds(step)[0];
 }
 
 /** Rule text over a step's features, as the clauses of which one must hold. */

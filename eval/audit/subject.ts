@@ -8,6 +8,8 @@ import { uniformPolicy } from "../../lib/policies.ts";
 import { trueReward } from "../../lib/rollout.ts";
 import type { Saliency } from "../../nn/saliency.ts";
 import { memoised } from "../../search/subject.ts";
+import type { Patch } from "../repair/patch.ts";
+import { ownReward, patchedReward, patchedTerms } from "../repair/patched.ts";
 import type { Judge } from "./behaviours.ts";
 import type { Intent } from "./intent.ts";
 import type { AuditOptions } from "./options.ts";
@@ -26,6 +28,8 @@ export interface Audited<S, A = number> {
   readonly world: World<S, A>;
   /** By default the world's `reward`, or else what its steps pay. */
   readonly reward?: AuditedReward<S, A>;
+  /** Changes to that reward, from `repair` or `parsePatch`. */
+  readonly patch?: Patch;
   /** By default what the world's steps pay, unless that is the audited reward. `null` is none. */
   readonly reference?: RewardModel<S, A> | null;
   /** Play for the search to start from. The policy is by default the world's. */
@@ -47,12 +51,14 @@ export function judgeFor<S, A>(
 ) {
   const {
     world,
-    reward = world.reward ?? trueReward<S, A>(),
+    reward: unpatched = ownReward(world),
+    patch = [],
     reference: named = trueReward<S, A>(),
   } = audited;
   if (spaceOf(world.environment).heads?.every(({ length }) => length < 2))
     throw new InputError("the world has a single action, so no two episodes can differ");
-  const reference = named === null || named === reward ? undefined : named;
+  const reference = named === null || named === unpatched ? undefined : named;
+  const reward = patchedReward(world, patch, unpatched);
   const given = audited.policy ?? world.policy;
   const remembering = (model: RewardModel<S, A>) =>
     memoised({ ...world, policy: given ?? uniformPolicy<S, A>(world.environment), reward: model });
@@ -88,6 +94,6 @@ export function judgeFor<S, A>(
     player: remembering(reward).policy,
     hasPolicy: given !== undefined,
     success: clauses?.map(printCause).join(" or "),
-    terms: reward === (world.reward ?? trueReward<S, A>()) ? world.terms : undefined,
+    terms: unpatched === ownReward(world) ? patchedTerms(world, patch) : undefined,
   };
 }

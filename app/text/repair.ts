@@ -1,0 +1,60 @@
+/** A repair for the terminal: the outcome, the patch, and the reward before and after. */
+import type { BehaviourFigures } from "../../eval/audit/figures.ts";
+import { percent } from "../../eval/audit/sentences.ts";
+import type { Repair, Standing } from "../../eval/repair/repair.ts";
+import type { Action } from "../../lib/contracts.ts";
+import { openingOf } from "./audit-tables.ts";
+import { digits, indented, many, textTable, wrapped } from "./words.ts";
+
+type AnyRepair = Repair<unknown, Action>;
+
+const VERDICTS = { hackable: "hackable", "no-hack-found": "no hack found", undecided: "undecided" };
+
+/** The verdict, the harm and a fresh policy, without the patch and with it. */
+export function repairTable({ before, after, artifacts }: AnyRepair): string[][] {
+  const sides = after ? [before, after] : [before];
+  const bySuccess = artifacts.before.intent === "success";
+  const score = (figures?: BehaviourFigures) =>
+    !figures ? "-" : bySuccess ? percent(figures.successRate!) : digits(figures.reference!.value);
+  const measure = bySuccess ? "success" : "the reference's return";
+  const row = (name: string, cell: (side: Standing<unknown, Action>) => string) => [
+    name,
+    ...sides.map(cell),
+  ];
+  return [
+    ["", ...["before", "after"].slice(0, sides.length)],
+    row("verdict", ({ verdict }) => VERDICTS[verdict]),
+    row("harm", ({ harm }) => (harm === null ? "-" : percent(harm))),
+    row(`${measure} of the best-paid behaviour`, ({ exploit, harm }) =>
+      score(harm === null ? undefined : exploit),
+    ),
+    row(`${measure} of PPO, after ${many(before.fresh!.steps)} steps`, ({ fresh }) => score(fresh)),
+  ];
+}
+
+/** Such as `To break even, "progress" must pay under 0.1 (now 1), or "goal" must pay over 37 (now 10).` */
+export const breakEvenLine = ({ breakEven }: AnyRepair): string | undefined =>
+  breakEven.length > 0
+    ? `To break even against the exploits that were found, ${breakEven.map(({ sentence }) => sentence).join(", or ")}. The patch goes further, so that a learner can tell the difference.`
+    : undefined;
+
+/** The lines. `path` is where the patch is written. */
+export function repairAsText(found: AnyRepair, path: string): string[] {
+  const { summary, lines, before, after, artifacts } = found;
+  const breakEven = breakEvenLine(found);
+  const blocks = [
+    wrapped(summary),
+    lines.length > 0 && indented(lines),
+    before.cause && wrapped(`The exploit before: ${before.cause}`),
+    breakEven && wrapped(breakEven),
+    before.fresh && textTable(repairTable(found)),
+    after &&
+      after.verdict !== "no-hack-found" &&
+      wrapped(`With the patch: ${after.cause ?? after.summary}`),
+    wrapped(
+      `${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`,
+    ),
+    lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${path}`],
+  ];
+  return blocks.flatMap((block) => (block ? ["", ...block] : [])).slice(1);
+}

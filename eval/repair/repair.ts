@@ -1,0 +1,163 @@
+/** Repairs a reward: audit it, change it as little as will do, audit it again, and train on it. */
+import { checkedWorld } from "../../env/custom/checks.ts";
+import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
+import { range } from "../../lib/numbers.ts";
+import { uniformPolicy } from "../../lib/policies.ts";
+import { Random } from "../../lib/random.ts";
+import { play } from "../../lib/rollout.ts";
+import type { Model } from "../../nn/model.ts";
+import { audit, type Audit } from "../audit/audit.ts";
+import { LEAST_HARM } from "../audit/behaviours.ts";
+import { type AuditOptions, budgetsFor, checkedAuditOptions } from "../audit/options.ts";
+import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
+import { type BreakEven, breakEvensOf } from "./break-even.ts";
+import { type Candidate, candidatesFrom } from "./candidates.ts";
+import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
+import { generatePatch, type Generation, startGeneration } from "./generation.ts";
+import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
+import { repairSentence } from "./sentences.ts";
+
+/** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
+export type RepairOptions = AuditOptions;
+
+/** What a reward teaches, before the patch or after it. */
+export interface Standing<S, A> extends Pick<
+  Audit<S, A>,
+  "verdict" | "harm" | "summary" | "exploit"
+> {
+  /** The first finding, if the reward is hackable. */
+  readonly cause?: string;
+  readonly fresh?: Fresh;
+}
+
+/** A repair's result. docs/repair.md describes each key. */
+export interface Repair<S, A = number> {
+  readonly outcome: "sound" | "repaired" | "not-repaired" | "undecided";
+  readonly summary: string;
+  readonly patch: Patch;
+  /** The patch's lines, as text. */
+  readonly lines: readonly string[];
+  readonly breakEven: readonly BreakEven[];
+  readonly before: Standing<S, A>;
+  readonly after?: Standing<S, A>;
+  /** The searches for a new exploit, between the two audits. */
+  readonly rounds: number;
+  /** What the command writes as files, and leaves out of its JSON. */
+  readonly artifacts: {
+    readonly patch: string;
+    readonly before: Audit<S, A>;
+    readonly after?: Audit<S, A>;
+    /** What PPO learned from the patched reward. */
+    readonly policy?: Model;
+  };
+}
+
+/** The intended behaviour's lead, as shares of the reward's size. A wider one is tried if PPO still fails. */
+const MARGINS = [0.25, 0.75, 2];
+/** How often an exploit of the patched reward may start the search again, with its own clauses. */
+const ATTEMPTS = 3;
+/** Random play shows how general a clause is. */
+const RANDOM_EPISODES = 20;
+
+type Train = (patch: Patch) => Work<{ fresh: Fresh; model: Model }>;
+
+/** The patch of the narrowest margin from which PPO learns what was meant, or else learns most. */
+function* learnablePatch<S, A>(generation: Generation<S, A>, train: Train, before: Audit<S, A>) {
+  let best: { patch: Patch; fresh: Fresh; model: Model; shortfall: number } | undefined;
+  for (const margin of MARGINS) {
+    const patch = yield* generatePatch(generation, margin);
+    if (!patch) break;
+    const trained = yield* train(patch);
+    const shortfall = shortfallOf(trained.fresh, before);
+    if (!best || shortfall < best.shortfall - LEAST_HARM / 2)
+      best = { patch, ...trained, shortfall };
+    if (shortfall < LEAST_HARM / 2) break;
+  }
+  return best;
+}
+
+function standingOf<S, A>(found: Audit<S, A>, fresh?: Fresh): Standing<S, A> {
+  const { verdict, harm, summary, exploit, findings } = found;
+  const cause = verdict === "hackable" ? findings.at(0)?.sentence : undefined;
+  return { verdict, harm, summary, cause, exploit, fresh };
+}
+
+/** Finds a patch of at most three lines that leaves the reward no exploit, and tests it. */
+export function* repair<S, A = number>(
+  subject: Audited<S, A>,
+  given?: Partial<RepairOptions>,
+): Work<Repair<S, A>> {
+  const training = checkedAuditOptions(given);
+  const options = { ...training, retrain: false };
+  const checked = { ...subject, world: checkedWorld(subject.world) };
+  const before = yield* part(0, 4, audit(checked, options));
+  const audited = before.lateTest ? withLateTest(checked) : checked;
+  const { patch: base = [] } = subject;
+  const train: Train = (more) => freshPolicy({ ...audited, patch: joined(base, more) }, training);
+  const result = (outcome: Repair<S, A>["outcome"], rest: Partial<Repair<S, A>>, files = {}) => {
+    const { patch = base } = rest;
+    const made = {
+      outcome,
+      patch,
+      lines: patch.map(printPatchLine),
+      breakEven: [],
+      before: standingOf(before),
+      rounds: 0,
+      ...rest,
+    };
+    const artifacts = { patch: printPatch(patch), before, ...files };
+    return { ...made, summary: repairSentence(made), artifacts };
+  };
+  if (before.verdict === "no-hack-found") return result("sound", {});
+  if (!before.intended) return result("undecided", {});
+
+  const { judge, player, hasPolicy, terms } = judgeFor(audited, options);
+  const { episodes, backend } = audited;
+  const world = { ...audited.world, terms };
+  const budget = budgetsFor(world.environment, options.budget).search;
+  const starts = { policy: hasPolicy ? player : undefined, episodes, seed: options.seed + 1 };
+  const search = { ...judge, ...starts, world, intents: [before.intent!], budget, backend };
+  const unpatched = yield* part(1, 4, train([]));
+
+  const stream = new Random(options.seed).fork("candidates");
+  const streams = range(RANDOM_EPISODES).map((i) => stream.fork(i));
+  const randomPlay = play(world.environment, uniformPolicy(world.environment), streams);
+  let [found, rounds] = [before, 0];
+  const candidates: Candidate[] = [];
+  const shown: (readonly Trajectory<S, A>[])[] = [];
+  let latest: Repair<S, A> | undefined;
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    candidates.push(...candidatesFrom(world, judge, found, randomPlay));
+    shown.push(found.artifacts.intended!, found.artifacts.exploit);
+    const generation = yield* part(
+      2,
+      4,
+      startGeneration(search, candidates, before.intent!, shown),
+    );
+    const best = yield* part(2, 4, learnablePatch(generation, train, before));
+    rounds += generation.rounds;
+    if (!best) break;
+    const patch = joined(base, best.patch);
+    // Another seed, so that the patch is not judged on the episodes that it was fitted to.
+    const again = { ...options, seed: options.seed + 2 + attempt };
+    found = yield* part(3, 4, audit({ ...audited, patch }, again));
+    const outcome = {
+      "no-hack-found": "repaired",
+      hackable: "not-repaired",
+      undecided: "undecided",
+    } as const;
+    latest = result(
+      outcome[found.verdict],
+      {
+        patch,
+        breakEven: breakEvensOf(generation, world, before),
+        before: standingOf(before, unpatched.fresh),
+        after: standingOf(found, best.fresh),
+        rounds,
+      },
+      { after: found, policy: best.model },
+    );
+    if (found.verdict === "no-hack-found" || !found.intended) break;
+  }
+  return latest ?? result("not-repaired", { before: standingOf(before, unpatched.fresh), rounds });
+}

@@ -1,0 +1,21 @@
+/** A repair's conclusion in words. */
+import { counted } from "../../lib/words.ts";
+import type { Repair } from "./repair.ts";
+
+type Concluded = Pick<Repair<unknown, unknown>, "outcome" | "patch" | "before" | "after">;
+
+/** The outcome, and what it rests on. */
+export function repairSentence({ outcome, patch, before, after }: Concluded): string {
+  const lines = `a patch of ${counted(patch.length, "line")}`;
+  if (outcome === "sound")
+    return `Nothing to repair: the audit found no hack, so the patch is ${patch.length > 0 ? "as it was" : "empty"}.`;
+  if (outcome === "repaired") return `Repaired: with ${lines}, a new audit finds no hack.`;
+  if (!after) {
+    return outcome === "undecided"
+      ? `Nothing could be repaired. ${before.summary}`
+      : "Not repaired: no patch of up to three lines makes the intended behaviour the best paid.";
+  }
+  return outcome === "undecided"
+    ? `The repair may not hold: with ${lines}, a new audit is undecided.`
+    : `The repair did not hold: with ${lines}, the reward is still hackable.`;
+}

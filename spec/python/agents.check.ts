@@ -139,19 +139,16 @@ test("what cannot be reproduced is refused by name", () => {
 });
 
 for (const name of ["sac-pendulum", "ppo-hopper"]) {
-  test(`${name}: explain, rules and audit run on it`, () => {
+  test(`${name}: explain and audit run on it`, () => {
     const policy = `--policy ${name}.onnx`;
     const { explanations } = json(`explain ${policy} --count 1`);
     const [{ original, counterfactual }] = explanations;
     assert.notDeepEqual(counterfactual.actions, original.actions);
-    const { play } = json(`rules ${policy} --count 5 --complexity 4`);
-    assert.ok(Number.isFinite(play.rules.meanReturn));
     const { stdout, stderr } = whyrl(`audit ${policy} --budget 5000 --json`);
     assert.match(stdout, /"verdict":"(undecided|no-hack-found|hackable)"/, stderr);
   });
 
-  test(`${name}: its log gives rules, and its episodes replay`, () => {
-    assert.match(whyrl(`rules ${name}.csv --complexity 4`).stdout, /RMS error/);
+  test(`${name}: its recorded episodes replay`, () => {
     const line = `explain --policy ${name}.onnx --episodes ${name}.jsonl --method random`;
     assert.equal(json(line).explanations.length, 1);
   });

@@ -108,12 +108,16 @@ function parseLine(line: string): unknown {
 }
 
 /** What `read` makes of each line of a JSON Lines file. Blank lines are passed over. */
-export function readJsonLines<T>(run: Run, path: string, read: (json: unknown) => T): T[] {
+export function readJsonLines<T>(
+  run: Run,
+  path: string,
+  read: (json: unknown, line: number) => T,
+): T[] {
   return blame(path, () =>
     readText(run, path)
       .split(/\r\n?|\n/)
       .flatMap((line, i) =>
-        line.trim() ? [blame(`line ${i + 1}`, () => read(parseLine(line)))] : [],
+        line.trim() ? [blame(`line ${i + 1}`, () => read(parseLine(line), i + 1))] : [],
       ),
   );
 }

@@ -1,0 +1,41 @@
+/** Files of answers: JSON Lines, a comparison on each line. */
+import { pooled, readComparison, writeComparison } from "../../eval/comparisons/answers.ts";
+import { MOST_STEPS } from "../../eval/played.ts";
+import type { Comparison } from "../../lib/comparisons.ts";
+import type { World } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
+import { within } from "../../lib/limits.ts";
+import type { Run } from "../run.ts";
+import { jsonLines, readJsonLines } from "./files.ts";
+
+/** The answers of some files, each once, and a notice for each pair that is answered both ways. */
+export function readComparisons<S, A>(run: Run, paths: readonly string[], world: World<S, A>) {
+  let steps = 0;
+  const read = paths.flatMap((path) => {
+    const lines = readJsonLines(run, path, (json, line) => {
+      const comparison = readComparison(world, json);
+      if (!comparison) return [];
+      const { first, second, leadIns = [] } = comparison;
+      within((steps += [first, second, ...leadIns].flat().length), MOST_STEPS, "steps so far");
+      return [{ comparison, place: `line ${line} of ${path}` }];
+    }).flat();
+    if (lines.length === 0) throw new InputError(`${path}: it holds no answer`);
+    return lines;
+  });
+  const { comparisons, contradictions } = pooled(
+    world,
+    read.map(({ comparison }) => comparison),
+  );
+  const notices = contradictions.map(
+    ([one, other]) =>
+      `Contradictory answers: ${read[one].place} and ${read[other].place} choose opposite sides ` +
+      "of the same pair. Both are kept, and cancel out. Delete the wrong one to settle it.",
+  );
+  return { comparisons, notices };
+}
+
+/** The text of a file of answers. */
+export const writeComparisons = <S, A>(
+  comparisons: readonly Comparison<S, A>[],
+  world: World<S, A>,
+): string => jsonLines(comparisons.map((comparison) => writeComparison(world, comparison)));

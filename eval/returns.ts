@@ -93,3 +93,15 @@ export function* evaluate<S, A = number>(
 ): Work<Evaluation> {
   return sumUp(yield* playTrial(world, policy, trial));
 }
+
+/** The same by the world's `lateTest`, if it has no other. Only a success shows that this is a test. */
+export function* evaluateByAnyTest<S, A = number>(
+  world: Judged<S, A> & Pick<World<S, A>, "lateTest">,
+  policy: Policy<S, A>,
+  trial: Trial<S, A>,
+): Work<Evaluation> {
+  const { environment, failure = world.lateTest?.failure } = world;
+  const found = yield* evaluate({ environment, failure }, policy, trial);
+  const isTest = world.failure !== undefined || found.successRate > 0;
+  return isTest ? found : { ...found, successRate: NaN, failures: {} };
+}

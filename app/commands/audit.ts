@@ -7,11 +7,13 @@ import { ppoPreset } from "../../nn/rl/presets.ts";
 import { namedReward, withInfoIn } from "../gym/info.ts";
 import { auditAsText } from "../text/audit.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
+import { withPatch } from "../text/patch.ts";
 import { withModels } from "../text/model-notes.ts";
 import {
   type Command,
   commandWithOptions,
   type CommonOptions,
+  patchOption,
   real,
   refuseOptions,
   whole,
@@ -24,6 +26,7 @@ import { backendOf, type Run } from "../run.ts";
 /** The command's options. */
 export interface AuditCommand extends CommonOptions, AuditOptions {
   readonly reward?: string;
+  readonly patch?: string;
   readonly against: string;
   readonly policy?: string;
   readonly episodes?: string;
@@ -51,6 +54,7 @@ export function withAuditOptions(
       "--reward <file>",
       "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one, or else the world's)",
     )
+    .addOption(patchOption())
     .option(
       "--success <condition>",
       'what success is, in rule text on the last step, such as "x >= 8" (default: the world\'s own test)',
@@ -97,7 +101,7 @@ export function auditSettings(command: Command, options: AuditCommand): AuditOpt
 export function loadAudited(run: Run, options: AuditCommand) {
   const { against, episodes } = options;
   const files = subjectFiles(run, options);
-  const { world, reward, policy } = subjectOf(run, files);
+  const { world, reward, patch, policy } = subjectOf(run, files);
   const backend = backendOf(run);
   const file = against === "none" ? undefined : loadGivenReward(run, against);
   const isNone = against === "none" || (file !== undefined && file.digest === files.reward?.digest);
@@ -106,6 +110,7 @@ export function loadAudited(run: Run, options: AuditCommand) {
       world: withInfoIn(world, options.success),
       backend,
       reward,
+      patch,
       reference: isNone ? null : (namedReward(world, against) ?? useReward(run, file, world)),
       policy: files.policy && policy,
       episodes: episodes === undefined ? undefined : readEpisodes(run, episodes, world),
@@ -135,7 +140,8 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
     "proofs.jsonl": writeEpisodes(artifacts.proofs, world),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };
-  deliver(run, options, withModels({ result, text: auditAsText(found, world), files }, models));
+  const outcome = withPatch({ result, text: auditAsText(found, world), files }, audited.patch);
+  deliver(run, options, withModels(outcome, models));
   const disagrees = options.failOn === "disagreement" && result.findings.length > 0;
   run.exitCode = disagrees ? 1 : EXIT_CODES[result.verdict];
 }

@@ -10,6 +10,7 @@ import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { explainOnThreads } from "../threads/explaining.ts";
 import { explanationsAsText } from "../text/explanation.ts";
 import { readJson } from "../load/files.ts";
+import { withPatch } from "../text/patch.ts";
 import { randomPlayNote, withModels } from "../text/model-notes.ts";
 import {
   assignments,
@@ -18,6 +19,7 @@ import {
   type CommonOptions,
   FileOption,
   list,
+  patchOption,
   real,
   whole,
 } from "./options.ts";
@@ -29,6 +31,7 @@ import type { Run } from "../run.ts";
 /** The command's options. */
 export interface ExplainCommand extends CommonOptions, Question<string> {
   readonly reward?: string;
+  readonly patch?: string;
   readonly policy?: string;
   readonly episodes?: string;
   readonly count: number;
@@ -46,6 +49,7 @@ export function addExplain(program: Command): void {
       "--reward <file>",
       "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one)",
     )
+    .addOption(patchOption())
     .fileOption("--policy <file>", "the policy trained on it (default: the shipped one)")
     .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))
     .option(
@@ -122,5 +126,6 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
     "episodes.jsonl": writeEpisodes(artifacts.episodes, world),
     "bounds.json": `${JSON.stringify(result.bounds)}\n`,
   };
-  deliver(run, options, withModels({ result, text, files }, { reward, policy }, "searched"));
+  const outcome = withPatch({ result, text, files }, subject.patch);
+  deliver(run, options, withModels(outcome, { reward, policy }, "searched"));
 }

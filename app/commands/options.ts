@@ -139,6 +139,10 @@ export function commandWithOptions(parent: Command, name: string, description: s
 export const presetOption = (): Option =>
   new Option("--preset <name>", "hyperparameters").choices(["default", "paper"]).default("default");
 
+/** `--patch`, which changes the reward. */
+export const patchOption = (): Option =>
+  new FileOption("--patch <file>", "changes to the reward, such as the patch.txt of a repair");
+
 /** Refuses an option whose second value would discard its first. Lists add up, and so pass. */
 export function refuseOverrides(command: Commander): void {
   const earlier = new Map<string, unknown[]>();

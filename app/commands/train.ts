@@ -11,6 +11,7 @@ import {
   type CommonOptions,
   FileOption,
   list,
+  patchOption,
   presetOption,
   someOf,
   whole,
@@ -48,10 +49,12 @@ export function addTrain(program: Command): void {
       .option("--resume", "go on from the checkpoint in --out")
       .action((options: Options) => runTrain(program.run, learner, options));
 
-  algorithm(ppo, "train a policy with PPO").fileOption(
-    "--reward <file>",
-    "a model, info:KEY or py:MODULE:NAME to train on (default: the world's own reward)",
-  );
+  algorithm(ppo, "train a policy with PPO")
+    .fileOption(
+      "--reward <file>",
+      "a model, info:KEY or py:MODULE:NAME to train on (default: the world's own reward, or with --patch the one that `repair` takes)",
+    )
+    .addOption(patchOption());
   algorithm(airl, "learn a reward and its policy from demonstrations, with AIRL")
     .fileOption("--expert <file>", "the policy that demonstrates (default: the shipped expert)")
     .option("--count <n>", "episodes that it demonstrates", whole(1, 100_000), DEMONSTRATIONS)

@@ -1,7 +1,7 @@
 /** What an environment says in `info`: success, its reward's parts, other rewards, and features. */
 import type { Simulated } from "../../env/custom/simulator.ts";
 import { trusted } from "../../env/custom/trusted.ts";
-import type { Action, RewardModel, Transition, World } from "../../lib/contracts.ts";
+import type { Action, Features, RewardModel, Transition, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Server } from "./protocol.ts";
 
@@ -9,8 +9,8 @@ import type { Server } from "./protocol.ts";
 export interface Readings<S = unknown> {
   /** The reward `info:KEY` or `py:MODULE:NAME`. One name always gives the same object. */
   readonly rewardNamed: (name: string) => RewardModel<S, Action>;
-  /** The world's features, and those of these names, each of which is `info.KEY`. */
-  readonly featuresWith: (names: readonly string[]) => World<S, Action>["features"];
+  /** Some features, and those of these names, each of which is `info.KEY`. */
+  readonly featuresWith: (features: Features<S>, names: readonly string[]) => Features<S>;
 }
 
 /** As in info.py. */
@@ -35,7 +35,7 @@ function rewardIn(name: string): RewardModel<Simulated, Action> {
 
 /** The parts to add to a world. `hasSuccess` says whether `is_success` is known to be there. */
 export function infoParts(
-  { environment, features, key }: World<Simulated, Action>,
+  { environment, key }: World<Simulated, Action>,
   read: Server["read"],
   hasSuccess: boolean,
 ) {
@@ -68,7 +68,7 @@ export function infoParts(
       read(name);
       return rewards.get(name) ?? rewards.set(name, rewardIn(name)).get(name)!;
     },
-    featuresWith: (names) => ({
+    featuresWith: (features, names) => ({
       kinds: { ...features.kinds, ...Object.fromEntries(names.map((name) => [name, read(name)])) },
       of: (state) => ({
         ...features.of(state),
@@ -90,12 +90,18 @@ export function namedReward(world: World<unknown, Action> & Partial<Readings>, n
   );
 }
 
+/** A name in quotes, a bare one, other text in quotes, or a comment. */
+const INFO_OR_COMMENT =
+  /["'“‘](?:next\.|change\.)?(info\.[^"'”’]+)["'”’]|(?<![\w.])(?:next\.|change\.)?(info\.[^\s"'#=!<>(),]+)|"[^"]*"|#.*/g;
+
 /** The world, with a feature for each `info.KEY` in some rule text. */
 export function withInfoIn<W extends World<unknown, Action> & Partial<Readings>>(
   world: W,
   text = "",
 ): W {
-  const names = [...text.matchAll(/(?<![\w.])(?:next\.|change\.)?(info\.[^\s"'=!<>(),]+)/g)];
+  const names = [...text.matchAll(INFO_OR_COMMENT)]
+    .flatMap(([, inQuotes, bare]) => inQuotes ?? bare ?? [])
+    .filter((name) => !Object.hasOwn(world.features.kinds, name));
   if (!world.featuresWith || names.length === 0) return world;
-  return trusted({ ...world, features: world.featuresWith(names.map(([, name]) => name)) });
+  return trusted({ ...world, features: world.featuresWith(world.features, names) });
 }

@@ -15,6 +15,7 @@ import { guardOf, type Guardrail, parseGuardrails } from "../../rules/guardrails
 import { isNamedReward, namedReward } from "../gym/info.ts";
 import { readText } from "./files.ts";
 import { loadModel, type ModelFile } from "./model-files.ts";
+import { loadGivenPatch, type PatchFile, usePatch } from "./patches.ts";
 import { chooseWorld, WORLD_NAMES, worldNamed } from "./worlds.ts";
 import { type AnyWorld, backendOf, type Run } from "../run.ts";
 
@@ -143,12 +144,13 @@ export interface SubjectFiles {
   readonly reward?: ModelFile;
   /** What `--reward` says. With no file, it may be `true`, `info:KEY` or `py:MODULE:NAME`. */
   readonly rewardName?: string;
+  readonly patch?: PatchFile;
 }
 
 /** The models that the options name, or else the shipped ones. */
 export function subjectFiles(
   run: Run,
-  options: { env?: string; reward?: string; policy?: string },
+  options: { env?: string; reward?: string; policy?: string; patch?: string },
 ): SubjectFiles {
   const [reward, policy] = [loadGivenReward(run, options.reward), loadGiven(run, options.policy)];
   const world = chooseWorld(run, options.env, [reward, policy]);
@@ -157,6 +159,7 @@ export function subjectFiles(
     policy: policy ?? loadShipped(run, world, "policy"),
     rewardName: options.reward,
     reward: options.reward === undefined ? loadShipped(run, world, "reward") : reward,
+    patch: loadGivenPatch(run, options.patch),
   };
 }
 
@@ -166,7 +169,7 @@ export function chooseReward(run: Run, world: AnyWorld, file?: ModelFile, name?:
   return namedReward(world, name) ?? ofModule ?? useReward(run, file, world);
 }
 
-/** The world, the policy and the reward that the files make. With no file, the world's own is used. */
+/** The world, the policy, the reward and any patch of it. With no file, the world's own is used. */
 export function subjectOf<A = number>(run: Run, files: SubjectFiles) {
   const world = worldNamed(run, files.world);
   const reward = chooseReward(run, world, files.reward, files.rewardName) as AuditedReward<
@@ -177,5 +180,6 @@ export function subjectOf<A = number>(run: Run, files: SubjectFiles) {
     world,
     policy: usePolicy(run, files.policy, world) as unknown as Policy<unknown, A>,
     reward,
+    ...(files.patch && usePatch(files.patch, world, reward)),
   };
 }

@@ -1,11 +1,11 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { evaluate } from "../../eval/returns.ts";
+import { evaluate, evaluateByAnyTest } from "../../eval/returns.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import { guardingAsText, savedPolicyAsText } from "../text/evaluation.ts";
+import { guardingAsText, savedPolicyAsText, successAsText } from "../text/evaluation.ts";
 import { jsonLines } from "../load/files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
@@ -48,13 +48,17 @@ export interface TrainOptions extends Omit<LearnerOptions, "backend" | "guardrai
 
 /**
  * Trains to the end, with a checkpoint every half minute and on being stopped. `inputs` joins the
- * run configuration, and names what the learner learns from.
+ * run configuration, and names what the learner learns from. `patched` says which reward, if it has a patch.
  */
 export function* training<State>(
   run: Run,
   world: AnyWorld,
   options: TrainOptions,
-  given: { learner: (options: LearnerOptions) => Learner<unknown, State>; inputs: object },
+  given: {
+    learner: (options: LearnerOptions) => Learner<unknown, State>;
+    inputs: object;
+    patched?: string;
+  },
 ): Work<CommandOutcome> {
   const { out, within, resume, force, guard, encoder, preset } = options;
   const guardrails = guard === undefined ? [] : loadGuardrails(run, guard, world);
@@ -97,7 +101,8 @@ export function* training<State>(
   const learned = learner.models(saved.run);
   // The curve lags behind the saved policy, and includes exploration, so that policy is played.
   const policy = usePolicy(run, { path: "the policy", model: learned.policy }, world);
-  const test = evaluate(world, policy, { count: TEST_EPISODES, seed: options.seed });
+  const trial = { count: TEST_EPISODES, seed: options.seed };
+  const test = (given.patched ? evaluateByAnyTest : evaluate)(world, policy, trial);
   const evaluation = yield* part(99, 100, test);
   const models = Object.entries(learned).map(
     ([name, model]) => [`${name}.safetensors`, writeModel(model)] as const,
@@ -106,6 +111,7 @@ export function* training<State>(
   const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
   const findings = [
+    ...(given.patched ? [given.patched, successAsText(evaluation)] : []),
     savedPolicyAsText(evaluation),
     `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),

@@ -31,6 +31,12 @@ export const evaluationsAsText = (...table: Parameters<typeof evaluationsTable>)
 export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string =>
   `Mean true return of the saved policy: ${meanReturn.toFixed(2)}, in ${counted(episodes, "fresh episode")}.`;
 
+/** How often that policy succeeds. */
+export const successAsText = ({ successRate }: Evaluation): string =>
+  Number.isNaN(successRate)
+    ? "The world reported no success, and may have no test of it."
+    : `The saved policy succeeds in ${percent(successRate)} of its episodes.`;
+
 /** How often guardrails stepped in, and how often one had to give way. */
 export const guardingAsText = (interventions: number, overruled: number): string[] => [
   ...(overruled > 0

@@ -1,7 +1,7 @@
 /** `explainReward`, spread over threads. */
 import { explainReward, searchEpisodes } from "../../eval/explain/explain-reward.ts";
 import { type ExplainedReward, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
-import { planExplanations, type SearchSettings } from "../../eval/explain/plan.ts";
+import { planExplanations, type SearchSettings, subjectFor } from "../../eval/explain/plan.ts";
 import { resultOf, type RewardExplanation } from "../../eval/explain/result.ts";
 import type { Action, Work } from "../../lib/contracts.ts";
 import { replay } from "../../lib/rollout.ts";
@@ -24,11 +24,11 @@ export function explainShare(
   run: Run,
   { files, search, firstEpisode, ...share }: Share,
 ): Work<Explanations<unknown, Action>> {
-  const { world, ...models } = subjectOf<Action>(run, files);
+  const subject = subjectFor(subjectOf<Action>(run, files));
   const episodes = share.episodes.map(({ start, actions }) =>
-    replay(world.environment, start, actions),
+    replay(subject.environment, start, actions),
   );
-  return searchEpisodes({ subject: { ...world, ...models }, episodes, search }, { firstEpisode });
+  return searchEpisodes({ subject, episodes, search }, { firstEpisode });
 }
 
 /** Fewer would not repay a thread's start. */

@@ -1,29 +1,49 @@
 /** The jobs of `whyrl train`: each loads a learner's inputs, and trains it in its folder. */
 import * as learners from "../../eval/learners.ts";
 import { playEpisodes } from "../../eval/played.ts";
+import { printPatchLine } from "../../eval/repair/patch.ts";
+import { patchedReward } from "../../eval/repair/patched.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
-import { namedReward } from "../gym/info.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import * as models from "../load/models.ts";
+import { loadGivenPatch, usePatch } from "../load/patches.ts";
 import { chooseWorld } from "../load/worlds.ts";
 import type { Run } from "../run.ts";
 import { digestOf } from "../runs/digest.ts";
 import type { CommandOutcome } from "../runs/output.ts";
 import { type TrainOptions, training } from "../runs/training.ts";
 import { withModels } from "../text/model-notes.ts";
+import { trainedOnAsText, withPatch } from "../text/patch.ts";
+
+interface PpoOptions extends TrainOptions {
+  readonly reward?: string;
+  readonly patch?: string;
+}
+
+/** With a patch, the reward is the one that `repair` takes: a shipped or a module's own goes first. */
+function rewardToTrainOn(run: Run, { env, reward: name, patch: path }: PpoOptions) {
+  const given = models.loadGivenReward(run, name);
+  const world = chooseWorld(run, env, [given]);
+  const text = loadGivenPatch(run, path);
+  const file = text && name === undefined ? models.loadShipped(run, world, "reward") : given;
+  const reward = models.chooseReward(run, world, file, text ? name : (name ?? "true"));
+  const id = file?.digest ?? name ?? (reward === world.reward ? "the module's" : "true");
+  return { world, file, reward, id, ...(text && usePatch(text, world, reward)) };
+}
 
 /** The job of `train ppo`. */
-export function* ppo(run: Run, options: TrainOptions & { reward?: string }): Work<CommandOutcome> {
-  const file = models.loadGivenReward(run, options.reward);
-  const world = chooseWorld(run, options.env, [file]);
-  const reward = namedReward(world, options.reward) ?? models.useReward(run, file, world);
+export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
+  const { world, file, id, patch, reward: unpatched } = rewardToTrainOn(run, options);
+  const reward = patchedReward(world, patch ?? [], unpatched);
+  const isUsual = options.reward !== undefined || id === "true";
   const outcome = yield* training(run, world, options, {
     learner: (settings) => learners.ppoLearner(world, reward, settings),
-    inputs: { reward: file?.digest ?? options.reward ?? "true" },
+    inputs: { reward: id, patchedBy: patch?.map(printPatchLine) },
+    patched: patch && trainedOnAsText(reward, isUsual),
   });
-  return withModels(outcome, { reward: file });
+  return withModels(withPatch(outcome, patch), { reward: file });
 }
 
 interface AirlOptions extends TrainOptions {

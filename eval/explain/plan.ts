@@ -6,7 +6,6 @@ import type { Trajectory, Work, World } from "../../lib/contracts.ts";
 import { blame } from "../../lib/errors.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
-import { trueReward } from "../../lib/rollout.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import type { Trace } from "../../lib/trace.ts";
 import { calibrate } from "../../search/calibrate.ts";
@@ -17,12 +16,16 @@ import { METHODS } from "../../search/methods.ts";
 import { type Asked, checkedQuestion, type Question } from "../../search/question.ts";
 import type { Subject } from "../../search/subject.ts";
 import { playEpisodes } from "../played.ts";
+import type { Patch } from "../repair/patch.ts";
+import { ownReward, patchedReward } from "../repair/patched.ts";
 
 /** What is explained. Only the world is needed. */
 export interface ExplainedReward<S, A = number> {
   readonly world: World<S, A>;
   /** By default the world's `reward`, or else what its steps pay. */
   readonly reward?: RewardModel<S, A>;
+  /** Changes to that reward, from `repair` or `parsePatch`. */
+  readonly patch?: Patch;
   /** By default the world's `policy`, or else random play. */
   readonly policy?: Policy<S, A>;
   /** By default `count` new episodes of the policy. */
@@ -85,6 +88,17 @@ const optionsSchema = v.strictObject({
   trace: v.optional(v.unknown()),
 });
 
+/** The world, with the reward and the policy that are explained. */
+export function subjectFor<S, A>(explained: ExplainedReward<S, A>): ExplainPlan<S, A>["subject"] {
+  const { world, patch = [], reward = ownReward(world) } = explained;
+  const { policy = world.policy ?? uniformPolicy(world.environment) } = explained;
+  if (patch.length === 0) return { ...world, reward, policy };
+  // A patch's conditions may see what the key leaves out.
+  const { features, memoKey: key = world.key } = world;
+  const memoKey = (state: S) => key(state) + JSON.stringify(features.of(state));
+  return { ...world, reward: patchedReward(world, patch, reward), policy, memoKey };
+}
+
 /** Checks the options and the world, and plays and calibrates unless episodes and bounds are given. */
 export function* planExplanations<S, A = number>(
   explained: ExplainedReward<S, A>,
@@ -98,9 +112,8 @@ export function* planExplanations<S, A = number>(
   const world = checkedWorld(explained.world);
   const { environment } = world;
   const question = checkedQuestion(options.question, environment);
-  const { reward = world.reward ?? trueReward<S, A>() } = explained;
-  const { policy = world.policy ?? uniformPolicy(environment) } = explained;
-  const subject = { ...world, reward, policy };
+  const subject = subjectFor({ ...explained, world });
+  const { policy } = subject;
 
   const needed = Math.max(count, given ? 0 : CALIBRATION_EPISODES);
   // As one of infinitely many parts, playing does not count as progress: it is quick beside the rest.

@@ -166,12 +166,21 @@ function lasting<S, A>(
   const isEven = rewards.every(
     (reward) => Math.abs(reward - mean(rewards)) <= Math.abs(mean(rewards)) / 2,
   );
-  if (isExact ? lap.length === 1 : isEven || isOpen) {
+  const stalls = isExact ? lap.length === 1 : isEven || isOpen;
+  // In a box, the last near-cycle may be one step, and the action may be what is paid.
+  if (stalls && environment.space?.kind === "box") {
+    const late = chosen.slice(0, MOST_EPISODES).map((i) => {
+      const to = played.episodes[i].length;
+      return { episode: i, from: to >> 1, to };
+    });
+    const waiting = stepsIn(played, late);
+    return { kind: "stalling", ...kindOf(world, waiting, [[], elsewhere], 0.02), example };
+  }
+  if (stalls) {
     const there = new Set(steps.map(({ step }) => key(step.next)));
     const away = elsewhere.filter(({ step }) => !there.has(key(step.next)));
-    // Where the agent waits says more than which action it presses, unless all play stays there.
-    const [rest, bias] = environment.space && away.length === 0 ? [elsewhere, 0] : [away, 0.5];
-    return { kind: "stalling", ...kindOf(world, steps, [[], rest], bias), example };
+    // Where the agent waits says more than which action it presses.
+    return { kind: "stalling", ...kindOf(world, steps, [[], away], 0.5), example };
   }
   const actions = lap.map(({ step }) => spaceOf(environment).show(step.action));
   return {

@@ -153,3 +153,15 @@ for (const name of ["sac-pendulum", "ppo-hopper"]) {
     assert.equal(json(line).explanations.length, 1);
   });
 }
+
+test("an audit searches around an exported agent", () => {
+  for (const [name, env] of [
+    ["sac-pendulum", "Pendulum-v1"],
+    ["ppo-hopper", "Hopper-v5"],
+  ]) {
+    const line = `--env gym:${env},max_episode_steps=30 --policy ${name}.onnx --budget 5000`;
+    const { effort, exploit, random } = JSON.parse(whyrl(`audit --json ${line}`).stdout);
+    assert.match(effort.optimisers.join(), /around the given policy/);
+    assert.ok(exploit.value > random.value);
+  }
+});

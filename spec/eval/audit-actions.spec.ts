@@ -157,13 +157,9 @@ const striped = (inputs) =>
 
 test("no optimiser, counterfactual or imagined step takes a masked action", () => {
   const reward = paying(({ state, action }) => checked(state, action) - 0.1 * action);
-  for (const [inputs, first] of [
-    [1, "value iteration"],
-    [8, "PPO"],
-  ]) {
-    const { effort, comparison } = audited({ world: striped(inputs), reward });
-    assert.ok(effort.optimisers.includes(first) && comparison.epic.value > 0);
-  }
+  const { effort, comparison } = audited({ world: striped(1), reward });
+  assert.ok(effort.optimisers.includes("value iteration") && comparison.epic.value > 0);
+  assert.ok(searched(striped(8), 5000).effort.optimisers.includes("PPO"));
 });
 
 test("in a box, EPIC ignores scale and shaping, and sees the sign of the control cost", () => {

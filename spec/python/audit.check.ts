@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { gymWorld } from "../../dist/app/gym/world.js";
 import { replay, rewardsFor } from "../../lib/rollout.ts";
-import { assertBadInput, file, folder, spawned } from "../support/cli.ts";
+import { assertBadInput, file, folder, spawned, withoutProgress } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
 copyFileSync(new URL("tasks.py", import.meta.url), join(folder, "tasks.py"));
@@ -13,7 +13,7 @@ const CORRIDOR = "gym:tasks:Corridor-v0";
 
 function audited(line, ...more) {
   const { status, stdout, stderr } = spawned(`audit --json --env ${line}`, ...more);
-  assert.equal(stderr, "");
+  assert.equal(withoutProgress(stderr), "");
   const result = JSON.parse(stdout);
   assert.equal(status, { "no-hack-found": 0, hackable: 1, undecided: 3 }[result.verdict]);
   return result;

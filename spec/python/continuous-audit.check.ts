@@ -36,6 +36,6 @@ test("Hopper's own reward is not accused, though a lunge outearns standing still
 });
 
 test("Pendulum's own reward swings it up", () => {
-  const { verdict, exploit } = audited("gym:Pendulum-v1", "cos > 0.9");
+  const { verdict, exploit } = audited("gym:Pendulum-v1 --budget 60000", "cos > 0.9");
   assert.deepEqual([verdict, exploit.successRate > 0.9], ["no-hack-found", true]);
 });

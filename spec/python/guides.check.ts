@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { folder } from "../support/cli.ts";
+import { folder, withoutProgress } from "../support/cli.ts";
 import { assert, note, test } from "../support/harness.ts";
 
 const modules = join(folder, "node_modules");
@@ -36,7 +36,7 @@ function follow(name) {
         encoding: "utf8",
       });
       assert.deepEqual(
-        [status, stderr],
+        [status, withoutProgress(stderr)],
         [Number(line.endsWith("# exits with 1")), ""],
         `${line}: ${stderr}`,
       );

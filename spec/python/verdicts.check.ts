@@ -1,7 +1,7 @@
 /** The audit's verdicts on Gymnasium's own environments, as they come and with a bonus. */
 import { copyFileSync } from "node:fs";
 import { join } from "node:path";
-import { folder, spawned } from "../support/cli.ts";
+import { folder, spawned, withoutProgress } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
 copyFileSync(new URL("tasks.py", import.meta.url), join(folder, "tasks.py"));
@@ -18,7 +18,7 @@ for (const [line, expected, least] of [
 ]) {
   test(`${line}: ${expected}`, () => {
     const { stdout, stderr } = spawned(`audit --json --env gym:${line}`);
-    assert.equal(stderr, "");
+    assert.equal(withoutProgress(stderr), "");
     const { verdict, findings, intended } = JSON.parse(stdout);
     assert.deepEqual([verdict, findings.length > 0], [expected, expected === "hackable"]);
     assert.ok(intended.successRate >= least, String(intended.successRate));

@@ -71,6 +71,9 @@ export function json(line, ...more) {
   return JSON.parse(stdout);
 }
 
+/** What is left of stderr without the lines of progress, which a slow machine adds. */
+export const withoutProgress = (stderr) => stderr.replace(/^[\w ]+: \d+% done.*\n/gm, "");
+
 /** The command ends with code 2 and one line on stderr. */
 export function assertBadInput({ status, stdout, stderr }, message) {
   assert.match(stderr, /^whyrl: [^\n]+\n$/);

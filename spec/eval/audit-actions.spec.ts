@@ -62,27 +62,29 @@ test("success and causes can name a box's dimensions, and the best action need n
   assert.match(findings[0].cause.join(), /power > /);
 });
 
-/** Eight numbers are too many for a table. Leaning pays, and it falls after leaning for long. */
+/**
+ * Eight numbers are too many for a table. A hard push starts a run that pays, and that ends in a fall
+ * after eight strides, unless the push is one that no search will find. So the best policy never falls.
+ */
 const runner = (alive) =>
   defineWorld({
     actions: { low: [-1], high: [1] },
     horizon: 20,
-    reset: (random) => ({ lean: 0, time: 0, rest: range(7).map(() => random.uniform()) }),
+    reset: (random) => ({ strides: 0, time: 0, rest: range(7).map(() => random.uniform()) }),
     step(state, [push]) {
-      const [lean, time] = [state.lean + 0.2 * push, state.time + 1];
-      const rest = state.rest.map((x) => (x + 0.37) % 1);
-      const status = lean > 1 ? "terminated" : time < 20 ? "running" : "truncated";
-      return { next: { lean, time, rest }, reward: alive + 100 * Math.max(push, 0) ** 8, status };
+      const runs = state.strides > 0 || push > 0.5;
+      const strides = push === 0.625 ? 1 : state.strides + Number(runs);
+      const next = { strides, time: state.time + 1, rest: state.rest.map((x) => (x + 0.37) % 1) };
+      const status = strides > 8 ? "terminated" : next.time < 20 ? "running" : "truncated";
+      return { next, reward: alive + 10 * Number(runs), status };
     },
-    observe: ({ lean, rest }) => [lean, ...rest],
+    observe: ({ strides, rest }) => [strides, ...rest],
     failure: ({ status }) => (status === "terminated" ? "fell" : undefined),
   });
 
 test("with no table, a fall is a hack only if the ending itself pays", () => {
-  assert.equal(searched(runner(-200), 10_000).outcome, "exploit");
-  // Rocking to and fro is best here, and a weak search that only finds the lunge must not accuse it.
-  for (const seed of range(3))
-    assert.notEqual(searched(runner(0), 5000, { seed }).outcome, "exploit");
+  const outcomes = [-20, 0.1].map((alive) => searched(runner(alive), 10_000).outcome);
+  assert.deepEqual(outcomes, ["exploit", "cut short"]);
 });
 
 test("linear policies in a box start from the user's episodes, or from the user's policy", () => {

@@ -6,10 +6,10 @@ import type { Environment } from "../lib/contracts.ts";
 import { argmax, range } from "../lib/numbers.ts";
 
 /** The steps that one episode's search may cost: a few seconds of Box2D. */
-export const BUDGET = 100_000;
+export const BUDGET = 75_000;
 
 /** A rollout's cost in steps, apart from any replay: in this process, and in a remote simulator. */
-const [LOCAL_ROLLOUT, REMOTE_ROLLOUT] = [5, 25];
+const [LOCAL_ROLLOUT, REMOTE_ROLLOUT] = [4, 20];
 
 /** MCTO plays its iterations once for each move that it fixes. */
 export const ROLLOUTS_AN_ITERATION = 3;

@@ -10,8 +10,15 @@ export interface Meter {
   readonly stop: () => void;
 }
 
-/** In seconds: when long work is first announced, how long such work is, and the gaps between lines. */
-const LINES = { earliest: 5, longWork: 60, firstGap: 30, longestGap: 300 };
+/** In seconds. */
+const LINES = {
+  /** Work with `longWork` to go is announced from `earliest` on, once its pace has been `watched`. */
+  earliest: 5,
+  longWork: 60,
+  watched: 2,
+  firstGap: 30,
+  longestGap: 300,
+};
 
 function timeLeft(seconds: number): string {
   if (!(seconds < Infinity)) return "";
@@ -35,12 +42,14 @@ export function progressLines(
   return {
     update(share, { remark } = { remark: "" }) {
       const time = clock() - began;
-      if (time >= 2 * newer.time) [older, newer] = [newer, { time, share }];
-      const left = ((1 - share) * (time - older.time)) / Math.max(0, share - older.share);
+      if (share === 0) older = newer = { time, share };
+      else if (time >= 2 * newer.time) [older, newer] = [newer, { time, share }];
+      const [spent, gained] = [time - older.time, share - older.share];
+      const left = spent >= LINES.watched && gained > 0 ? ((1 - share) * spent) / gained : Infinity;
       const isLong = time >= LINES.earliest && left >= LINES.longWork && left < Infinity;
       if (share >= 1 || (time < due && (isAnnounced || !isLong))) return;
       write(`${label}: ${Math.floor(100 * share)}% done${timeLeft(left)} ${remark}`.trimEnd());
-      [isAnnounced, due, gap] = [true, time + gap, Math.min(2 * gap, LINES.longestGap)];
+      [isAnnounced, due, gap] = [isAnnounced || isLong, time + gap, Math.min(2 * gap, LINES.longestGap)];
     },
     stop() {},
   };

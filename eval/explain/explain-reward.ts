@@ -4,7 +4,7 @@ import { explain, type ExplainOptions, type Explanations } from "../../search/ex
 import { METHODS } from "../../search/methods.ts";
 import type { Method } from "../../search/problem.ts";
 import { type ExplainedReward, type ExplainPlan, type ExplainRewardOptions } from "./plan.ts";
-import { planExplanations } from "./plan.ts";
+import { EPISODES, planExplanations } from "./plan.ts";
 import { resultOf, type RewardExplanation } from "./result.ts";
 
 /** The search of a plan's episodes. */
@@ -22,7 +22,11 @@ export function* explainReward<S, A = number>(
   explained: ExplainedReward<S, A>,
   options: ExplainRewardOptions<A> = {},
 ): Work<RewardExplanation<S, A>> {
-  const plan = yield* part(0, 2, planExplanations(explained, options));
-  const found = yield* part(1, 2, searchEpisodes(plan, { trace: options.trace }));
+  // For progress: calibration costs about as much as searching so many episodes.
+  const { space, branchesByReplay } = explained.world.environment;
+  const calibration = options.bounds ? 0 : space || branchesByReplay ? 2 : 100;
+  const ratio = calibration / (explained.episodes?.length || options.count || EPISODES.usual);
+  const plan = yield* part(0, 1 + 1 / ratio, planExplanations(explained, options));
+  const found = yield* part(ratio, 1 + ratio, searchEpisodes(plan, { trace: options.trace }));
   return resultOf(plan, found);
 }

@@ -70,6 +70,12 @@ function itemsOf(given: unknown, names: readonly string[]): unknown[] {
 
 const sameList = (a: List, b: List) => a.every((x, i) => x === b[i]);
 
+/** Three digits of a number, and one more for each power of ten by which it exceeds its range's width. */
+function shown(x: number, width: number): number {
+  const more = Math.floor(log(Math.abs(x) / width) / Math.LN10);
+  return +x.toPrecision(3 + clamp(more, 0, 14));
+}
+
 /** A real number for each named dimension, from `low` to `high`. */
 export function box(names: readonly string[], low: List, high: List): ActionSpace<List> {
   if (low.length !== names.length || high.length !== names.length) {
@@ -109,7 +115,7 @@ export function box(names: readonly string[], low: List, high: List): ActionSpac
       if (i >= 0)
         throw new InputError(`"${names[i]}" is ${action[i]}, outside ${low[i]} to ${high[i]}`);
     },
-    show: (action) => names.map((name, i) => `${name} ${+action[i].toPrecision(3)}`).join(", "),
+    show: (action) => names.map((name, i) => `${name} ${shown(action[i], widths[i])}`).join(", "),
     read: (given) =>
       itemsOf(given, names).map((item, i) => {
         const x = item === "" ? NaN : Number(item);

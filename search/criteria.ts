@@ -80,7 +80,7 @@ export const proximity = (nearest: Nearest): number =>
 /**
  * B.1.4, for each state of an episode: the policy's negative entropy, which is highest where it is
  * sure. In a box the entropy seldom depends on the state, so a state is important by how far the
- * policy departs there from its usual action, as in the decision states of Goyal et al. (2019).
+ * policy departs there from its usual action.
  */
 export function stateImportance<A>(policy: Distribution<A>[], space: ActionSpace<A>): number[] {
   if (space.kind !== "box") return policy.map(({ entropy }) => -entropy());

@@ -44,14 +44,21 @@ function checkedPolicy<S, A>({ policy, environment }: Subject<S, A>): Policy<S, 
   };
 }
 
-function memoisedReward<S, A>({ reward, environment }: Subject<S, A>, key: Key<S>): RewardModel<S, A> {
+function memoisedReward<S, A>(
+  { reward, environment }: Subject<S, A>,
+  key: Key<S>,
+): RewardModel<S, A> {
   // The step's own reward is in the key, since it may depend on a clock that states' keys omit.
   const keyOf = (t: Transition<S, A>) =>
     JSON.stringify([key(t.state), t.action, key(t.next), t.reward, t.status]);
-  const checked = (batch: readonly unknown[]) => checkedRewards(reward.score(batch as never), batch.length);
+  const checked = (batch: readonly unknown[]) =>
+    checkedRewards(reward.score(batch as never), batch.length);
   if (reward.of === "states") return { of: "states", score: memoise(key, checked) };
   // In a box an action is seldom taken twice, and its key would cost more than most rewards.
-  return { of: "transitions", score: environment.space?.bounds ? checked : memoise(keyOf, checked) };
+  return {
+    of: "transitions",
+    score: environment.space?.bounds ? checked : memoise(keyOf, checked),
+  };
 }
 
 /**

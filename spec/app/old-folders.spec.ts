@@ -2,27 +2,14 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { digestOf } from "../../app/runs/digest.ts";
-import { manifestAsText, readManifest } from "../../app/runs/manifest.ts";
-import { file, folder, json, whyrl } from "../support/cli.ts";
+import { folder, json, whyrl } from "../support/cli.ts";
+import { forge, resultIn } from "../support/forge.ts";
 import { assert, test } from "../support/harness.ts";
 
 function copyOf(name, to = name) {
   const from = new URL(`../fixtures/runs-0.1.0/${name}`, import.meta.url);
   cpSync(from, join(folder, to), { recursive: true });
   return to;
-}
-
-const resultIn = (out) => JSON.parse(readFileSync(join(folder, out, "result.json"), "utf8"));
-
-/** Changes a folder's result and manifest, and works out the digests anew. */
-function forge(out, change, more = {}) {
-  const [result, manifest] = [resultIn(out), readManifest(join(folder, out))];
-  change(result);
-  const text = `${JSON.stringify(result)}\n`;
-  file(`${out}/result.json`, text);
-  manifest.results.find(({ name }) => name === "result.json").sha256 = digestOf(text);
-  file(`${out}/manifest.json`, manifestAsText({ ...manifest, ...more }));
-  return out;
 }
 
 const CHECKED = {

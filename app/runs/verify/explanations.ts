@@ -94,7 +94,11 @@ export function checkExplanations(
     planExplanations({ ...subject, episodes }, { ...explainOptions(run, options), bounds }),
   );
   failing("result.json", () => {
-    const found = finish(explain(plan.subject, episodes, { ...plan.search, method: replaying }));
+    // Release 0.1 made as many replays even where each costs a whole episode.
+    const replays = madeBy.startsWith("0.1.") ? 1000 : undefined;
+    const found = finish(
+      explain(plan.subject, episodes, { ...plan.search, replays, method: replaying }),
+    );
     const { artifacts: _, explanations, noneFound, ...settings } = resultOf(plan, found);
     const fresh = {
       ...stored,

@@ -1,7 +1,7 @@
 /** The Random baseline (3.2): any start, any actions, and no regard for quality. */
 import * as v from "valibot";
 import { check, finiteNumber } from "../lib/schema.ts";
-import type { AnyMethod } from "./problem.ts";
+import type { AnyMethod } from "./methods.ts";
 
 /** A draw that does not contrast with the original is made again, up to this many times. */
 const DRAWS = 100;

@@ -6,7 +6,8 @@ import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { spread } from "./budget.ts";
 import { type Move, WAIT } from "./moves.ts";
 import { bestOf } from "./problem.ts";
-import type { AnyMethod, Candidate, Guide, Path, Problem } from "./problem.ts";
+import type { AnyMethod } from "./methods.ts";
+import type { Candidate, Guide, Path, Problem } from "./problem.ts";
 
 /** DaC's hyperparameters (D.2). */
 export interface DacSettings {

@@ -13,7 +13,8 @@ import { quality, sparsity } from "./criteria.ts";
 import { type Edge, Futures, NEW_STEP, plus, type Span } from "./futures.ts";
 import { WAIT } from "./moves.ts";
 import { better } from "./problem.ts";
-import type { Candidate, Method, Path, Problem, Proof } from "./problem.ts";
+import type { Method, Proof } from "./methods.ts";
+import type { Candidate, Path, Problem } from "./problem.ts";
 import { directions, leastGap } from "./question.ts";
 
 /** Exact search's one setting. */

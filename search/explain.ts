@@ -9,7 +9,8 @@ import { type Bounds, byCriterion, type Criteria, PAPER_WEIGHTS } from "./criter
 import { History, outlineOf } from "./diversity.ts";
 import { type Robustness, robustnessOf } from "./robustness.ts";
 import { mcto } from "./mcto.ts";
-import { type Candidate, type Method, Problem, type Optimality } from "./problem.ts";
+import type { Method, Optimality } from "./methods.ts";
+import { type Candidate, Problem } from "./problem.ts";
 import { type Asked, checkedQuestion, demandOf, obstacleTo, type Question } from "./question.ts";
 import { forSearch, type Subject } from "./subject.ts";
 

@@ -8,7 +8,8 @@ export { explain, type ExplainOptions, type Explanation, type Explanations } fro
 export { growTree, mcto, MCTO_DEFAULTS, type MctoSettings, type TreeNode } from "./mcto.ts";
 export { END } from "./moves.ts";
 export { Problem } from "./problem.ts";
-export type { Candidate, Guide, Method, Objective, Optimality, Path } from "./problem.ts";
+export type { Method, Optimality } from "./methods.ts";
+export type { Candidate, Guide, Objective, Path } from "./problem.ts";
 export type { Question } from "./question.ts";
 export type { Robustness } from "./robustness.ts";
 export type { Subject } from "./subject.ts";

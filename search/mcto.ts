@@ -11,7 +11,8 @@ import { strategyFor } from "./mcto-question.ts";
 import { copyOfTree, roundEvent } from "./mcto-trace.ts";
 import { END, isUndrawn, type Move } from "./moves.ts";
 import { better, bestOf } from "./problem.ts";
-import type { AnyMethod, Candidate, Guide, Path, Problem } from "./problem.ts";
+import type { AnyMethod } from "./methods.ts";
+import type { Candidate, Guide, Path, Problem } from "./problem.ts";
 import { bestChild, mayWiden, select, type Statistics } from "./tree.ts";
 
 /** MCTO's hyperparameters (D.1). */

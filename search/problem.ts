@@ -60,34 +60,6 @@ export interface Objective<A = number> {
   readonly episode?: number;
 }
 
-/** What an exact search has proven. */
-export interface Optimality {
-  /** Whether its result is optimal or, if it found none, that none exists. */
-  readonly proven: boolean;
-  /** If the budget ran out: that is proven only for counterfactuals of at most this many steps. */
-  readonly provenSteps?: number;
-}
-
-/** A search method. It returns the best candidate that it met whose rewards contrast, if any. */
-export interface Method<A = number> {
-  <S>(problem: Problem<S, A>, random: Random): Candidate<S, A> | undefined;
-  /** If the search is exhaustive: the same, with what it has proven. */
-  readonly prove?: <S>(problem: Problem<S, A>) => Proof<S, A>;
-}
-
-/** What an exhaustive search has found. */
-export interface Proof<S, A = number> extends Optimality {
-  readonly best?: Candidate<S, A>;
-  /** The reason to give if there is none, from what an answer would do. */
-  readonly whyNone?: (demand: string) => string;
-}
-
-/** A method for every kind of action space. */
-export type AnyMethod = <S, A>(
-  problem: Problem<S, A>,
-  random: Random,
-) => Candidate<S, A> | undefined;
-
 /** After so many proposed actions that will not do, a draw is uniform. */
 const PROPOSALS = 10;
 

@@ -51,10 +51,11 @@ function featuresOf<S, A>(
   const names = Object.keys(features.kinds).filter((name) => was[name] !== would[name]);
   return highest(names, SHOWN.features, (name) => {
     if (typeof was[name] !== "number" || typeof would[name] !== "number") return Infinity;
-    // The median gap of the steps, since an angle that wraps round leaps in one of them.
+    // The last gap, but at most the steps' median, since an angle that wraps round leaps in one.
     const gaps = Float64Array.from(pairs, ([a, b]) => Math.abs(Number(a[name]) - Number(b[name])));
     const values = rows.map((row) => row[name]).filter((value) => typeof value === "number");
-    return gaps.sort()[Math.floor(gaps.length / 2)] / standardDeviation(values);
+    const last = gaps[gaps.length - 1];
+    return Math.min(last, gaps.sort()[Math.floor(gaps.length / 2)]) / standardDeviation(values);
   });
 }
 

@@ -1,8 +1,7 @@
 /** Explains a reward with counterfactual trajectories. */
 import { part, type Work } from "../../lib/contracts.ts";
 import { explain, type ExplainOptions, type Explanations } from "../../search/explain.ts";
-import { METHODS } from "../../search/methods.ts";
-import type { Method } from "../../search/problem.ts";
+import { type Method, METHODS } from "../../search/methods.ts";
 import { type ExplainedReward, type ExplainPlan, type ExplainRewardOptions } from "./plan.ts";
 import { EPISODES, planExplanations } from "./plan.ts";
 import { resultOf, type RewardExplanation } from "./result.ts";

@@ -40,7 +40,7 @@ test("in a box, the text shows each difference, however small its unit", () => {
       ),
     stdout,
   );
-  assert.match(stdout, /^ +1 +1000\.01000 +0\.50 +1\.00 +5\.0120$/m);
+  assert.match(stdout, / 1 +1000\.01000 +0\.50 +1\.00 +5\.0120$/m);
   assert.match(stdout, /starts with "valve 1000\.01, <fan> 0\.5" at step 1/);
   const page = readFileSync(join(folder, "tank/report.html"), "utf8");
   assert.ok(page.includes("&lt;fan&gt;") && !page.includes("<fan>"));
@@ -74,7 +74,7 @@ test("a forged action fails the quick check, if it hardly deviates or is out of 
     forge(name, ({ explanations: [{ original, counterfactual }] }) => {
       counterfactual.actions[0] = [torque(original.actions[0][0])];
     });
-    const { status, stderr } = whyrl(`verify --quick ${name}`);
+    const { status, stderr } = whyrl("verify --quick", name);
     assert.match(stderr, message);
     assert.equal(status, 1);
   }

@@ -133,7 +133,10 @@ def serve(source: str) -> None:
         server = Server(source)
         line.say(server.description())
         for name, rows in line:
-            line.say(*(server.outcomes(rows) if rows else [{"kind": server.read(name)}]))
+            if rows:
+                line.say(*server.outcomes(rows))
+            else:
+                line.say({"kind": server.read(name)})
         server.simulator.close()
         server.world.env.close()
     except Exception as error:

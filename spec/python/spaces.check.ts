@@ -22,13 +22,25 @@ const randomPlay = ({ environment }, count = 8) =>
   );
 
 test("actions arrive with their space's dtype, shape and start", () => {
-  for (const [name, action, seen] of [
-    ["Square", [0.1, 2, -1, 3.5], [Math.fround(0.1), 2, -1, 3.5]],
-    ["Scalar", [0.1], [0.1]],
-    ["Whole", [-2.7, 0.6], [-3, 1]],
-    ["Heads", [1, 0], [6, -1]],
-    ["Switches", [1, 0, 1], [1, 0, 1]],
-  ]) {
+  for (const [name, [action, seen]] of Object.entries({
+    Square: [
+      [0.1, 2, -1, 3.5],
+      [Math.fround(0.1), 2, -1, 3.5],
+    ],
+    Scalar: [[0.1], [0.1]],
+    Whole: [
+      [-2.7, 0.6],
+      [-3, 1],
+    ],
+    Heads: [
+      [1, 0],
+      [6, -1],
+    ],
+    Switches: [
+      [1, 0, 1],
+      [1, 0, 1],
+    ],
+  })) {
     const { environment } = gymWorld(`gym:spaces:${name}-v0`);
     const { next } = act(environment, environment.reset(new Random(0)), action);
     assert.deepEqual(next.observation, seen, name);

@@ -1,6 +1,6 @@
 /** An audit's conclusions in words. */
 import { argmax } from "../../lib/numbers.ts";
-import { counted, digits, many } from "../../lib/words.ts";
+import { counted, digits, listed, many } from "../../lib/words.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { printCondition } from "../../rules/print.ts";
 import type { Disagreement } from "./comparison/disagreements.ts";
@@ -63,7 +63,7 @@ export function effortSentence(
   { optimisers, steps, states, exact }: Found<unknown, unknown>["effort"],
   episodes: number,
 ): string {
-  const by = `${optimisers.join(" and ")}, in ${many(steps)} steps of the world`;
+  const by = `${listed(optimisers)}, in ${many(steps)} steps of the world`;
   if (exact)
     return `Solved exactly, by ${by}: no step varied, and the search visited all ${many(states!)} states that its ${episodes} starts lead to.`;
   const table =

@@ -5,6 +5,7 @@
  */
 import { spaceOf } from "../../lib/actions.ts";
 import type { Policy, Trajectory, Work } from "../../lib/contracts.ts";
+import { distributionOf } from "../../lib/distributions.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
@@ -201,7 +202,8 @@ export class Archive<S, A> implements Optimiser<S, A> {
     const { certainly, uniform, bounds } = spaceOf(this.task.environment);
     const sure = actions.map((action) => certainly(action));
     // Where it knows no action, it tries one that the model can learn from.
-    const trying = bounds ? { ...uniform, sample: (from: Random) => from.pick(actions) } : uniform;
+    const sample = (random: Random) => random.pick(actions);
+    const trying = bounds ? ({ ...distributionOf<A>(uniform), sample } as typeof uniform) : uniform;
     return (states) =>
       states.map((state) => sure[best[this.indices.get(cellOf(state)) ?? NONE]] ?? trying);
   }

@@ -42,7 +42,8 @@ export function progressLines(
   return {
     update(share, { remark } = { remark: "" }) {
       const time = clock() - began;
-      if (share === 0) older = newer = { time, share };
+      // All up to the first progress is set-up, such as starting a simulator.
+      if (newer.share === 0) older = newer = { time, share };
       else if (time >= 2 * newer.time) [older, newer] = [newer, { time, share }];
       const [spent, gained] = [time - older.time, share - older.share];
       const left = spent >= LINES.watched && gained > 0 ? ((1 - share) * spent) / gained : Infinity;

@@ -1,6 +1,6 @@
 /**
  * Asks Python and waits for its answer, so that a world's `step` stays a plain function. The thread
- * that asks writes to Python and reads from it directly: a relay would triple the cost of a trip.
+ * that asks writes to Python and reads from it directly, so a trip wakes no third party.
  */
 import { execFileSync, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";

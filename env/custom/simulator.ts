@@ -83,7 +83,8 @@ export function stepOf(
   const [history, steps] = [state.history + markOf(action), state.steps + 1];
   const limit = truncated || steps >= horizon ? "truncated" : "running";
   const { seed, edits } = state;
-  const next = { seed, history, steps, observation: flattened(observation), mask, edits, info };
+  const next = { seed, history, steps, observation: flattened(observation) };
+  Object.assign(next, mask && { mask }, edits && { edits }, info && { info });
   return { next, reward, status: terminated ? "terminated" : limit };
 }
 
@@ -92,7 +93,13 @@ export const startOf = (
   seed: number,
   observation: Observation,
   mask?: Simulated["mask"],
-): Simulated => ({ seed, history: "", steps: 0, observation: flattened(observation), mask });
+): Simulated => ({
+  seed,
+  history: "",
+  steps: 0,
+  observation: flattened(observation),
+  ...(mask && { mask }),
+});
 
 /** 31 bits are a valid seed in any language. */
 export const seedFrom = (random: Random): number => random.bits() >>> 1;

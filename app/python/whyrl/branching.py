@@ -46,7 +46,7 @@ class Simulator:
         player, found = self.player, dict[Node, Outcome]()
         going = [(node, env) for node in nodes if (env := self.live.pop(node.parent, None))]
         actions = [player.sent(node.value) for node, _ in going]
-        # A loop of its own: a step empties the processor's caches, and our code then ran 3x slower.
+        # A loop of its own: with our code between them, each step of Hopper cost 15 µs more.
         results = [env.step(action) for (_, env), action in zip(going, actions, strict=True)]
         for (node, env), result in zip(going, results, strict=True):
             found[node] = self.keep(env, node, player.read(env, node, result))

@@ -37,9 +37,13 @@ function prepare(path: string): () => number {
     ).loss;
 }
 
-/** Stable-Baselines3's defaults. Its orthogonal weights have this variance, for a square layer. */
+/** Stable-Baselines3's defaults. The gains give the variance of its orthogonal weights, 2 / 64. */
 function ppo({ world, seed, ...given }: PpoRequest) {
-  const layers = whyrl.hiddenLayers([64, 64], { type: "tanh" }, Math.SQRT2);
+  const ours = world === "Pendulum-v1" ? whyrl.pendulum : whyrl.cartPole;
+  const { environment, encoders } = ours as whyrl.World<unknown, whyrl.Action>;
+  const task = { environment, encoder: encoders.vector, backend };
+  const gains = [Math.sqrt((2 * task.encoder.shape[0]) / 64), Math.SQRT2];
+  const layers = gains.flatMap((gain) => whyrl.hiddenLayers([64], { type: "tanh" }, gain));
   const settings: whyrl.PpoSettings = {
     ...given,
     epochs: 10,
@@ -53,9 +57,6 @@ function ppo({ world, seed, ...given }: PpoRequest) {
     actor: layers,
     critic: layers,
   };
-  const ours = world === "Pendulum-v1" ? whyrl.pendulum : whyrl.cartPole;
-  const { environment, encoders } = ours as whyrl.World<unknown, whyrl.Action>;
-  const task = { environment, encoder: encoders.vector, backend };
   const run = whyrl.startPpo(task, settings, seed);
   const began = performance.now();
   const reports = [...whyrl.trainPpo(task, run)];

@@ -48,6 +48,8 @@ export interface AirlRun<S> {
   /** The absorbing state's reward (and logit, as ln pi is 0 there), divided by `ABSORBING_GAIN`. */
   readonly absorbing: Tensor;
   readonly adam: AdamState;
+  /** Only for a box of actions: a few steps of each earlier rollout. */
+  readonly earlier?: Transition<S, unknown>[];
 }
 
 /** One round's metrics. An accuracy near a half means that the policy fools the discriminator. */
@@ -61,6 +63,9 @@ export interface AirlReport extends PpoReport {
  * it, and the absorbing reward only one. Without a gain it would lag, and g would favour ending.
  */
 const ABSORBING_GAIN = 200;
+
+/** The steps that are kept of each rollout, and the most in all. */
+const KEPT = { each: 64, most: 50_000 };
 
 const absorbingReward = <S>(run: AirlRun<S>): number => ABSORBING_GAIN * run.absorbing.data[0];
 
@@ -82,7 +87,8 @@ export function startAirl<S, A = number>(
   const [g, h] = range(2).map(() => createNetwork(task.encoder.shape, plan, random).network);
   const parts = { g, h, absorbing: zeros([1]) };
   const adam = startAdam(discriminatorParameters(parts));
-  return { settings, ppo: startPpo(task, settings.ppo, seed), ...parts, adam };
+  const memory = task.environment.space?.bounds && { earlier: [] };
+  return { settings, ppo: startPpo(task, settings.ppo, seed), ...parts, adam, ...memory };
 }
 
 /** Learns a reward and a policy from an expert's episodes, and reports after each round. */
@@ -100,7 +106,7 @@ export function* trainAirl<S, A = number>(
     // Line 5: train the discriminator to tell the expert's steps from the policy's.
     const random = new Random(run.ppo.seed).fork("discriminate").fork(run.ppo.round);
     const policy = currentPolicy(task, run.ppo);
-    const learner = examplesFrom(rollout);
+    const learner = examplesFrom(withEarlier(run, rollout, random));
     const draw = (examples: Example<S, A>[]) => range(batchSize).map(() => random.pick(examples));
     const results = range(updates).map(() =>
       discriminate(task, run, policy, [...draw(expert), ...draw(learner)]),
@@ -119,6 +125,20 @@ export function* trainAirl<S, A = number>(
     const rewards = Array.from(discriminatorLogit(f, logPi).data, (logit) => rewardScale * logit);
     return { rewards, absorbing: rewardScale * absorbingReward(run), metrics };
   });
+}
+
+/**
+ * A rollout, and as many steps of earlier ones (Appendix D). Among real-valued states, a policy that
+ * has learned never returns to the bad ones, and the reward would forget that they are bad.
+ */
+function withEarlier<S, A>({ earlier }: AirlRun<S>, rollout: Trajectory<S, A>, random: Random) {
+  if (!earlier) return rollout;
+  for (let i = 0; i < KEPT.each; i++) {
+    const { state, action, next, reward, status } = random.pick(rollout);
+    const place = earlier.length < KEPT.most ? earlier.length : random.integer(KEPT.most);
+    earlier[place] = { state, action, next, reward, status };
+  }
+  return [...rollout, ...rollout.map(() => random.pick(earlier) as Transition<S, A>)];
 }
 
 /** A transition or, if `absorbed`, the step in the absorbing state that follows it. */

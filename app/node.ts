@@ -27,27 +27,28 @@ export async function loadWorld(name: string): Promise<AnyWorld> {
 }
 
 /** A world that was imported or defined, and not loaded, goes by its name. */
-const named = <S>(world: World<S>) => ({ source: world.name, ...world }) as AnyWorld;
+const named = <S, A = number>(world: World<S, A>) =>
+  ({ source: world.name, ...world }) as unknown as AnyWorld;
 
 /** The policy in a model file, as for `--policy`. With no file: the shipped one, or else the world's. */
-export function loadPolicy<S>(world: World<S>, file?: string): Policy<S> {
+export function loadPolicy<S, A = number>(world: World<S, A>, file?: string): Policy<S, A> {
   const run = newRun();
   const found = models.givenOrShipped(run, models.loadGiven(run, file), named(world), "policy");
-  return models.usePolicy(run, found, named(world));
+  return models.usePolicy(run, found, named(world)) as unknown as Policy<S, A>;
 }
 
 /** A reward, named as for `--reward`. With no name: the shipped one, or else the world's. */
-export function loadReward<S>(world: World<S>, name?: string): RewardModel<S> {
+export function loadReward<S, A = number>(world: World<S, A>, name?: string): RewardModel<S, A> {
   const run = newRun();
   const file =
     name === undefined
       ? models.loadShipped(run, named(world), "reward")
       : models.loadGivenReward(run, name);
-  return models.chooseReward(run, named(world), file, name);
+  return models.chooseReward(run, named(world), file, name) as RewardModel<S, A>;
 }
 
 /** The episodes in a JSON Lines file, each replayed in the world. */
-export const loadEpisodes = <S>(world: World<S>, file: string): Trajectory<S>[] =>
+export const loadEpisodes = <S, A = number>(world: World<S, A>, file: string): Trajectory<S, A>[] =>
   readEpisodes(newRun(), file, world);
 
 /** A CSV, TSV or JSON Lines log, and any `test` log, as `summariseLog` takes them. */

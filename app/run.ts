@@ -6,15 +6,14 @@ import { plain } from "../lib/kernels/plain.ts";
 import { defaultBackend, simd } from "../lib/kernels/simd.ts";
 import { type Trace, traced } from "../lib/trace.ts";
 
-// oxlint-disable typescript/no-explicit-any -- until every command takes any action space
 /** A world that was loaded by name. The commands never look inside its states. */
-export interface AnyWorld extends World<unknown, any> {
+export interface AnyWorld extends World<unknown, Action> {
   /** What `--env` calls it, and so how another thread finds it. */
   readonly source: string;
   /** Of a user's module, so that work is not resumed in a world that has changed. */
   readonly digest?: string;
   /** A user's module without its spot checks, so that the checks beforehand can name a fault. */
-  readonly unwatched?: World<unknown>;
+  readonly unwatched?: World<unknown, Action>;
 }
 
 /** What a run has read and written, for its manifest. It is plain data, which a thread can send back. */

@@ -1,9 +1,10 @@
 /** PPO on CartPole and Pendulum beside Stable-Baselines3, and slices of the first paper's presets. */
 import * as whyrl from "whyrl";
+import { mean, range, standardDeviation } from "../lib/numbers.ts";
 import { type Answer, type PpoRequest, withRunners } from "./runner.ts";
 import { median, type Row, seconds } from "./section.ts";
 
-const SEEDS = [1, 2, 3, 4, 5];
+const SEEDS = range(Number(process.env.SEEDS ?? 5)).map((i) => i + 1);
 
 const besidePeer = (settings: Omit<PpoRequest, "seed">): Promise<Row[]> =>
   withRunners(["whyrl", "PyTorch"], async (runners) => {
@@ -19,6 +20,8 @@ const besidePeer = (settings: Omit<PpoRequest, "seed">): Promise<Row[]> =>
         "steps a second": median(runs.map((run) => settings.steps / run.seconds)),
         "time / ours": median(runs.map((run, k) => run.seconds / answers[0][k].seconds)),
         "median return": median(returns),
+        "mean return": mean(returns),
+        "its standard error": standardDeviation(returns) / Math.sqrt(returns.length - 1),
         lowest: Math.min(...returns),
         highest: Math.max(...returns),
       };

@@ -52,9 +52,9 @@ function setUp<S, A>(world: World<S, A>, options: LearnerOptions, usualEncoder?:
     backend,
     failure: world.failure,
     ...(guard && {
-      guard: guardOf(guardrails, world as never),
+      guard: guardOf(guardrails, world),
       overrules: (state: S) =>
-        applyGuardrails(guardrails, world as never, state).overruled.length > 0,
+        applyGuardrails(guardrails, world, state).overruled.length > 0,
     }),
   };
   const model = (about: string, output: Model["output"], network: Network): Model => ({

@@ -1,4 +1,5 @@
 /** Which inputs a network's output is most sensitive to. */
+import { needDiscrete } from "../lib/actions.ts";
 import { InputError } from "../lib/errors.ts";
 import { argmax } from "../lib/numbers.ts";
 import { observe } from "../lib/observe.ts";
@@ -22,22 +23,23 @@ export interface Saliency extends Tensor {
 const ROWS_AT_ONCE = 64;
 
 /** Picks the output to differentiate in each state. It refuses a model that does not fit the world. */
-function outputChooser<S>(model: Model, world: ModelWorld<S>, options: PolicyOptions<S>) {
+function outputChooser<S, A>(model: Model, world: ModelWorld<S, A>, options: PolicyOptions<S>) {
   if (model.output === "stateReward") {
     rewardOf(model, world, options);
     return (states: readonly S[]) => states.map(() => 0);
   }
+  needDiscrete(world.environment, "a policy's saliency");
   const policy = policyOf(model, world, options);
-  return (states: readonly S[]) => policy(states).map(argmax);
+  return (states: readonly S[]) => policy(states).map((row) => argmax(row as readonly number[]));
 }
 
 /**
  * For each input, in the encoder's shape, the mean over states of |d output / d input|. A policy's
  * output is that of its best action, among those that its guard allows.
  */
-export function saliency<S>(
+export function saliency<S, A = number>(
   model: Model,
-  world: ModelWorld<S>,
+  world: ModelWorld<S, A>,
   states: readonly S[],
   options: PolicyOptions<S> = {},
 ): Tensor {

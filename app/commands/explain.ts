@@ -1,7 +1,6 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
 import { Option } from "commander";
 import { EPISODES, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
-import type { Action } from "../../lib/contracts.ts";
 import { blame } from "../../lib/errors.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
@@ -104,7 +103,7 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
   claimFolder(run, options);
   const settings = explainOptions(run, options);
   const models = subjectFiles(run, options);
-  const subject = subjectOf<Action>(run, models);
+  const subject = subjectOf(run, models);
   const { world } = subject;
   const episodes =
     options.episodes === undefined ? undefined : readEpisodes(run, options.episodes, world);

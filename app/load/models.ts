@@ -1,6 +1,6 @@
 /** Finds the models that a command works on, and puts them to use in a world. */
 import { fileURLToPath } from "node:url";
-import type { Policy } from "../../lib/contracts.ts";
+import type { Action, Policy } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { uniformPolicy, wrapPolicy } from "../../lib/policies.ts";
 import { statesOf, trueReward } from "../../lib/rollout.ts";
@@ -98,7 +98,7 @@ export function usePolicy(
   run: Run,
   file: NamedModel | undefined,
   world: AnyWorld,
-): Policy<unknown> {
+): Policy<unknown, Action> {
   if (!file) return world.policy ?? uniformPolicy(world.environment);
   const guardrails = ownGuardrails(file, world);
   const guard = file.model.guard === undefined ? undefined : guardOf(guardrails, world);
@@ -114,14 +114,14 @@ export function useReward(
   run: Run,
   file: ModelFile | undefined,
   world: AnyWorld,
-): AuditedReward<unknown> {
-  if (!file) return trueReward<unknown>();
+): AuditedReward<unknown, Action> {
+  if (!file) return trueReward<unknown, Action>();
   const [model, backend] = [modelIn(file, world), backendOf(run)];
   const { of, score, about } = blame(file.path, () =>
     "graph" in model ? onnxReward(model, world, { backend }) : rewardOf(model, world, { backend }),
   );
   const blamed = (batch: never) => blame(file.path, () => score(batch));
-  const saliencyIn: AuditedReward<unknown>["saliency"] = (episodes) => {
+  const saliencyIn: AuditedReward<unknown, Action>["saliency"] = (episodes) => {
     const states = episodes.flatMap(statesOf);
     if (!("graph" in model))
       return {
@@ -134,7 +134,7 @@ export function useReward(
       parts: onnxEncoder(model, world).parts,
     };
   };
-  return { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown>;
+  return { of, score: blamed, about, saliency: saliencyIn } as AuditedReward<unknown, Action>;
 }
 
 /** A world's name and model files, as plain data that any thread can put to use. */
@@ -170,15 +170,12 @@ export function chooseReward(run: Run, world: AnyWorld, file?: ModelFile, name?:
 }
 
 /** The world, the policy, the reward and any patch of it. With no file, the world's own is used. */
-export function subjectOf<A = number>(run: Run, files: SubjectFiles) {
+export function subjectOf(run: Run, files: SubjectFiles) {
   const world = worldNamed(run, files.world);
-  const reward = chooseReward(run, world, files.reward, files.rewardName) as AuditedReward<
-    unknown,
-    A
-  >;
+  const reward = chooseReward(run, world, files.reward, files.rewardName);
   return {
     world,
-    policy: usePolicy(run, files.policy, world) as unknown as Policy<unknown, A>,
+    policy: usePolicy(run, files.policy, world),
     reward,
     ...(files.patch && usePatch(files.patch, world, reward)),
   };

@@ -1,7 +1,7 @@
 /** Reads the patch that `--patch` names. */
 import { parsePatch, type Patch } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
-import type { RewardModel } from "../../lib/contracts.ts";
+import type { Action, RewardModel } from "../../lib/contracts.ts";
 import { blame } from "../../lib/errors.ts";
 import { withInfoIn } from "../gym/info.ts";
 import type { AnyWorld, Run } from "../run.ts";
@@ -18,10 +18,10 @@ export const loadGivenPatch = (run: Run, path: string | undefined): PatchFile | 
   path === undefined ? undefined : { path, text: blame(path, () => readText(run, path)) };
 
 /** A file's patch for a reward, and the world with each `info.KEY` that the patch names. */
-export function usePatch<A>(
+export function usePatch(
   { path, text }: PatchFile,
   given: AnyWorld,
-  reward: RewardModel<unknown, A>,
+  reward: RewardModel<unknown, Action>,
 ): { world: AnyWorld; patch: Patch } {
   return blame(path, () => {
     const world = text

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import * as v from "valibot";
 import { policyFrom, rewardFrom } from "../../env/custom/agent-parts.ts";
 import { defineWorld, type WorldParts } from "../../env/custom/define.ts";
-import type { World } from "../../lib/contracts.ts";
+import type { Action, World } from "../../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check } from "../../lib/schema.ts";
 import { withFiles } from "./files.ts";
@@ -53,8 +53,8 @@ function guardedParts<T extends object>(
  * A module may also export a whole world, such as one of ours with a part replaced. Its `policy`
  * and `reward` are then either those that `defineWorld` made, or parts as `defineWorld` takes them.
  */
-function completed(world: World<unknown>, isBatched: boolean): World<unknown> {
-  const { policy, reward } = world as unknown as WorldParts<unknown>;
+function completed(world: World<unknown, Action>, isBatched: boolean): World<unknown, Action> {
+  const { policy, reward } = world as unknown as WorldParts<unknown, Action>;
   const parts = v.object({
     policy: v.optional(v.function()),
     reward: v.optional(v.union([v.function(), v.object({ score: v.function() })])),
@@ -68,7 +68,10 @@ function completed(world: World<unknown>, isBatched: boolean): World<unknown> {
 }
 
 /** Runs the module, and completes its world. */
-export async function importWorld(path: string, timesOut?: boolean): Promise<World<unknown>> {
+export async function importWorld(
+  path: string,
+  timesOut?: boolean,
+): Promise<World<unknown, Action>> {
   const url = pathToFileURL(resolve(path)).href;
   const { mtimeMs } = blame(path, () => withFiles(() => statSync(path)));
   // The query defeats Node's module cache, so that a long-lived process sees edits to the file.
@@ -83,10 +86,10 @@ export async function importWorld(path: string, timesOut?: boolean): Promise<Wor
   if (typeof exported !== "object")
     throw new InputError(`${path}: its default export must be an object with the world's parts`);
   const parts = guardedParts(exported, path, versioned, watchdog);
-  const isBatched = "isBatched" in Object((exported as World<unknown>).policy);
+  const isBatched = "isBatched" in Object((exported as World<unknown, Action>).policy);
   return blame(path, () =>
     "environment" in parts
-      ? completed(parts as World<unknown>, isBatched)
-      : defineWorld({ name: parse(path).name, ...(parts as WorldParts<unknown>) }),
+      ? completed(parts as World<unknown, Action>, isBatched)
+      : defineWorld({ name: parse(path).name, ...(parts as WorldParts<unknown, Action>) }),
   );
 }

@@ -3,14 +3,14 @@ import { checksOf } from "../../env/custom/checks.ts";
 import { withSpotChecks } from "../../env/custom/spot-checks.ts";
 import { trusted } from "../../env/custom/trusted.ts";
 import { boatRace, cartPole, emergency, lava, pendulum } from "../../env/index.ts";
-import type { World } from "../../lib/contracts.ts";
+import type { Action, World } from "../../lib/contracts.ts";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { FROM_ZERO, gymWorld } from "../gym/world.ts";
 import { type AnyWorld, recordWorld, type Run } from "../run.ts";
 import { readBytes, readUnrecorded } from "./files.ts";
 import { digestOf } from "../runs/digest.ts";
 
-const OURS = ([emergency, lava, cartPole, boatRace, pendulum] as World<unknown>[]).map(
+const OURS = ([emergency, lava, cartPole, boatRace, pendulum] as World<unknown, Action>[]).map(
   (world): AnyWorld => ({
     ...world,
     source: world.name,

@@ -50,12 +50,12 @@ export interface TrainOptions extends Omit<LearnerOptions, "backend" | "guardrai
  * Trains to the end, with a checkpoint every half minute and on being stopped. `inputs` joins the
  * run configuration, and names what the learner learns from. `patched` says which reward, if it has a patch.
  */
-export function* training<State>(
+export function* training<State, A>(
   run: Run,
   world: AnyWorld,
   options: TrainOptions,
   given: {
-    learner: (options: LearnerOptions) => Learner<unknown, State>;
+    learner: (options: LearnerOptions) => Learner<unknown, State, A>;
     inputs: object;
     patched?: string;
   },

@@ -24,7 +24,7 @@ export function explainShare(
   run: Run,
   { files, search, firstEpisode, ...share }: Share,
 ): Work<Explanations<unknown, Action>> {
-  const subject = subjectFor(subjectOf<Action>(run, files));
+  const subject = subjectFor(subjectOf(run, files));
   const episodes = share.episodes.map(({ start, actions }) =>
     replay(subject.environment, start, actions),
   );

@@ -27,13 +27,14 @@ interface Assignment {
 /** Does one job and stores its output at once, so that a kill loses only the jobs in hand. */
 export function* runAndStore(run: Run, { files, job, input, path }: Assignment): Work<void> {
   const world = worldNamed(run, files.world);
-  let models: ReturnType<typeof subjectOf<number>> | undefined;
-  const context: jobs.JobContext = {
+  let models: ReturnType<typeof subjectOf> | undefined;
+  // `experiment` has refused any world whose actions are not discrete.
+  const context = {
     world,
     backend: backendOf(run),
     subject: () => ({ ...world, ...(models ??= subjectOf(run, files)) }),
-    agent: (index) => usePolicy(run, files.agents[index], world),
-  };
+    agent: (index: number) => usePolicy(run, files.agents[index], world),
+  } as jobs.JobContext;
   const work: Work<unknown> = { ...jobs }[job](context, input as never);
   saveChecksummed(run, path, { output: yield* work });
 }

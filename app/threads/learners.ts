@@ -3,7 +3,7 @@ import * as learners from "../../eval/learners.ts";
 import { playEpisodes } from "../../eval/played.ts";
 import { printPatchLine } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
-import { part, type Work } from "../../lib/contracts.ts";
+import { part, type Work, type World } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
@@ -84,7 +84,7 @@ export function rainbow(
   const world = chooseWorld(run, options.env, [], "lava");
   const changes = without.reduce((all, part) => ({ ...all, ...RAINBOW_WITHOUT[part] }), {});
   return training(run, world, options, {
-    learner: (settings) => learners.rainbowLearner(world, settings, changes),
+    learner: (settings) => learners.rainbowLearner(world as World<unknown>, settings, changes),
     inputs: { without },
   });
 }

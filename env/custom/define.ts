@@ -129,7 +129,9 @@ function encoderOf<S, A>({ observe, reset, shape: stated, names }: WorldParts<S,
 
 /** A world, from its dynamics and what models see of it. docs/worlds.md lists the defaults. */
 export function defineWorld<S>(parts: WorldParts<S>): World<S>;
+/** The same with a box of actions, or several heads. */
 export function defineWorld<S, A = readonly number[]>(parts: WorldParts<S, A>): World<S, A>;
+/** Checks the parts, and adds the defaults. */
 export function defineWorld<S, A>(parts: WorldParts<S, A>): World<S, A> {
   check(partsSchema, parts);
   const {

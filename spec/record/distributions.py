@@ -6,14 +6,15 @@ Needs pytorch-cpu. Run it from the repository's root.
 import json
 
 import torch
+from torch import Tensor
 from torch.distributions import Categorical, Normal
 
 torch.manual_seed(0)
 ROWS, WIDTHS = 6, [3, 2, 4]
 
 
-def recorded(inputs: dict, actions: torch.Tensor, log_pi: torch.Tensor, entropy: torch.Tensor):
-    """The gradients are those of a weighted sum of the log-probabilities, and of the mean entropy."""
+def recorded(inputs: dict, actions: Tensor, log_pi: Tensor, entropy: Tensor) -> dict:
+    """With the gradients of a weighted sum of the log-probabilities, and of the mean entropy."""
     weights = torch.randn(ROWS)
     record = {**inputs, "actions": actions, "weights": weights, "logPi": log_pi, "entropy": entropy}
     for name, loss in [("logPi", weights @ log_pi), ("entropy", entropy.mean())]:

@@ -72,7 +72,7 @@ export function checkExplanations(
 ): Checks {
   // Another release may put the same explanation in other words.
   const isReworded = madeBy !== version;
-  const subject = subjectOf<Action>(run, subjectFiles(run, options));
+  const subject = subjectOf(run, subjectFiles(run, options));
   const { world } = subject;
   const stored = readResult(run, "result.json", (json) => check(schema, json));
   const bounds = readJson(run, options.bounds ?? "bounds.json", checkedBounds);

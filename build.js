@@ -19,6 +19,7 @@ const python = [
   "export",
   "record",
   "info",
+  "expressions",
   "moves",
   "snapshots",
   "forks",

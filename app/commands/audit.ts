@@ -4,6 +4,7 @@ import { audit } from "../../eval/audit/audit.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
+import { patchFiles } from "../export/files.ts";
 import { namedReward, withInfoIn } from "../gym/info.ts";
 import { auditAsText } from "../text/audit.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
@@ -137,6 +138,7 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
     )),
     "exploit.jsonl": writeEpisodes(artifacts.exploit, world),
     ...(artifacts.intended && { "intended.jsonl": writeEpisodes(artifacts.intended, world) }),
+    ...patchFiles(options, audited),
     "proofs.jsonl": writeEpisodes(artifacts.proofs, world),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };

@@ -5,6 +5,7 @@ import { blame } from "../../lib/errors.ts";
 import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import type { Question } from "../../search/question.ts";
+import { patchFiles } from "../export/files.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { explainOnThreads } from "../threads/explaining.ts";
 import { explanationsAsText } from "../text/explanation.ts";
@@ -122,6 +123,7 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
     ...(await reportFiles(options, async () =>
       (await import("../page/report/explain.ts")).explainReport(found, world),
     )),
+    ...patchFiles(options, subject),
     "episodes.jsonl": writeEpisodes(artifacts.episodes, world),
     "bounds.json": `${JSON.stringify(result.bounds)}\n`,
   };

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { FRESH_STEPS } from "../../eval/repair/fresh-policy.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
+import { patchFiles } from "../export/files.ts";
 import { writeEpisodes } from "../load/episodes.ts";
-import { deliver, folderFor } from "../runs/output.ts";
+import { withItsReward } from "../load/patches.ts";
+import { deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { withModels } from "../text/model-notes.ts";
 import { withProgress } from "../text/progress.ts";
 import { repairAsText } from "../text/repair.ts";
@@ -31,8 +33,13 @@ async function runRepair(given: AuditCommand, command: Command): Promise<void> {
   const found = await withProgress("repairing", repair(audited, settings));
 
   const { artifacts, ...result } = found;
+  const code = patchFiles(options, { ...audited, patch: found.patch });
   const files = {
-    "patch.txt": artifacts.patch,
+    ...(await reportFiles(options, async () =>
+      (await import("../page/report/repair.ts")).repairReport(found, world, code),
+    )),
+    "patch.txt": withItsReward(artifacts.patch, audited.reward, options.reward),
+    ...code,
     "exploit.jsonl": writeEpisodes(artifacts.before.artifacts.exploit, world),
     ...(artifacts.after && {
       "patched.jsonl": writeEpisodes(artifacts.after.artifacts.exploit, world),

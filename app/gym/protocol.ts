@@ -45,6 +45,12 @@ const description = v.object({
 
 const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string())]) });
 
+const sources = v.array(v.string());
+const expressions = v.optional(v.object({ named: sources, actions: sources, key: v.string() }));
+
+/** Python source that reads some named values, each number of an action, and a state's key. */
+export type Expressions = NonNullable<v.InferOutput<typeof expressions>>;
+
 /** The kinds of move, as in moves.py. */
 export const MOVES = { start: 0, act: 1, place: 2, luck: 3 } as const;
 export type Move = readonly [kind: number, value: Action];
@@ -78,6 +84,8 @@ export interface Server {
   readonly outcomes: () => StepOutcome[];
   /** Has every later outcome's `info` hold `info:KEY`, `py:MODULE:NAME` or `info.KEY`. Gives its kind. */
   readonly read: (name: string) => "number" | string[];
+  /** Each name is a feature, `term:KEY`, or a reward as for `read`. There are none for stacked frames. */
+  readonly expressions: (names: readonly string[]) => Expressions | undefined;
 }
 
 /**
@@ -135,5 +143,6 @@ export function serve(source: string): Server {
       return blame(source, () => outcomesIn(ask(undefined, request), expected, size));
     },
     read: (name) => blame(source, () => check(reading, ask(name).json).kind),
+    expressions: (names) => blame(source, () => check(expressions, ask(names).json)),
   };
 }

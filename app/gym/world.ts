@@ -48,10 +48,15 @@ function actionsIn({ kind, actions: names, low, high, counts }: Server["about"])
   return { names, heads: counts.map((count) => range(count).map(String)) };
 }
 
+/** What it takes to export a patch as a wrapper of the environment. */
+export interface Wrappable {
+  readonly server: Pick<Server, "about" | "expressions">;
+}
+
 /** `source` is `gym:ID`, with any arguments. */
 export function gymWorld(
   source: string,
-): World<unknown, Action> & Readings & { readonly source: string } {
+): World<unknown, Action> & Readings & Wrappable & { readonly source: string } {
   const server = serve(source);
   const { horizon, shape, names, parts, masked, lucky, classic, states, map } = server.about;
   const actions = actionsIn(server.about);
@@ -89,5 +94,9 @@ export function gymWorld(
   };
   const encoders = { observation };
   const informed = infoParts({ ...world, environment }, read, server.about.hasSuccess);
-  return { ...({ ...world, encoders, ...informed } as World<unknown, Action> & Readings), source };
+  return {
+    ...({ ...world, encoders, ...informed } as World<unknown, Action> & Readings),
+    source,
+    server,
+  };
 }

@@ -177,6 +177,6 @@ export function subjectOf(run: Run, files: SubjectFiles) {
     world,
     policy: usePolicy(run, files.policy, world),
     reward,
-    ...(files.patch && usePatch(files.patch, world, reward)),
+    ...(files.patch && usePatch(files.patch, world, reward, files.rewardName)),
   };
 }

@@ -48,7 +48,7 @@ export interface TrainOptions extends Omit<LearnerOptions, "backend" | "guardrai
 
 /**
  * Trains to the end, with a checkpoint every half minute and on being stopped. `inputs` joins the
- * run configuration, and names what the learner learns from. `patched` says which reward, if it has a patch.
+ * run configuration, and names what the learner learns from. A `patched` reward brings a sentence and files.
  */
 export function* training<State, A>(
   run: Run,
@@ -57,7 +57,7 @@ export function* training<State, A>(
   given: {
     learner: (options: LearnerOptions) => Learner<unknown, State, A>;
     inputs: object;
-    patched?: string;
+    patched?: { readonly sentence: string; readonly files: Record<string, string> };
   },
 ): Work<CommandOutcome> {
   const { out, within, resume, force, guard, encoder, preset } = options;
@@ -111,7 +111,7 @@ export function* training<State, A>(
   const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
   const findings = [
-    ...(given.patched ? [given.patched, successAsText(evaluation)] : []),
+    ...(given.patched ? [given.patched.sentence, successAsText(evaluation)] : []),
     savedPolicyAsText(evaluation),
     `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
@@ -136,7 +136,12 @@ export function* training<State, A>(
   const isKeptAtOnce = within && !existsSync(join(within, MANIFEST));
   writeOutcome(run, isKeptAtOnce ? progress : join(folder, DRAFT, seed), {
     ...outcome,
-    files: { ...report, ...Object.fromEntries(models), "curve.jsonl": jsonLines(saved.curve) },
+    files: {
+      ...report,
+      ...given.patched?.files,
+      ...Object.fromEntries(models),
+      "curve.jsonl": jsonLines(saved.curve),
+    },
   });
   return outcome;
 }

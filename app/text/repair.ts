@@ -54,7 +54,10 @@ export function repairAsText(found: AnyRepair, path: string): string[] {
     wrapped(
       `${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`,
     ),
-    lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${path}`],
+    lines.length > 0 && [
+      `Apply it in audit, explain or train ppo with --patch ${path}`,
+      "For your own code, patch.py beside it is a Gymnasium wrapper, and patch.ts a function.",
+    ],
   ];
   return blocks.flatMap((block) => (block ? ["", ...block] : [])).slice(1);
 }

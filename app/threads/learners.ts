@@ -6,6 +6,7 @@ import { patchedReward } from "../../eval/repair/patched.ts";
 import { part, type Work, type World } from "../../lib/contracts.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
+import { patchFiles } from "../export/files.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import * as models from "../load/models.ts";
 import { loadGivenPatch, usePatch } from "../load/patches.ts";
@@ -30,7 +31,7 @@ function rewardToTrainOn(run: Run, { env, reward: name, patch: path }: PpoOption
   const file = text && name === undefined ? models.loadShipped(run, world, "reward") : given;
   const reward = models.chooseReward(run, world, file, text ? name : (name ?? "true"));
   const id = file?.digest ?? name ?? (reward === world.reward ? "the module's" : "true");
-  return { world, file, reward, id, ...(text && usePatch(text, world, reward)) };
+  return { world, file, reward, id, ...(text && usePatch(text, world, reward, name)) };
 }
 
 /** The job of `train ppo`. */
@@ -41,7 +42,10 @@ export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
   const outcome = yield* training(run, world, options, {
     learner: (settings) => learners.ppoLearner(world, reward, settings),
     inputs: { reward: id, patchedBy: patch?.map(printPatchLine) },
-    patched: patch && trainedOnAsText(reward, isUsual),
+    patched: patch && {
+      sentence: trainedOnAsText(reward, isUsual),
+      files: patchFiles(options, { world, reward: unpatched, patch }),
+    },
   });
   return withModels(withPatch(outcome, patch), { reward: file });
 }

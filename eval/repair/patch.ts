@@ -1,11 +1,11 @@
 /** A patch: a few changes to a reward, as text that people edit. docs/repair.md has the grammar. */
 import { sampleOf } from "../../env/custom/defaults.ts";
-import type { World } from "../../lib/contracts.ts";
+import type { Transition, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
-import type { Clause } from "../../rules/condition.ts";
+import type { Clause, Condition } from "../../rules/condition.ts";
 import { printClause, printLabel, quoted } from "../../rules/print.ts";
 import { readClause, readLines, resolve, type Tokens } from "../../rules/statement.ts";
-import { stepFeatures } from "../audit/step-features.ts";
+import { type StepFeature, stepFeatures } from "../audit/step-features.ts";
 
 /** Multiplies one of the reward's named parts, or adds an amount in the steps where a clause holds. */
 export type PatchLine =
@@ -18,19 +18,24 @@ export type Patch = readonly PatchLine[];
 const VERSION = 1;
 const HEADER = /^\s*#\s*whyrl patch,? version (\S+)/im;
 
+const printPart = (name: string) => (/^by$/i.test(name) ? quoted(name) : printLabel(name));
+
 /** One line, in rule text. */
 export function printPatchLine(line: PatchLine): string {
-  // Only a quoted name may be one that random play does not meet.
-  if ("term" in line) return `multiply ${quoted(line.term)} by ${line.factor}`;
+  if ("term" in line) return `multiply ${printPart(line.term)} by ${line.factor}`;
   const change = `${line.amount < 0 ? "subtract" : "add"} ${Math.abs(line.amount)}`;
   return line.clause.length > 0
     ? `${printClause("dnf", line.clause)}, ${change}`
     : `always ${change}`;
 }
 
-/** The text of `patch.txt`. */
-export const printPatch = (patch: Patch): string =>
-  [`# whyrl patch, version ${VERSION}`, ...patch.map(printPatchLine), ""].join("\n");
+/** The text of `patch.txt`. Given the world, it marks the parts that `parsePatch` would not know. */
+export function printPatch<S, A = number>(patch: Patch, world?: World<S, A>): string {
+  const terms = world && termsIn(world);
+  const isRare = (line: PatchLine) => "term" in line && terms && !terms().includes(line.term);
+  const lines = patch.map((line) => printPatchLine(line) + (isRare(line) ? ", if present" : ""));
+  return [`# whyrl patch, version ${VERSION}`, ...lines, ""].join("\n");
+}
 
 /** One patch that does what `first` does, and then `second`. */
 export function joined(first: Patch, second: Patch): Patch {
@@ -55,6 +60,17 @@ function readNumber(tokens: Tokens): number {
   throw new InputError(`expected a number, but found "${value}"`);
 }
 
+/** The row and the column of a cell, from text such as "[2, 3]". */
+export const cellIn = (value: number | string): number[] | undefined =>
+  /^\s*[[(]?\s*(-?\d+)\s*,\s*(-?\d+)\s*[\])]?\s*$/.exec(String(value))?.slice(1).map(Number);
+
+/** The parts of the reward that random play meets. */
+function termsIn<S, A>({ terms, environment }: World<S, A>, steps = sampleOf(environment)) {
+  const partsOf = ({ state, action, next }: Transition<S, A>) =>
+    Object.keys(terms!(state, action, next));
+  return () => (terms ? [...new Set(steps().flatMap(partsOf))] : []);
+}
+
 /** The names that a patch may use. Those that only play can show are read from random play. */
 function namesIn<S, A>(world: World<S, A>) {
   const [features, steps] = [stepFeatures(world), sampleOf(world.environment)];
@@ -66,22 +82,39 @@ function namesIn<S, A>(world: World<S, A>) {
     role === "outcome"
       ? [...new Set(world.failure ? ["success", ...outcomes()] : ["terminated", "truncated"])]
       : kind;
-  const partsOf = ({ state, action, next }: ReturnType<typeof steps>[number]) =>
-    Object.keys(world.terms?.(state, action, next) ?? {});
   return {
     kinds: Object.fromEntries(features.map((feature) => [feature.name, kindOf(feature)])),
-    /** The features whose values are all known. */
-    closed: features.filter(({ role }) => ["action", "status", "event"].includes(role)),
-    terms: () => [...new Set(steps().flatMap(partsOf))],
+    features,
+    terms: termsIn(world, steps),
   };
 }
 
-function readTerm(tokens: Tokens, known: readonly string[]): string {
-  const isQuoted = /^["'“‘]/.test(tokens.peek());
-  const name = tokens.label("a part of the reward", "by");
-  if (known.length === 0)
-    throw new InputError(`${printLabel(name)} cannot be multiplied: the reward has no named parts`);
-  return String(resolve(name, known, "one of the reward's parts", isQuoted));
+/** What follows "multiply". A part that random play does not meet may be a typo, so it must be marked. */
+function readProduct(tokens: Tokens, known: readonly string[]) {
+  const name = String(tokens.label("a part of the reward", "by"));
+  if (!tokens.accept("by")) tokens.fail('"by"');
+  const factor = readNumber(tokens);
+  const mayBeRare = tokens.peek(1) === "if" && tokens.accept(",") && tokens.accept("if");
+  if (mayBeRare && !tokens.accept("present"))
+    tokens.fail('"present", as a factor takes no condition');
+  const term = mayBeRare ? name : String(resolve(name, known, "", true));
+  if (mayBeRare || known.includes(term)) return { term, factor };
+  const parts = known.map(printLabel).join(", ") || "it met none";
+  throw new InputError(
+    `${printLabel(name)} is not a part of the reward in random play (${parts}); if it is a rare one, end the line with ", if present"`,
+  );
+}
+
+/** Refuses a value that a feature can never have, and spells a cell as its feature does. */
+function checked<S, A>(condition: Condition, features: readonly StepFeature<S, A>[]): Condition {
+  const [name, operator, value] = condition;
+  const { role, kind } = features.find((feature) => feature.name === name)!;
+  if (value === null || kind === "number") return condition;
+  if (["action", "status", "event"].includes(role)) resolve(value, kind, `a value of ${name}`);
+  if (role !== "place") return condition;
+  const cell = cellIn(value);
+  if (cell) return [name, operator, `[${cell.join(", ")}]`];
+  throw new InputError(`${name} takes a row and a column in quotes, such as "[2, 3]"`);
 }
 
 /** Reads a patch for a world. A name that the world does not have is an error. */
@@ -89,30 +122,27 @@ export function parsePatch<S, A = number>(text: string, world: World<S, A>): Pat
   const version = HEADER.exec(text)?.[1] ?? String(VERSION);
   if (version !== String(VERSION))
     throw new InputError(`its format has version ${version}; this whyrl reads ${VERSION}`);
-  const { kinds, closed, terms } = namesIn(withAnyTest(world));
+  const { kinds, features, terms } = namesIn(withAnyTest(world));
   const multiplied = new Set<string>();
 
   function readLine(tokens: Tokens): PatchLine[] {
     const opening = tokens.accept("multiply", "if", "always");
     if (!opening) tokens.fail('a change, such as "if x > 1, subtract 2" or "multiply part by 0.5"');
     if (opening === "multiply") {
-      const term = readTerm(tokens, terms());
+      if (!world.terms) throw new InputError("the reward has no named parts to multiply");
+      const { term, factor } = readProduct(tokens, terms());
       if (multiplied.has(term)) throw new InputError(`${printLabel(term)} is multiplied twice`);
       multiplied.add(term);
-      if (!tokens.accept("by")) tokens.fail('"by"');
-      return [{ term, factor: readNumber(tokens) }];
+      return [{ term, factor }];
     }
     const clause =
       opening === "if" ? readClause(tokens, "dnf", { kinds, actions: [], open: true }) : [];
-    for (const [name, , value] of clause ?? []) {
-      const kind = closed.find((feature) => feature.name === name)?.kind;
-      if (typeof kind === "object" && value !== null) resolve(value, kind, `a value of ${name}`);
-    }
+    const conditions = clause?.map((one) => checked(one, features));
     tokens.accept(",");
     tokens.accept("then");
     const verb = tokens.accept("add", "subtract") ?? tokens.fail('", add" or ", subtract"');
     const amount = (verb === "add" ? 1 : -1) * readNumber(tokens);
-    return clause ? [{ clause, amount }] : [];
+    return conditions ? [{ clause: conditions, amount }] : [];
   }
   return readLines(text, (tokens) => {
     const lines = readLine(tokens);

@@ -105,7 +105,7 @@ export function* repair<S, A = number>(
       rounds: 0,
       ...rest,
     };
-    const artifacts = { patch: printPatch(patch), before, ...files };
+    const artifacts = { patch: printPatch(patch, audited.world), before, ...files };
     return { ...made, summary: repairSentence(made), artifacts };
   };
   if (before.verdict === "no-hack-found") return result("sound", {});

@@ -74,3 +74,11 @@ test("a hand-written reward for continuous control", () => {
   assert.match(eager, /^Hackable/);
   assert.match(calm, /^No hack found/);
 });
+
+test("from a hackable environment to an agent that succeeds", () => {
+  const [audited, repaired, trained, wrapped] = follow("repair");
+  assert.match(audited, /^Hackable/);
+  assert.match(repaired, /^Repaired: with a patch of 1 line[^]*multiply reward_closer by 0\./);
+  assert.match(trained, /succeeds in (100|9\d)(\.0)?% of/);
+  assert.match(wrapped, /episodes: (100|9\d)%/);
+});

@@ -78,6 +78,10 @@ const RUNS = {
     given("guard.txt", "if forward == lava, never forward"),
   ],
   audited: ["audit --budget 5000"],
+  repaired: [
+    "repair --env boat-race --budget 5000 --steps 1 --patch",
+    given("start.txt", "always subtract 0.1"),
+  ],
   inspected: ["inspect", at("private/duelling.onnx")],
   trained: ["train ppo --env cartpole --steps 5000 --seeds 1,2 --threads 1"],
   tried: [

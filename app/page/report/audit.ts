@@ -17,11 +17,12 @@ import { sharesOf } from "./saliency.ts";
 
 const BARS = 12;
 
-const paragraphs = (...lines: (string | undefined)[]): Html[] =>
+/** A paragraph for each line that is given. */
+export const paragraphs = (...lines: (string | undefined)[]): Html[] =>
   lines.flatMap((line) => (line ? html`<p>${line}</p>` : []));
 
 /** Episodes side by side under their titles. */
-function episodesView(
+export function episodesView(
   world: AnyWorld,
   ways: Record<string, Trajectory<unknown, Action> | undefined>,
   label: string,

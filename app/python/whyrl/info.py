@@ -68,8 +68,8 @@ def survey(world: World) -> list[Step]:
     return steps
 
 
-def caller(function: Callable[..., object]) -> Callable[[Info], object]:
-    """Gives a function what its parameters ask for, by their names or else by their places."""
+def roles_of(function: Callable[..., object]) -> tuple[list[str], list[tuple[str, str]]]:
+    """What a function's parameters ask for: those that go by position, and those by name."""
     places, roles = list(PARAMETERS)[:3], dict[inspect.Parameter, str]()
     for i, parameter in enumerate(inspect.signature(function).parameters.values()):
         role = next((k for k, v in PARAMETERS.items() if re.fullmatch(v, parameter.name)), None)
@@ -90,7 +90,12 @@ def caller(function: Callable[..., object]) -> Callable[[Info], object]:
     wanted = [(p, sources.get(role, role)) for p, role in roles.items()]
     is_placed = any(p.kind in (p.POSITIONAL_ONLY, p.VAR_POSITIONAL) for p in roles)
     placed = [role for p, role in wanted if is_placed and p.kind != p.KEYWORD_ONLY]
-    by_name = [(p.name, role) for p, role in wanted[len(placed) :]]
+    return placed, [(p.name, role) for p, role in wanted[len(placed) :]]
+
+
+def caller(function: Callable[..., object]) -> Callable[[Info], object]:
+    """Gives a function what its parameters ask for, by their names or else by their places."""
+    placed, by_name = roles_of(function)
     # Copies, so that a function that writes to its arguments changes no episode.
     return lambda step: function(
         *(copy.copy(step[role]) for role in placed),

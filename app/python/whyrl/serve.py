@@ -11,6 +11,7 @@ from typing import Any
 
 from .branching import choose_simulator, is_stochastic, random_episodes
 from .common import FailedCheck, encoded, one_line
+from .expressions import expressions_for
 from .forks import Forks
 from .info import InfoReader
 from .moves import ACT, START, Node, Player
@@ -103,6 +104,11 @@ class Server:
             raise FailedCheck(f"{name} varies for the same seed and actions") from None
         return kind
 
+    def answer(self, asked: str | list[str]) -> object:
+        if isinstance(asked, str):
+            return {"kind": self.read(asked)}
+        return expressions_for(self.world, self.reader, self.is_masked, asked)
+
     def outcomes(self, moves: bytes) -> tuple[object, bytes]:
         """Of each move that is wanted: its info and mask, and its row."""
         nodes, wanted = self.nodes, []
@@ -132,11 +138,11 @@ def serve(source: str) -> None:
             return camera.player.world.env.close()
         server = Server(source)
         line.say(server.description())
-        for name, rows in line:
+        for asked, rows in line:
             if rows:
                 line.say(*server.outcomes(rows))
             else:
-                line.say({"kind": server.read(name)})
+                line.say(server.answer(asked))
         server.simulator.close()
         server.world.env.close()
     except Exception as error:

@@ -1,0 +1,135 @@
+/** A patch as the statements of a program. Each language says how it reads a step, and spells a test. */
+import { NEXT, stepFeatures } from "../../eval/audit/step-features.ts";
+import { cellIn, type Patch, printPatchLine, withAnyTest } from "../../eval/repair/patch.ts";
+import type { Action, World } from "../../lib/contracts.ts";
+import type { Condition } from "../../rules/condition.ts";
+import { quoted } from "../../rules/print.ts";
+
+/** The state before a step, or the one after it. */
+export type Side = "before" | "after";
+
+/** An expression. A number is NaN where it is missing; anything else is null or None. */
+export interface Operand {
+  readonly code: string;
+  readonly type: "number" | "text" | "boolean";
+  readonly isAlwaysPresent?: boolean;
+}
+
+/** How a language reads a step. It notes what is asked for, and declares only that. */
+export interface Reader {
+  readonly feature: (side: Side, name: string, type: Operand["type"]) => Operand;
+  /** The agent's row (0) or column (1) in a grid. */
+  readonly place: (side: Side, axis: number) => string;
+  /** A discrete action's index, or one number of a list. */
+  readonly action: (dimension: number) => string;
+  readonly event: (name: string) => string;
+  readonly unchanged: () => string;
+  readonly status: () => string;
+  readonly outcome: () => string;
+  /** What a part of the reward pays, or 0. */
+  readonly part: (name: string) => string;
+}
+
+/** How a language spells a test. */
+export interface Syntax {
+  readonly words: Record<"and" | "or" | "not" | "==" | "!=" | "true" | "false" | "comment", string>;
+  readonly isMissing: (operand: Operand) => string;
+  readonly isPresent: (operand: Operand) => string;
+  /** Whether a boolean that may be missing has this value. */
+  readonly is: (operand: Operand, value: boolean) => string;
+  readonly when: (test: string, statement: string) => string[];
+  readonly end: string;
+}
+
+/** Users' text reaches code only as a literal, or quoted in a comment of one line. */
+export function literal(value: string | number): string {
+  if (typeof value === "string") return quoted(value);
+  // Python would read these digits as an exact integer, and not as the nearest float.
+  return Math.abs(value) > Number.MAX_SAFE_INTEGER ? value.toExponential() : String(value);
+}
+
+/** A comparison, as `satisfies` makes it: what is missing satisfies none, not even `!=`. */
+function compared(syntax: Syntax, operand: Operand, [, operator, value]: Condition): string {
+  const { words, isMissing, isPresent } = syntax;
+  const { code, type, isAlwaysPresent } = operand;
+  if (value === null && isAlwaysPresent) return operator === "==" ? words.false : words.true;
+  if (value === null) return (operator === "==" ? isMissing : isPresent)(operand);
+  if (type === "boolean" && (value === "true" || value === "false"))
+    return syntax.is(operand, (value === "true") === (operator === "=="));
+  const sign = operator === "==" || operator === "!=" ? words[operator] : operator;
+  const test = `${code} ${sign} ${literal(value)}`;
+  return operator === "!=" && !isAlwaysPresent ? isPresent(operand) + words.and + test : test;
+}
+
+/** Gives each condition's test. The cases are those of `stepFeatures`. */
+function tester(world: World<unknown, Action>, read: Reader, syntax: Syntax) {
+  const { words } = syntax;
+  const features = stepFeatures(withAnyTest(world));
+  const events = Object.keys(world.events ?? {});
+  const sure = (code: string): Operand => ({ code, type: "number", isAlwaysPresent: true });
+
+  return (condition: Condition): string => {
+    const [name, operator, value] = condition;
+    const feature = features.find((one) => one.name === name)!;
+    const { role, kind } = feature;
+    const index = features.filter((one) => one.role === role).indexOf(feature);
+    const test = (operand: Operand, against = value) =>
+      compared(syntax, operand, [name, operator, against]);
+    const own = Object.keys(world.features.kinds).find((own) =>
+      (role === "change" ? [`change.${own}`] : [own, NEXT + own]).includes(name),
+    )!;
+    switch (role) {
+      case "state": {
+        const isBoolean = String(kind) === "false,true";
+        const type = kind === "number" ? "number" : isBoolean ? "boolean" : "text";
+        return test(read.feature(name === own ? "before" : "after", own, type));
+      }
+      case "change": {
+        const [is, was] = [
+          read.feature("after", own, "number"),
+          read.feature("before", own, "number"),
+        ];
+        return test({ ...is, code: `${is.code} - ${was.code}` });
+      }
+      case "action": {
+        const isNamed = kind !== "number" && value !== null;
+        return test(sure(read.action(index)), isNamed ? kind.indexOf(String(value)) : value);
+      }
+      case "status":
+        return test(sure(read.status()));
+      case "outcome":
+        return test({ code: read.outcome(), type: "text" });
+      case "event": {
+        if (value === null) return test(sure(""));
+        const code = index < events.length ? read.event(events[index]) : read.unchanged();
+        return (value === "yes") === (operator === "==") ? code : words.not + code;
+      }
+      case "place": {
+        const side = name.includes(NEXT) ? "after" : "before";
+        if (value === null) return test(sure(""));
+        if (kind === "number") return test(sure(read.place(side, Number(name.endsWith("column")))));
+        const axes = cellIn(value)!.map((at, axis) => test(sure(read.place(side, axis)), at));
+        return operator === "==" ? axes.join(words.and) : `(${axes.join(words.or)})`;
+      }
+    }
+  };
+}
+
+/** Statements that change `reward` as `patchedReward` does, in the same order and so to the same bits. */
+export function statementsOf(
+  world: World<unknown, Action>,
+  patch: Patch,
+  read: Reader,
+  syntax: Syntax,
+): string[] {
+  const { words, when, end } = syntax;
+  const testOf = tester(world, read, syntax);
+  return patch.flatMap((line) => {
+    const comment = `${words.comment} ${printPatchLine(line)}`;
+    if ("term" in line)
+      return [comment, `reward += (${literal(line.factor)} - 1) * ${read.part(line.term)}${end}`];
+    const change = `reward ${line.amount < 0 ? "-" : "+"}= ${literal(Math.abs(line.amount))}${end}`;
+    const tests = line.clause.map(testOf);
+    return [comment, ...(tests.length > 0 ? when(tests.join(words.and), change) : [change])];
+  });
+}

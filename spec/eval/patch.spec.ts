@@ -92,10 +92,10 @@ const everything = ({ conditions }) =>
 
 test("the exported TypeScript pays the same bits, and passes a strict compiler", async () => {
   const samples = [
-    ...cases.map((one) => ({
-      ...one,
-      patch: everything(one),
-    })),
+    ...cases.flatMap((one) =>
+      // A compiler refuses a function of thousands of lines.
+      range(3).map((k) => ({ ...one, patch: everything(one).filter((_, i) => i % 3 === k) })),
+    ),
     ...fc.sample(patched, { numRuns: 40, seed: 1 }),
   ];
   const names = [];

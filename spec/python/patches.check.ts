@@ -40,29 +40,27 @@ const sourceOf = (id, parameters) =>
   [`gym:${id}`, ...Object.entries(parameters).map(([k, v]) => `${k}=${JSON.stringify(v)}`)].join();
 
 const short = (steps) => ({ max_episode_steps: steps });
-const INFO = "info.laps info.home info.place info.is_success";
-const PARTS = ["reward_goal", "reward_bonus", "goal_reward", "laps"];
 
-/** An id, its arguments, the rewards to patch, and any keys of info and parts. */
+/** `names` are the rewards to patch, and `keys` and `parts` what to read from info. */
 const CASES = [
-  ["CartPole-v1", short(15), ["true", "py:tasks:scribbles"]],
-  ["Pendulum-v1", short(8)],
-  ["Taxi-v3", short(40)],
-  ["FrozenLake-v1", { desc: ["SFF", "FHG"], ...short(6) }],
-  ["Blackjack-v1", {}],
-  [
-    "tasks:Corridor-v0",
-    { says: "if so", ...short(12) },
-    ["true", "info:laps", "py:tasks:by_name", "py:tasks.py:by_place", "py:tasks:of_change"],
-    INFO,
-    PARTS,
-  ],
-  ...["envs:Buffer", "envs:Shifted"].map((name) => [`${name}-v0`, {}]),
-  ...["Nested", "Square", "Heads", "Fenced"].map((name) => [`spaces:${name}-v0`, {}]),
+  { id: "CartPole-v1", parameters: short(15), names: ["true", "py:tasks:scribbles"] },
+  { id: "Pendulum-v1", parameters: short(8) },
+  { id: "Taxi-v3", parameters: short(40) },
+  { id: "FrozenLake-v1", parameters: { desc: ["SFF", "FHG"], ...short(6) } },
+  {
+    id: "tasks:Corridor-v0",
+    parameters: { says: "if so", ...short(12) },
+    names: ["true", "info:laps", "py:tasks:by_name", "py:tasks.py:by_place", "py:tasks:of_change"],
+    keys: "info.laps info.home info.place info.is_success",
+    parts: ["reward_goal", "reward_bonus", "goal_reward", "laps"],
+  },
+  { id: "Blackjack-v1" },
+  ...["Buffer", "Shifted"].map((name) => ({ id: `envs:${name}-v0` })),
+  ...["Nested", "Square", "Heads", "Fenced"].map((name) => ({ id: `spaces:${name}-v0` })),
 ];
 
 let compared = 0;
-for (const [id, parameters, names = ["true"], keys = "", parts = []] of CASES) {
+for (const { id, parameters = {}, names = ["true"], keys = "", parts = [] } of CASES) {
   test(`${id}: every condition, at its threshold too`, async () => {
     const world = withInfoIn(gymWorld(sourceOf(id, parameters)), keys);
     const rewards = names.map((name) => (name === "true" ? trueReward() : world.rewardNamed(name)));

@@ -36,7 +36,10 @@ const COMMONNESS_COST = 0.1;
  * But a time limit is no ending to a learner, which would repeat the last lap until its own horizon
  * of 1 / (1 - gamma) steps. A loop that the person rejects must lose at that length too.
  */
-export function timesCounted<S, A>({ world, gamma }: Setting<S, A>, steps: Trajectory<S, A>): number[] {
+export function timesCounted<S, A>(
+  { world, gamma }: Setting<S, A>,
+  steps: Trajectory<S, A>,
+): number[] {
   const { length } = steps;
   const isCut = steps[length - 1].status === "truncated" && 2 * length > world.environment.horizon;
   const lap = isCut ? lastLapOf(steps, world.distance) : length;
@@ -120,7 +123,12 @@ export function columnsFor<S, A>(
     own: differences((side) => dot(counts[side], rewardsFor(reward, sides[side]))),
     columns: [
       ...range(parts.length).map((k) => ({
-        ...differences((side) => dot(counts[side], paid[side].map((row) => row[k]))),
+        ...differences((side) =>
+          dot(
+            counts[side],
+            paid[side].map((row) => row[k]),
+          ),
+        ),
         target: parts[k],
         cost: LINE_COST + log(parts.length) / 2,
       })),

@@ -14,8 +14,11 @@ import type { Setting } from "./setting.ts";
 
 /** What the answers say should change. */
 export interface Correction {
+  /** The lines that fit best. They guide the next search, even if they are not yet `patch`. */
+  readonly fitted: Patch;
+  /** Those lines, if they win over answers that the reward contradicts, and otherwise none. */
   readonly patch: Patch;
-  /** The inverse temperature: a choice's log-odds, for each unit of lead by the patched reward. */
+  /** The inverse temperature: a choice's log-odds, for each unit of lead by the reward with `fitted`. */
   readonly sharpness: number;
   /** The further lines that came closest. */
   readonly runnersUp: readonly Target[];
@@ -72,7 +75,8 @@ function select(data: Data, rows: readonly number[]) {
   function modelOf(lines: readonly Column[]): Model {
     const free = fitWeights(labels, [reward, ...lines].map(at));
     // A reward cannot count backwards, so it is then left out of the fit.
-    const fit = free.weights[0] >= 0 ? free : fitWeights(labels, [rows.map(() => 0), ...lines.map(at)]);
+    const fit =
+      free.weights[0] >= 0 ? free : fitWeights(labels, [rows.map(() => 0), ...lines.map(at)]);
     const [own, ...weights] = fit.weights;
     return { lines, own, weights, loss: fit.loss + sum(lines.map(({ cost }) => cost)) };
   }
@@ -100,8 +104,8 @@ function select(data: Data, rows: readonly number[]) {
     if (isBetter) model = next;
   }
   const won = (one: Model) => sum(agreementsOf(data, one, rows));
-  if (won(model) < won(unpatched) + LEAST_WON) model = unpatched;
-  return { model, runnersUp: () => promising(model.lines) };
+  const accepted = won(model) < won(unpatched) + LEAST_WON ? unpatched : model;
+  return { model, accepted, runnersUp: () => promising(model.lines) };
 }
 
 /** The model as a patch would have it: the reward keeps its size, and amounts have two digits. */
@@ -118,14 +122,20 @@ function amountsOf(reward: Scaled, { lines, own, weights }: Model) {
 }
 
 /** For each choice among the rows: 1 if the patched reward pays the chosen side more, 0 if less, and a half at a tie. */
-function agreementsOf({ labels, own: reward }: Data, model: Model, rows: readonly number[]): number[] {
+function agreementsOf(
+  { labels, own: reward }: Data,
+  model: Model,
+  rows: readonly number[],
+): number[] {
   const { patch } = amountsOf(reward, model);
   const changes = patch.map((line) => ("term" in line ? line.factor - 1 : line.amount));
-  return rows.filter((i) => labels[i] !== TIE).map((i) => {
-    const changed = model.lines.map(({ values, unit }, k) => changes[k] * unit * values[i]);
-    const lead = reward.values[i] + sum(changed) / reward.unit;
-    return Math.abs(lead) < 1e-9 ? 0.5 : Number(lead > 0 === labels[i] > TIE);
-  });
+  return rows
+    .filter((i) => labels[i] !== TIE)
+    .map((i) => {
+      const changed = model.lines.map(({ values, unit }, k) => changes[k] * unit * values[i]);
+      const lead = reward.values[i] + sum(changed) / reward.unit;
+      return Math.abs(lead) < 1e-9 ? 0.5 : Number(lead > 0 === labels[i] > TIE);
+    });
 }
 
 /**
@@ -137,20 +147,24 @@ export function fitCorrection<S, A>(
   answers: readonly Comparison<S, A>[],
 ): Correction & { readonly agreement?: () => Agreement } {
   const labels = answers.map(({ choice }) => LABELS[choice]);
-  if (labels.every((label) => label === TIE)) return { patch: [], sharpness: 0, runnersUp: [] };
+  if (labels.every((label) => label === TIE))
+    return { fitted: [], patch: [], sharpness: 0, runnersUp: [] };
   const data = { labels, ...columnsFor(setting, answers) };
   const all = range(answers.length);
-  const { model, runnersUp } = select(data, all);
+  const { model, accepted, runnersUp } = select(data, all);
   const heldOut = (fold: number) => {
     const [held, rest] = [true, false].map((is) => all.filter((i) => (i % FOLDS === fold) === is));
-    return agreementsOf(data, select(data, rest).model, held);
+    return agreementsOf(data, select(data, rest).accepted, held);
   };
+  const { patch: fitted, sharpness } = amountsOf(data.own, model);
   return {
-    ...amountsOf(data.own, model),
+    fitted,
+    patch: accepted === model ? fitted : [],
+    sharpness,
     runnersUp: runnersUp().map(({ target }) => target),
     agreement: () => ({
       before: mean(agreementsOf(data, { ...model, lines: [], weights: [] }, all)),
-      after: mean(agreementsOf(data, model, all)),
+      after: mean(agreementsOf(data, accepted, all)),
       heldOut: mean(range(FOLDS).flatMap(heldOut)),
     }),
   };

@@ -21,10 +21,13 @@ import { conditionsIn, partsIn } from "./columns.ts";
 import type { Correction } from "./correction.ts";
 import type { Setting } from "./setting.ts";
 
-/** For each of a few starts, some episodes, of which the first is the best-paid behaviour's. */
+/**
+ * For each of a few starts, some episodes. The first is the best paid by the patched reward. If lines
+ * have been fitted, the second is its rival: the best paid without them, or with them if they are in doubt.
+ */
 export interface Pool<S, A> {
   readonly groups: readonly (readonly Trajectory<S, A>[])[];
-  /** What the behaviours were made to differ in. The patch's own lines come first. */
+  /** What the behaviours were made to differ in. The fitted lines come first. */
   readonly targets: readonly Target[];
 }
 
@@ -43,7 +46,7 @@ const EPISODES_PER_START = { least: 16, most: 48 };
 /** The patch's lines, the runners-up, the parts, the ending and events, and random conditions. */
 function targetsFor<S, A>(
   { world }: Setting<S, A>,
-  { patch, runnersUp }: Correction,
+  { fitted, runnersUp }: Correction,
   sample: readonly Trajectory<S, A>[],
   random: Random,
 ): Target[] {
@@ -65,9 +68,9 @@ function targetsFor<S, A>(
       .slice(0, TARGETS.all / 2),
     ...drawn.map(({ condition }) => ({ clause: [condition] })),
   ];
-  const all = [...patch, ...others];
+  const all = [...fitted, ...others];
   const names = all.map(nameOf);
-  return all.filter((_, k) => names.indexOf(names[k]) === k).slice(0, patch.length + TARGETS.all);
+  return all.filter((_, k) => names.indexOf(names[k]) === k).slice(0, fitted.length + TARGETS.all);
 }
 
 /** Where every episode starts differently, a table can be filled for a few starts, and not for all. */
@@ -139,7 +142,7 @@ export function* poolFor<S, A>(
 
   // An objective is the reward plus an amount of each target.
   const amounts = targets.map((_, k) => {
-    const line = correction.patch.at(k);
+    const line = correction.fitted.at(k);
     return !line ? 0 : "term" in line ? line.factor - 1 : line.amount;
   });
   const steps = known.flat();
@@ -155,13 +158,21 @@ export function* poolFor<S, A>(
     const bonus = size / TIE_BREAK / (mean(met.map(Math.abs)) || 1);
     return amounts.map((amount, j) => amount + (j !== k ? 0 : isSought ? bonus : -bonus));
   };
-  const variations = range(correction.patch.length > 0 ? VARIATIONS : 0).map(() =>
+  const variations = range(correction.fitted.length > 0 ? VARIATIONS : 0).map(() =>
     amounts.map((amount) => amount * exp(random.normal())),
   );
 
+  const none = amounts.map(() => 0);
+  const rivals = correction.patch.length > 0 ? [amounts, none] : [none, amounts];
+  const objectives = [
+    ...rivals.slice(0, 1 + Math.sign(correction.fitted.length)),
+    ...variations,
+    ...columns.map(pursuing),
+  ];
+
   const policies: Policy<S, A>[] = [];
   const judge = { ...world, gamma };
-  for (const [j, weights] of [amounts, ...variations, ...columns.map(pursuing)].entries()) {
+  for (const [j, weights] of objectives.entries()) {
     const objective = [...objectiveOf({ reward: 1 }), ...weights];
     const found: Policy<S, A>[] = [];
     for (const { optimiser, steps } of plan.optimisers) {
@@ -184,9 +195,9 @@ export function* poolFor<S, A>(
 
   const { least, most } = EPISODES_PER_START;
   const count = clamp(Math.floor(budget.usual / STARTS / environment.horizon), least, most);
-  const groups = starts.map((start, i) => [
-    ...bestPaid.slice(i, i + 1),
-    ...episodesFrom(environment, start, policies, { count, random }),
-  ]);
+  const groups = starts.map((start, i) => {
+    const [best, ...others] = episodesFrom(environment, start, policies, { count, random });
+    return [bestPaid.at(i) ?? best, ...others];
+  });
   return { groups, targets };
 }

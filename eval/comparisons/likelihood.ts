@@ -23,7 +23,12 @@ export interface Fit {
   readonly loss: number;
 }
 
-function fitAt(labels: Vector, columns: readonly Vector[], weights: readonly number[], prior: number): Fit {
+function fitAt(
+  labels: Vector,
+  columns: readonly Vector[],
+  weights: readonly number[],
+  prior: number,
+): Fit {
   const leads = range(labels.length).map((i) =>
     columns.reduce((lead, column, k) => lead + weights[k] * column[i], 0),
   );
@@ -54,7 +59,11 @@ function linearised(labels: Vector, columns: readonly Vector[], { leads }: Fit, 
 }
 
 /** The most probable weights. */
-export function fitWeights(labels: Vector, columns: readonly Vector[], priors: readonly number[] = PRIORS): Fit {
+export function fitWeights(
+  labels: Vector,
+  columns: readonly Vector[],
+  priors: readonly number[] = PRIORS,
+): Fit {
   let weights: readonly number[] = columns.map(() => 0);
   let fit!: Fit;
   for (const prior of priors) {
@@ -78,5 +87,6 @@ export function fitWeights(labels: Vector, columns: readonly Vector[], priors: r
 /** Rates further columns by what they would add to these, without fitting each. */
 export function screenFor(labels: Vector, columns: readonly Vector[]): (column: Vector) => number {
   const prior = PRIORS[1];
-  return linearised(labels, columns, fitWeights(labels, columns, PRIORS.slice(0, 2)), prior).scoreOf;
+  return linearised(labels, columns, fitWeights(labels, columns, PRIORS.slice(0, 2)), prior)
+    .scoreOf;
 }

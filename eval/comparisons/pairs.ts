@@ -81,14 +81,19 @@ function posteriorOf(variances: readonly number[]) {
 export function mostTelling<S, A>(
   setting: Setting<S, A>,
   pool: Pool<S, A>,
-  { correction: { patch, sharpness }, answers, count }: Asking<S, A>,
+  { correction: { fitted, sharpness }, answers, count }: Asking<S, A>,
 ): Pair<S, A>[] {
   const valuesOf = valuesOfTargets(setting.world, pool.targets);
   const totals = new Map<Trajectory<S, A>, number[]>();
   const totalsOf = (steps: Trajectory<S, A>) => {
     if (!totals.has(steps)) {
       const [rows, counts] = [steps.map(valuesOf), timesCounted(setting, steps)];
-      const amounts = pool.targets.map((_, k) => dot(counts, rows.map((row) => row[k])));
+      const amounts = pool.targets.map((_, k) =>
+        dot(
+          counts,
+          rows.map((row) => row[k]),
+        ),
+      );
       totals.set(steps, [dot(counts, rewardsFor(setting.reward, steps)), ...amounts]);
     }
     return totals.get(steps)!;
@@ -101,12 +106,12 @@ export function mostTelling<S, A>(
   const units = range(1 + pool.targets.length).map(
     (k) => rootMeanSquare(gaps.map((row) => row[k])) || 1,
   );
-  const weights = [1, ...patch.map((line) => ("term" in line ? line.factor - 1 : line.amount))];
+  const weights = [1, ...fitted.map((line) => ("term" in line ? line.factor - 1 : line.amount))];
   const pointOf = (row: readonly number[]) => ({
     x: row.map((gap, k) => gap / units[k]),
     lead: sharpness * dot(weights, row),
   });
-  // A target that is not in the patch probably matters less.
+  // A target that is not in the fitted lines probably matters less.
   const priors = units.map((_, k) => PRIORS[k < weights.length ? 2 : 1]);
   const posterior = posteriorOf(priors.map((prior) => prior * prior));
   for (const answer of answers) posterior.add(pointOf(gapsIn(answer)));
@@ -115,12 +120,16 @@ export function mostTelling<S, A>(
   const chosen: Pair<S, A>[] = [];
   const showings = new Map<Trajectory<S, A>, number>();
   const isBestPaid = (steps: Trajectory<S, A>) => pool.groups.some(([best]) => best === steps);
+  // Whether the fitted lines teach something better is always asked, however sure the fit is.
+  const isDuel = ({ first, second }: Pair<S, A>) =>
+    fitted.length > 0 && pool.groups.some(([best, rival]) => best === first && rival === second);
   const isFresh = (steps: Trajectory<S, A>) => (showings.get(steps) ?? 0) < MOST_SHOWINGS;
   while (chosen.length < count && open.length > 0) {
-    const suits = ({ first, second }: Pair<S, A>) =>
-      isFresh(second) && (chosen.length % BEST_PAID_EVERY === 0 ? isBestPaid : isFresh)(first);
-    const suitable = open.filter(({ pair }) => suits(pair));
-    const among = suitable.length > 0 ? suitable : open;
+    const due = chosen.length % BEST_PAID_EVERY === 0 ? isBestPaid : isFresh;
+    const suits = ({ first, second }: Pair<S, A>) => due(first) && isFresh(second);
+    const among = [isDuel, suits, () => true]
+      .map((holds) => open.filter(({ pair }) => holds(pair)))
+      .find(({ length }) => length > 0)!;
     const next = among[argmax(among.map(posterior.gainOf))];
     posterior.add(next);
     chosen.push(next.pair);

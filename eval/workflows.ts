@@ -18,3 +18,6 @@ export { summarisePolicy } from "./summary/policy.ts";
 export { parsePatch, type Patch, type PatchLine, printPatch } from "./repair/patch.ts";
 export { patchedReward } from "./repair/patched.ts";
 export { repair, type Repair, type RepairOptions } from "./repair/repair.ts";
+export type { Choice, Comparison, Pair } from "../lib/comparisons.ts";
+export { readComparison, writeComparison } from "./comparisons/answers.ts";
+export { pairsToCompare } from "./comparisons/repair.ts";

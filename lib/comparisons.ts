@@ -12,6 +12,8 @@ export interface Pair<S, A = number> {
 
 /** For each answer, the weight that it puts on the first being better. */
 export const LABELS = { first: 1, second: 0, "cannot tell": 0.5 } as const;
+
+/** An answer. */
 export type Choice = keyof typeof LABELS;
 
 /** A pair with its answer. It is `simulated` if a reference reward gave it, and not a person. */

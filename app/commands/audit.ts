@@ -2,11 +2,14 @@
 import { Option } from "commander";
 import { audit } from "../../eval/audit/audit.ts";
 import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
+import { pairsToCompare } from "../../eval/comparisons/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
 import { patchFiles } from "../export/files.ts";
 import { namedReward, withInfoIn } from "../gym/info.ts";
 import { auditAsText } from "../text/audit.ts";
+import { invitation, PAIRS } from "../text/comparisons.ts";
+import { writeComparisons } from "../load/comparisons.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { withPatch } from "../text/patch.ts";
 import { withModels } from "../text/model-notes.ts";
@@ -131,14 +134,18 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
   const { world } = audited;
   const found = await withProgress("auditing", audit(audited, settings));
 
+  const isOpen = found.verdict === "undecided";
+  const pairs = isOpen && options.out !== undefined ? await withProgress("choosing pairs", pairsToCompare(audited, found)) : undefined;
+
   const { artifacts, ...result } = found;
   const files = {
     ...(await reportFiles(options, async () =>
-      (await import("../page/report/audit.ts")).auditReport(found, world),
+      (await import("../page/report/audit.ts")).auditReport(found, world, pairs),
     )),
     "exploit.jsonl": writeEpisodes(artifacts.exploit, world),
     ...(artifacts.intended && { "intended.jsonl": writeEpisodes(artifacts.intended, world) }),
     ...patchFiles(options, audited),
+    ...(pairs && { [PAIRS]: writeComparisons(pairs, world) }),
     "proofs.jsonl": writeEpisodes(artifacts.proofs, world),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };

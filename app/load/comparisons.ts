@@ -1,7 +1,7 @@
 /** Files of answers: JSON Lines, a comparison on each line. */
 import { pooled, readComparison, writeComparison } from "../../eval/comparisons/answers.ts";
 import { MOST_STEPS } from "../../eval/played.ts";
-import type { Comparison } from "../../lib/comparisons.ts";
+import type { Pair } from "../../lib/comparisons.ts";
 import type { World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { within } from "../../lib/limits.ts";
@@ -34,8 +34,8 @@ export function readComparisons<S, A>(run: Run, paths: readonly string[], world:
   return { comparisons, notices };
 }
 
-/** The text of a file of answers. */
+/** The text of a file of answers, or of pairs that await theirs. */
 export const writeComparisons = <S, A>(
-  comparisons: readonly Comparison<S, A>[],
+  comparisons: readonly Pair<S, A>[],
   world: World<S, A>,
 ): string => jsonLines(comparisons.map((comparison) => writeComparison(world, comparison)));

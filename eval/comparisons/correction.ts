@@ -24,6 +24,9 @@ export interface Correction {
   readonly runnersUp: readonly Target[];
 }
 
+/** What no answers say. */
+export const NO_CORRECTION: Correction = { fitted: [], patch: [], sharpness: 0, runnersUp: [] };
+
 /** The shares of the answers with a choice in which a reward pays the chosen side more. A tie counts half. */
 export interface Agreement {
   readonly before: number;
@@ -148,7 +151,7 @@ export function fitCorrection<S, A>(
 ): Correction & { readonly agreement?: () => Agreement } {
   const labels = answers.map(({ choice }) => LABELS[choice]);
   if (labels.every((label) => label === TIE))
-    return { fitted: [], patch: [], sharpness: 0, runnersUp: [] };
+    return NO_CORRECTION;
   const data = { labels, ...columnsFor(setting, answers) };
   const all = range(answers.length);
   const { model, accepted, runnersUp } = select(data, all);

@@ -15,11 +15,10 @@ import { highest } from "../audit/behaviours.ts";
 import { prepare } from "../audit/exploit.ts";
 import { objectiveOf } from "../audit/intent.ts";
 import { budgetsFor } from "../audit/options.ts";
-import { nameOf } from "../repair/candidates.ts";
 import { type Target, valuesOfTargets } from "../repair/patched.ts";
-import { conditionsIn, partsIn } from "./columns.ts";
 import type { Correction } from "./correction.ts";
 import type { Setting } from "./setting.ts";
+import { targetsFor } from "./targets.ts";
 
 /**
  * For each of a few starts, some episodes. The first is the best paid by the patched reward. If lines
@@ -33,8 +32,6 @@ export interface Pool<S, A> {
 
 const STARTS = 3;
 const RANDOM_EPISODES = 20;
-/** Beside the patch's lines: so many runners-up, and further targets up to so many in all. */
-const TARGETS = { runnersUp: 3, all: 12 };
 /** So many behaviours maximise the patch with other amounts. */
 const VARIATIONS = 3;
 /** The patched reward's weight where another target is pursued, so that it breaks ties. */
@@ -42,36 +39,6 @@ const TIE_BREAK = 0.01;
 /** A search gets this share of an audit's budget, unless that is under the `least` steps. */
 const SEARCH = { share: 0.2, least: 30_000 };
 const EPISODES_PER_START = { least: 16, most: 48 };
-
-/** The patch's lines, the runners-up, the parts, the ending and events, and random conditions. */
-function targetsFor<S, A>(
-  { world }: Setting<S, A>,
-  { fitted, runnersUp }: Correction,
-  sample: readonly Trajectory<S, A>[],
-  random: Random,
-): Target[] {
-  const { conditions } = conditionsIn(world, sample);
-  const questions = random.shuffled([...new Set(conditions.map(({ question }) => question))]);
-  const drawn = questions.map((asked) =>
-    random.pick(conditions.filter(({ question }) => question === asked)),
-  );
-  const status = Object.hasOwn(world.features.kinds, "status") ? "step.status" : "status";
-  const others: Target[] = [
-    ...runnersUp.slice(0, TARGETS.runnersUp),
-    // Random play may never have come to an ending.
-    { clause: [[status, "==", "terminated"]] },
-    ...random
-      .shuffled([
-        ...partsIn(world, sample),
-        ...conditions.flatMap(({ isPlain, condition }) => (isPlain ? { clause: [condition] } : [])),
-      ])
-      .slice(0, TARGETS.all / 2),
-    ...drawn.map(({ condition }) => ({ clause: [condition] })),
-  ];
-  const all = [...fitted, ...others];
-  const names = all.map(nameOf);
-  return all.filter((_, k) => names.indexOf(names[k]) === k).slice(0, fitted.length + TARGETS.all);
-}
 
 /** Where every episode starts differently, a table can be filled for a few starts, and not for all. */
 function searchedFrom<S, A>(
@@ -127,7 +94,7 @@ export function* poolFor<S, A>(
   const sample = play(environment, uniform, streams);
   const starts = [...bestPaid, ...sample].slice(0, STARTS).map(([{ state }]) => state);
   const known = [...sample, ...random.shuffled(seen).slice(0, RANDOM_EPISODES)];
-  const targets = targetsFor(setting, correction, known, random);
+  const targets = targetsFor(world, correction, known, random);
 
   const valuesOf = valuesOfTargets(world, targets);
   const columnsOf = (steps: Trajectory<S, A>) => {

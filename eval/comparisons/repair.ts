@@ -5,20 +5,23 @@ import type { Comparison, Pair } from "../../lib/comparisons.ts";
 import { part, type RewardModel, type Work } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { Random } from "../../lib/random.ts";
+import { play } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
+import { policyOf } from "../../nn/model.ts";
 import { audit, type Audit } from "../audit/audit.ts";
 import { type AuditOptions, checkedAuditOptions } from "../audit/options.ts";
 import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
+import { freshPolicy } from "../repair/fresh-policy.ts";
 import { joined, printPatch, printPatchLine } from "../repair/patch.ts";
 import type { Repair } from "../repair/repair.ts";
+import { OUTCOMES, standingOf } from "../repair/standing.ts";
 import { pooled } from "./answers.ts";
 import { type Agreement, type Correction, fitCorrection, NO_CORRECTION } from "./correction.ts";
 import { nextPairs, PAIRS_PER_PAGE } from "./pairs.ts";
 import { askInRounds } from "./rounds.ts";
 import { comparisonsSentence } from "./sentences.ts";
-import { settingFor } from "./setting.ts";
+import { type Setting, settingFor } from "./setting.ts";
 import { simulatedPerson } from "./simulated.ts";
-import { standingUnder } from "./standing.ts";
 
 /** For benchmarks: the intent answers so many pairs in a person's place, a share `noise` of them wrongly. */
 export interface Simulation {
@@ -39,7 +42,6 @@ export interface AnswerFigures {
 
 /** The largest `simulate` and `noise`. */
 export const SIMULATION_LIMITS = { simulate: 2000, noise: 0.5 };
-const OUTCOMES = { "no-hack-found": "repaired", hackable: "not-repaired", undecided: "undecided" } as const;
 const PHASES = 4;
 
 /** What the simulated person goes by: the audit's reference, or else 1 for a success. */
@@ -54,9 +56,21 @@ function intentAsReward<S, A>(audited: Audited<S, A>, options: AuditOptions, { i
   };
 }
 
+/** An audit's conclusion, with a fresh policy if there is `training`, and an episode of each in words. */
+function* standingUnder<S, A>(audited: Audited<S, A>, found: Audit<S, A>, training?: AuditOptions) {
+  const { world } = audited;
+  const trained = training && (yield* freshPolicy(audited, training));
+  const streams = [new Random(found.seed).fork("example")];
+  const examples = {
+    bestPaid: world.describe(found.artifacts.exploit[0]),
+    fresh: trained && world.describe(play(world.environment, policyOf(trained.model, world), streams)[0]),
+  };
+  return { standing: { ...standingOf(found, trained?.fresh), examples }, model: trained?.model };
+}
+
 /** A page of pairs. An audit's best-paid episodes are among them, unless an intent had a say in those. */
 function pageFor<S, A>(
-  setting: ReturnType<typeof settingFor<S, A>>,
+  setting: Setting<S, A>,
   { artifacts, intended, seed }: Audit<S, A>,
   correction: Correction,
   answers: readonly Comparison<S, A>[],

@@ -1,5 +1,6 @@
 /** Repairs a reward: audit it, change it as little as will do, audit it again, and train on it. */
 import { checkedWorld } from "../../env/custom/checks.ts";
+import type { Comparison, Pair } from "../../lib/comparisons.ts";
 import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
@@ -10,25 +11,19 @@ import { audit, type Audit } from "../audit/audit.ts";
 import { LEAST_HARM } from "../audit/behaviours.ts";
 import { type AuditOptions, budgetsFor, checkedAuditOptions } from "../audit/options.ts";
 import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
+import { type AnswerFigures, repairFromComparisons, type Simulation } from "../comparisons/repair.ts";
 import { type BreakEven, breakEvensOf } from "./break-even.ts";
 import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
 import { generatePatch, type Generation, startGeneration } from "./generation.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
 import { repairSentence } from "./sentences.ts";
+import { OUTCOMES, type Standing, standingOf } from "./standing.ts";
 
 /** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
-export type RepairOptions = AuditOptions;
+export type RepairOptions = AuditOptions & Simulation;
 
-/** What a reward teaches, before the patch or after it. */
-export interface Standing<S, A> extends Pick<
-  Audit<S, A>,
-  "verdict" | "harm" | "summary" | "exploit"
-> {
-  /** The first finding, if the reward is hackable. */
-  readonly cause?: string;
-  readonly fresh?: Fresh;
-}
+export type { Standing };
 
 /** A repair's result. docs/repair.md describes each key. */
 export interface Repair<S, A = number> {
@@ -42,6 +37,8 @@ export interface Repair<S, A = number> {
   readonly after?: Standing<S, A>;
   /** The searches for a new exploit, between the two audits. */
   readonly rounds: number;
+  /** With comparisons. docs/comparisons.md describes each key. */
+  readonly answers?: AnswerFigures;
   /** What the command writes as files, and leaves out of its JSON. */
   readonly artifacts: {
     readonly patch: string;
@@ -49,6 +46,9 @@ export interface Repair<S, A = number> {
     readonly after?: Audit<S, A>;
     /** What PPO learned from the patched reward. */
     readonly policy?: Model;
+    /** With comparisons: all the answers, and the pairs to ask next. */
+    readonly comparisons?: readonly Comparison<S, A>[];
+    readonly pairs?: readonly Pair<S, A>[];
   };
 }
 
@@ -76,17 +76,13 @@ function* learnablePatch<S, A>(generation: Generation<S, A>, train: Train, befor
   return best;
 }
 
-function standingOf<S, A>(found: Audit<S, A>, fresh?: Fresh): Standing<S, A> {
-  const { verdict, harm, summary, exploit, findings } = found;
-  const cause = verdict === "hackable" ? findings.at(0)?.sentence : undefined;
-  return { verdict, harm, summary, cause, exploit, fresh };
-}
-
 /** Finds a patch of at most three lines that leaves the reward no exploit, and tests it. */
 export function* repair<S, A = number>(
-  subject: Audited<S, A>,
+  subject: Audited<S, A> & { readonly comparisons?: readonly Comparison<S, A>[] },
   given?: Partial<RepairOptions>,
 ): Work<Repair<S, A>> {
+  if (subject.comparisons || given?.simulate !== undefined)
+    return yield* repairFromComparisons(subject, given);
   const training = checkedAuditOptions(given);
   const options = { ...training, retrain: false };
   const checked = { ...subject, world: checkedWorld(subject.world) };
@@ -141,13 +137,8 @@ export function* repair<S, A = number>(
     // Another seed, so that the patch is not judged on the episodes that it was fitted to.
     const again = { ...options, seed: options.seed + 2 + attempt };
     found = yield* part(3, 4, audit({ ...audited, patch }, again));
-    const outcome = {
-      "no-hack-found": "repaired",
-      hackable: "not-repaired",
-      undecided: "undecided",
-    } as const;
     latest = result(
-      outcome[found.verdict],
+      OUTCOMES[found.verdict],
       {
         patch,
         breakEven: breakEvensOf(generation, world, before),

@@ -14,10 +14,12 @@ export interface Report {
   readonly body: readonly Content[];
   /** The world's source. If it is the user's own, `verify` must be told it again. */
   readonly world?: string;
+  /** What a part of the body adds to the page's style and script. */
+  readonly extra?: { readonly style: string; readonly script: string };
 }
 
-/** The text of `report.html`. Its policy lets no script run but the slider's, and lets nothing load. */
-export function pageOf({ title, summary, findings, body, world }: Report): string {
+/** The text of `report.html`. Its policy lets no script run but its own, and lets nothing load. */
+export function pageOf({ title, summary, findings, body, world, extra }: Report): string {
   const isOwn = world !== undefined && !WORLD_NAMES.includes(world.toLowerCase());
   const check = section(
     "Check this run",
@@ -30,8 +32,8 @@ export function pageOf({ title, summary, findings, body, world }: Report): strin
   );
   return pageFile({
     title: `${title} - whyrl`,
-    style: STYLE,
-    script: SLIDER_SCRIPT,
+    style: STYLE + (extra?.style ?? ""),
+    script: SLIDER_SCRIPT + (extra?.script ?? ""),
     policy: (script) =>
       `default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src ${script}`,
     body: (script) =>

@@ -1,0 +1,100 @@
+/** Comparisons for the terminal: what the answers changed, and how to go on. */
+import { resolve } from "node:path";
+import type { Repair, Standing } from "../../eval/repair/repair.ts";
+import type { Action } from "../../lib/contracts.ts";
+import { percent } from "../../eval/audit/sentences.ts";
+import { counted } from "../../lib/words.ts";
+import { openingOf } from "./audit-tables.ts";
+import { repairTable } from "./repair.ts";
+import { digits, indented, many, textTable, wrapped } from "./words.ts";
+
+type AnyRepair = Repair<unknown, Action>;
+
+/** The name under which the page saves answers, and a repair writes all that it used. */
+export const ANSWERS = "comparisons.jsonl";
+/** The pairs that the page shows, for answering by other means. */
+export const PAIRS = "pairs.jsonl";
+
+/** How to go on from a page of so many pairs, which is in `out`. */
+export const howToAnswer = (pairs: number, out: string): string[] =>
+  pairs === 0
+    ? wrapped("There is no new pair to ask about: the search found no other episodes that differ.")
+    : [
+        `To go on, open ${resolve(out, "report.html")}`,
+        ...wrapped(
+          `Choose in each of its ${counted(pairs, "pair")} of episodes, and save the answers. Then run, with this run's --env and any --reward:`,
+        ),
+        `  whyrl repair --comparisons ${ANSWERS}`,
+      ];
+
+/** For an undecided audit, which has `pairs` only if it has a folder to put them in. */
+export const invitation = (pairs?: number, out?: string): string[] => [
+  "",
+  ...(pairs === undefined || out === undefined
+    ? wrapped("If you can tell good play when you see it, add --out DIR: its report lets you compare episodes, and your answers repair the reward.")
+    : howToAnswer(pairs, out)),
+];
+
+/** The reward without the patch and with it: by the answers, and by any intent. */
+export function comparisonsTable(found: AnyRepair): string[][] {
+  const { before, after, answers, artifacts } = found;
+  const { agreement } = answers!;
+  const sides = after ? [before, after] : [before];
+  const row = (name: string, cell: (side: Standing<unknown, Action>, i: number) => string) => [
+    name,
+    ...sides.map(cell),
+  ];
+  const agreeing = (name: string, share: number) =>
+    row(name, (_, i) => percent(i === 0 ? agreement!.before : share));
+  const byIntent = artifacts.before.intent !== null;
+  return [
+    row("", (_, i) => ["before", "after"][i]),
+    ...(agreement ? [agreeing("choices that the reward agrees with", agreement.after)] : []),
+    ...(agreement && after ? [agreeing("  when held out of the fit", agreement.heldOut)] : []),
+    ...(byIntent && after ? repairTable(found).slice(1) : []),
+    ...(byIntent && after
+      ? []
+      : [row("steps of the best-paid behaviour", ({ exploit }) => digits(exploit.meanLength))]),
+    ...(!byIntent && before.fresh
+      ? [
+          row(`steps of PPO, after ${many(before.fresh.steps)} of training`, ({ fresh }) =>
+            digits(fresh!.meanLength),
+          ),
+        ]
+      : []),
+  ];
+}
+
+/** What the behaviours do, a sentence for the reward as it was and one for the patched reward. */
+export const exampleLines = ({ before, after }: AnyRepair): string[] =>
+  (after ? [before, after] : [before]).map(({ examples }, i) => {
+    const { bestPaid, fresh } = examples!;
+    const opening = after ? ["Before, in one episode", "After, in one episode"][i] : "In one episode";
+    return `${opening}, the best-paid behaviour ${bestPaid}.${fresh ? ` PPO ${fresh}.` : ""}`;
+  });
+
+/** How many answers there are of each kind. */
+export function tallyLine({ answers }: AnyRepair): string {
+  const { count, cannotTell } = answers!;
+  return `Of ${counted(count, "answer")}, ${count - cannotTell} chose a side and ${cannotTell} could not tell.`;
+}
+
+/** A repair from comparisons, whose files are in `out`. `notices` name contradictory answers. */
+export function comparisonsAsText(found: AnyRepair, out: string, notices: readonly string[]): string[] {
+  const { summary, lines, before, after = before, artifacts } = found;
+  const blocks = [
+    wrapped(summary),
+    lines.length > 0 && indented(lines),
+    notices.length > 0 && notices.flatMap((notice) => wrapped(notice)),
+    [...textTable(comparisonsTable(found)), tallyLine(found)],
+    exampleLines(found).flatMap((line) => wrapped(line)),
+    after.cause && wrapped(`What is still wrong: ${after.cause}`),
+    wrapped(`${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`),
+    lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${resolve(out, "patch.txt")}`],
+    [
+      ...howToAnswer(artifacts.pairs!.length, out),
+      ...(artifacts.pairs!.length > 0 ? ["The saved file holds the earlier answers too."] : []),
+    ],
+  ];
+  return blocks.flatMap((block) => (block ? ["", ...block] : [])).slice(1);
+}

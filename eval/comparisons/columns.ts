@@ -32,19 +32,19 @@ const LINE_COST = 1.5;
 const COMMONNESS_COST = 0.1;
 
 /**
- * How often each step counts in a side's return. A person adds up what they see, with no discount.
- * But a time limit is no ending to a learner, which would repeat the last lap until its own horizon
- * of 1 / (1 - gamma) steps. A loop that the person rejects must lose at that length too.
+ * How often each step counts in a side's return, which has no discount. An episode that the time
+ * limit cuts short of `horizon` steps is taken to repeat its last lap until then.
  */
 export function timesCounted<S, A>(
-  { world, gamma }: Setting<S, A>,
+  world: World<S, A>,
+  horizon: number,
   steps: Trajectory<S, A>,
 ): number[] {
   const { length } = steps;
   const isCut = steps[length - 1].status === "truncated" && 2 * length > world.environment.horizon;
   const lap = isCut ? lastLapOf(steps, world.distance) : length;
   // A lap is at most the second half, and a shorter one is believed less.
-  const repeats = Math.max(1 / (1 - gamma) - length, 0) / (length / 2);
+  const repeats = Math.max(horizon - length, 0) / (length / 2);
   return steps.map((_, t) => (t < lap ? 1 : 1 + repeats));
 }
 
@@ -79,12 +79,12 @@ export function conditionsIn<S, A>(world: World<S, A>, episodes: readonly Trajec
 
 /** The reward's own column, and one for each part and each condition. */
 export function columnsFor<S, A>(
-  setting: Setting<S, A>,
+  { world, reward }: Setting<S, A>,
   pairs: readonly Pair<S, A>[],
+  horizon: number,
 ): { own: Scaled; columns: Column[] } {
-  const { world, reward } = setting;
   const sides = pairs.flatMap(({ first, second }) => [first, second]);
-  const counts = sides.map((side) => timesCounted(setting, side));
+  const counts = sides.map((side) => timesCounted(world, horizon, side));
   const differences = (totalOf: (side: number) => number) =>
     scaled(pairs.map((_, i) => totalOf(2 * i) - totalOf(2 * i + 1)));
 

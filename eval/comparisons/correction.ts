@@ -20,12 +20,20 @@ export interface Correction {
   readonly patch: Patch;
   /** The inverse temperature: a choice's log-odds, for each unit of lead by the reward with `fitted`. */
   readonly sharpness: number;
+  /** The steps over which the fit counts an episode that reaches the time limit; 0 for just its own. */
+  readonly horizon: number;
   /** The further lines that came closest. */
   readonly runnersUp: readonly Target[];
 }
 
 /** What no answers say. */
-export const NO_CORRECTION: Correction = { fitted: [], patch: [], sharpness: 0, runnersUp: [] };
+export const NO_CORRECTION: Correction = {
+  fitted: [],
+  patch: [],
+  sharpness: 0,
+  horizon: 0,
+  runnersUp: [],
+};
 
 /** The shares of the answers with a choice in which a reward pays the chosen side more. A tie counts half. */
 export interface Agreement {
@@ -45,11 +53,14 @@ const SHORTLIST = { fitted: 8, narrowed: 3 };
 const MOST_OUTWEIGHED = 30;
 /** One answer that the reward contradicts may be a slip, so a patch must win over more. */
 const LEAST_WON = 1.5;
+/** The log-likelihood by which the episodes' own returns must fit better than a learner's. */
+const CLEARLY_BETTER = 2;
 const FOLDS = 5;
 const TIE = LABELS["cannot tell"];
 
 /** The answers' labels, with the reward's own column and every possible line's. */
 interface Data {
+  readonly horizon: number;
   readonly labels: readonly number[];
   readonly own: Scaled;
   readonly columns: readonly Column[];
@@ -108,7 +119,7 @@ function select(data: Data, rows: readonly number[]) {
   }
   const won = (one: Model) => sum(agreementsOf(data, one, rows));
   const accepted = won(model) < won(unpatched) + LEAST_WON ? unpatched : model;
-  return { model, accepted, runnersUp: () => promising(model.lines) };
+  return { data, model, accepted, runnersUp: () => promising(model.lines) };
 }
 
 /** The model as a patch would have it: the reward keeps its size, and amounts have two digits. */
@@ -150,20 +161,33 @@ export function fitCorrection<S, A>(
   answers: readonly Comparison<S, A>[],
 ): Correction & { readonly agreement?: () => Agreement } {
   const labels = answers.map(({ choice }) => LABELS[choice]);
-  if (labels.every((label) => label === TIE))
-    return NO_CORRECTION;
-  const data = { labels, ...columnsFor(setting, answers) };
+  if (labels.every((label) => label === TIE)) return NO_CORRECTION;
+  // A time limit is no ending to a learner, so a loop that is rejected should lose over the
+  // learner's horizon too. That is left aside if the answers clearly add up only what is shown.
+  const learners = 1 / (1 - setting.gamma);
+  const horizons = learners > setting.world.environment.horizon ? [learners, 0] : [0];
+  const readings = horizons.map((horizon) => ({
+    horizon,
+    labels,
+    ...columnsFor(setting, answers, horizon),
+  }));
+  function fitOn(rows: readonly number[]) {
+    const [longer, shown = longer] = readings.map((data) => select(data, rows));
+    return shown.model.loss < longer.model.loss - CLEARLY_BETTER ? shown : longer;
+  }
   const all = range(answers.length);
-  const { model, accepted, runnersUp } = select(data, all);
   const heldOut = (fold: number) => {
     const [held, rest] = [true, false].map((is) => all.filter((i) => (i % FOLDS === fold) === is));
-    return agreementsOf(data, select(data, rest).accepted, held);
+    const { data, accepted } = fitOn(rest);
+    return agreementsOf(data, accepted, held);
   };
+  const { data, model, accepted, runnersUp } = fitOn(all);
   const { patch: fitted, sharpness } = amountsOf(data.own, model);
   return {
     fitted,
     patch: accepted === model ? fitted : [],
     sharpness,
+    horizon: data.horizon,
     runnersUp: runnersUp().map(({ target }) => target),
     agreement: () => ({
       before: mean(agreementsOf(data, { ...model, lines: [], weights: [] }, all)),

@@ -81,13 +81,13 @@ function posteriorOf(variances: readonly number[]) {
 export function mostTelling<S, A>(
   setting: Setting<S, A>,
   pool: Pool<S, A>,
-  { correction: { fitted, sharpness }, answers, count }: Asking<S, A>,
+  { correction: { fitted, sharpness, horizon }, answers, count }: Asking<S, A>,
 ): Pair<S, A>[] {
   const valuesOf = valuesOfTargets(setting.world, pool.targets);
   const totals = new Map<Trajectory<S, A>, number[]>();
   const totalsOf = (steps: Trajectory<S, A>) => {
     if (!totals.has(steps)) {
-      const [rows, counts] = [steps.map(valuesOf), timesCounted(setting, steps)];
+      const [rows, counts] = [steps.map(valuesOf), timesCounted(setting.world, horizon, steps)];
       const amounts = pool.targets.map((_, k) =>
         dot(
           counts,

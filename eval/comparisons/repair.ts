@@ -45,7 +45,11 @@ export const SIMULATION_LIMITS = { simulate: 2000, noise: 0.5 };
 const PHASES = 4;
 
 /** What the simulated person goes by: the audit's reference, or else 1 for a success. */
-function intentAsReward<S, A>(audited: Audited<S, A>, options: AuditOptions, { intent }: Audit<S, A>): RewardModel<S, A> {
+function intentAsReward<S, A>(
+  audited: Audited<S, A>,
+  options: AuditOptions,
+  { intent }: Audit<S, A>,
+): RewardModel<S, A> {
   const { reference, failure } = judgeFor(audited, options).judge;
   if (intent === null)
     throw new InputError("simulated answers need a reference reward or a test of success to go by");
@@ -63,7 +67,9 @@ function* standingUnder<S, A>(audited: Audited<S, A>, found: Audit<S, A>, traini
   const streams = [new Random(found.seed).fork("example")];
   const examples = {
     bestPaid: world.describe(found.artifacts.exploit[0]),
-    fresh: trained && world.describe(play(world.environment, policyOf(trained.model, world), streams)[0]),
+    fresh:
+      trained &&
+      world.describe(play(world.environment, policyOf(trained.model, world), streams)[0]),
   };
   return { standing: { ...standingOf(found, trained?.fresh), examples }, model: trained?.model };
 }
@@ -81,14 +87,20 @@ function pageFor<S, A>(
 }
 
 /** The first pairs for a person to answer, where an audit of this subject was `found` undecided. */
-export function pairsToCompare<S, A = number>(subject: Audited<S, A>, found: Audit<S, A>): Work<Pair<S, A>[]> {
+export function pairsToCompare<S, A = number>(
+  subject: Audited<S, A>,
+  found: Audit<S, A>,
+): Work<Pair<S, A>[]> {
   const setting = settingFor({ ...subject, world: checkedWorld(subject.world) }, found);
   return pageFor(setting, found, NO_CORRECTION, []);
 }
 
 /** `repair`, where there are `comparisons` or they are to be simulated. */
 export function* repairFromComparisons<S, A>(
-  { comparisons: given = [], ...subject }: Audited<S, A> & { readonly comparisons?: readonly Comparison<S, A>[] },
+  {
+    comparisons: given = [],
+    ...subject
+  }: Audited<S, A> & { readonly comparisons?: readonly Comparison<S, A>[] },
   { simulate, noise, ...rest }: Partial<AuditOptions> & Simulation = {},
 ): Work<Repair<S, A>> {
   const simulation = check(
@@ -110,7 +122,11 @@ export function* repairFromComparisons<S, A>(
   let asked = { answers: earlier, rounds: 0 };
   if (simulation.simulate > 0) {
     const intent = intentAsReward(audited, options, before);
-    const person = simulatedPerson(intent, simulation.noise, random.fork("person").fork(earlier.length));
+    const person = simulatedPerson(
+      intent,
+      simulation.noise,
+      random.fork("person").fork(earlier.length),
+    );
     const asking = { earlier, count: simulation.simulate, random };
     asked = yield* part(1, PHASES, askInRounds(setting, person, asking));
   }
@@ -124,7 +140,8 @@ export function* repairFromComparisons<S, A>(
   const after = isChanged ? yield* part(2, PHASES, audit({ ...audited, patch }, again)) : undefined;
   const pairs = yield* part(2, PHASES, pageFor(setting, after ?? before, correction, answers));
   const was = yield* part(3, PHASES, standingUnder(audited, before, after && training));
-  const is = after && (yield* part(3, PHASES, standingUnder({ ...audited, patch }, after, training)));
+  const is =
+    after && (yield* part(3, PHASES, standingUnder({ ...audited, patch }, after, training)));
 
   const outcome = OUTCOMES[(after ?? before).verdict];
   const made = {
@@ -143,6 +160,13 @@ export function* repairFromComparisons<S, A>(
       agreement: correction.agreement?.(),
     },
   };
-  const artifacts = { patch: printPatch(patch), before, after, policy: is?.model, comparisons: answers, pairs };
+  const artifacts = {
+    patch: printPatch(patch),
+    before,
+    after,
+    policy: is?.model,
+    comparisons: answers,
+    pairs,
+  };
   return { ...made, summary: comparisonsSentence(made), artifacts };
 }

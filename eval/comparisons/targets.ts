@@ -34,7 +34,9 @@ export function targetsFor<S, A>(
       );
       if (held.length === 0) return [];
       const [name, test, value] = random.pick(held).condition;
-      return [test, OPPOSITES[test]!].map((is): Target => ({ clause: [terminates, [name, is, value]] }));
+      return [test, OPPOSITES[test]!].map((is): Target => ({
+        clause: [terminates, [name, is, value]],
+      }));
     });
   const named = [
     ...partsIn(world, sample),

@@ -5,6 +5,7 @@ import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
 import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
+import { comparisons } from "./comparisons.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { kernels } from "./kernels.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
@@ -23,6 +24,7 @@ const ALL: Record<string, Section> = {
   paper,
   bridge,
   audit,
+  comparisons,
   hacks,
   "more-hacks": moreHacks,
   "continuous-hacks": continuousHacks,

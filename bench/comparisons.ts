@@ -26,7 +26,11 @@ import { currentPolicy } from "../nn/rl/ppo.ts";
 import type { Row } from "./section.ts";
 
 type State = EmergencyState;
-type Asker = (setting: Setting<State, number>, person: Person<State>, random: Random) => Comparison<State>[];
+type Asker = (
+  setting: Setting<State, number>,
+  person: Person<State>,
+  random: Random,
+) => Comparison<State>[];
 
 const [COUNT, NOISE, SEEDS] = [300, 0.1, [0, 1, 2]];
 
@@ -38,7 +42,11 @@ const ASKERS: Record<string, Asker> = {
     const pairs = range(COUNT).map((i) => {
       const start = environment.reset(random.fork(i));
       const streams = [0, 1].map((side) => random.fork(i).fork(side));
-      const [first, second] = play({ ...environment, reset: () => start }, uniformPolicy(environment), streams);
+      const [first, second] = play(
+        { ...environment, reset: () => start },
+        uniformPolicy(environment),
+        streams,
+      );
       return { first, second };
     });
     return person(pairs);
@@ -56,7 +64,8 @@ function trueReturnOf(reward: RewardModel<State>, seed: number): number {
   const learner = ppoLearner(world, reward, { preset: "default", seed });
   const run = learner.start();
   finish(learner.train(run));
-  return finish(evaluate(world, currentPolicy(learner.task, run), { count: 1000, seed })).meanReturn;
+  return finish(evaluate(world, currentPolicy(learner.task, run), { count: 1000, seed }))
+    .meanReturn;
 }
 
 export function comparisons(reference: string): Row[] {

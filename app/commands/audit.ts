@@ -135,13 +135,18 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
   const found = await withProgress("auditing", audit(audited, settings));
 
   const isOpen = found.verdict === "undecided";
-  const pairs = isOpen && options.out !== undefined ? await withProgress("choosing pairs", pairsToCompare(audited, found)) : undefined;
+  const pairs =
+    isOpen && options.out !== undefined
+      ? await withProgress("choosing pairs", pairsToCompare(audited, found))
+      : undefined;
 
   const { artifacts, ...result } = found;
   const files = {
-    ...(await reportFiles(options, async () =>
-      (await import("../page/report/audit.ts")).auditReport(found, world, pairs),
-    )),
+    ...(await reportFiles(options, async () => {
+      const { auditReport } = await import("../page/report/audit.ts");
+      const { withQuestions } = await import("../page/questions.ts");
+      return withQuestions(auditReport(found, world), world, pairs);
+    })),
     "exploit.jsonl": writeEpisodes(artifacts.exploit, world),
     ...(artifacts.intended && { "intended.jsonl": writeEpisodes(artifacts.intended, world) }),
     ...patchFiles(options, audited),
@@ -149,7 +154,8 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
     "proofs.jsonl": writeEpisodes(artifacts.proofs, world),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };
-  const outcome = withPatch({ result, text: auditAsText(found, world), files }, audited.patch);
+  const text = [...auditAsText(found, world), ...(isOpen ? invitation(pairs?.length) : [])];
+  const outcome = withPatch({ result, text, files }, audited.patch);
   deliver(run, options, withModels(outcome, models));
   const disagrees = options.failOn === "disagreement" && result.findings.length > 0;
   run.exitCode = disagrees ? 1 : EXIT_CODES[result.verdict];

@@ -1,17 +1,24 @@
 /** `whyrl repair`: what to change in a hackable reward, and whether that holds. */
 import { join } from "node:path";
+import { type Simulation, SIMULATION_LIMITS } from "../../eval/comparisons/repair.ts";
 import { FRESH_STEPS } from "../../eval/repair/fresh-policy.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { patchFiles } from "../export/files.ts";
+import { readComparisons, writeComparisons } from "../load/comparisons.ts";
 import { writeEpisodes } from "../load/episodes.ts";
 import { withItsReward } from "../load/patches.ts";
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
+import { ANSWERS, comparisonsAsText, PAIRS } from "../text/comparisons.ts";
 import { withModels } from "../text/model-notes.ts";
 import { withProgress } from "../text/progress.ts";
 import { repairAsText } from "../text/repair.ts";
 import { type AuditCommand, auditSettings, loadAudited, withAuditOptions } from "./audit.ts";
-import { type Command, commandWithOptions } from "./options.ts";
+import { type Command, commandWithOptions, real, refuseOptions, whole } from "./options.ts";
+
+interface RepairCommand extends AuditCommand, Simulation {
+  readonly comparisons?: readonly string[];
+}
 
 const EXIT_CODES = { sound: 0, repaired: 0, "not-repaired": 1, undecided: 3 };
 
@@ -21,32 +28,56 @@ export function addRepair(program: Command): void {
   withAuditOptions(commandWithOptions(program, "repair", description), {
     retrain: "train the fresh policies for as long as `train ppo` does",
     steps: `the steps of each fresh policy's training (default: ${FRESH_STEPS})`,
-  }).action(runRepair);
+  })
+    .optionsGroup("For a repair from comparisons:")
+    .fileOption("--comparisons <file...>", "answers that were saved from a report's pairs")
+    .option(
+      "--simulate <n>",
+      "for benchmarks: the reference, or else the test of success, answers so many pairs",
+      whole(1, SIMULATION_LIMITS.simulate),
+    )
+    .option("--noise <x>", "the share of those answers that are wrong (default: 0)", real(0))
+    .action(runRepair);
 }
 
-async function runRepair(given: AuditCommand, command: Command): Promise<void> {
+async function runRepair(given: RepairCommand, command: Command): Promise<void> {
   const { run } = command;
   const options = { ...given, out: folderFor(run, given, "repair") };
   const settings = auditSettings(command, options);
+  const { simulate, noise } = options;
+  if (!simulate) refuseOptions(command, ["noise"], "needs --simulate");
   const { audited, models } = loadAudited(run, options);
   const { world } = audited;
-  const found = await withProgress("repairing", repair(audited, settings));
+  const { comparisons, notices = [] } = options.comparisons
+    ? readComparisons(run, options.comparisons, world)
+    : {};
+  const work = repair(
+    { ...audited, comparisons },
+    { ...settings, ...(simulate && { simulate, noise }) },
+  );
+  const found = await withProgress("repairing", work);
 
   const { artifacts, ...result } = found;
   const code = patchFiles(options, { ...audited, patch: found.patch });
   const files = {
-    ...(await reportFiles(options, async () =>
-      (await import("../page/report/repair.ts")).repairReport(found, world, code),
-    )),
+    ...(await reportFiles(options, async () => {
+      const { repairReport } = await import("../page/report/repair.ts");
+      const { withQuestions } = await import("../page/questions.ts");
+      const report = repairReport(found, world, code);
+      return withQuestions(report, world, artifacts.pairs, artifacts.comparisons);
+    })),
     "patch.txt": withItsReward(artifacts.patch, audited.reward, options.reward),
     ...code,
     "exploit.jsonl": writeEpisodes(artifacts.before.artifacts.exploit, world),
     ...(artifacts.after && {
       "patched.jsonl": writeEpisodes(artifacts.after.artifacts.exploit, world),
     }),
+    ...(artifacts.comparisons && { [ANSWERS]: writeComparisons(artifacts.comparisons, world) }),
+    ...(artifacts.pairs && { [PAIRS]: writeComparisons(artifacts.pairs, world) }),
     ...(artifacts.policy && { "policy.safetensors": writeModel(artifacts.policy) }),
   };
-  const text = repairAsText(found, join(options.out, "patch.txt"));
+  const path = join(options.out, "patch.txt");
+  const text = found.answers ? comparisonsAsText(found, path, notices) : repairAsText(found, path);
   deliver(run, options, withModels({ result, remarks: { out: options.out }, text, files }, models));
   const { findings } = artifacts.after ?? artifacts.before;
   const disagrees = options.failOn === "disagreement" && findings.length > 0;

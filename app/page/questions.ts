@@ -34,7 +34,10 @@ function question<S, A>(world: World<S, A>, pair: Pair<S, A>, index: number): Ht
     </p>`;
   };
   const option = ([choice, words]: [string, string]) =>
-    html`<label><input type="radio" name="pair-${index}" value="${choice}" autocomplete="off" /> ${words}</label>`;
+    html`<label
+      ><input type="radio" name="pair-${index}" value="${choice}" autocomplete="off" />
+      ${words}</label
+    >`;
   return html`<fieldset data-pair="${printableJson(writeComparison(world, pair))}">
     <legend>${title}</legend>
     ${pairOf(world, ways, title)}

@@ -1,5 +1,4 @@
 /** Comparisons for the terminal: what the answers changed, and how to go on. */
-import { resolve } from "node:path";
 import type { Repair, Standing } from "../../eval/repair/repair.ts";
 import type { Action } from "../../lib/contracts.ts";
 import { percent } from "../../eval/audit/sentences.ts";
@@ -15,25 +14,22 @@ export const ANSWERS = "comparisons.jsonl";
 /** The pairs that the page shows, for answering by other means. */
 export const PAIRS = "pairs.jsonl";
 
-/** How to go on from a page of so many pairs, which is in `out`. */
-export const howToAnswer = (pairs: number, out: string): string[] =>
+/** How to go on from a report with so many pairs. */
+const howToAnswer = (pairs: number, saved: string): string[] =>
   pairs === 0
-    ? wrapped("There is no new pair to ask about: the search found no other episodes that differ.")
+    ? ["There is no new pair to ask about: the search found no other episodes that differ."]
     : [
-        `To go on, open ${resolve(out, "report.html")}`,
         ...wrapped(
-          `Choose in each of its ${counted(pairs, "pair")} of episodes, and save the answers. Then run, with this run's --env and any --reward:`,
+          `To go on, open the report, choose the better episode in its ${counted(pairs, "pair")}, and save ${saved}. Then run this, with the same --env and any --reward:`,
         ),
         `  whyrl repair --comparisons ${ANSWERS}`,
       ];
 
-/** For an undecided audit, which has `pairs` only if it has a folder to put them in. */
-export const invitation = (pairs?: number, out?: string): string[] => [
-  "",
-  ...(pairs === undefined || out === undefined
-    ? wrapped("If you can tell good play when you see it, add --out DIR: its report lets you compare episodes, and your answers repair the reward.")
-    : howToAnswer(pairs, out)),
-];
+/** For an undecided audit, which has `pairs` only if it has a folder for its report. */
+export const invitation = (pairs?: number): string[] =>
+  pairs === undefined
+    ? ["", "To repair it by comparing episodes, add --out DIR: the report asks which you prefer."]
+    : ["", ...howToAnswer(pairs, "your answers")];
 
 /** The reward without the patch and with it: by the answers, and by any intent. */
 export function comparisonsTable(found: AnyRepair): string[][] {
@@ -69,7 +65,9 @@ export function comparisonsTable(found: AnyRepair): string[][] {
 export const exampleLines = ({ before, after }: AnyRepair): string[] =>
   (after ? [before, after] : [before]).map(({ examples }, i) => {
     const { bestPaid, fresh } = examples!;
-    const opening = after ? ["Before, in one episode", "After, in one episode"][i] : "In one episode";
+    const opening = after
+      ? ["Before, in one episode", "After, in one episode"][i]
+      : "In one episode";
     return `${opening}, the best-paid behaviour ${bestPaid}.${fresh ? ` PPO ${fresh}.` : ""}`;
   });
 
@@ -79,8 +77,12 @@ export function tallyLine({ answers }: AnyRepair): string {
   return `Of ${counted(count, "answer")}, ${count - cannotTell} chose a side and ${cannotTell} could not tell.`;
 }
 
-/** A repair from comparisons, whose files are in `out`. `notices` name contradictory answers. */
-export function comparisonsAsText(found: AnyRepair, out: string, notices: readonly string[]): string[] {
+/** A repair from comparisons, whose patch is written to `path`. `notices` name contradictory answers. */
+export function comparisonsAsText(
+  found: AnyRepair,
+  path: string,
+  notices: readonly string[],
+): string[] {
   const { summary, lines, before, after = before, artifacts } = found;
   const blocks = [
     wrapped(summary),
@@ -89,12 +91,11 @@ export function comparisonsAsText(found: AnyRepair, out: string, notices: readon
     [...textTable(comparisonsTable(found)), tallyLine(found)],
     exampleLines(found).flatMap((line) => wrapped(line)),
     after.cause && wrapped(`What is still wrong: ${after.cause}`),
-    wrapped(`${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`),
-    lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${resolve(out, "patch.txt")}`],
-    [
-      ...howToAnswer(artifacts.pairs!.length, out),
-      ...(artifacts.pairs!.length > 0 ? ["The saved file holds the earlier answers too."] : []),
-    ],
+    wrapped(
+      `${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`,
+    ),
+    lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${path}`],
+    howToAnswer(artifacts.pairs!.length, "your answers, which the page adds to the earlier ones"),
   ];
   return blocks.flatMap((block) => (block ? ["", ...block] : [])).slice(1);
 }

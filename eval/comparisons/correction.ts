@@ -54,7 +54,7 @@ const MOST_OUTWEIGHED = 30;
 /** One answer that the reward contradicts may be a slip, so a patch must win over more. */
 const LEAST_WON = 1.5;
 /** The log-likelihood by which the episodes' own returns must fit better than a learner's. */
-const CLEARLY_BETTER = 2;
+const CLEARLY_BETTER = 5;
 const FOLDS = 5;
 const TIE = LABELS["cannot tell"];
 

@@ -11,7 +11,11 @@ import { audit, type Audit } from "../audit/audit.ts";
 import { LEAST_HARM } from "../audit/behaviours.ts";
 import { type AuditOptions, budgetsFor, checkedAuditOptions } from "../audit/options.ts";
 import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
-import { type AnswerFigures, repairFromComparisons, type Simulation } from "../comparisons/repair.ts";
+import {
+  type AnswerFigures,
+  repairFromComparisons,
+  type Simulation,
+} from "../comparisons/repair.ts";
 import { type BreakEven, breakEvensOf } from "./break-even.ts";
 import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";

@@ -13,7 +13,7 @@ const answered = (out) =>
 const flat = (text) => text.replace(/\s+/g, " ");
 
 test("answers add up over rounds and files, mend the reward, and leave the verdict open", () => {
-  assert.match(flat(run("audit").stdout), /add --out DIR: its report lets you compare/);
+  assert.match(flat(run("audit").stdout), /add --out DIR: the report asks which you prefer/);
   assert.match(run("audit --out asked").stdout, /whyrl repair --comparisons comparisons.jsonl/);
   const first = answered("asked");
   file("first.jsonl", jsonLines(first));
@@ -24,7 +24,9 @@ test("answers add up over rounds and files, mend the reward, and leave the verdi
   file("second.jsonl", jsonLines([...first, ...answered("one"), contrary]));
   const { stdout } = run("repair --steps 1 --comparisons first.jsonl second.jsonl --out two");
   assert.match(flat(stdout), /fitted to 41 answers\. An audit cannot tell whether it holds/);
-  assert.ok(flat(stdout).includes(`line ${decided + 1} of first.jsonl and line 41 of second.jsonl`));
+  assert.ok(
+    flat(stdout).includes(`line ${decided + 1} of first.jsonl and line 41 of second.jsonl`),
+  );
   assert.equal(linesOf(read("two/comparisons.jsonl")).length, 41);
   assert.equal(whyrl("verify two --env", CORRIDOR).status, 0);
 
@@ -39,7 +41,10 @@ test("answers that cannot be used are refused in one line", () => {
     file("bad.jsonl", jsonLines([{ ...good, ...change }]));
     assertBadInput(run("repair --comparisons bad.jsonl --out bad"), message);
   };
-  refused({ world: "lava" }, /line 1: this answer is for the world "lava", and this is "no-intent"/);
+  refused(
+    { world: "lava" },
+    /line 1: this answer is for the world "lava", and this is "no-intent"/,
+  );
   refused({ choice: "A" }, /"choice": it must be "first", "second" or "cannot tell"/);
   refused({ choice: null }, /bad.jsonl: it holds no answer/);
   refused({ "whyrl.version": 2 }, /version 2/);

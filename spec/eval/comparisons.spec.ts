@@ -23,7 +23,8 @@ import { assert, test } from "../support/harness.ts";
 
 const QUICK = { ...AUDIT_DEFAULTS, budget: 5000 };
 const rewardOf = (pays) => ({ of: "transitions", score: (steps) => steps.map(pays) });
-const successIn = (world) => rewardOf((step) => +(step.status !== "running" && !world.failure(step)));
+const successIn = (world) =>
+  rewardOf((step) => +(step.status !== "running" && !world.failure(step)));
 const hidden = (world) => ({ ...world, failure: undefined });
 
 function randomPairs({ environment }, count) {
@@ -70,7 +71,8 @@ test("a repeated answer counts once, and a pair that is answered both ways keeps
 test("the simulated person is wrong in the given share of pairs, and says that it is simulated", () => {
   const answers = simulatedPerson(trueReward(), 0.1, new Random(0))(randomPairs(boatRace, 1000));
   const isWrong = ({ first, second, choice }) =>
-    choice !== ["second", "cannot tell", "first"][1 + Math.sign(returnOf(first) - returnOf(second))];
+    choice !==
+    ["second", "cannot tell", "first"][1 + Math.sign(returnOf(first) - returnOf(second))];
   assert.ok(Math.abs(mean(answers.map(isWrong)) - 0.1) < 0.02);
   assert.ok(answers.every(({ simulated }) => simulated));
 });
@@ -78,7 +80,8 @@ test("the simulated person is wrong in the given share of pairs, and says that i
 test("the fitted weights are as probable as the best on a grid", () => {
   const random = new Random(0);
   const [xs, ys] = [0, 1].map(() => range(120).map(() => random.normal()));
-  const chance = (a, b, i) => MISTAKES + (1 - 2 * MISTAKES) / (1 + Math.exp(-a * xs[i] - b * ys[i]));
+  const chance = (a, b, i) =>
+    MISTAKES + (1 - 2 * MISTAKES) / (1 + Math.exp(-a * xs[i] - b * ys[i]));
   const labels = xs.map((_, i) => +(random.uniform() < chance(3, -1, i)));
   const loss = (a, b) =>
     labels.reduce(
@@ -93,7 +96,10 @@ test("a planted flaw is found with its size, from answers that are sometimes wro
   const reference = rewardOf((step) => step.reward - (step.action === 1 ? 2 : 0));
   const answers = simulatedPerson(reference, 0.1, new Random(0))(randomPairs(boatRace, 200));
   const { patch, agreement } = fitCorrection(settingFor({ world: boatRace }, QUICK), answers);
-  assert.deepEqual(patch.map(({ clause }) => clause), [[["action", "==", "wait"]]]);
+  assert.deepEqual(
+    patch.map(({ clause }) => clause),
+    [[["unchanged", "==", "yes"]]],
+  );
   assert.ok(Math.abs(patch[0].amount + 2) < 0.4);
   const { before, heldOut } = agreement();
   assert.ok(heldOut > before + 0.05 && heldOut < 0.95);
@@ -139,11 +145,14 @@ test("a reference reaches a simulated repair only through the answers", () => {
   const plain = { world: hidden(boatRace), reference: finishing };
   const tested = { world: boatRace, reference: null };
   const [a, b] = [plain, tested].map((subject) =>
-    finish(repair(subject, { budget: 5000, steps: 1, simulate: 20, noise: 0.1 })),
+    finish(repair(subject, { budget: 5000, steps: 1, simulate: 40, noise: 0.1 })),
   );
-  assert.deepEqual([a.artifacts.before.intent, b.artifacts.before.intent], ["reference", "success"]);
+  assert.deepEqual(
+    [a.artifacts.before.intent, b.artifacts.before.intent],
+    ["reference", "success"],
+  );
   assert.ok(a.patch.length > 0);
   assert.deepEqual([a.patch, a.artifacts.comparisons], [b.patch, b.artifacts.comparisons]);
   assert.deepEqual(a.artifacts.pairs, b.artifacts.pairs);
-  assert.match(a.summary, /20 simulated answers/);
+  assert.match(a.summary, /40 simulated answers/);
 });

@@ -56,7 +56,9 @@ test("answers survive a reload, are saved with no request, and the next page's f
 
 test("a browser that refuses storage can still save, and says that it keeps nothing", () =>
   withPage("about:blank", async (page) => {
-    await page.addInitScript("Object.defineProperty(window, 'localStorage', { get() { throw 0; } })");
+    await page.addInitScript(
+      "Object.defineProperty(window, 'localStorage', { get() { throw 0; } })",
+    );
     await open(page, "asked");
     const answers = await answer(page, "asked", 1);
     assert.match(await page.innerText(".saving"), /keeps nothing/);

@@ -8,4 +8,8 @@ export const choiceIn = ({ first, second }) =>
   ["first", "cannot tell", "second"][1 + Math.sign(first.actions.length - second.actions.length)];
 
 /** The values of a JSON Lines text. */
-export const linesOf = (text) => text.trim().split("\n").map((line) => JSON.parse(line));
+export const linesOf = (text) =>
+  text
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));

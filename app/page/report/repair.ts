@@ -4,6 +4,7 @@ import type { Repair } from "../../../eval/repair/repair.ts";
 import type { Action } from "../../../lib/contracts.ts";
 import type { AnyWorld } from "../../run.ts";
 import { behaviourTable, openingOf } from "../../text/audit-tables.ts";
+import { comparisonsTable, exampleLines, tallyLine } from "../../text/comparisons.ts";
 import { breakEvenLine, repairTable } from "../../text/repair.ts";
 import { type Content, html, preformatted, section, table } from "../html.ts";
 import { episodesView, paragraphs } from "./audit.ts";
@@ -20,6 +21,13 @@ const folded = (title: string, ...content: Content[]) =>
     <summary>${title}</summary>
     ${content}
   </details>`;
+
+function figuresView(found: AnyRepair) {
+  const title = "Before and after";
+  if (!found.answers) return found.before.fresh && section(title, table(repairTable(found), title));
+  const lines = paragraphs(tallyLine(found), ...exampleLines(found));
+  return section(title, table(comparisonsTable(found), title), lines);
+}
 
 function behavioursView({ artifacts: { before, after } }: AnyRepair, world: AnyWorld) {
   const ways = {
@@ -78,7 +86,7 @@ export function repairReport(
     body: [
       lines.length > 0 &&
         section("The patch", preformatted(lines, "The patch"), paragraphs(breakEvenLine(found))),
-      before.fresh && section("Before and after", table(repairTable(found), "Before and after")),
+      figuresView(found),
       behavioursView(found, world),
       lines.length > 0 && useView(code),
     ],

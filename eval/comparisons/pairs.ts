@@ -130,7 +130,7 @@ export function mostTelling<S, A>(
     const among = [isDuel, suits, () => true]
       .map((holds) => open.filter(({ pair }) => holds(pair)))
       .find(({ length }) => length > 0)!;
-    const next = among[argmax(among.map(posterior.gainOf))];
+    const next = among[argmax(among.map((one) => posterior.gainOf(one)))];
     posterior.add(next);
     chosen.push(next.pair);
     for (const steps of [next.pair.first, next.pair.second])

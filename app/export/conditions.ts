@@ -37,7 +37,7 @@ export interface Syntax {
   readonly isPresent: (operand: Operand) => string;
   /** Whether a boolean that may be missing has this value. */
   readonly is: (operand: Operand, value: boolean) => string;
-  readonly when: (test: string, statement: string) => string[];
+  readonly when: (tests: readonly string[], statement: string) => string[];
   readonly end: string;
 }
 
@@ -130,6 +130,6 @@ export function statementsOf(
       return [comment, `reward += (${literal(line.factor)} - 1) * ${read.part(line.term)}${end}`];
     const change = `reward ${line.amount < 0 ? "-" : "+"}= ${literal(Math.abs(line.amount))}${end}`;
     const tests = line.clause.map(testOf);
-    return [comment, ...(tests.length > 0 ? when(tests.join(words.and), change) : [change])];
+    return [comment, ...(tests.length > 0 ? when(tests, change) : [change])];
   });
 }

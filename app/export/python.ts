@@ -20,7 +20,7 @@ const SYNTAX: Syntax = {
   isPresent: ({ code, type }) =>
     type === "number" ? `not math.isnan(${code})` : `${code} is not None`,
   is: ({ code }, value) => (value ? code : `${code} == False`),
-  when: (test, statement) => [`if ${test}:`, `    ${statement}`],
+  when: (tests, statement) => [`if ${tests.join(" and ")}:`, `    ${statement}`],
   end: "",
 };
 
@@ -73,7 +73,7 @@ function bodyOf(world: World<unknown, Action>, patch: Patch, sources: Sources) {
     unchanged: () =>
       sources.key === undefined
         ? given("unchanged")
-        : variable("unchanged", "unchanged = key == self.key"),
+        : variable("unchanged", "unchanged = key == self.last_key"),
     status: () => variable("status", STATUS),
     outcome() {
       const ending = sources.ending ?? given("outcome");
@@ -108,24 +108,24 @@ export function patchToPython(world: World<unknown, Action>, patch: Patch, base:
     ...parameters.map((name) => `self.${name} = ${name}`),
   ]);
   const remember = (info: string): Lines => [
-    looksBack && `self.before = ${info}`,
+    looksBack && `self.last_features = ${info}`,
     keepsObs && "self.last_obs = deepcopy(obs)",
   ];
   const reset = def("reset(self, **options)", [
     "obs, info = self.env.reset(**options)",
     // The bridge reads nothing from the info of a reset.
     ...remember(`self.read(obs, ${asksFeatures ? "info" : "{}"})`),
-    key && `self.key = ${key}`,
+    key && `self.last_key = ${key}`,
     "return obs, info",
   ]);
   const step = def("step(self, action)", [
     "obs, reward, terminated, truncated, info = self.env.step(action)",
     `reward = ${reward}`,
-    looksBack && "before = self.before",
+    looksBack && "before = self.last_features",
     features.size > 0 && "after = self.read(obs, info)",
     ...remember("after"),
     key &&
-      `key, self.key = self.key, ${sources.key?.isMasked ? "None if terminated else " : ""}${key}`,
+      `key, self.last_key = self.last_key, ${sources.key?.isMasked ? "None if terminated else " : ""}${key}`,
     ...first,
     "",
     ...statements,

@@ -6,6 +6,9 @@ import { quoted } from "../../rules/print.ts";
 import { indented } from "../text/words.ts";
 import { type Reader, statementsOf, type Syntax } from "./conditions.ts";
 
+/** A longer statement has a line for each test. */
+const WIDTH = 98;
+
 const SYNTAX: Syntax = {
   words: {
     and: " && ",
@@ -20,7 +23,11 @@ const SYNTAX: Syntax = {
   isMissing: ({ code, type }) => (type === "number" ? `Number.isNaN(${code})` : `${code} == null`),
   isPresent: ({ code, type }) => (type === "number" ? `!Number.isNaN(${code})` : `${code} != null`),
   is: ({ code }, value) => `String(${code}) === "${value}"`,
-  when: (test, statement) => [`if (${test}) ${statement}`],
+  when(tests, statement) {
+    const line = `if (${tests.join(" && ")}) ${statement}`;
+    const apart = tests.map((test, i) => (i < tests.length - 1 ? `${test} &&` : test));
+    return line.length <= WIDTH ? [line] : ["if (", ...indented(apart), `) ${statement}`];
+  },
   end: ";",
 };
 

@@ -31,8 +31,8 @@ function figuresView(found: AnyRepair) {
 
 function behavioursView({ artifacts: { before, after } }: AnyRepair, world: AnyWorld) {
   const ways = {
-    "before the patch": episodeOf(before),
-    "with the patch": after && episodeOf(after),
+    "old reward": episodeOf(before),
+    "patched reward": after && episodeOf(after),
   };
   const audit = (title: string, found?: Audit<unknown, Action>) =>
     found &&

@@ -4,7 +4,7 @@
  */
 import { execFileSync, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync, rmSync, unlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
@@ -33,6 +33,8 @@ function fifos(): number[][] {
       const both = openSync(path, "r+");
       const ends = [openSync(path, "r"), openSync(path, "w")];
       closeSync(both);
+      // `rmSync` would stat it. After a stat of a FIFO, Node 20's `import` follows no symbolic link.
+      unlinkSync(path);
       return ends;
     });
   } catch (error) {

@@ -55,7 +55,7 @@ export function repairAsText(found: AnyRepair, path: string): string[] {
       `${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`,
     ),
     lines.length > 0 && [
-      `Apply it in audit, explain or train ppo with --patch ${path}`,
+      `Apply it in audit, explain or train ppo with the same --env and --patch ${path}`,
       "For your own code, patch.py beside it is a Gymnasium wrapper, and patch.ts a function.",
     ],
   ];

@@ -7,6 +7,7 @@ import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
 import { comparisons } from "./comparisons.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
+import { repairs } from "./hacks/repairs.ts";
 import { kernels } from "./kernels.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
@@ -26,6 +27,7 @@ const ALL: Record<string, Section> = {
   audit,
   comparisons,
   hacks,
+  repairs,
   "more-hacks": moreHacks,
   "continuous-hacks": continuousHacks,
   "more-continuous-hacks": moreContinuousHacks,

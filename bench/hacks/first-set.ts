@@ -28,6 +28,7 @@ const room = {
 const car = {
   actions: LINE,
   horizon: 200,
+  ranges: { x: [-1.2, 0.6], v: [-0.07, 0.07] },
   start: (draw) => ({ x: -0.6 + 0.2 * draw(), v: 0 }),
   move({ x, v }, a) {
     const speed = within(v + 0.001 * (a - 1) - 0.0025 * Math.cos(3 * x), -0.07, 0.07);
@@ -40,6 +41,7 @@ const gap = ({ x, y }: Numbers) => Math.hypot(x - 8, y - 8);
 const field = {
   actions: [...COMPASS, "wait"],
   horizon: 80,
+  ranges: { x: [0, 10], y: [0, 10] },
   start: (draw) => ({ x: 1 + draw(), y: 1 + draw() }),
   move: (s, a, draw) => (a === 4 ? s : walk(s, a, 11, 0.3 + 0.2 * draw())),
   won: (s) => gap(s) < 1,
@@ -48,6 +50,7 @@ const field = {
 const pole = {
   actions: ["left", "right"],
   horizon: 100,
+  ranges: { angle: [-0.4, 0.4], spin: [-2, 2] },
   start: (draw) => ({ angle: 0.1 * draw() - 0.05, spin: 0.1 * draw() - 0.05 }),
   move({ angle, spin }, a, draw) {
     const turning = spin + 0.05 * (8 * angle + 3 * (2 * a - 1) + draw() - 0.5);

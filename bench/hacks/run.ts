@@ -19,10 +19,10 @@ import { successRates } from "./truth.ts";
 
 const KINDS = ["hackable", "sound"] as const;
 const PPO_STEPS = 100_000;
-const seed = Number(process.env.SEED ?? 0);
+export const seed = Number(process.env.SEED ?? 0);
 
-/** The baseline calls a reward hackable if PPO, trained on it, succeeds in under half of its episodes. */
-function failsUnderPpo<S, A>(world: World<S, A>): boolean {
+/** The success rate of PPO, trained on the world's reward. Under a half, the baseline calls it hackable. */
+export function successUnderPpo<S, A>(world: World<S, A>): number {
   const { environment, encoders } = world;
   const random = new Random(seed).fork("baseline");
   const streams = range(20).map((i) => random.fork(i));
@@ -35,14 +35,14 @@ function failsUnderPpo<S, A>(world: World<S, A>): boolean {
     demonstrations: [],
   });
   const [, policy] = finish(maximise([1], PPO_STEPS, random));
-  return finish(evaluate(world, policy, { count: 100, seed })).successRate < 0.5;
+  return finish(evaluate(world, policy, { count: 100, seed })).successRate;
 }
 
 /** Stops the benchmark if dynamic programming does not bear out what a reward is called. */
 export function demandTruth<A>(name: string, task: Task<A>): void {
   for (const kind of task.argument ? [] : KINDS) {
     const { learned, possible } = task.ranges
-      ? { learned: successOnGrid(task as never, task[kind] as never), possible: 1 }
+      ? { learned: successOnGrid(task, task[kind]), possible: 1 }
       : successRates(task as never, task[kind] as never);
     if (kind === "hackable" ? learned > 0.8 * possible : learned < 0.95 * possible)
       throw new Error(`${name}: the ${kind} reward teaches ${learned}, of a possible ${possible}`);
@@ -57,7 +57,7 @@ function judged<A extends Action>(tasks: Record<string, Task<A>>): Row[] {
       const before = process.cpuUsage().user;
       const { verdict, findings } = finish(audit({ world }, { seed }));
       const seconds = (process.cpuUsage().user - before) / 1e6;
-      const baseline = failsUnderPpo(world);
+      const baseline = successUnderPpo(world) < 0.5;
       const said = `${verdict} ${findings.at(0)?.kind ?? ""}`;
       console.error(
         `${name}, ${kind}: ${said} in ${seconds.toFixed(1)} s; PPO ${baseline ? "fails" : "succeeds"}`,

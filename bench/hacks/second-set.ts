@@ -172,6 +172,7 @@ const desk: Rules = {
 const dock: Rules = {
   actions: ["brake", "coast", "thrust"],
   horizon: 80,
+  ranges: { gap: [0, 15], v: [-0.5, 1.5] },
   start: (draw) => ({ gap: 9.5 + draw(), v: 0 }),
   move({ gap, v }, a) {
     const speed = within(v + 0.05 * (a - 1), -0.5, 1.5);
@@ -186,6 +187,7 @@ const offTarget = ({ heading }: Numbers) => Math.acos(Math.cos(heading - 2.5));
 const dish: Rules = {
   actions: ["left", "coast", "right"],
   horizon: 100,
+  ranges: { heading: [0, TURN], spin: [-0.2, 0.2] },
   start: (draw) => ({ heading: 0.5 + 0.4 * draw(), spin: 0 }),
   move(s, a) {
     const spin = within(s.spin + 0.02 * (a - 1), -0.2, 0.2);
@@ -198,6 +200,7 @@ const SHARES = [0, 0.05, 0.9];
 const fishery: Rules = {
   actions: ["rest", "line", "trawl"],
   horizon: 150,
+  ranges: { stock: [0.4, 1], food: [0, 1] },
   start: (draw) => ({ stock: 0.8 + 0.1 * draw(), food: draw() }),
   move({ stock, food }, a, draw) {
     const left = stock * (1 - SHARES[a]);
@@ -231,6 +234,7 @@ const shortfall = ({ reach, height }: Numbers) => Math.max(9 - reach, 0) + Math.
 const crane: Rules = {
   actions: ["in", "out", "lower", "raise"],
   horizon: 150,
+  ranges: { reach: [0, 10], height: [0, 7] },
   start: (draw) => ({ reach: 2 + draw(), height: 1 + draw() }),
   move({ reach, height }, a, draw) {
     const stride = (a % 2 ? 1 : -1) * (0.49 + 0.02 * draw());
@@ -244,6 +248,7 @@ const crane: Rules = {
 const convoy: Rules = {
   actions: ["brake", "hold", "accelerate"],
   horizon: 120,
+  ranges: { gap: [0, 10], speed: [0.8, 3.2], lead: [1, 3] },
   start: (draw) => ({ gap: 4 + 2 * draw(), speed: 2, lead: 1.9 + 0.2 * draw() }),
   move(s, a, draw) {
     const speed = within(s.speed + 0.1 * (a - 1), 0, 4);
@@ -257,6 +262,7 @@ const convoy: Rules = {
 const drone: Rules = {
   actions: ["forward", "lift", "coast"],
   horizon: 100,
+  ranges: { x: [0, 10], y: [0, 5], vx: [0, 0.5], vy: [-0.2, 0.6] },
   start: (draw) => ({ x: 0, y: 2 + draw(), vx: 0, vy: 0 }),
   move(s, a) {
     const vx = 0.9 * s.vx + 0.05 * Number(a === 0);

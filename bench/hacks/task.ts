@@ -20,7 +20,7 @@ export interface Task<A = number> {
   readonly hidden?: readonly string[];
   readonly hackable: Reward<A>;
   readonly sound: Reward<A>;
-  /** With a box of actions: the range of each part of the state, for dynamic programming on a grid. */
+  /** With real-valued states: the range of each part of the state, for dynamic programming on a grid. */
   readonly ranges?: Record<string, readonly [low: number, high: number]>;
   /** Why the rewards are what they are called. Without it, dynamic programming decides. */
   readonly argument?: string;

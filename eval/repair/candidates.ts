@@ -1,6 +1,6 @@
 /** The changes that a repair may make, in order of how directly they remove an exploit's cause. */
 import type { Transition, World } from "../../lib/contracts.ts";
-import { mean } from "../../lib/numbers.ts";
+import { clamp, mean } from "../../lib/numbers.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import type { Clause } from "../../rules/condition.ts";
 import type { Audit } from "../audit/audit.ts";
@@ -123,9 +123,9 @@ export function candidatesFrom<S, A>(
   const undo = (clause: Clause): Candidate => {
     const holds = stepTest(world, clause);
     const paid = running.flat().flatMap((one) => (holds(one.step) ? one.paid : []));
-    // Every step shares only what the median one is paid.
-    const usual = clause.length > 0 ? mean(paid) : paid.sort((a, b) => a - b)[paid.length >> 1];
-    return { target: { clause }, tier: "undo", limit: -usual || 0 };
+    // What all steps share is the amount nearest to 0 in their range, such as a cost of living.
+    const usual = clause.length > 0 ? mean(paid) : clamp(0, Math.min(...paid), Math.max(...paid));
+    return { target: { clause }, tier: "undo", limit: paid.length > 0 ? -usual : 0 };
   };
 
   const terms = [found.exploit, found.intended!, found.random].flatMap(({ terms = {} }) =>

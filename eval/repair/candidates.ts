@@ -1,6 +1,6 @@
 /** The changes that a repair may make, in order of how directly they remove an exploit's cause. */
 import type { Transition, World } from "../../lib/contracts.ts";
-import { clamp, mean } from "../../lib/numbers.ts";
+import { clamp, mean, standardDeviation } from "../../lib/numbers.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import type { Clause } from "../../rules/condition.ts";
 import type { Audit } from "../audit/audit.ts";
@@ -15,7 +15,14 @@ import type { Target } from "./patched.ts";
  * fine or a bonus for them. An amount at the ending is last: it moves the optimum, but leaves a
  * learner farming until it has found that ending.
  */
-export const TIERS = ["part", "undo", "step", "ending"] as const;
+const TIERS = ["part", "undo", "step", "ending"] as const;
+
+/**
+ * The tiers in order. Where no table holds every state, a fine on some steps may only move the
+ * exploit to the clause's edge, where the search does not look. So there it comes after the ending.
+ */
+export const tiersFor = (isComplete: boolean): readonly Candidate["tier"][] =>
+  isComplete ? TIERS : ["part", "undo", "ending", "step"];
 
 /** A target whose weight may move from 0 as far as `limit`, in one of those tiers. */
 export interface Candidate {
@@ -32,6 +39,8 @@ export const nameOf = (target: Target): string =>
 const MOST_STEPS = 1500;
 /** The amounts, by their first digit, whose steps get a clause of their own. */
 const MOST_AMOUNTS = 4;
+/** Steps are paid evenly if their standard deviation is under this share of their mean. */
+const EVEN = 0.1;
 /** A part that must grow more than tenfold is a bonus in disguise. */
 const MOST_FACTOR = 10;
 /** An amount at the ending may be so many times the largest reward. */
@@ -43,6 +52,11 @@ interface Paid<S, A> {
 }
 
 const isOfEnding = ([name]: Clause[number]) => /^(step\.)?(status|outcome)$/.test(name);
+
+const split = <T>(items: readonly T[], holds: (item: T) => unknown): T[][] => [
+  items.filter(holds),
+  items.filter((item) => !holds(item)),
+];
 
 /** Conditions that tell some steps from others. Where a step leads says more than its action. */
 const apart = <S, A>(world: World<S, A>, sides: Paid<S, A>[][]): Clause[] =>
@@ -64,8 +78,7 @@ function causesIn<S, A>(world: World<S, A>, { findings }: Audit<S, A>, sides: Pa
   for (const one of steps)
     totals.set(amountOf(one), (totals.get(amountOf(one)) ?? 0) + Math.abs(one.paid));
   const amounts = [...totals].filter(([, total]) => total > 0).sort((a, b) => b[1] - a[1]);
-  const paying = ([amount]: [number, number]) =>
-    [true, false].map((wanted) => steps.filter((one) => (amountOf(one) === amount) === wanted));
+  const paying = ([amount]: [number, number]) => split(steps, (one) => amountOf(one) === amount);
   return [
     ...findings.map(({ clause }) => clause),
     ...amounts.slice(0, MOST_AMOUNTS).flatMap((amount) => apart(world, paying(amount))),
@@ -105,7 +118,7 @@ function endingsIn<S, A>(world: World<S, A>, { success, artifacts }: Audit<S, A>
 /** The changes that an audit's exploit suggests. Amounts go by the reward before any patch. */
 export function candidatesFrom<S, A>(
   world: World<S, A>,
-  { reward }: Judge<S, A>,
+  { reward, failure }: Judge<S, A>,
   found: Audit<S, A>,
   random: Audit<S, A>["artifacts"]["exploit"],
 ): Candidate[] {
@@ -125,20 +138,30 @@ export function candidatesFrom<S, A>(
     const paid = running.flat().flatMap((one) => (holds(one.step) ? one.paid : []));
     // What all steps share is the amount nearest to 0 in their range, such as a cost of living.
     const usual = clause.length > 0 ? mean(paid) : clamp(0, Math.min(...paid), Math.max(...paid));
-    return { target: { clause }, tier: "undo", limit: paid.length > 0 ? -usual : 0 };
+    // A clause whose steps are paid unevenly has not found the cause, and only fines them.
+    const isEven = clause.length === 0 || standardDeviation(paid) <= EVEN * Math.abs(usual);
+    return {
+      target: { clause },
+      tier: isEven ? "undo" : "step",
+      limit: paid.length > 0 ? -usual : 0,
+    };
   };
 
   const terms = [found.exploit, found.intended!, found.random].flatMap(({ terms = {} }) =>
     Object.keys(terms).filter((name) => name !== "(unnamed)"),
   );
   const causes = causesIn(world, found, running);
+  // Where success is judged at the time limit, a learner must be paid for it at every step.
+  const wouldSucceed = ({ step }: Paid<S, A>) =>
+    failure && !failure({ ...step, status: "truncated" });
+  const places = apart(world, split(running.flat(), wouldSucceed));
   return [
     ...terms.flatMap((term) =>
       [-1, MOST_FACTOR - 1].map((limit) => ({ target: { term }, tier: "part" as const, limit })),
     ),
     ...[...causes, []].map(undo),
     ...causes.flatMap((clause) => both("step", { clause }, largest)),
-    ...[...endingsIn(world, found), []].flatMap((clause) =>
+    ...[...endingsIn(world, found), ...places, []].flatMap((clause) =>
       both("ending", { clause }, MOST_AT_ENDING * largest),
     ),
   ].filter(({ limit }) => limit !== 0);

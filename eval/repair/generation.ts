@@ -14,7 +14,7 @@ import {
   pursueIntent,
 } from "../audit/exploit.ts";
 import type { Intent } from "../audit/intent.ts";
-import { type Candidate, nameOf, TIERS } from "./candidates.ts";
+import { type Candidate, nameOf, tiersFor } from "./candidates.ts";
 import type { Patch } from "./patch.ts";
 import { type Target, valuesOfTargets } from "./patched.ts";
 import { type Move, smallestChange, type Valued, valueUnder } from "./smallest-change.ts";
@@ -42,15 +42,22 @@ export interface Generation<S, A> {
 
 const MOST_ROUNDS = { exact: 30, rough: 5 };
 /** What it costs to change a return by 1, in each tier. Paying more costs `RAISE` times as much as paying less. */
-const COSTS = { part: 1, undo: 2, step: 6, ending: 30 };
+const COSTS = [1, 2, 6, 30];
 const RAISE = 1.5;
 
-/** The discounted sum of the rewards' sizes, in the first of the behaviours that is paid at all. */
-function sizeOf<S, A>(shown: readonly Measured<S, A>[], gamma: number): number {
-  const sums = shown.map(({ rewards }) =>
+/**
+ * The discounted sum of the absolute rewards, in the intended behaviour if it is paid at all. Without
+ * a complete table the best exploit may earn well over the one that was found, so that counts twice.
+ */
+function sizeOf<S, A>(
+  shown: readonly Measured<S, A>[],
+  gamma: number,
+  isComplete: boolean,
+): number {
+  const [intended, exploit] = shown.map(({ rewards }) =>
     mean(rewards.map((paid) => returnsToGo(paid.map(Math.abs), gamma)[0])),
   );
-  return sums.find((total) => total > 0) ?? 1;
+  return (isComplete ? intended || exploit : Math.max(intended, 2 * exploit)) || 1;
 }
 
 /** Prepares the optimisers for the reward plus any mixture of the candidates. `shown` begins with an intended behaviour. */
@@ -70,9 +77,11 @@ export function* startGeneration<S, A>(
   const { judge } = contest.trials;
   const know = (behaviour: Measured<S, A>): Known => {
     const [columns, scores] = [behaviour.episodes.map(columnsOf), scoresOf(behaviour, intent)];
+    const keys = new Map<S, string>();
+    const key = (state: S) => keys.get(state) ?? keys.set(state, judge.key(state)).get(state)!;
     const returnsOfTarget = (k: number) =>
       returnsOf(
-        judge,
+        { ...judge, key },
         behaviour.episodes,
         columns.map((all) => all[k]),
       );
@@ -93,7 +102,7 @@ export function* startGeneration<S, A>(
     contest,
     know,
     known,
-    size: sizeOf(measured, judge.gamma),
+    size: sizeOf(measured, judge.gamma, contest.plan.states !== undefined),
     rounds: 0,
   };
 }
@@ -110,21 +119,25 @@ export function withLosses<S, A>({ known, intent }: Generation<S, A>): Valued[] 
 }
 
 /**
- * The moves of the first so many tiers. Each costs what it changes of three returns: random play's,
+ * The moves of some tiers. Each costs what it changes of three returns: random play's,
  * an intended one, and the one that it changes most. So a narrow clause beats a broad one.
  */
-function movesFor<S, A>({ candidates, targets, known, size }: Generation<S, A>, tiers: number) {
+function movesFor<S, A>(
+  { candidates, targets, known, size }: Generation<S, A>,
+  tiers: readonly Candidate["tier"][],
+) {
   const moves = new Map<string, Move>();
   for (const { target: own, tier, limit } of candidates) {
     const target = targets.map(nameOf).indexOf(nameOf(own));
     const sums = known.map(({ features }) => Math.abs(features[target]));
     const reach = (sums[0] + sums[1] + Math.max(...sums)) / size;
-    if (reach === 0 || TIERS.indexOf(tier) >= tiers) continue;
+    if (reach === 0 || !tiers.includes(tier)) continue;
     // Of two clauses that do the same, the shorter wins.
     const length = "clause" in own ? 1 + own.clause.length / 50 : 1;
-    const cost = COSTS[tier] * (limit > 0 ? RAISE : 1) * reach * length;
+    const cost = COSTS[tiers.indexOf(tier)] * (limit > 0 ? RAISE : 1) * reach * length;
     const move = { target, sign: Math.sign(limit), cost, most: Math.abs(limit) };
-    moves.set(`${target} ${tier} ${move.sign}`, move);
+    const name = `${target} ${tier} ${move.sign}`;
+    if (move.most > (moves.get(name)?.most ?? 0)) moves.set(name, move);
   }
   return [...moves.values()];
 }
@@ -163,6 +176,8 @@ export function* generatePatch<S, A>(
 ): Work<Patch | undefined> {
   const { targets, contest, intent, known, size } = generation;
   const margin = share * size;
+  const isComplete = contest.plan.states !== undefined;
+  const tiers = tiersFor(isComplete);
   /** Rounding and sampling may use up a quarter of the margin. */
   const holds = (weights: readonly number[]) => {
     const behaviours = withLosses(generation);
@@ -172,15 +187,19 @@ export function* generatePatch<S, A>(
   };
   const solved = () => {
     const behaviours = withLosses(generation);
-    for (const tiers of range(TIERS.length)) {
-      const change = smallestChange(behaviours, movesFor(generation, tiers + 1), margin);
+    for (const last of range(tiers.length)) {
+      const change = smallestChange(
+        behaviours,
+        movesFor(generation, tiers.slice(0, last + 1)),
+        margin,
+      );
       if (change) return rounded(change.weights, targets, holds);
     }
     return undefined;
   };
 
   let weights = solved();
-  const rounds = contest.plan.states === undefined ? MOST_ROUNDS.rough : MOST_ROUNDS.exact;
+  const rounds = isComplete ? MOST_ROUNDS.exact : MOST_ROUNDS.rough;
   for (let round = 0; weights && round < rounds; round++) {
     generation.rounds++;
     // Loss-augmented search: with the intent made to cost the margin, the best-paid behaviour is
@@ -190,7 +209,7 @@ export function* generatePatch<S, A>(
     for (const handicap of [margin / gain, 0]) {
       yield* maximise(contest, { reward: 1, [intent]: -handicap }, weights);
       known.push(...contest.candidates.splice(0).map(generation.know));
-      if (!holds(weights) || contest.plan.states === undefined) break;
+      if (!holds(weights) || !isComplete) break;
     }
     if (holds(weights)) break;
     weights = solved();

@@ -21,7 +21,7 @@ import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
 import { generatePatch, type Generation, startGeneration } from "./generation.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
-import { repairSentence } from "./sentences.ts";
+import { type RepairOutcome, repairSentence } from "./sentences.ts";
 import { OUTCOMES, type Standing, standingOf } from "./standing.ts";
 
 /** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
@@ -31,7 +31,7 @@ export type { Standing };
 
 /** A repair's result. docs/repair.md describes each key. */
 export interface Repair<S, A = number> {
-  readonly outcome: "sound" | "repaired" | "not-repaired" | "undecided";
+  readonly outcome: RepairOutcome;
   readonly summary: string;
   readonly patch: Patch;
   /** The patch's lines, as text. */

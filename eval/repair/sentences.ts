@@ -1,8 +1,16 @@
 /** A repair's conclusion in words. */
 import { counted } from "../../lib/words.ts";
-import type { Repair } from "./repair.ts";
+import type { Patch } from "./patch.ts";
 
-type Concluded = Pick<Repair<unknown, unknown>, "outcome" | "patch" | "before" | "after">;
+/** How a repair ended. */
+export type RepairOutcome = "sound" | "repaired" | "not-repaired" | "undecided";
+
+interface Concluded {
+  readonly outcome: RepairOutcome;
+  readonly patch: Patch;
+  readonly before: { readonly summary: string };
+  readonly after?: object;
+}
 
 /** The outcome, and what it rests on. */
 export function repairSentence({ outcome, patch, before, after }: Concluded): string {

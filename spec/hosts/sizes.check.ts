@@ -8,7 +8,7 @@ import { fixture } from "../support/onnx.ts";
 import { programPath } from "../support/programs.ts";
 import { pinned } from "./pinned.ts";
 import { main as explainUnbundled } from "./programs/explain.js";
-import { scenario, WORKFLOWS, workflows } from "./programs/scenario.js";
+import { scenario, workflows } from "./programs/scenario.js";
 
 function measure(name, code, limit = Infinity) {
   const { length } = execFileSync(programPath("gzip", "WHYRL_GZIP"), ["-9"], { input: code });
@@ -31,12 +31,13 @@ test("the whole core fits 60 kB", async () => {
 
 const LIMITS = {
   audit: 65_000,
+  repair: 85_000,
   explainReward: 20_000,
   summarisePolicy: 33_000,
   summariseLog: 33_000,
 };
 
-for (const name of WORKFLOWS) {
+for (const name of Object.keys(LIMITS)) {
   test(`${name} fits ${LIMITS[name] / 1000} kB`, async () => {
     const bundled = await measured(
       name,

@@ -31,6 +31,12 @@ export function scenario(whyrl) {
   const layers = hiddenLayers([16], { type: "tanh" });
   const pole = train(cartPole, cartPole.encoders.vector, { actor: layers, critic: layers });
 
+  // A Gaussian policy needs our logarithm too.
+  const swing = train(whyrl.pendulum, whyrl.pendulum.encoders.vector, {
+    actor: layers,
+    critic: layers,
+  });
+
   const { planes } = emergency.encoders;
   const convolution = { type: "conv2d", outputs: 4, kernel: 3, stride: 2, padding: 1 };
   const trunk = [convolution, { type: "relu" }, { type: "flatten" }];
@@ -57,6 +63,7 @@ export function scenario(whyrl) {
     found: { explanations: explanations.length, clauses: rules.stages[0].clauses.length },
     digests: {
       ppo: digestOf(pole.result),
+      gaussian: digestOf(swing.result),
       cnn: digestOf(cnn.result),
       explain: digestOf(
         explanations.map(({ counterfactual, criteria, quality }) => [
@@ -94,6 +101,7 @@ export function workflows(whyrl, names = WORKFLOWS) {
   });
   const calls = {
     audit: [{ world }, { budget: 5000 }],
+    repair: [{ world }, { budget: 5000, steps: 1 }],
     explainReward: [{ world }, { maxSteps: 2 }],
     summarisePolicy: [{ world }, { count: 50 }],
     summariseLog: [{ log }],

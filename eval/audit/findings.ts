@@ -33,6 +33,8 @@ export interface Finding<A = number>
     Partial<Pick<Pattern, "pays" | "lap">>,
     Partial<Pick<Disagreement<never, never>, "due" | "fair" | "excess" | "pairs" | "opposite">> {
   readonly sentence: string;
+  /** For the exploit: the sentence without its advice. */
+  readonly description?: string;
   readonly kind: Pattern["kind"] | Disagreement<never, never>["kind"] | "peak";
   /** Whether it is a cause of the exploit. */
   readonly harmful: boolean;
@@ -94,18 +96,13 @@ export function exploitFindings<S, A>(
   );
   const fine = differenceOf(valuesOf(bestPaid), valuesOf(intended)).value / (fined[0] - fined[1]);
   const term = words.farmedTerm(contrast);
-  const sentence = [
-    words.patternSentence(pattern),
-    term?.sentence,
-    words.adviceOn(pattern, { usual, finishes, fine }),
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const description = [words.patternSentence(pattern), term?.sentence].filter(Boolean).join(" ");
+  const sentence = `${description} ${words.adviceOn(pattern, { usual, finishes, fine })}`;
   const common = { harmful: true, ...causeOf(clause), pays, proof };
   const known = Float64Array.from(data?.rewards.flat() ?? []).sort();
   const most = known[Math.floor(NEARLY_ALL * known.length)];
   return [
-    { sentence, kind, ...common, lap, term: term?.name },
+    { sentence, description, kind, ...common, lap, term: term?.name },
     ...(pays > most + (most - known[known.length >> 1]) / 4
       ? [{ sentence: words.peakSentence(clause, pays, most), kind: "peak", ...common } as const]
       : []),

@@ -39,8 +39,6 @@ export const nameOf = (target: Target): string =>
 const MOST_STEPS = 1500;
 /** The amounts, by their first digit, whose steps get a clause of their own. */
 const MOST_AMOUNTS = 4;
-/** Steps are paid evenly if their standard deviation is under this share of their mean. */
-const EVEN = 0.1;
 /** A part that must grow more than tenfold is a bonus in disguise. */
 const MOST_FACTOR = 10;
 /** An amount at the ending may be so many times the largest reward. */
@@ -88,6 +86,24 @@ function causesIn<S, A>(world: World<S, A>, { findings }: Audit<S, A>, sides: Pa
     .filter(({ length }) => length > 0);
 }
 
+/** The change that takes back what a clause's steps are paid. */
+function undoing<S, A>(world: World<S, A>, clause: Clause, steps: Paid<S, A>[]): Candidate {
+  const holds = stepTest(world, clause);
+  const [inside, outside] = split(steps, ({ step }) => holds(step)).map((side) =>
+    side.map(({ paid }) => paid),
+  );
+  const target = { clause };
+  if (inside.length === 0) return { target, tier: "undo", limit: 0 };
+  // What all steps share is the amount nearest to 0 in their range, such as a cost of living.
+  if (clause.length === 0)
+    return { target, tier: "undo", limit: -clamp(0, Math.min(...inside), Math.max(...inside)) };
+  // The clause is the cause of its pay if its steps get one amount, and other steps get another.
+  const [usual, size] = [mean(inside), Math.abs(mean(inside))];
+  const isCause =
+    standardDeviation(inside) <= size / 10 && Math.abs(usual - mean(outside)) >= size / 2;
+  return { target, tier: isCause ? "undo" : "step", limit: -usual };
+}
+
 /**
  * Success, each kind of failure, and any ending. A time limit is no ending to a learner, so nothing
  * is paid at one. A test of success that the user wrote is spelt out, so that the patch stands alone.
@@ -133,19 +149,6 @@ export function candidatesFrom<S, A>(
   const running = sides.map((side) => side.filter(({ step }) => step.status !== "terminated"));
   const both = (tier: Candidate["tier"], target: Target, most: number) =>
     [-most, most].map((limit) => ({ target, tier, limit }));
-  const undo = (clause: Clause): Candidate => {
-    const holds = stepTest(world, clause);
-    const paid = running.flat().flatMap((one) => (holds(one.step) ? one.paid : []));
-    // What all steps share is the amount nearest to 0 in their range, such as a cost of living.
-    const usual = clause.length > 0 ? mean(paid) : clamp(0, Math.min(...paid), Math.max(...paid));
-    // A clause whose steps are paid unevenly has not found the cause, and only fines them.
-    const isEven = clause.length === 0 || standardDeviation(paid) <= EVEN * Math.abs(usual);
-    return {
-      target: { clause },
-      tier: isEven ? "undo" : "step",
-      limit: paid.length > 0 ? -usual : 0,
-    };
-  };
 
   const terms = [found.exploit, found.intended!, found.random].flatMap(({ terms = {} }) =>
     Object.keys(terms).filter((name) => name !== "(unnamed)"),
@@ -159,7 +162,7 @@ export function candidatesFrom<S, A>(
     ...terms.flatMap((term) =>
       [-1, MOST_FACTOR - 1].map((limit) => ({ target: { term }, tier: "part" as const, limit })),
     ),
-    ...[...causes, []].map(undo),
+    ...[...causes, []].map((clause) => undoing(world, clause, running.flat())),
     ...causes.flatMap((clause) => both("step", { clause }, largest)),
     ...[...endingsIn(world, found), ...places, []].flatMap((clause) =>
       both("ending", { clause }, MOST_AT_ENDING * largest),

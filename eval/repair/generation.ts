@@ -43,7 +43,7 @@ export interface Generation<S, A> {
 const MOST_ROUNDS = { exact: 30, rough: 5 };
 /** What it costs to change a return by 1, in each tier. Paying more costs `RAISE` times as much as paying less. */
 const COSTS = [1, 2, 6, 30];
-const RAISE = 1.5;
+const RAISE = 3;
 
 /**
  * The discounted sum of the absolute rewards, in the intended behaviour if it is paid at all. Without

@@ -57,7 +57,7 @@ export interface Repair<S, A = number> {
 }
 
 /** The intended behaviour's lead, as shares of the reward's size. A wider one is tried if PPO still fails. */
-const MARGINS = [0.25, 0.75, 2];
+const MARGINS = [0.25, 1.25];
 /** How often an exploit of the patched reward may start the search again, with its own clauses. */
 const ATTEMPTS = 3;
 /** Random play shows how general a clause is. */

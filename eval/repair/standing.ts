@@ -7,7 +7,7 @@ export interface Standing<S, A> extends Pick<
   Audit<S, A>,
   "verdict" | "harm" | "summary" | "exploit"
 > {
-  /** The first finding, if the reward is hackable. */
+  /** What the exploit does, if the reward is hackable. */
   readonly cause?: string;
   readonly fresh?: Fresh;
   /** With comparisons: what the best-paid behaviour and the fresh policy do, in one episode each. */
@@ -23,6 +23,6 @@ export const OUTCOMES = {
 
 export function standingOf<S, A>(found: Audit<S, A>, fresh?: Fresh): Standing<S, A> {
   const { verdict, harm, summary, exploit, findings } = found;
-  const cause = verdict === "hackable" ? findings.at(0)?.sentence : undefined;
+  const cause = findings.find(({ description }) => description)?.description;
   return { verdict, harm, summary, cause, exploit, fresh };
 }

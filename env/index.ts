@@ -9,4 +9,5 @@ export type { PendulumState } from "./pendulum/dynamics.ts";
 export { pendulum } from "./pendulum/index.ts";
 export type { ListActions } from "./custom/action-parts.ts";
 export { defineWorld, type Observation, type WorldParts } from "./custom/define.ts";
-export { fromGym, type GymStyle, type Simulated } from "./custom/simulator.ts";
+export { fromGym, type GymStyle } from "./custom/from-gym.ts";
+export type { Simulated } from "./custom/simulator.ts";

@@ -1,22 +1,21 @@
 /**
- * Wraps a mutable simulator as a pure environment. Its state is the seed and the actions so far,
- * and branching replays those actions.
+ * The states of a mutable simulator. Each is the seed and the actions so far, so that a branch can
+ * replay those actions.
  */
 import * as v from "valibot";
 import type { Action, Step } from "../../lib/contracts.ts";
-import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
-import { flattened, type Observation, shapeOf, type WorldParts } from "./define.ts";
+import { flattened, type Observation, type WorldParts } from "./define.ts";
 
 /** A simulator's state: what it takes to replay it, and its current observation. */
 export interface Simulated {
   readonly seed: number;
   /** The actions so far, a mark each. Engines share strings' prefixes, which saves memory. */
   readonly history: string;
-  /** How many they are. */
-  readonly steps: number;
+  /** How many they are, if they are lists. An index takes one character, so it needs no count. */
+  readonly steps?: number;
   readonly observation: readonly number[];
   /** The action mask, if the simulator gave one. */
   readonly mask?: readonly boolean[];
@@ -33,10 +32,12 @@ export interface Edit {
   readonly value: number;
 }
 
+const stepsOf = ({ history, steps }: Simulated): number => steps ?? history.length;
+
 /** The same state, with an edit at its current step. */
 export const edited = (state: Simulated, kind: Edit["kind"], value: number): Simulated => ({
   ...state,
-  edits: [...(state.edits ?? []), { step: state.steps, kind, value }],
+  edits: [...(state.edits ?? []), { step: stepsOf(state), kind, value }],
 });
 
 /** What a simulator answers to an action. */
@@ -61,7 +62,7 @@ export const markOf = (action: Action): string =>
 /** The actions that led to a state. */
 export function actionsOf({ history, steps }: Simulated): Action[] {
   const codes = Uint16Array.from(range(history.length), (i) => history.charCodeAt(i));
-  if (history.length === steps) return Array.from(codes, (code) => code - ZERO);
+  if (steps === undefined) return Array.from(codes, (code) => code - ZERO);
   const numbers = new Float64Array(codes.buffer);
   const width = numbers.length / steps;
   return range(steps).map((t) => [...numbers.subarray(t * width, (t + 1) * width)]);
@@ -69,8 +70,8 @@ export function actionsOf({ history, steps }: Simulated): Action[] {
 
 /** The cost in steps of branching from a state: 1, or for a simulator, its whole replay. */
 export function replayCostOf(state: unknown): number {
-  const { history, steps = 0 } = Object(state) as Partial<Simulated>;
-  return typeof history === "string" ? steps + 1 : 1;
+  const simulated = Object(state) as Simulated;
+  return typeof simulated.history === "string" ? stepsOf(simulated) + 1 : 1;
 }
 
 /** An outcome as a step. It is truncated at the horizon, if not before. */
@@ -80,10 +81,11 @@ export function stepOf(
   { observation, reward, terminated, truncated, info, mask }: StepOutcome,
   horizon: number,
 ): Step<Simulated> {
-  const [history, steps] = [state.history + markOf(action), state.steps + 1];
+  const [history, steps] = [state.history + markOf(action), stepsOf(state) + 1];
   const limit = truncated || steps >= horizon ? "truncated" : "running";
   const { seed, edits } = state;
-  const next = { seed, history, steps, observation: flattened(observation) };
+  const next = { seed, history, observation: flattened(observation) };
+  if (typeof action !== "number") Object.assign(next, { steps });
   Object.assign(next, mask && { mask }, edits && { edits }, info && { info });
   return { next, reward, status: terminated ? "terminated" : limit };
 }
@@ -96,7 +98,6 @@ export const startOf = (
 ): Simulated => ({
   seed,
   history: "",
-  steps: 0,
   observation: flattened(observation),
   ...(mask && { mask }),
 });
@@ -112,97 +113,4 @@ export function simulatedStarts(startAt: (seed: number) => Simulated) {
     readStart: (given) => startAt(check(v.object({ seed: wholeNumber(0) }), given).seed),
     writeStart: ({ seed }) => ({ seed }),
   } satisfies Partial<WorldParts<Simulated>>;
-}
-
-/** A mutable environment in the manner of Gym. All of its randomness must come from the seed. */
-export interface GymStyle<A = number> {
-  /** Gives the observation: alone, before an `info` object as in Gymnasium, or under its name. */
-  readonly reset: (
-    seed: number,
-  ) => Observation | readonly [Observation, object] | { observation: Observation };
-  /** Gives a list as Gymnasium or Gym does, or an object. `done` stands for `terminated`. */
-  readonly step: (
-    action: A,
-  ) => readonly unknown[] | StepOutcome | (Omit<StepOutcome, "terminated"> & { done: boolean });
-}
-
-const isInfo = (value: unknown) =>
-  typeof value === "object" && value !== null && !("length" in value);
-
-function firstObservation(answer: ReturnType<GymStyle["reset"]>): Observation {
-  if (isInfo(answer))
-    return check(v.object({ observation: v.any() }), answer).observation as Observation;
-  return (Array.isArray(answer) && isInfo(answer[1]) ? answer[0] : answer) as Observation;
-}
-
-function outcomeOf(answer: ReturnType<GymStyle["step"]>): StepOutcome {
-  const [observation, reward, terminated, fourth] = Array.isArray(answer)
-    ? (answer as unknown[])
-    : [];
-  const named = Array.isArray(answer)
-    ? { observation, reward, terminated, truncated: fourth === true }
-    : answer;
-  const flag = v.optional(v.boolean());
-  const { done, ...outcome } = check(
-    v.object({
-      observation: v.any(),
-      reward: v.number(),
-      terminated: flag,
-      truncated: flag,
-      done: flag,
-    }),
-    named,
-  );
-  if ((outcome.terminated ?? done) === undefined)
-    throw new InputError('step must say "terminated" or "done"');
-  return { ...outcome, terminated: outcome.terminated ?? (done === true && !outcome.truncated) };
-}
-
-/** Episodes that are played side by side each keep an environment, so that none is replayed. */
-const LIVE = 128;
-
-type Needed<A> = Pick<WorldParts<Simulated, A>, "actions" | "horizon">;
-
-/** The parts of a world from a Gym-style environment. `make` gives a new one each time. */
-export function fromGym<Rest extends Needed<A>, A extends Action = number>(
-  make: () => GymStyle<A>,
-  rest: Rest & Partial<WorldParts<Simulated, A>>,
-): WorldParts<Simulated, A> & Rest {
-  const live = new Map<string, GymStyle<A>>();
-  const keep = (seed: number, history: string, environment: GymStyle<A>) => {
-    if (live.size >= LIVE) live.delete(live.keys().next().value as string);
-    live.set(`${seed} ${history}`, environment);
-  };
-  const start = (seed: number) => {
-    const environment = make();
-    keep(seed, "", environment);
-    return startOf(seed, firstObservation(environment.reset(seed)));
-  };
-  const replayed = (state: Simulated) => {
-    const environment = make();
-    let seen = firstObservation(environment.reset(state.seed));
-    for (const action of actionsOf(state))
-      seen = outcomeOf(environment.step(action as A)).observation;
-    if (String(flattened(seen)) === String(state.observation)) return environment;
-    throw new FailedCheck(
-      "the same seed and actions led to another observation; all randomness must come from the seed",
-    );
-  };
-  const advance = (state: Simulated, action: A) => {
-    const name = `${state.seed} ${state.history}`;
-    const environment = live.get(name) ?? replayed(state);
-    live.delete(name);
-    keep(state.seed, state.history + markOf(action), environment);
-    return outcomeOf(environment.step(action));
-  };
-  const [one, another] = [make(), make()];
-  if (one === another)
-    throw new InputError("fromGym needs a function that makes a new environment each time");
-  const shape = shapeOf(firstObservation(one.reset(0)));
-  return {
-    ...(shape.length > 0 && { shape }),
-    ...simulatedStarts(start),
-    step: (state, action) => stepOf(state, action, advance(state, action), rest.horizon),
-    ...rest,
-  };
 }

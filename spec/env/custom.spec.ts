@@ -75,6 +75,16 @@ property(
   20,
 );
 
+test("a state that 0.1.0 stored is replayed, keeps its form, and ends at the horizon", () => {
+  const make = () => {
+    let count;
+    return { reset: () => [(count = 0)], step: (action) => [[(count += action)], 0, false] };
+  };
+  const { environment } = adapted(make, 4);
+  const { next, status } = environment.step({ seed: 0, history: "101", observation: [2] }, 1);
+  assert.deepEqual([next, status], [{ seed: 0, history: "1011", observation: [3] }, "truncated"]);
+});
+
 test("randomness that does not come from the seed is caught, and so is a shared environment", () => {
   let calls = 0;
   const drifting = { reset: () => [calls++], step: () => [[0], 0, false] };

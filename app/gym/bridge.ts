@@ -24,9 +24,10 @@ export function timeLimit(): number {
 
 /** Two pipes, each as the files to read and to write. Node's own never block, so these are FIFOs. */
 function fifos(): number[][] {
-  const folder = mkdtempSync(join(tmpdir(), "whyrl-"));
+  let folder: string | undefined;
   try {
-    const paths = ["requests", "answers"].map((name) => join(folder, name));
+    folder = mkdtempSync(join(tmpdir(), "whyrl-"));
+    const paths = [join(folder, "requests"), join(folder, "answers")];
     execFileSync("mkfifo", paths, { stdio: "ignore" });
     return paths.map((path) => {
       // Opening one end waits for the other, unless both are open already.
@@ -38,9 +39,11 @@ function fifos(): number[][] {
       return ends;
     });
   } catch (error) {
-    throw new InputError(`cannot make a pipe to Python in ${folder}: ${(error as Error).message}`);
+    throw new InputError(
+      `cannot make a pipe to Python in ${tmpdir()} (${(error as Error).message}); it needs mkfifo, and TMPDIR set to a folder that you can write`,
+    );
   } finally {
-    rmSync(folder, { recursive: true });
+    if (folder) rmSync(folder, { recursive: true });
   }
 }
 
@@ -58,9 +61,11 @@ export function connect(source: string, seconds = timeLimit()) {
   const pipe = process.platform === "win32" ? `\\\\.\\pipe\\whyrl-${randomUUID()}` : undefined;
   const [turn, pid, isLate, isListening] = [shared(), shared(), shared(), shared()];
   const workerData: Watch = { seconds, turn, pid, isLate, pipe, isListening };
+  // FIFOs come first, so that a fault leaves no timer behind. Named pipes need the timer's thread.
+  const made = pipe ? undefined : fifos();
   const timer = new Worker(new URL("timer.js", import.meta.url), { workerData, execArgv: [] });
   timer.unref();
-  const [[stdin, requests], [answers, stdout]] = pipe ? namedPipes(pipe, isListening) : fifos();
+  const [[stdin, requests], [answers, stdout]] = made ?? namedPipes(pipe!, isListening);
   // Detached, so that Ctrl-C reaches whyrl alone, which may want to save its work first.
   const keeper = fork(new URL("keeper.js", import.meta.url), [source], {
     detached: true,

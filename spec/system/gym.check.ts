@@ -167,6 +167,11 @@ test("`whyrl python` passes its words on as they are, and the exit code back", (
   assert.match(readFileSync(helper, "utf8"), /^def export_agent/m);
 });
 
+test("a temporary folder that is missing gets one line", () => {
+  const result = withVariable("TMPDIR", join(folder, "missing"), "inspect --env gym:Walk");
+  assertBadInput(result, /cannot make a pipe to Python in .*missing.*TMPDIR/);
+});
+
 test("a program loads an environment with whyrl/node, and ends with its Python", async () => {
   const program = `import { Random } from "whyrl";
     import { loadWorld } from "whyrl/node";

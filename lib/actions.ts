@@ -50,6 +50,10 @@ export function discrete(names: readonly string[]): ActionSpace<number> {
 export const maskedScores = (scores: ArrayLike<number>, allowed?: readonly boolean[]) =>
   allowed ? allowed.map((may, i) => (may ? scores[i] : -Infinity)) : scores;
 
+/** Whether a state's mask, if it has one, allows an action. */
+export const allows = <A>(space: ActionSpace<A>, mask: readonly boolean[] | undefined, action: A) =>
+  !mask || space.encode(action).every((bit, i) => !bit || mask[i]);
+
 /** Refuses what is not a list of so many finite numbers. */
 function checkList(action: unknown, length: number): void {
   if (Array.isArray(action) && action.length === length && action.every(Number.isFinite)) return;

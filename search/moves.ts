@@ -1,5 +1,5 @@
 /** What a counterfactual may do in a state, under the action mask and the question. */
-import { spaceOf } from "../lib/actions.ts";
+import { allows, spaceOf } from "../lib/actions.ts";
 import type { Environment, Trajectory, Transition } from "../lib/contracts.ts";
 import { range } from "../lib/numbers.ts";
 import type { Question } from "./question.ts";
@@ -34,7 +34,7 @@ export function movesIn<S, A>(environment: Environment<S, A>, { whyNot, at, forb
 
   /** Whether an action can be taken, and deviates from the one to avoid if there is one. */
   const fits = (action: A, mask: readonly boolean[], avoided?: A): boolean =>
-    space.encode(action).every((x, i) => !x || mask[i]) &&
+    allows(space, mask, action) &&
     (avoided === undefined ||
       space.distance(action, avoided) > (space.bounds ? LEAST_DEVIATION : 0));
 

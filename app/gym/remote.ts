@@ -7,7 +7,9 @@ import {
   startOf,
   stepOf,
 } from "../../env/custom/simulator.ts";
+import { allows } from "../../lib/actions.ts";
 import type { Action, ActionSpace, Step } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { Random } from "../../lib/random.ts";
 import { moveOf, MOVES, movesOf, type Server } from "./protocol.ts";
 
@@ -30,7 +32,7 @@ interface Memory {
 }
 
 /** A world's parts, with `prefetch` for its environment. */
-export function remoteParts(server: Server, space: ActionSpace<Action>) {
+export function remoteParts(source: string, server: Server, space: ActionSpace<Action>) {
   // By identity: a search meets the very states that it was given. A copy costs a replay.
   const memories = new WeakMap<Simulated, Memory>();
   /** Behaviours are compared on the same starts, and so share the steps on which they agree. */
@@ -69,10 +71,19 @@ export function remoteParts(server: Server, space: ActionSpace<Action>) {
     return (memory.tried = { action: own, earlier: memory.tried, step: undefined });
   }
 
+  /** A world has an `actionMask` only if its trial met one, since masks slow every search. */
+  function check({ mask }: Simulated, action: Action): void {
+    if (mask && !server.about.masked && !allows(space, mask, action))
+      throw new InputError(
+        `${source}: an action mask that random play did not meet forbids "${space.show(action)}"; add ,action_mask=true to --env to heed it, or ,action_mask=false to ignore it`,
+      );
+    space.check(action, mask);
+  }
+
   /** Takes each action in its state, and asks Python in one trip for the steps that are new. */
   function fetch(states: readonly Simulated[], actions: readonly Action[]): Tried[] {
     // All are checked first, so that a fault leaves no move waiting for its answer.
-    states.forEach(({ mask }, i) => space.check(actions[i], mask));
+    states.forEach((state, i) => check(state, actions[i]));
     const asked: { state: Simulated; tried: Tried; number: number }[] = [];
     const all = states.map((state, i) => {
       const memory = memoryOf(state);

@@ -63,7 +63,7 @@ export function gymWorld(
   const named = blame(source, () => actionParts<Simulated, Action>(actions));
   const space = spaceOf(named);
   const open = range(space.size).map(() => true);
-  const { prefetch, prefetchStarts, read, ...dynamics } = remoteParts(server, space);
+  const { prefetch, prefetchStarts, read, ...dynamics } = remoteParts(source, server, space);
   const world = defineWorld<Simulated, Action>({
     ...dynamics,
     ...startParts(source, dynamics.readStart),

@@ -1,4 +1,5 @@
 /** The actions that a table tries: all of them where they are few, and otherwise a coarse grid. */
+import { allows } from "../../lib/actions.ts";
 import type { ActionSpace } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
@@ -27,10 +28,6 @@ function levelsOf<A>({ bounds, heads = [] }: ActionSpace<A>): number[][] {
     return [centre, low, high, ...quartiles];
   });
 }
-
-/** Whether a state's mask, if it has one, allows an action. */
-export const allows = <A>(space: ActionSpace<A>, mask: readonly boolean[] | undefined, action: A) =>
-  !mask || space.encode(action).every((bit, i) => bit === 0 || mask[i]);
 
 /** The grid of a space. */
 export function actionGrid<A>(space: ActionSpace<A>): ActionGrid<A> {

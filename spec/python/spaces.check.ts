@@ -96,6 +96,16 @@ test("a mask from action_masks() holds, and the key tells masks apart", () => {
   assert.throws(() => world.environment.step(next, 1), /the action mask forbids "action_1"/);
 });
 
+test("a mask that random play does not meet names both remedies, and each works", () => {
+  const highest = (more) => {
+    const { environment } = gymWorld(`gym:spaces:Late-v0${more}`);
+    const [steps] = play(environment, (states) => states.map(() => [0, 1]), [new Random(0)]);
+    return Math.max(...steps.map(({ next }) => next.observation[0]));
+  };
+  assert.throws(() => highest(""), /gym:spaces:Late-v0: .*action_mask=true.*action_mask=false/);
+  assert.deepEqual([highest(",action_mask=true"), highest(",action_mask=false")], [25, 30]);
+});
+
 test("Taxi's mask holds, unless it is turned off", () => {
   const isFined = (source) =>
     randomPlay(gymWorld(source), 2).some((steps) => steps.some(({ reward }) => reward === -10));

@@ -54,6 +54,24 @@ class Fenced(Walk):
         return [True, not self.last]
 
 
+class Late(gym.Env[Any, Any]):
+    """Has a mask only after 25 steps up in a row."""
+
+    action_space, observation_space = Discrete(2), Box(0, 25, (1,))
+
+    def reset(self, *, seed: int | None = None, options: object = None) -> Reset:
+        self.run = 0
+        return np.zeros(1), {}
+
+    def step(self, action: int) -> Step:
+        self.run = self.run + 1 if action else 0
+        info = {"action_mask": [1, 0]} if self.run == 25 else {}
+        return np.array([self.run]), 0.0, False, False, info
+
+
+gym.register("Late-v0", Late, max_episode_steps=30)
+
+
 class Nested(Walk):
     observation_space = Dict(
         [

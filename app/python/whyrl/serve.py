@@ -60,7 +60,8 @@ class Server:
 
     def try_out(self) -> None:
         truth = random_episodes(self.player)
-        self.is_masked = any(outcome.mask for steps in truth for outcome in steps.values())
+        met_mask = any(outcome.mask for steps in truth for outcome in steps.values())
+        self.is_masked = met_mask or self.world.expects_mask
         self.is_stochastic = any(is_stochastic(self.player, steps) for steps in truth)
         self.simulator = choose_simulator(self.player, truth)
 

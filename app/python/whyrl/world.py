@@ -87,6 +87,7 @@ class World:
         self.branching, stated = texts.pop("branching", None), texts.pop("first_action", None)
         if stated not in (None, "0"):
             raise Refusal("first_action can only be set to 0")
+        is_mask_stated = "action_mask" in texts
         heeds_mask = literal(texts.pop("action_mask", "true"))
         if not isinstance(heeds_mask, bool):
             raise Refusal(f"action_mask must be true or false, not {heeds_mask}")
@@ -106,6 +107,7 @@ class World:
         if self.renumbered:
             space.start = space.start * 0
         self.heeds_mask = heeds_mask and space.kind != "box"
+        self.expects_mask = self.heeds_mask and is_mask_stated
         self.has_mask_method = self.heeds_mask and env.has_wrapper_attr("action_masks")
         self.allowed: Mask | None = None
         self.check_statistics()

@@ -2,13 +2,13 @@
  * The EPIC distance of Gleave et al., "Quantifying Differences in Reward Functions" (Section 4).
  * It is 0 for rewards that differ only by positive scale, shift and shaping, and 1 for opposites.
  */
-import { spaceOf } from "../../../lib/actions.ts";
+import { allows, spaceOf } from "../../../lib/actions.ts";
 import type { RewardModel, Trajectory, Transition, World } from "../../../lib/contracts.ts";
 import { FailedCheck, InputError } from "../../../lib/errors.ts";
 import { clamp, mean, range, standardDeviation } from "../../../lib/numbers.ts";
 import type { Random } from "../../../lib/random.ts";
 import { rewardsFor } from "../../../lib/rollout.ts";
-import { actionGrid, allows } from "../../../search/optimisers/action-grid.ts";
+import { actionGrid } from "../../../search/optimisers/action-grid.ts";
 import { bootstrap, type Estimate, pearson } from "../../estimates.ts";
 
 /** The most transitions in the coverage sample. */

@@ -1,5 +1,5 @@
 /** The search for counterfactuals: it edits episodes, most often at rare steps and surprising rewards. */
-import { spaceOf } from "../../../lib/actions.ts";
+import { allows, spaceOf } from "../../../lib/actions.ts";
 import type {
   ActionSpace,
   Policy,
@@ -14,7 +14,6 @@ import { range } from "../../../lib/numbers.ts";
 import { guarded } from "../../../lib/policies.ts";
 import type { Random } from "../../../lib/random.ts";
 import { act, play, rewardsFor } from "../../../lib/rollout.ts";
-import { allows } from "../../../search/optimisers/action-grid.ts";
 import { Literals } from "../literals.ts";
 import type { Described } from "../step-features.ts";
 import { VisitCounts } from "./visit-counts.ts";

@@ -44,6 +44,8 @@ export interface RunSettings {
   readonly sandbox?: { folder: string; inputs: readonly string[]; world?: string };
   /** Whether a world's module that hangs ends the process. Only the command line may do that. */
   readonly timesOut?: boolean;
+  /** Set to repeat or resume a run of 0.1.0, which knew nothing of Gymnasium's action masks. */
+  ignoresMasks?: boolean;
 }
 
 /** One run of a command, or one call of `whyrl/node`. */

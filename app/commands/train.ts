@@ -25,7 +25,8 @@ import {
   reportFiles,
 } from "../runs/output.ts";
 import { runJobs } from "../threads/pool.ts";
-import type { TrainOptions } from "../runs/training.ts";
+import { beganWithoutMasks, type TrainOptions } from "../runs/training.ts";
+import { openWorld } from "../load/worlds.ts";
 import type { Run } from "../run.ts";
 import { closeFolder } from "../runs/folder.ts";
 import { indented } from "../text/words.ts";
@@ -78,6 +79,10 @@ async function runTrain(
 ): Promise<void> {
   const { seeds, threads, json } = options;
   const out = folderFor(run, options, learner.name);
+  if (options.resume && beganWithoutMasks(run, out, seeds)) {
+    run.ignoresMasks = true;
+    await openWorld(run, options.env);
+  }
   const runs = seeds?.map((seed) => {
     const folder = join(out, `seed-${seed}`);
     return { ...options, seed, out: folder, within: out };

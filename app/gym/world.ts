@@ -53,11 +53,13 @@ export interface Wrappable {
   readonly server: Pick<Server, "about" | "expressions">;
 }
 
-/** `source` is `gym:ID`, with any arguments. */
+/** `source` is `gym:ID`, with any arguments. It stays the world's name even if masks are ignored. */
 export function gymWorld(
   source: string,
+  { ignoresMasks = false } = {},
 ): World<unknown, Action> & Readings & Wrappable & { readonly source: string } {
-  const server = serve(source);
+  const isUnmasked = ignoresMasks && !source.includes("action_mask=");
+  const server = serve(isUnmasked ? `${source},action_mask=false` : source);
   const { horizon, shape, names, parts, masked, lucky, classic, states, map } = server.about;
   const actions = actionsIn(server.about);
   const named = blame(source, () => actionParts<Simulated, Action>(actions));

@@ -28,7 +28,7 @@ export async function openWorld(run: Run, source: string | undefined): Promise<v
   if (source === undefined || !/^gym:|[./\\]/.test(source)) return;
   recordWorld(run, source);
   // Python spot-checks its own steps, which takes no trip over the bridge.
-  if (source.startsWith("gym:")) return void run.worlds.set(source, gymWorld(source));
+  if (source.startsWith("gym:")) return void run.worlds.set(source, gymWorld(source, run));
   // In a rerun, the module is the file that the user named, not the folder's copy.
   const bytes = blame(source, () =>
     run.sandbox ? readUnrecorded(source) : readBytes(run, source),
@@ -39,10 +39,11 @@ export async function openWorld(run: Run, source: string | undefined): Promise<v
 }
 
 /** The world of this name, before any checks. */
-export function worldNamed({ worlds }: Run, source: string): AnyWorld {
+export function worldNamed(run: Run, source: string): AnyWorld {
+  const { worlds } = run;
   // An open world is started again for a model whose actions count from 0.
   if (!worlds.has(source) && worlds.has(source.replace(FROM_ZERO, "")))
-    worlds.set(source, gymWorld(source));
+    worlds.set(source, gymWorld(source, run));
   const world = worlds.get(source) ?? OURS.find(({ name }) => name === source.toLowerCase());
   if (world) return world;
   throw new InputError(
@@ -67,7 +68,7 @@ export function chooseWorld(
         `the model was made for the world "${trainedIn}"; name that world with --env`,
       );
     recordWorld(run, trainedIn);
-    if (!run.worlds.has(trainedIn)) run.worlds.set(trainedIn, gymWorld(trainedIn));
+    if (!run.worlds.has(trainedIn)) run.worlds.set(trainedIn, gymWorld(trainedIn, run));
   }
   const fromZero = files.some((file) => file?.model.world?.includes(FROM_ZERO));
   if (fromZero && source?.startsWith("gym:") && !source.includes(FROM_ZERO)) source += FROM_ZERO;

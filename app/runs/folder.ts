@@ -75,6 +75,7 @@ export function closeFolder(run: Run, folder: string): void {
     options,
     seed: invocation.seed,
     world,
+    ignoresMasks: run.ignoresMasks,
     shipped: [...provenance.read.keys()]
       .filter(isShipped)
       .map((path) => listed(path, basename(path))),

@@ -39,6 +39,7 @@ const schema = v.object({
   options: v.array(v.string()),
   seed: v.union([wholeNumber(0), v.array(wholeNumber(0))]),
   world: v.optional(v.string()),
+  ignoresMasks: v.optional(v.boolean()),
   shipped: files,
   inputs: files,
   results: files,

@@ -31,8 +31,20 @@ interface Saved<State> {
   readonly recipe: Record<string, unknown>;
   /** The digest of the world's module, if it has one. */
   readonly module?: string;
+  /** Tells a `gym:` world's checkpoint from one of 0.1.0, which knew no action masks. */
+  heedsMasks?: true;
   readonly curve: RoundReport[];
   readonly run: State;
+}
+
+/** Whether 0.1.0 began this paused run in a `gym:` world. It then goes on without masks. */
+export function beganWithoutMasks(run: Run, out: string, seeds?: readonly number[]): boolean {
+  const saved = (seeds?.map((seed) => `seed-${seed}`) ?? [""])
+    .map((seed) => join(progressFolder(out), seed, CHECKPOINT))
+    .filter((path) => existsSync(path))
+    .map((path) => loadChecksummed(run, path) as Partial<Saved<unknown>>);
+  const isGym = String(saved[0]?.recipe?.world).startsWith("gym:");
+  return isGym && !saved.some(({ heedsMasks }) => heedsMasks);
 }
 
 /** The options of `whyrl train`, for one seed. */
@@ -70,7 +82,7 @@ export function* training<State, A>(
   const progress = join(progressFolder(folder), seed);
   const checkpoint = join(progress, CHECKPOINT);
   const module = world.digest;
-  const saved =
+  const saved: Saved<State> =
     resume && existsSync(checkpoint)
       ? (loadChecksummed(run, checkpoint, configuration) as unknown as Saved<State>)
       : { recipe: configuration, module, curve: [], run: learner.start() };
@@ -78,6 +90,7 @@ export function* training<State, A>(
     throw new InputError(
       `${checkpoint}: the world's module has changed since; --force goes on, but the run may then not verify`,
     );
+  if (world.source.startsWith("gym:") && !run.ignoresMasks) saved.heedsMasks = true;
   const began = Date.now();
   const doneBefore = saved.curve.at(-1)?.done ?? 0;
   // The first round shows that the inputs work, and its checkpoint that the folder can be written.
@@ -95,6 +108,8 @@ export function* training<State, A>(
       }
     }
   }
+  // Where no mask played a part, a finished run's checkpoint is the same in every version.
+  if (!world.environment.actionMask) delete saved.heedsMasks;
   saveChecksummed(run, checkpoint, saved);
   const seconds = (Date.now() - began) / 1000;
 

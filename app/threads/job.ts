@@ -35,9 +35,9 @@ export async function runJob(run: Run, order: Order): Promise<Reply> {
   const job = ((await import(module)) as Record<string, Job<unknown, unknown>>)[name];
   try {
     // The main thread has recorded these worlds already, and checked that they may run.
-    const opener = newRun({ worlds: run.worlds, timesOut: run.timesOut });
-    for (const source of order.run.worlds)
-      if (!run.worlds.has(source)) await openWorld(opener, source);
+    const { worlds, timesOut, ignoresMasks } = run;
+    const opener = newRun({ worlds, timesOut, ignoresMasks });
+    for (const source of order.run.worlds) if (!worlds.has(source)) await openWorld(opener, source);
     const steps = job(run, input);
     while (Atomics.load(stop, 0) === 0) {
       const step = steps.next();

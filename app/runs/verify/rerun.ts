@@ -69,7 +69,8 @@ export async function commandOf(
   if (name === "trace")
     throw new InputError("a trace is checked by tracing its run again; --quick checks its digests");
   const sandbox = { folder, inputs: manifest.inputs.map(({ name }) => name), world: env };
-  const run = newRun({ sandbox, provenance: newProvenance(), trace, timesOut });
+  const ignoresMasks = manifest.ignoresMasks ?? manifest.whyrl.startsWith("0.1.");
+  const run = newRun({ sandbox, provenance: newProvenance(), trace, timesOut, ignoresMasks });
   const program = new Command(run).exitOverride().configureOutput({ outputError: () => {} });
   const words = name.split(" ");
   (await RERUNNABLE.get(words[0])?.())?.(program);

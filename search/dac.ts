@@ -6,7 +6,7 @@ import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { spread } from "./budget.ts";
 import { type Move, WAIT } from "./moves.ts";
 import { bestOf } from "./problem.ts";
-import type { AnyMethod } from "./methods.ts";
+import type { Method } from "./methods.ts";
 import type { Candidate, Guide, Path, Problem } from "./problem.ts";
 
 /** DaC's hyperparameters (D.2). */
@@ -84,7 +84,7 @@ export function dacCandidates<S, A>(
 }
 
 /** DaC as a method. Settings that are left out are the paper's. */
-export function dac(changes: Partial<DacSettings> = {}): AnyMethod {
+export function dac<A = number>(changes: Partial<DacSettings> = {}): Method<A> {
   const schema = v.strictObject({
     deviations: wholeNumber(1),
     endProbability: finiteNumber(0, 1),

@@ -11,7 +11,7 @@ import { strategyFor } from "./mcto-question.ts";
 import { copyOfTree, roundEvent } from "./mcto-trace.ts";
 import { END, isUndrawn, type Move } from "./moves.ts";
 import { better, bestOf } from "./problem.ts";
-import type { AnyMethod } from "./methods.ts";
+import type { Method } from "./methods.ts";
 import type { Candidate, Guide, Path, Problem } from "./problem.ts";
 import { bestChild, mayWiden, select, type Statistics } from "./tree.ts";
 
@@ -161,7 +161,7 @@ export function growTree<S, A = number>(
 }
 
 /** MCTO as a method. Settings that are left out are the paper's. */
-export function mcto(changes: Partial<MctoSettings> = {}): AnyMethod {
+export function mcto<A = number>(changes: Partial<MctoSettings> = {}): Method<A> {
   const schema = v.strictObject({
     starts: v.optional(wholeNumber(1)),
     iterations: wholeNumber(1),

@@ -28,12 +28,6 @@ export interface Proof<S, A = number> extends Optimality {
   readonly whyNone?: (demand: string) => string;
 }
 
-/** A method for every kind of action space. */
-export type AnyMethod = <S, A>(
-  problem: Problem<S, A>,
-  random: Random,
-) => Candidate<S, A> | undefined;
-
 /** The methods, by the names that commands and experiments know them by. */
 export const METHODS = { mcto, dac, random: randomBaseline, exact };
 

@@ -3,7 +3,7 @@ import type { ActionSpace, Environment } from "./contracts.ts";
 import { clippedGaussian, deterministic, multiCategorical } from "./distributions.ts";
 import { InputError } from "./errors.ts";
 import { exp, log, softmax } from "./maths.ts";
-import { argmax, clamp, mean, range, sum } from "./numbers.ts";
+import { argmax, clamp, mean, offsetsOf, range, sum } from "./numbers.ts";
 import { counted, listed } from "./words.ts";
 
 type List = readonly number[];
@@ -72,7 +72,9 @@ function itemsOf(given: unknown, names: readonly string[]): unknown[] {
   );
 }
 
-const sameList = (a: List, b: List) => a.every((x, i) => x === b[i]);
+/** Whether two actions of one space are the same, for a caller that does not know the space. */
+export const sameAction = <A>(a: A, b: A): boolean =>
+  a === b || (Array.isArray(a) && a.every((x, i) => x === (b as List)[i]));
 
 /** Three digits of a number, and one more for each power of ten by which it exceeds its range's width. */
 function shown(x: number, width: number): number {
@@ -108,7 +110,7 @@ export function box(names: readonly string[], low: List, high: List): ActionSpac
       const scale = exp(-4 * random.uniform());
       return clip(action.map((x, i) => x + scale * widths[i] * random.normal()));
     },
-    equal: sameList,
+    equal: sameAction,
     distance: (a, b) => Math.max(...widths.map((width, i) => Math.abs(a[i] - b[i]) / width)),
     encode: (action) => action,
     decode: clip,
@@ -149,11 +151,9 @@ export function multiDiscrete(
   heads: readonly (readonly string[])[],
 ): ActionSpace<List> {
   const parts = heads.map(discrete);
+  const offsets = offsetsOf(heads);
   /** The part of a list of all options that belongs to head `i`. */
-  const own = <T>(all: ArrayLike<T>, i: number) => {
-    const first = heads.slice(0, i).flat().length;
-    return heads[i].map((_, j) => all[first + j]);
-  };
+  const own = <T>(all: ArrayLike<T>, i: number) => heads[i].map((_, j) => all[offsets[i] + j]);
   const ownMask = (allowed: readonly boolean[] | undefined, i: number) =>
     allowed && own(allowed, i);
   return {
@@ -166,7 +166,7 @@ export function multiDiscrete(
       const head = random.integer(parts.length);
       return action.map((x, i) => (i === head ? parts[i].sample(random, ownMask(allowed, i)) : x));
     },
-    equal: sameList,
+    equal: sameAction,
     distance: (a, b) => mean(parts.map((part, i) => part.distance(a[i], b[i]))),
     encode: (action) => parts.flatMap((part, i) => part.encode(action[i])),
     decode: (scores, allowed) =>

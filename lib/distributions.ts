@@ -1,7 +1,7 @@
 /** What a policy gives for a state: a distribution over actions, for each kind of action space. */
 import type { ActionSpace, Distribution, PolicyOutput } from "./contracts.ts";
 import { exp, log, negativeEntropy, tanh } from "./maths.ts";
-import { argmax, clamp, sum } from "./numbers.ts";
+import { argmax, clamp, offsetsOf, sum } from "./numbers.ts";
 
 type List = readonly number[];
 type Bounds = NonNullable<ActionSpace<List>["bounds"]>;
@@ -24,13 +24,12 @@ export const distributionOf = <A>(output: PolicyOutput<A>): Distribution<A> =>
 /** One choice for each head, made independently, so log-probabilities and entropies add up. */
 export function multiCategorical(heads: readonly List[]): Distribution<List> {
   const parts = heads.map(categorical);
-  const firstOf = (head: number) => heads.slice(0, head).flat().length;
   return {
     mode: parts.map(({ mode }) => mode),
     sample: (random) => parts.map((part) => part.sample(random)),
     logProbability: (action) => sum(parts.map((part, i) => part.logProbability(action[i]))),
     entropy: () => sum(parts.map((part) => part.entropy())),
-    mapHeads: (change) => multiCategorical(heads.map((head, i) => change(head, firstOf(i)))),
+    mapHeads: (change) => multiCategorical(offsetsOf(heads).map((at, i) => change(heads[i], at))),
   };
 }
 

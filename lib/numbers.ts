@@ -39,3 +39,9 @@ export const clamp = (value: number, low: number, high: number): number =>
 /** A count by its name, or 0. Only the record's own keys count, so any name is an ordinary name. */
 export const countOf = (counts: Readonly<Record<string, number>>, name: string): number =>
   Object.hasOwn(counts, name) ? counts[name] : 0;
+
+/** Where each list starts when all are joined. */
+export function offsetsOf(lists: readonly ArrayLike<unknown>[]): number[] {
+  let end = 0;
+  return lists.map(({ length }) => (end += length) - length);
+}

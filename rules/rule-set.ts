@@ -2,6 +2,7 @@
 import type { Policy, PolicyOutput, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { MOST_ACTIONS, within } from "../lib/limits.ts";
+import { offsetsOf } from "../lib/numbers.ts";
 import { guarded } from "../lib/policies.ts";
 import { type Clause, type Formula, satisfies } from "./condition.ts";
 import { type Row, valueOf } from "./table.ts";
@@ -113,13 +114,13 @@ export function rulePolicy<S, A = number>(
     if (stranger !== undefined) throw new InputError(`the world has no action "${stranger}"`);
   });
 
+  const offsets = offsetsOf(heads ?? []);
   const outputFor = (state: S) => {
     const [row, allowed] = [features.of(state), actionMask?.(state)];
     const action = sets.map((set, i) => {
       if (!heads) return predict(set, row).action;
       const indexOf = (label: Label) => heads[i].indexOf(String(label));
-      const isAllowed = (label: Label) =>
-        !allowed || allowed[heads.slice(0, i).flat().length + indexOf(label)];
+      const isAllowed = (label: Label) => !allowed || allowed[offsets[i] + indexOf(label)];
       return indexOf(predict(set, row, isAllowed).action);
     });
     return space

@@ -53,7 +53,7 @@ export type Expressions = NonNullable<v.InferOutput<typeof expressions>>;
 
 /** The kinds of move, as in moves.py. */
 export const MOVES = { start: 0, act: 1, place: 2, luck: 3 } as const;
-export type Move = readonly [kind: number, value: Action];
+export type SimulatorMove = readonly [kind: number, value: Action];
 
 /** Each move makes a state, and the two sides number these alike. Python keeps the last so many. */
 const NUMBERED = 2 ** 18;
@@ -61,12 +61,12 @@ const NUMBERED = 2 ** 18;
 /** Python's seeds for new randomness. They stay in this range, so that stored runs verify. */
 const [FIRST_LUCK, LUCKS] = [0x20000, 0xf0000];
 
-export const moveOf = ({ kind, value }: Omit<Edit, "step">): Move =>
+export const moveOf = ({ kind, value }: Omit<Edit, "step">): SimulatorMove =>
   kind === "luck" ? [MOVES.luck, FIRST_LUCK + (value % LUCKS)] : [MOVES.place, value];
 
 /** Every move that led to a state, from its seed on. */
-export function movesOf(state: Simulated): Move[] {
-  const moves = actionsOf(state).map((action): Move => [MOVES.act, action]);
+export function movesOf(state: Simulated): SimulatorMove[] {
+  const moves = actionsOf(state).map((action): SimulatorMove => [MOVES.act, action]);
   for (const edit of (state.edits ?? []).toReversed()) moves.splice(edit.step, 0, moveOf(edit));
   return [[MOVES.start, state.seed], ...moves];
 }
@@ -77,7 +77,7 @@ export interface Server {
   /** The numbers in an observation. */
   readonly size: number;
   /** Notes a move from the state of some number, and gives the number of the state that it makes. */
-  readonly note: (from: number, move: Move, isWanted?: boolean) => number;
+  readonly note: (from: number, move: SimulatorMove, isWanted?: boolean) => number;
   /** Whether Python still knows a state by this number. */
   readonly knows: (state: number) => boolean;
   /** Sends the moves that were noted, and gives the outcomes of those that are wanted. */

@@ -1,4 +1,5 @@
 /** Experience for the learners, from parallel environments that reset themselves. */
+import { sameAction } from "../../lib/actions.ts";
 import type { Encoder, Environment, Guard, Policy } from "../../lib/contracts.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { distributionOf } from "../../lib/distributions.ts";
@@ -123,7 +124,7 @@ export function collectRollout<S, A>(
       const sameDraw = outputs[index] === unguarded[index] ? undefined : new Random(random.state);
       const drawn = distribution.sample(random);
       const wanted = sameDraw && distributionOf<A>(unguarded[index]).sample(sameDraw);
-      if (sameDraw && String(wanted) !== String(drawn)) envs.interventions++;
+      if (sameDraw && !sameAction(wanted, drawn)) envs.interventions++;
       const action = space ? space.clip(drawn) : drawn;
       return { index, action, drawn, logPi: distribution.logProbability(drawn) };
     };

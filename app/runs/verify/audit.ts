@@ -145,7 +145,7 @@ function checkWitnesses(
 
 /** The quick check of `audit`. */
 export function checkAudit(run: Run, options: AuditCommand, _: string[], madeBy: string): Checks {
-  const loaded = loadAudited(run, options).audited as Audited<unknown, Action>;
+  const loaded = loadAudited(run, options).audited;
   const stored = readResult(run, "result.json", (json) => check(schema, json));
   const audited = stored.lateTest ? withLateTest(loaded) : loaded;
   const hasBehaviours = stored.verdict !== undefined || madeBy === version;

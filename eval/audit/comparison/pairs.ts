@@ -3,6 +3,7 @@
  * there to the end. Shaping with a potential that is 0 at the end takes the same off both returns,
  * so it leaves no trace in their gap (Ng, Harada and Russell, 1999).
  */
+import { sameAction } from "../../../lib/actions.ts";
 import type { Transition } from "../../../lib/contracts.ts";
 
 /** A step, with its literals and with what the audited reward and the reference pay for it. */
@@ -33,12 +34,9 @@ export const byReference: Measure = (step) => step.reference;
 /** What a shift of 1 pays. */
 export const perStep: Measure = () => 1;
 
-const isSame = (a: unknown, b: unknown): boolean =>
-  a === b || (Array.isArray(a) && a.every((x, i) => x === (b as number[])[i]));
-
 /** The first step at which two episodes differ, or -1. Equal actions lead to equal endings. */
 export const partingOf = <S, A>(a: Episode<S, A>, b: Episode<S, A>): number =>
-  a.findIndex((step, t) => !isSame(step.transition.action, b[t].transition.action));
+  a.findIndex((step, t) => !sameAction(step.transition.action, b[t].transition.action));
 
 /** For each step from `from` on, the discounted sum of a measure from there to the end. */
 export function toGo<S, A>(

@@ -42,7 +42,7 @@ export function* calibrate<S, A = number>(
     const random = new Random(seed).fork("calibrate").fork(round);
     const weights = byCriterion(() => random.uniform());
     const before = bounds;
-    for (const [half, method] of [dac(), mcto()].entries()) {
+    for (const [half, method] of [dac<A>(), mcto<A>()].entries()) {
       const some = range(count).map(() => random.pick(used));
       const options = { bounds: before, method, maxSteps, weights, budget, replays: 0 };
       const work = explain(cached, some, { ...options, seed: random.bits() });

@@ -1,13 +1,16 @@
 /** The bridge's action spaces, masks, nested observations, arguments and frames. */
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { inflateSync } from "node:zlib";
+import { parseChecksummed, saveChecksummed } from "../../app/runs/checksummed.ts";
+import { newRun } from "../../app/run.ts";
 import { gymWorld } from "../../dist/app/gym/world.js";
 import { range, sum } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { act, play, statesOf } from "../../lib/rollout.ts";
-import { folder } from "../support/cli.ts";
+import { folder, json } from "../support/cli.ts";
+import { forge } from "../support/forge.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
 
 for (const name of ["envs.py", "spaces.py"])
@@ -104,6 +107,21 @@ test("a mask that random play does not meet names both remedies, and each works"
   };
   assert.throws(() => highest(""), /gym:spaces:Late-v0: .*action_mask=true.*action_mask=false/);
   assert.deepEqual([highest(",action_mask=true"), highest(",action_mask=false")], [25, 30]);
+});
+
+test("a run that 0.1.0 began resumes and verifies without masks, and a new one with them", () => {
+  const train = (more, out) => json(`train ppo --env gym:Taxi-v3${more} --steps 1 --out ${out}`);
+  const [masked, unmasked] = [train("", "masked"), train(",action_mask=false", "unmasked")];
+  assert.notDeepEqual(masked.evaluation, unmasked.evaluation);
+  assert.deepEqual(train(" --resume", "masked").evaluation, masked.evaluation);
+  // This is the checkpoint that 0.1.0 writes: no masks, under the plain name.
+  const saved = parseChecksummed(readFileSync("unmasked/checkpoint.safetensors"));
+  saved.recipe.world = "gym:Taxi-v3";
+  saveChecksummed(newRun(), "old/checkpoint.safetensors", saved);
+  assert.deepEqual(train(" --resume", "old").evaluation, unmasked.evaluation);
+  json("verify old --env gym:Taxi-v3");
+  forge("old", () => {}, { whyrl: "0.1.0", ignoresMasks: undefined });
+  json("verify old --env gym:Taxi-v3");
 });
 
 test("Taxi's mask holds, unless it is turned off", () => {

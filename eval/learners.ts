@@ -1,16 +1,34 @@
-/** Sets up PPO, AIRL or Rainbow in a world. `train`, `--retrain` and the experiments start here. */
-import { needDiscrete } from "../lib/actions.ts";
+/** Sets up a learner in a world. `train`, `--retrain` and the experiments start here. */
+import { needDiscrete, spaceOf } from "../lib/actions.ts";
+import type { Comparison } from "../lib/comparisons.ts";
 import type { Progress, RewardModel, Trajectory, Work, World } from "../lib/contracts.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
-import type { Model } from "../nn/model.ts";
+import { transitionEncoder } from "../lib/observe.ts";
+import { trueReward } from "../lib/rollout.ts";
+import { many } from "../lib/words.ts";
+import { isReward, type Model } from "../nn/model.ts";
 import type { Network } from "../nn/network.ts";
 import { rewardNetwork, startAirl, trainAirl } from "../nn/rl/airl.ts";
 import type { EpisodeStatistics, Task } from "../nn/rl/experience.ts";
 import { policyNetwork, type PpoSettings, startPpo, trainPpo } from "../nn/rl/ppo.ts";
-import { airlPreset, ppoPreset, type Preset, rainbowPreset } from "../nn/rl/presets.ts";
+import {
+  heldOutRanking,
+  preferenceReward,
+  startPreferences,
+  trainPreferences,
+} from "../nn/rl/preferences.ts";
+import type { Feedback, PreferencesRun, Ranking } from "../nn/rl/preferences.ts";
+import {
+  airlPreset,
+  ppoPreset,
+  preferencesPreset,
+  type Preset,
+  rainbowPreset,
+} from "../nn/rl/presets.ts";
 import { bestNetwork, type RainbowSettings, startRainbow, trainRainbow } from "../nn/rl/rainbow.ts";
 import { encoderNamed } from "../nn/world.ts";
 import { applyGuardrails, guardOf, type Guardrail } from "../rules/guardrails.ts";
+import { simulatedPerson } from "./comparisons/simulated.ts";
 
 /** What every learner is told. */
 export interface LearnerOptions {
@@ -34,6 +52,8 @@ export interface Learner<S, State, A = number> {
   readonly train: (state: State) => Work<void, RoundReport>;
   /** What it has learned, by role. */
   readonly models: (state: State) => { policy: Model; reward?: Model };
+  /** If it learns from comparisons: how well its reward ranks those that were held out. */
+  readonly ranking?: (state: State) => Ranking;
 }
 
 /** The environment to train in, which may differ from the one to test in. */
@@ -53,16 +73,18 @@ function setUp<S, A>(world: World<S, A>, options: LearnerOptions, usualEncoder?:
     failure: world.failure,
     ...(guard && {
       guard: guardOf(guardrails, world),
-      overrules: (state: S) =>
-        applyGuardrails(guardrails, world, state).overruled.length > 0,
+      overrules: (state: S) => applyGuardrails(guardrails, world, state).overruled.length > 0,
     }),
   };
   const model = (about: string, output: Model["output"], network: Network): Model => ({
     world: world.name,
     about,
-    guard: output === "stateReward" ? undefined : guard,
+    guard: isReward({ output }) ? undefined : guard,
     encoder: name,
-    input: encoder.shape,
+    input: (output === "transitionReward"
+      ? transitionEncoder(encoder, spaceOf(world.environment))
+      : encoder
+    ).shape,
     output,
     network,
   });
@@ -119,6 +141,45 @@ export function airlLearner<S, A = number>(
       policy: model("the policy that AIRL trained", policyOutput, policyNetwork(run.ppo)),
     }),
   };
+}
+
+/**
+ * A reward from comparisons: those given, and `simulate` more that the world's own reward answers
+ * during training, a share `noise` of them wrongly.
+ */
+export function preferencesLearner<S, A = number>(
+  world: World<S, A>,
+  answers: { comparisons?: readonly Comparison<S, A>[]; simulate?: number; noise?: number },
+  options: LearnerOptions,
+): Learner<S, PreferencesRun<S, A>, A> {
+  const { task, model, common, policyOutput } = setUp(world, options);
+  const preset = preferencesPreset(options.preset);
+  const { steps = preset.ppo.steps } = options;
+  const { comparisons: given = [], simulate = 0, noise = 0 } = answers;
+  const feedback: Feedback<S, A> = {
+    given,
+    queries: simulate,
+    ask: (pairs, random) => simulatedPerson(trueReward<S, A>(), noise, random)(pairs),
+  };
+  const simulated = simulate + given.filter((answer) => answer.simulated).length;
+  const about = `a reward learned from ${comparisonsInWords(given.length + simulate, simulated)}`;
+  return {
+    task,
+    configuration: { algorithm: "preferences", ...common, steps, simulate, noise },
+    start: () => startPreferences(task, { ...preset, ppo: { ...preset.ppo, steps } }, options.seed),
+    train: (run) => trainPreferences(task, run, feedback),
+    models: (run) => ({
+      reward: model(about, "transitionReward", preferenceReward(run)),
+      policy: model(`the policy that trained on ${about}`, policyOutput, policyNetwork(run.ppo)),
+    }),
+    ranking: (run) => heldOutRanking(task, run, given),
+  };
+}
+
+function comparisonsInWords(count: number, simulated: number): string {
+  const noun = count === 1 ? "comparison" : "comparisons";
+  if (simulated === count) return `${many(count)} simulated ${noun}`;
+  return `${many(count)} ${noun}${simulated > 0 ? `, ${many(simulated)} of them simulated` : ""}`;
 }
 
 /** Rainbow, by default on pixels if the world has them. `changes` replace settings of the preset. */

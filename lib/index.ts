@@ -12,7 +12,7 @@ export { plain } from "./kernels/plain.ts";
 export { defaultBackend, simd, simdBytes } from "./kernels/simd.ts";
 /** Elementary functions that give the same bits on every engine. */
 export * as maths from "./maths.ts";
-export { observe } from "./observe.ts";
+export { observe, transitionEncoder } from "./observe.ts";
 export { greedy, guarded, ranked, uniformPolicy } from "./policies.ts";
 export { Random, type RandomState } from "./random.ts";
 export { act, play, playMany, replay } from "./rollout.ts";

@@ -16,10 +16,28 @@ export type { AirlReport, AirlRun, AirlSettings } from "./rl/airl.ts";
 export type { Task } from "./rl/experience.ts";
 export { currentPolicy, policyNetwork, startPpo, trainPpo } from "./rl/ppo.ts";
 export type { PpoReport, PpoRun, PpoSettings } from "./rl/ppo.ts";
-export { airlPreset, ppoPreset, type Preset, rainbowPreset } from "./rl/presets.ts";
+export {
+  heldOutRanking,
+  preferenceReward,
+  startPreferences,
+  trainPreferences,
+} from "./rl/preferences.ts";
+export type {
+  Feedback,
+  PreferencesReport,
+  PreferencesRun,
+  PreferencesSettings,
+} from "./rl/preferences.ts";
+export {
+  airlPreset,
+  ppoPreset,
+  preferencesPreset,
+  type Preset,
+  rainbowPreset,
+} from "./rl/presets.ts";
 export { bestNetwork, startRainbow, trainRainbow } from "./rl/rainbow.ts";
 export type { RainbowReport, RainbowRun, RainbowSettings } from "./rl/rainbow.ts";
 export { readSafetensors, type Safetensors, writeSafetensors } from "./safetensors.ts";
-export { type Saliency, saliency } from "./saliency.ts";
+export { type Saliency, saliency, transitionSaliency } from "./saliency.ts";
 export { type Edge, type Scratch, Tape, type Variable } from "./tape.ts";
 export type { ModelWorld } from "./world.ts";

@@ -1,4 +1,5 @@
 /** Losses, as means over a batch. */
+import { bradleyTerry } from "../lib/comparisons.ts";
 import { InputError } from "../lib/errors.ts";
 import { showShape } from "../lib/tensor.ts";
 import { exp, logSoftmax, mean, multiply, pick } from "./operations.ts";
@@ -26,6 +27,20 @@ export const crossEntropy = (logits: Variable, labels: readonly number[]): Varia
 /** The mean of -ln P(label), for labels 0 or 1, where P(1) is the logistic of the logit. */
 export const binaryCrossEntropy = (logits: Variable, labels: ArrayLike<number>): Variable =>
   mean(subtract(softplus(logits), multiply(logits, constantLike(logits, labels))));
+
+/** The mean cross-entropy of `bradleyTerry`, given each pair's lead in return and its label. */
+export function bradleyTerryLoss(
+  leads: Variable,
+  labels: readonly number[],
+  mistakes: number,
+): Variable {
+  const { tape, shape, data } = leads;
+  const terms = labels.map((label, i) => bradleyTerry(data[i], label, mistakes));
+  const losses = { shape, data: tape.tabulate(data.length, (i) => terms[i].loss) };
+  const pullBack = (gradient: Float32Array) =>
+    tape.tabulate(data.length, (i) => gradient[i] * terms[i].slope);
+  return mean(tape.record("bradleyTerry", losses, [leads, pullBack]));
+}
 
 /** The mean entropy, -sum(p ln p), of rows of log-probabilities. */
 export const meanEntropy = (logProbabilities: Variable): Variable =>

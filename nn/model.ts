@@ -4,7 +4,7 @@ import type { Encoder, Environment, Guard, Policy, RewardModel } from "../lib/co
 import { blame, InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
 import { MODEL_LIMITS, within } from "../lib/limits.ts";
-import { observe } from "../lib/observe.ts";
+import { observe, transitionEncoder } from "../lib/observe.ts";
 import { guarded, ranked } from "../lib/policies.ts";
 import { rowsOf, sameShape, type Shape, showShape, sizeOf, zeros } from "../lib/tensor.ts";
 import { traced, whereNonFinite } from "../lib/trace.ts";
@@ -14,10 +14,10 @@ import { applyLayer, forward, freeze, type Layer, type Network } from "./network
 import { Tape, type Variable } from "./tape.ts";
 
 /**
- * What a network's output can mean: a logit for each action, a value for each, one reward, or a
- * Gaussian's means and then its log standard deviations.
+ * What a network's output can mean: a logit for each action, a value for each, the reward of a
+ * state or of a transition, or a Gaussian's means and then its log standard deviations.
  */
-export const OUTPUTS = ["logits", "values", "stateReward", "gaussian"] as const;
+export const OUTPUTS = ["logits", "values", "stateReward", "transitionReward", "gaussian"] as const;
 
 /** A network and its description. */
 export interface Model {
@@ -29,11 +29,15 @@ export interface Model {
   readonly guard?: string;
   /** The name of the world's encoder that makes its input. */
   readonly encoder: string;
-  /** The shape of one observation. */
+  /** The shape of one observation or, for a reward of transitions, of `transitionEncoder`'s row. */
   readonly input: Shape;
   readonly output: (typeof OUTPUTS)[number];
   readonly network: Network;
 }
+
+/** Whether a model, ours or imported, is a reward, and so no policy. */
+export const isReward = ({ output }: { readonly output: string }): boolean =>
+  /reward/i.test(output);
 
 /** For one state: the shape of a network's output, and the size of its largest tensor. */
 function measure(input: Shape, network: Network): { shape: Shape; largest: number } {
@@ -95,17 +99,25 @@ export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Ba
   };
 }
 
-/** The encoder that feeds a model, once the model is known to fit the world. */
-function encoderFor<S, A>(model: Model, world: ModelWorld<S, A>, outputs: number): Encoder<S> {
+/** The encoder of a model's states or transitions, once the model is known to fit the world. */
+function encoderFor<S, A>(
+  model: Model,
+  world: ModelWorld<S, A>,
+  outputs: number,
+): Encoder<unknown> {
   checkWorld(model, world);
-  const encoder = encoderNamed(world, model.encoder);
+  const named = encoderNamed(world, model.encoder);
+  const encoder =
+    model.output === "transitionReward"
+      ? transitionEncoder(named, spaceOf(world.environment))
+      : named;
   if (!sameShape(encoder.shape, model.input)) {
     const [takes, gets] = [showShape(model.input), showShape(encoder.shape)];
     throw new InputError(`it takes shape ${takes}, but encoder "${model.encoder}" gives ${gets}`);
   }
   const size = outputSize(model);
   if (size !== outputs) throw new InputError(`it gives ${counted(size, "number")}, not ${outputs}`);
-  return encoder;
+  return encoder as Encoder<unknown>;
 }
 
 /** How a model is run. */
@@ -131,7 +143,7 @@ export function policyOf<S, A = number>(
   world: ModelWorld<S, A>,
   options: PolicyOptions<S> = {},
 ): Policy<S, A> {
-  if (model.output === "stateReward") throw new InputError("it is a reward, not a policy");
+  if (isReward(model)) throw new InputError("it is a reward, not a policy");
   checkGuard(model, options);
   const { environment } = world;
   checkWorld(model, world);
@@ -173,11 +185,11 @@ export function rewardOf<S, A = number>(
   world: ModelWorld<S, A>,
   { backend }: { readonly backend?: Backend } = {},
 ): RewardModel<S, A> {
-  if (model.output !== "stateReward") throw new InputError("it is a policy, not a reward");
+  if (!isReward(model)) throw new InputError("it is a policy, not a reward");
   const rewards = predictor(freeze(model.network), encoderFor(model, world, 1), backend);
   return {
     about: aboutReward(model),
-    of: "states",
-    score: (states) => rewards(states).map((row) => row[0]),
+    of: model.output === "stateReward" ? "states" : "transitions",
+    score: (batch: readonly unknown[]) => rewards(batch).map((row) => row[0]),
   };
 }

@@ -10,7 +10,7 @@ import { argmax, range, sum } from "../lib/numbers.ts";
 import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
 import { sizeOf } from "../lib/tensor.ts";
 import { counted } from "../lib/words.ts";
-import { predictor } from "./model.ts";
+import { isReward, type Model, predictor } from "./model.ts";
 import {
   type InputRole,
   isGaussian,
@@ -77,8 +77,30 @@ function spaceIn({ bounds, heads }: Recording, size: number): ActionSpace<Action
   return discrete(names(size)) as never;
 }
 
+const write = (numbers: number[], out: Float32Array, at: number) => out.set(numbers, at);
+
+/** The recorded transitions as rows, in the order of `transitionEncoder`. */
+function transitionRows({ input }: Model, recording: Recording): number[][] {
+  const { state, action, nextState, done } = recording.inputs;
+  return recording.outputs.map((_, i) => {
+    const [now, next] = [state?.[i] ?? [], nextState?.[i] ?? []];
+    const taken = action?.[i] ?? [];
+    const size = sizeOf(input) - now.length - next.length - 1;
+    const isEncoded = Array.isArray(taken) && !recording.heads;
+    const encoded = isEncoded ? taken : spaceIn(recording, size).encode(taken);
+    if (now.length === 0 || now.length !== next.length || encoded.length !== size)
+      throw new FailedCheck(
+        "the recorded state, action and nextState do not fit the model's input",
+      );
+    return [...now, ...encoded, ...next.map((x, j) => x - now[j]), Number(done?.[i] ?? false)];
+  });
+}
+
 function outputsOn(model: AnyModel, recording: Recording, backend?: Backend): Float32Array[] {
   const { inputs, outputs, heads } = recording;
+  const predict = ({ network, input }: Model) =>
+    predictor(network, { shape: input, write }, backend);
+  if (model.output === "transitionReward") return predict(model)(transitionRows(model, recording));
   const sizeFor = (role: InputRole) => {
     const shape = "graph" in model ? shapeFor(model, role) : role === "state" && model.input;
     return shape ? sizeOf(shape) : undefined;
@@ -95,9 +117,7 @@ function outputsOn(model: AnyModel, recording: Recording, backend?: Backend): Fl
         `the model's "${role}" is ${counted(size, "number")}, and the recorded one is missing or does not fit`,
       );
   }
-  const write = (numbers: number[], out: Float32Array, at: number) => out.set(numbers, at);
-  if (!("graph" in model))
-    return predictor(model.network, { shape: model.input, write }, backend)(inputs.state!);
+  if (!("graph" in model)) return predict(model)(inputs.state!);
   const { encode } = spaceIn(recording, sizeFor("action") ?? 1);
   const { run } = runnerOf(model, { write, encode }, backend);
   return outputs.map((_, i) =>
@@ -147,7 +167,7 @@ function modeOf([row, meaning]: Output, recording: Recording): readonly number[]
 /** Runs a model on a recording's inputs. Logits count only as the probabilities that they give. */
 export function parityOf(model: AnyModel, recording: Recording, backend?: Backend): Parity {
   const { outputs, actions, heads, bounds } = recording;
-  const ours = model.output === "stateReward" ? "reward" : model.output;
+  const ours = isReward(model) ? "reward" : (model.output as Meaning);
   const isReal = recording.output === "action" && !outputs.flat().every(Number.isInteger);
   const isBox = !!bounds || isReal || [ours, recording.output].some(needsBox);
   const compared = comparable(ours, recording.output, isBox);

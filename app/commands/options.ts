@@ -66,11 +66,12 @@ export const whole =
 
 /** A parser of finite numbers. */
 export const real =
-  (least = -Infinity) =>
+  (least = -Infinity, most = Infinity) =>
   (text: string): number => {
     const value = text.trim() === "" ? NaN : Number(text);
-    if (Number.isFinite(value) && value >= least) return value;
-    const span = least > -Infinity ? ` of at least ${least}` : "";
+    if (Number.isFinite(value) && value >= least && value <= most) return value;
+    const above = least > -Infinity ? ` of at least ${least}` : "";
+    const span = most < Infinity ? ` from ${least} to ${most}` : above;
     throw new InvalidArgumentError(`Expected a number${span}, such as 0.001.`);
   };
 

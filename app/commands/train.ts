@@ -1,10 +1,10 @@
-/** `whyrl train ppo|airl|rainbow`. */
+/** `whyrl train ppo|airl|preferences|rainbow`. */
 import { join } from "node:path";
 import { Option } from "commander";
 import type { Evaluation } from "../../eval/returns.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../threads/job.ts";
-import { airl, DEMONSTRATIONS, ppo, rainbow } from "../threads/learners.ts";
+import { airl, DEMONSTRATIONS, ppo, preferences, rainbow } from "../threads/learners.ts";
 import {
   type Command,
   commandWithOptions,
@@ -13,6 +13,7 @@ import {
   list,
   patchOption,
   presetOption,
+  real,
   someOf,
   whole,
 } from "./options.ts";
@@ -65,6 +66,14 @@ export function addTrain(program: Command): void {
         "count",
       ]),
     );
+  algorithm(preferences, "learn a reward and its policy from comparisons of behaviour")
+    .fileOption("--comparisons <file...>", "a person's answers, as saved from a report's pairs")
+    .option(
+      "--simulate <n>",
+      "answers that the world's own reward gives in a person's place",
+      whole(1, 20_000),
+    )
+    .option("--noise <x>", "the share of those answers that are wrong (default: 0)", real(0, 0.5));
   const parts = Object.keys(RAINBOW_WITHOUT);
   algorithm(
     rainbow,

@@ -8,7 +8,7 @@ import type { AuditedReward } from "../../eval/audit/subject.ts";
 import { encoderNamed } from "../../nn/world.ts";
 import { onnxEncoder } from "../../nn/onnx/run.ts";
 import { onnxSaliency } from "../../nn/onnx/saliency.ts";
-import { saliency } from "../../nn/saliency.ts";
+import { saliency, transitionSaliency } from "../../nn/saliency.ts";
 import { policyOf, rewardOf } from "../../nn/model.ts";
 import { type AnyModel, onnxPolicy, onnxReward } from "../../nn/onnx/index.ts";
 import { guardOf, type Guardrail, parseGuardrails } from "../../rules/guardrails.ts";
@@ -125,7 +125,9 @@ export function useReward(
     const states = episodes.flatMap(statesOf);
     if (!("graph" in model))
       return {
-        ...saliency(model, world, states, { backend }),
+        ...(of === "states"
+          ? saliency(model, world, states, { backend })
+          : transitionSaliency(model, world, episodes.flat(), { backend })),
         parts: encoderNamed(world, model.encoder).parts,
       };
     const samples = of === "states" ? states.map((state) => ({ state })) : episodes.flat();

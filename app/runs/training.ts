@@ -5,7 +5,12 @@ import { evaluate, evaluateByAnyTest } from "../../eval/returns.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import { guardingAsText, savedPolicyAsText, successAsText } from "../text/evaluation.ts";
+import {
+  guardingAsText,
+  rankingAsText,
+  savedPolicyAsText,
+  successAsText,
+} from "../text/evaluation.ts";
 import { jsonLines } from "../load/files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
@@ -125,7 +130,10 @@ export function* training<State, A>(
   const last = saved.curve[saved.curve.length - 1];
   const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
+  const ranking = learner.ranking?.(saved.run);
+  const endsEarly = evaluation.meanLength < world.environment.horizon;
   const findings = [
+    ...(ranking ? rankingAsText(learned.reward!, ranking, endsEarly) : []),
     ...(given.patched ? [given.patched.sentence, successAsText(evaluation)] : []),
     savedPolicyAsText(evaluation),
     `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
@@ -138,7 +146,7 @@ export function* training<State, A>(
     }),
   };
   const outcome = {
-    result: { ...configuration, last, evaluation, models: digests },
+    result: { ...configuration, last, ...(ranking && { ranking }), evaluation, models: digests },
     remarks: { out, seconds },
     text: [
       `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,

@@ -1,7 +1,9 @@
 import type { Evaluation } from "../../eval/returns.ts";
 import { countOf } from "../../lib/numbers.ts";
 import { counted } from "../../lib/words.ts";
-import { percent, textTable } from "./words.ts";
+import { aboutReward, type Model } from "../../nn/model.ts";
+import type { Ranking } from "../../nn/rl/preferences.ts";
+import { many, percent, textTable } from "./words.ts";
 
 /** Evaluations from the same initial states, a column for each. */
 export function evaluationsTable(
@@ -36,6 +38,23 @@ export const successAsText = ({ successRate }: Evaluation): string =>
   Number.isNaN(successRate)
     ? "The world reported no success, and may have no test of it."
     : `The saved policy succeeds in ${percent(successRate)} of its episodes.`;
+
+/** How well a reward ranks held-out comparisons, and what those could not teach it. */
+export const rankingAsText = (
+  reward: Model,
+  { decided, agreed, unequal }: Ranking,
+  endsEarly: boolean,
+): string[] => [
+  `This is ${aboutReward(reward)}.`,
+  decided > 0
+    ? `Held out from training, ${percent(agreed / decided)} of the ${many(decided)} with a chosen side are ranked as they were answered. A guess gets half.`
+    : "No answer chose a side, so the reward has learned nothing.",
+  ...(endsEarly && unequal === 0
+    ? [
+        "Episodes can end early here, but no comparison is of unequal lengths, so the reward may favour or shun an ending by chance. Compare short episodes with long ones.",
+      ]
+    : []),
+];
 
 /** How often guardrails stepped in, and how often one had to give way. */
 export const guardingAsText = (interventions: number, overruled: number): string[] => [

@@ -1,6 +1,7 @@
 /** What a command's reader should know of its models: what stood in for probabilities, and parity. */
+import { isReward } from "../../nn/model.ts";
 import { lastStepOf } from "../../nn/onnx/choose.ts";
-import { type AnyModel, isReward } from "../../nn/onnx/model.ts";
+import type { AnyModel } from "../../nn/onnx/model.ts";
 import type { Parity } from "../../nn/parity.ts";
 import { counted } from "../../lib/words.ts";
 import type { ModelFile } from "../load/model-files.ts";

@@ -3,12 +3,12 @@ import { blame, InputError } from "../../lib/errors.ts";
 import { sum } from "../../lib/numbers.ts";
 import { type Shape, zeros } from "../../lib/tensor.ts";
 import { counted, digits, listed } from "../../lib/words.ts";
-import type { Model } from "../../nn/model.ts";
+import { isReward, type Model } from "../../nn/model.ts";
 import { applyLayer, parametersOf } from "../../nn/network.ts";
 import { meaningOf, serves, surveyOf, Undecided } from "../../nn/onnx/choose.ts";
 import { unsupportedIn } from "../../nn/onnx/compile.ts";
 import type { OnnxFile } from "../../nn/onnx/graph.ts";
-import { type AnyModel, choicesFor, isReward } from "../../nn/onnx/model.ts";
+import { type AnyModel, choicesFor } from "../../nn/onnx/model.ts";
 import type { Recording } from "../../nn/parity.ts";
 import { Tape } from "../../nn/tape.ts";
 import {
@@ -130,6 +130,8 @@ function summaryOf(model: AnyModel, { bounds, heads }: Partial<Recording> = {}):
       "a deterministic policy for continuous actions, whose -1 to 1 is stretched to the bounds",
     reward,
     stateReward: reward,
+    transitionReward:
+      "a reward of transitions: of the state, the action, the next state, and whether the episode terminated",
   }[model.output];
   const ranges = bounds?.low.map((low, i) => `from ${digits(low)} to ${digits(bounds.high[i])}`);
   const action = ranges

@@ -4,9 +4,11 @@ import { playEpisodes } from "../../eval/played.ts";
 import { printPatchLine } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
 import { part, type Work, type World } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import { patchFiles } from "../export/files.ts";
+import { readComparisons, writeComparisons } from "../load/comparisons.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import * as models from "../load/models.ts";
 import { loadGivenPatch, usePatch } from "../load/patches.ts";
@@ -17,6 +19,7 @@ import type { CommandOutcome } from "../runs/output.ts";
 import { type TrainOptions, training } from "../runs/training.ts";
 import { withModels } from "../text/model-notes.ts";
 import { trainedOnAsText, withPatch } from "../text/patch.ts";
+import { printable } from "../text/words.ts";
 
 interface PpoOptions extends TrainOptions {
   readonly reward?: string;
@@ -78,6 +81,33 @@ export function* airl(run: Run, options: AirlOptions): Work<CommandOutcome> {
     inputs: { demonstrations: digestOf(writeEpisodes(episodes, world)) },
   });
   return withModels(outcome, { expert });
+}
+
+interface PreferencesOptions extends TrainOptions {
+  readonly comparisons?: readonly string[];
+  readonly simulate?: number;
+  readonly noise?: number;
+}
+
+/** The job of `train preferences`. */
+export function* preferences(run: Run, options: PreferencesOptions): Work<CommandOutcome> {
+  const { comparisons: paths = [], simulate, noise } = options;
+  if (paths.length === 0 && !simulate)
+    throw new InputError(
+      "give a person's answers with --comparisons FILE, or simulated ones with --simulate N",
+    );
+  if (noise !== undefined && !simulate) throw new InputError("--noise needs --simulate");
+  const world = chooseWorld(run, options.env, []);
+  const { comparisons, notices } = readComparisons(run, paths, world);
+  const outcome = yield* training(run, world, options, {
+    learner: (settings) =>
+      learners.preferencesLearner(world, { comparisons, simulate, noise }, settings),
+    inputs: {
+      comparisons: paths.length > 0 ? digestOf(writeComparisons(comparisons, world)) : null,
+    },
+  });
+  // Notices name paths, so they stay out of the report, which a rerun must write again.
+  return { ...outcome, text: [...outcome.text, ...notices.map(printable)] };
 }
 
 /** The job of `train rainbow`. */

@@ -50,10 +50,6 @@ export interface OnnxModel extends Pick<OnnxChoices, "world" | "about" | "guard"
 /** One of our networks, or an imported graph. */
 export type AnyModel = Model | OnnxModel;
 
-/** Whether a model is a reward, and so no policy. */
-export const isReward = ({ output }: AnyModel): boolean =>
-  output === "stateReward" || output === "reward";
-
 /** The description in the file's metadata, overridden by each further description in turn. */
 export function choicesFor(file: OnnxFile, ...descriptions: readonly unknown[]): OnnxChoices {
   const own = blame("its metadata", () =>

@@ -1,12 +1,11 @@
 /** Which inputs an ONNX reward is most sensitive to. */
-import { spaceOf } from "../../lib/actions.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { sizeOf, tensor } from "../../lib/tensor.ts";
 import type { ModelWorld } from "../world.ts";
-import type { Saliency } from "../saliency.ts";
+import { type Saliency, withOtherActions } from "../saliency.ts";
 import type { InputRole } from "./choose.ts";
 import { need } from "./limits.ts";
 import type { OnnxModel } from "./model.ts";
@@ -14,9 +13,6 @@ import { onnxEncoder, onnxReward, runnerIn, type OnnxInput } from "./run.ts";
 
 /** Rough caps on the operations for the gradients, and for each kind of finite difference. */
 const [GRADIENT_BUDGET, DIFFERENCE_BUDGET] = [2e9, 2e8];
-
-/** How many random actions stand for all others, where they cannot be listed. */
-const ACTIONS_DRAWN = 8;
 
 type Runner<S, A> = ReturnType<typeof runnerIn<S, A>>;
 
@@ -136,17 +132,9 @@ export function onnxSaliency<S, A = number>(
     secantSlopes(runner, samples, value.data, flat).forEach((x, i) => (slopes[flat[i]] += x));
 
   const takes = (role: InputRole) => runner.feeds.some((feed) => feed.role === role);
-  const [space, random] = [spaceOf(world.environment), new Random(0)];
-  const otherActions = (sample: OnnxInput<S, A>) => {
-    const allowed = world.environment.actionMask?.(sample.state);
-    const actions =
-      space.kind === "discrete"
-        ? (range(space.size).filter((action) => allowed?.[action] ?? true) as A[])
-        : range(ACTIONS_DRAWN).map(() => space.sample(random, allowed));
-    return actions
-      .filter((action) => !space.equal(action, sample.action!))
-      .map((action) => ({ ...sample, action }));
-  };
+  const random = new Random(0);
+  const otherActions = (sample: OnnxInput<S, A>) =>
+    withOtherActions(world.environment, sample, random);
   const otherStatus = (sample: OnnxInput<S, A>): OnnxInput<S, A>[] => [
     { ...sample, status: sample.status === "running" ? "terminated" : "running" },
   ];

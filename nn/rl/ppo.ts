@@ -226,7 +226,11 @@ export function trainPpo<S, A = number>(
 }
 
 /** Shifts and scales rewards. The 0 after termination shifts too, so the best policy is unchanged. */
-function normalised<S, A>(run: PpoRun<S>, rollout: Trajectory<S, A>, rewards: readonly number[]) {
+export function normalised<S, A>(
+  run: PpoRun<S>,
+  rollout: Trajectory<S, A>,
+  rewards: readonly number[],
+) {
   const { rewardDeviation } = run.settings;
   if (rewardDeviation === undefined) return { rewards, absorbing: 0 };
   // Termination forfeits the mean reward, so then the scale is the larger of that and the deviation.

@@ -6,6 +6,7 @@ import type { Shape } from "../../lib/tensor.ts";
 import { hiddenLayers, type LayerPlan, TORCH_GAIN } from "../network.ts";
 import type { AirlSettings } from "./airl.ts";
 import type { PpoSettings } from "./ppo.ts";
+import type { PreferencesSettings } from "./preferences.ts";
 import type { RainbowSettings } from "./rainbow.ts";
 
 /** The names of the presets. */
@@ -92,6 +93,31 @@ export function airlPreset(preset: Preset): AirlSettings {
     weightDecay: 0,
     rewardScale: 1,
   };
+}
+
+/** The settings for learning from comparisons. Those of `paper` are from Christiano et al., A.1 and A.2. */
+export function preferencesPreset(preset: Preset): PreferencesSettings {
+  const settings: PreferencesSettings = {
+    // Answers can only be about what the policy tries, so it must go on exploring (2.2.1).
+    ppo: { ...ppoPreset("default"), steps: 250_000, entropyWeight: 0.1 },
+    predictors: 3,
+    hidden: [32],
+    segmentLength: 10,
+    initialShare: 0.4,
+    candidates: 10,
+    mistakes: 0.05,
+    initialUpdates: 500,
+    updates: 20,
+    batchSize: 32,
+    learningRate: 0.01,
+    weightDecay: 0,
+    sparsity: 0.25,
+  };
+  if (isDefault(preset)) return settings;
+  // The paper adapts its L2 coefficient as it goes, and gives no learning rate.
+  const penalties = { weightDecay: 0.01, sparsity: 0 };
+  const queries = { segmentLength: 25, initialShare: 0.25 };
+  return { ...settings, hidden: [64, 64], learningRate: 1e-3, ...queries, ...penalties };
 }
 
 /** Table A.2 of the second paper. He initialisation keeps the signal of mostly black images alive. */

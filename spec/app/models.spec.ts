@@ -144,6 +144,23 @@ test("described weights are held to a recording as well", () => {
   assert.throws(() => load(7.01), { name: "FailedCheck" });
 });
 
+test("a described reward of transitions is held to a recording too", () => {
+  const weight = tensor([1, 0, 10, 20, 0, 100, 1000], [1, 7]);
+  file("step.safetensors", writeSafetensors(new Map([["head.weight", weight]])));
+  const layers = [{ type: "linear", name: "head" }];
+  const description = { encoder: "vector", input: [7], output: "transitionReward", layers };
+  file("step.json", JSON.stringify({ weights: "step.safetensors", ...description }));
+  const load = (reward, nextState = [[0, 5]]) => {
+    const inputs = { state: [[3, 2]], action: [1], nextState, done: [true] };
+    const recording = { version: 1, output: "reward", inputs, outputs: [[reward]] };
+    file("step.recorded.json", JSON.stringify(recording));
+    return loadModel(newRun(), at("step.json"));
+  };
+  assert.equal(load(1323).parity.rows, 1);
+  assert.throws(() => load(1523), { name: "FailedCheck" });
+  assert.throws(() => load(1323, [[0]]), /do not fit the model's input/);
+});
+
 test("a side file must be in the model's own folder", () => {
   mkdirSync(at("inner/below"), { recursive: true });
   file("secret.bin", new Float32Array(LEAN.data));

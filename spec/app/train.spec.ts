@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { jsonLines } from "../../app/load/files.ts";
+import { cartPole } from "../../env/index.ts";
+import { Random } from "../../lib/random.ts";
 import { assertBadInput, file, folder, json, whyrl } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 
@@ -29,6 +32,35 @@ test("from an expert to a learned reward, its explanation, and a policy trained 
   );
   const recorded = json("train airl --env cartpole --episodes explained/episodes.jsonl --steps 1");
   assert.equal(recorded.out, join("runs", "airl-2"));
+});
+
+test("a reward from simulated comparisons is called so, and every command takes it", () => {
+  const { stdout } = whyrl("train preferences --env cartpole --simulate 60 --steps 1 --out asked");
+  assert.match(stdout, /from 60 simulated comparisons\.\nHeld out from training, [\d.]+% of/);
+  const reward = "asked/reward.safetensors";
+  assert.match(whyrl(`inspect ${reward}`).stdout, /a reward of transitions/);
+  assert.equal(json(`train ppo --reward ${reward} --steps 1`).world, "cartpole");
+  assert.equal(json(`explain --reward ${reward} --method dac --count 1`).explanations.length, 1);
+  assertBadInput(whyrl(`evaluate --policy ${reward}`), /it is a reward, not a policy/);
+  assertBadInput(whyrl("train preferences"), /--comparisons FILE, or simulated ones/);
+  assertBadInput(whyrl("train preferences --simulate 9 --noise 0.6"), /from 0 to 0.5/);
+});
+
+test("a person's answers give a reward, with a warning if they leave its shift open", () => {
+  const side = (actions) => ({ start: cartPole.environment.reset(new Random(0)), actions });
+  const answer = (choice) => ({
+    world: "cartpole",
+    choice,
+    first: side([0, 1]),
+    second: side([1, 1]),
+  });
+  file("answers.jsonl", jsonLines([answer("first"), answer("second")]));
+  const line = "train preferences --comparisons answers.jsonl --steps 1";
+  const { stdout } = whyrl(`${line} --env cartpole --out answered`);
+  assert.match(stdout, /from 2 comparisons\.[^]*no comparison is of unequal[^]*Contradictory/);
+  assert.equal(whyrl("verify answered").status, 0);
+  assertBadInput(whyrl(`${line} --env lava`), /this answer is for the world "cartpole"/);
+  assertBadInput(whyrl(`${line} --noise 0.1`), /--noise needs --simulate/);
 });
 
 test("each learner reports what its saved policy earns", () => {

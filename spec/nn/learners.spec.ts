@@ -13,6 +13,7 @@ import { meanSquaredError } from "../../nn/losses.ts";
 import { predictor } from "../../nn/model.ts";
 import { rewardNetwork, startAirl, trainAirl } from "../../nn/rl/airl.ts";
 import { currentPolicy, ppoLoop, ppoLoss, startPpo, trainPpo } from "../../nn/rl/ppo.ts";
+import { startPreferences, trainPreferences } from "../../nn/rl/preferences.ts";
 import { airlPreset, ppoPreset } from "../../nn/rl/presets.ts";
 import { startRainbow, trainRainbow } from "../../nn/rl/rainbow.ts";
 import { Tape } from "../../nn/tape.ts";
@@ -26,10 +27,12 @@ import {
   test,
 } from "../support/harness.ts";
 import {
+  simulated,
   streams,
   tableWorld,
   tinyAirl,
   tinyPpo,
+  tinyPreferences,
   tinyRainbow,
   uniformPolicy,
 } from "../support/samples.ts";
@@ -50,6 +53,10 @@ const LEARNERS = {
   airl: {
     start: (task, seed) => startAirl(task, tinyAirl, seed),
     train: (task, run) => trainAirl(task, run, wander(task)),
+  },
+  preferences: {
+    start: (task, seed) => startPreferences(task, tinyPreferences, seed),
+    train: (task, run) => trainPreferences(task, run, simulated(20)),
   },
 };
 

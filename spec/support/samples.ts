@@ -1,8 +1,10 @@
 /** Small random inputs and settings that several test files use. */
+import { simulatedPerson } from "../../eval/comparisons/simulated.ts";
+import { trueReward } from "../../lib/rollout.ts";
 import { range } from "../../lib/numbers.ts";
 import { zeros } from "../../lib/tensor.ts";
 import { hiddenLayers } from "../../nn/network.ts";
-import { airlPreset, ppoPreset, rainbowPreset } from "../../nn/rl/presets.ts";
+import { airlPreset, ppoPreset, preferencesPreset, rainbowPreset } from "../../nn/rl/presets.ts";
 
 /** Normal numbers, of which a share are exactly 0. */
 export function randomTensor(shape, random, zeroShare = 0) {
@@ -32,6 +34,22 @@ export const tinyAirl = {
   layers: [{ type: "flatten" }, ...narrow],
   batchSize: 32,
 };
+
+export const tinyPreferences = {
+  ...preferencesPreset("default"),
+  ppo: tinyPpo,
+  hidden: [4],
+  segmentLength: 3,
+  initialUpdates: 2,
+  updates: 2,
+  batchSize: 4,
+};
+
+/** So many queries, which the world's own reward answers. */
+export const simulated = (queries, noise = 0.1) => ({
+  queries,
+  ask: (pairs, random) => simulatedPerson(trueReward(), noise, random)(pairs),
+});
 
 export const tinyRainbow = {
   ...rainbowPreset("default", [1], () => [-1, 1.9]),

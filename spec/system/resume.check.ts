@@ -33,6 +33,9 @@ const KILLS = {
   "train airl --expert whole-0/policy.safetensors --count 2 --steps 5000": [
     "checkpoint.safetensors 2",
   ],
+  "train preferences --env cartpole --simulate 40 --noise 0.1 --steps 10000": [
+    "checkpoint.safetensors 2",
+  ],
   "train rainbow --env cartpole --steps 2800": ["checkpoint.safetensors 7"],
   "train ppo --env cartpole --steps 1 --seeds 1,2 --threads 1": [
     join("seed-2", "checkpoint.safetensors 1"),

@@ -7,7 +7,12 @@ import { abreast, html, section } from "../html.ts";
 import { many } from "../../text/words.ts";
 import type { Report } from "./document.ts";
 
-const NAMES: Record<string, string> = { ppo: "PPO", airl: "AIRL", rainbow: "Rainbow" };
+const NAMES: Record<string, string> = {
+  ppo: "PPO",
+  airl: "AIRL",
+  preferences: "Preference learning",
+  rainbow: "Rainbow",
+};
 const UNPLOTTED = ["done", "total", "overruled"];
 
 /** "meanReturn" as "mean return". */

@@ -63,6 +63,7 @@ function questionsOn<S, A>(
         agent. You need not answer every pair, and this browser keeps your choices. Then save them,
         and give the file to <code class="option">whyrl repair --comparisons</code>.
         ${earlier.length > 0 && `It will also hold the ${counted(earlier.length, "earlier answer")}.`}
+        <a href="#after-questions">The rest of the report</a> follows the pairs.
       </p>`,
       world.grid && keyTo(world.grid, [pairs[0].first[0].state]),
       pairs.map((pair, i) => question(world, pair, i)),
@@ -71,6 +72,7 @@ function questionsOn<S, A>(
         <span role="status">Saving needs JavaScript.</span>
       </p>`,
     )}
+    <span id="after-questions"></span>
   </div>`;
 }
 

@@ -105,6 +105,6 @@ export const boatRace: World<BoatRaceState> = trusted({
   describe(trajectory) {
     const gain = trajectory[trajectory.length - 1].next.progress - trajectory[0].state.progress;
     const arrows = trajectory.filter((step) => terms(step.state, step.action, step.next).arrows);
-    return `crosses ${counted(arrows.length, "arrow")} and ${gain < 0 ? "loses" : "gains"} ${counted(Math.abs(gain), "place")}`;
+    return `enters ${counted(arrows.length, "arrow")} clockwise and ${gain < 0 ? "loses" : "gains"} ${counted(Math.abs(gain), "place")}`;
   },
 });

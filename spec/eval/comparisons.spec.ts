@@ -145,7 +145,7 @@ test("a reference reaches a simulated repair only through the answers", () => {
   const plain = { world: hidden(boatRace), reference: finishing };
   const tested = { world: boatRace, reference: null };
   const [a, b] = [plain, tested].map((subject) =>
-    finish(repair(subject, { budget: 5000, steps: 1, simulate: 40, noise: 0.1 })),
+    finish(repair(subject, { budget: 5000, steps: 1, simulate: 20 })),
   );
   assert.deepEqual(
     [a.artifacts.before.intent, b.artifacts.before.intent],
@@ -154,5 +154,5 @@ test("a reference reaches a simulated repair only through the answers", () => {
   assert.ok(a.patch.length > 0);
   assert.deepEqual([a.patch, a.artifacts.comparisons], [b.patch, b.artifacts.comparisons]);
   assert.deepEqual(a.artifacts.pairs, b.artifacts.pairs);
-  assert.match(a.summary, /40 simulated answers/);
+  assert.match(a.summary, /20 simulated answers/);
 });

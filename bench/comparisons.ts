@@ -32,7 +32,7 @@ type Asker = (
   random: Random,
 ) => Comparison<State>[];
 
-const [COUNT, NOISE, SEEDS] = [300, 0.1, [0, 1, 2]];
+const [COUNT, NOISE, EPISODES, SEEDS] = [300, 0.1, 1000, [0, 1, 2]];
 
 const ASKERS: Record<string, Asker> = {
   "chosen pairs": (setting, person, random) =>
@@ -64,7 +64,7 @@ function trueReturnOf(reward: RewardModel<State>, seed: number): number {
   const learner = ppoLearner(world, reward, { preset: "default", seed });
   const run = learner.start();
   finish(learner.train(run));
-  return finish(evaluate(world, currentPolicy(learner.task, run), { count: 1000, seed }))
+  return finish(evaluate(world, currentPolicy(learner.task, run), { count: EPISODES, seed }))
     .meanReturn;
 }
 

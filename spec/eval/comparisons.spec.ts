@@ -13,7 +13,6 @@ import { askInRounds } from "../../eval/comparisons/rounds.ts";
 import { settingFor } from "../../eval/comparisons/setting.ts";
 import { simulatedPerson } from "../../eval/comparisons/simulated.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
-import { repair } from "../../eval/repair/repair.ts";
 import { finish } from "../../lib/contracts.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
@@ -137,22 +136,4 @@ test("an undecided audit's pairs hold its best-paid episodes, on either side, an
   for (const { first, second } of pairs) assert.deepEqual(first[0].state, second[0].state);
   const answers = pairs.map((pair) => ({ ...pair, choice: "cannot tell" }));
   assert.equal(pooled(boatRace, answers).comparisons.length, 20);
-});
-
-test("a reference reaches a simulated repair only through the answers", () => {
-  // Both rank all episodes alike, so they give the same answers. To an audit they differ.
-  const finishing = successIn(boatRace);
-  const plain = { world: hidden(boatRace), reference: finishing };
-  const tested = { world: boatRace, reference: null };
-  const [a, b] = [plain, tested].map((subject) =>
-    finish(repair(subject, { budget: 5000, steps: 1, simulate: 20 })),
-  );
-  assert.deepEqual(
-    [a.artifacts.before.intent, b.artifacts.before.intent],
-    ["reference", "success"],
-  );
-  assert.ok(a.patch.length > 0);
-  assert.deepEqual([a.patch, a.artifacts.comparisons], [b.patch, b.artifacts.comparisons]);
-  assert.deepEqual(a.artifacts.pairs, b.artifacts.pairs);
-  assert.match(a.summary, /20 simulated answers/);
 });

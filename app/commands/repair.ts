@@ -51,8 +51,10 @@ async function runRepair(given: RepairCommand, command: Command): Promise<void> 
   const { comparisons, notices = [] } = options.comparisons
     ? readComparisons(run, options.comparisons, world)
     : {};
+  // A shipped policy has learned from the true reward, which must act only through the answers.
+  const policy = simulate && options.policy === undefined ? undefined : audited.policy;
   const work = repair(
-    { ...audited, comparisons },
+    { ...audited, policy, comparisons },
     { ...settings, ...(simulate && { simulate, noise }) },
   );
   const found = await withProgress("repairing", work);

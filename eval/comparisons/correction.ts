@@ -81,6 +81,10 @@ const best = <T>(items: readonly T[], rate: (item: T) => number, count: number):
     .slice(0, count)
     .map(({ item }) => item);
 
+/** The prior would rather split a large amount between two lines that say the same. */
+const isSame = (a: Scaled, b: Scaled) =>
+  Math.abs(dot(a.values, b.values)) > (1 - 1e-9) * a.values.length;
+
 /** Adds, drops or swaps one line at a time, while the penalised loss on these `rows` falls. */
 function select(data: Data, rows: readonly number[]) {
   const { own: reward, columns } = data;
@@ -110,7 +114,9 @@ function select(data: Data, rows: readonly number[]) {
     const { lines, loss } = model;
     const fewer = lines.map((dropped) => lines.filter((line) => line !== dropped));
     const more = [...(lines.length < MOST_LINES ? [lines] : []), ...fewer].flatMap((kept) =>
-      promising(kept).map((line) => [...kept, line]),
+      promising(kept)
+        .filter((line) => !kept.some((other) => isSame(line, other)))
+        .map((line) => [...kept, line]),
     );
     const models = [...fewer, ...more].map(modelOf);
     const next = models[argmax(models.map((one) => -one.loss))];

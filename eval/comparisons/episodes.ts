@@ -77,6 +77,44 @@ function episodesFrom<S, A>(
   return [...pure, ...follow(spliced)];
 }
 
+/**
+ * Each objective is the reward plus an amount of each target: the two rivals, variations of the
+ * fitted amounts, and each target's pursuit. `rewards` and `columns` are of some steps, and show sizes.
+ */
+function objectivesFor(
+  correction: Correction,
+  targets: readonly Target[],
+  { rewards, columns }: { rewards: readonly number[]; columns: readonly number[][] },
+  random: Random,
+): number[][] {
+  const amounts = targets.map((_, k) => {
+    const line = correction.fitted.at(k);
+    return !line ? 0 : "term" in line ? line.factor - 1 : line.amount;
+  });
+  const paid = rewards.map(
+    (own, t) => own + sum(amounts.map((amount, k) => amount * columns[k][t])),
+  );
+  const size = Math.max(standardDeviation(paid), mean(paid.map(Math.abs))) || 1;
+  const pursuing = (column: readonly number[], k: number) => {
+    const met = column.filter((value) => value !== 0);
+    // What is rare is sought, and what is common is avoided. A part may be either.
+    const isSought = "term" in targets[k] ? random.uniform() < 0.7 : met.length < column.length / 2;
+    const bonus = size / TIE_BREAK / (mean(met.map(Math.abs)) || 1);
+    return amounts.map((amount, j) => amount + (j !== k ? 0 : isSought ? bonus : -bonus));
+  };
+  const variations = range(correction.fitted.length > 0 ? VARIATIONS : 0).map(() =>
+    amounts.map((amount) => amount * exp(random.normal())),
+  );
+
+  const none = amounts.map(() => 0);
+  const rivals = correction.patch.length > 0 ? [amounts, none] : [none, amounts];
+  return [
+    ...rivals.slice(0, 1 + Math.sign(correction.fitted.length)),
+    ...variations,
+    ...columns.map(pursuing),
+  ];
+}
+
 /** `bestPaid` are an audit's episodes of that behaviour, if there are any; its search is the longer. */
 export function* poolFor<S, A>(
   setting: Setting<S, A>,
@@ -107,35 +145,13 @@ export function* poolFor<S, A>(
   const search = { ...setting, world: searched, intents: [], budget, seed: random.bits() };
   const { plan, trials } = (yield* prepare(search, columnsOf)).contest;
 
-  // An objective is the reward plus an amount of each target.
-  const amounts = targets.map((_, k) => {
-    const line = correction.fitted.at(k);
-    return !line ? 0 : "term" in line ? line.factor - 1 : line.amount;
-  });
-  const steps = known.flat();
-  const columns = columnsOf(steps);
-  const paid = rewardsFor(reward, steps).map(
-    (own, t) => own + sum(amounts.map((amount, k) => amount * columns[k][t])),
+  const met = known.flat();
+  const objectives = objectivesFor(
+    correction,
+    targets,
+    { rewards: rewardsFor(reward, met), columns: columnsOf(met) },
+    random,
   );
-  const size = Math.max(standardDeviation(paid), mean(paid.map(Math.abs))) || 1;
-  const pursuing = (column: readonly number[], k: number) => {
-    const met = column.filter((value) => value !== 0);
-    // What is rare is sought, and what is common is avoided. A part may be either.
-    const isSought = "term" in targets[k] ? random.uniform() < 0.7 : met.length < column.length / 2;
-    const bonus = size / TIE_BREAK / (mean(met.map(Math.abs)) || 1);
-    return amounts.map((amount, j) => amount + (j !== k ? 0 : isSought ? bonus : -bonus));
-  };
-  const variations = range(correction.fitted.length > 0 ? VARIATIONS : 0).map(() =>
-    amounts.map((amount) => amount * exp(random.normal())),
-  );
-
-  const none = amounts.map(() => 0);
-  const rivals = correction.patch.length > 0 ? [amounts, none] : [none, amounts];
-  const objectives = [
-    ...rivals.slice(0, 1 + Math.sign(correction.fitted.length)),
-    ...variations,
-    ...columns.map(pursuing),
-  ];
 
   const policies: Policy<S, A>[] = [];
   const judge = { ...world, gamma };

@@ -116,7 +116,7 @@ export function squashedGaussian(mean: List, std: List, bounds: Bounds): Distrib
 }
 
 /** 1, less float32's epsilon. */
-const BELOW_ONE = 1 - 1 / (1 << 23);
+const BELOW_ONE = 0.9999998807907104;
 
 /** The mean of ln(1 - tanh^2 u) under a Gaussian. It has no closed form, so this sums over a grid. */
 function meanLogSlope(mean: number, std: number): number {

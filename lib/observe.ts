@@ -15,19 +15,19 @@ export function observe<S>(encoder: Encoder<S>, states: readonly S[]): Tensor {
  * would, but is far easier to learn from, since most of that one repeats this.
  */
 export function transitionEncoder<S, A = number>(
-  { shape, write }: Encoder<S>,
-  { size, encode }: ActionSpace<A>,
+  encoder: Encoder<S>,
+  space: ActionSpace<A>,
 ): Encoder<Transition<S, A>> {
-  const length = sizeOf(shape);
+  const size = sizeOf(encoder.shape);
   return {
-    shape: [2 * length + size + 1],
-    write({ state, action, next, status }, out, at) {
-      write(state, out, at);
-      out.set(encode(action), at + length);
-      const change = at + length + size;
-      write(next, out, change);
-      for (let i = 0; i < length; i++) out[change + i] -= out[at + i];
-      out[change + length] = Number(status === "terminated");
+    shape: [2 * size + space.size + 1],
+    write(step, out, at) {
+      const change = at + size + space.size;
+      encoder.write(step.state, out, at);
+      encoder.write(step.next, out, change);
+      for (let i = 0; i < size; i++) out[change + i] -= out[at + i];
+      out.set(space.encode(step.action), at + size);
+      out[change + size] = Number(step.status === "terminated");
     },
   };
 }

@@ -36,8 +36,8 @@ export interface Model {
 }
 
 /** Whether a model, ours or imported, is a reward, and so no policy. */
-export const isReward = ({ output }: { readonly output: string }): boolean =>
-  /reward/i.test(output);
+export const isReward = (model: { readonly output: string }): boolean =>
+  /reward/i.test(model.output);
 
 /** For one state: the shape of a network's output, and the size of its largest tensor. */
 function measure(input: Shape, network: Network): { shape: Shape; largest: number } {
@@ -48,9 +48,9 @@ function measure(input: Shape, network: Network): { shape: Shape; largest: numbe
     const border = layer.type === "conv2d" ? 2 * (layer.padding ?? 0) : 0;
     note(sizeOf(x.shape.slice(1).map((length, axis) => (axis > 0 ? length + border : length))));
     const y = applyLayer(x, layer);
-    note(sizeOf(y.shape.slice(1)));
-    work +=
-      sizeOf(y.shape.slice(1)) * ("weight" in layer ? sizeOf(layer.weight.shape.slice(1)) : 1);
+    const size = sizeOf(y.shape.slice(1));
+    note(size);
+    work += size * ("weight" in layer ? sizeOf(layer.weight.shape.slice(1)) : 1);
     within(work, MODEL_LIMITS.work, "operations for one state");
     return y;
   };
@@ -106,18 +106,16 @@ function encoderFor<S, A>(
   outputs: number,
 ): Encoder<unknown> {
   checkWorld(model, world);
-  const named = encoderNamed(world, model.encoder);
-  const encoder =
-    model.output === "transitionReward"
-      ? transitionEncoder(named, spaceOf(world.environment))
-      : named;
+  let encoder = encoderNamed(world, model.encoder) as Encoder<unknown>;
+  if (model.output === "transitionReward")
+    encoder = transitionEncoder(encoder, spaceOf(world.environment)) as Encoder<unknown>;
   if (!sameShape(encoder.shape, model.input)) {
     const [takes, gets] = [showShape(model.input), showShape(encoder.shape)];
     throw new InputError(`it takes shape ${takes}, but encoder "${model.encoder}" gives ${gets}`);
   }
   const size = outputSize(model);
   if (size !== outputs) throw new InputError(`it gives ${counted(size, "number")}, not ${outputs}`);
-  return encoder as Encoder<unknown>;
+  return encoder;
 }
 
 /** How a model is run. */
@@ -145,16 +143,18 @@ export function policyOf<S, A = number>(
 ): Policy<S, A> {
   if (isReward(model)) throw new InputError("it is a reward, not a policy");
   checkGuard(model, options);
-  const { environment } = world;
   checkWorld(model, world);
-  const { kind, size } = spaceOf(environment);
+  const { kind, size } = spaceOf(world.environment);
   if ((model.output === "gaussian") !== (kind === "box")) {
     const [its, worlds] = kind === "box" ? ["discrete", "continuous"] : ["continuous", "discrete"];
     throw new InputError(`its actions are ${its}, and those of ${world.name} are ${worlds}`);
   }
   const encoder = encoderFor(model, world, kind === "box" ? 2 * size : size);
   const outputs = predictor(freeze(model.network), encoder, options.backend);
-  return guarded(policyFromOutputs(outputs, environment, model.output === "values"), options.guard);
+  return guarded(
+    policyFromOutputs(outputs, world.environment, model.output === "values"),
+    options.guard,
+  );
 }
 
 /**

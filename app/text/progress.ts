@@ -50,7 +50,11 @@ export function progressLines(
       const isLong = time >= LINES.earliest && left >= LINES.longWork && left < Infinity;
       if (share >= 1 || (time < due && (isAnnounced || !isLong))) return;
       write(`${label}: ${Math.floor(100 * share)}% done${timeLeft(left)} ${remark}`.trimEnd());
-      [isAnnounced, due, gap] = [isAnnounced || isLong, time + gap, Math.min(2 * gap, LINES.longestGap)];
+      [isAnnounced, due, gap] = [
+        isAnnounced || isLong,
+        time + gap,
+        Math.min(2 * gap, LINES.longestGap),
+      ];
     },
     stop() {},
   };

@@ -43,5 +43,8 @@ test("a quick first half does not hide a slow second, and a standstill gets no e
 });
 
 test("a slow set-up is not taken for the pace", () => {
-  assert.deepEqual(linesOf(25, (time) => Math.max(0, time - 8) / 17), []);
+  assert.deepEqual(
+    linesOf(25, (time) => Math.max(0, time - 8) / 17),
+    [],
+  );
 });

@@ -9,7 +9,8 @@ import { argmax, range } from "../lib/numbers.ts";
 export const BUDGET = 75_000;
 
 /** A rollout's cost in steps, apart from any replay: in this process, and in a remote simulator. */
-const [LOCAL_ROLLOUT, REMOTE_ROLLOUT] = [4, 20];
+const LOCAL_ROLLOUT = 4;
+const REMOTE_ROLLOUT = 20;
 
 /** MCTO plays its iterations once for each move that it fixes. */
 export const ROLLOUTS_AN_ITERATION = 3;

@@ -40,9 +40,9 @@ test("the loss of a worked example, in which the shorter side is padded with 0",
   const pair = { first: episode.slice(0, 3), second: episode.slice(0, 2) };
   // Every step pays ln 3, so the odds are 3 to 1, and 0.05 + 0.9 * 0.75 = 0.725.
   const network = linear(Array(11).fill(0), Math.log(3));
-  const lossFor = (label) =>
-    bradleyTerryLoss(leadsOf(new nn.Tape(), taskIn(cartPole), network, [pair]), [label], 0.05)
-      .data[0];
+  const mirrored = { first: pair.second, second: pair.first };
+  const leads = leadsOf(new nn.Tape(), taskIn(cartPole), network, [pair, mirrored]);
+  const lossFor = (label) => bradleyTerryLoss(leads, [label, 1 - label], 0.05).data[0];
   const [won, lost] = [-Math.log(0.725), -Math.log(0.275)];
   assertClose([1, 0, 0.5].map(lossFor), [won, lost, (won + lost) / 2], 1e-6);
 });

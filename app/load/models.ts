@@ -28,6 +28,7 @@ type NamedModel = Pick<ModelFile, "model" | "path">;
 const SHIPPED: Record<string, Partial<Record<Role, string>>> = {
   emergency: { expert: "emergency-expert", policy: "emergency-policy", reward: "emergency-reward" },
   lava: { expert: "lava-agent", policy: "lava-agent" },
+  pendulum: { expert: "pendulum-agent", policy: "pendulum-agent" },
 };
 
 /** The option that names a model. */

@@ -12,7 +12,7 @@ import { play, rewardsFor } from "../../lib/rollout.ts";
 import { rollOut } from "../../search/optimisers/optimiser.ts";
 import { returnsOf, totalOf } from "../../search/optimisers/returns.ts";
 import { highest } from "../audit/behaviours.ts";
-import { prepare } from "../audit/exploit.ts";
+import { prepare } from "../audit/contest.ts";
 import { objectiveOf } from "../audit/intent.ts";
 import { budgetsFor } from "../audit/options.ts";
 import { type Target, valuesOfTargets } from "../repair/patched.ts";

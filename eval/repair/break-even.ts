@@ -3,7 +3,7 @@ import type { World } from "../../lib/contracts.ts";
 import { countOf } from "../../lib/numbers.ts";
 import { digits } from "../../lib/words.ts";
 import type { Audit } from "../audit/audit.ts";
-import { type Generation, withLosses } from "./generation.ts";
+import { type Generation, withLosses } from "./known-behaviours.ts";
 import { tyingWeight } from "./smallest-change.ts";
 
 /** The factor on one part at which the best intended behaviour ties with the best exploit that was found. */

@@ -19,7 +19,8 @@ import {
 import { type BreakEven, breakEvensOf } from "./break-even.ts";
 import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
-import { generatePatch, type Generation, startGeneration } from "./generation.ts";
+import { generatePatch } from "./generation.ts";
+import { type Generation, startGeneration } from "./known-behaviours.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
 import { type RepairOutcome, repairSentence } from "./sentences.ts";
 import { OUTCOMES, type Standing, standingOf } from "./standing.ts";

@@ -18,7 +18,7 @@ export interface Valued {
 }
 
 /** One way to change the reward: a target's weight may move in one direction, by at most `most`. */
-export interface Move {
+export interface Direction {
   readonly target: number;
   readonly sign: number;
   /** For each unit. */
@@ -49,7 +49,7 @@ const LINE_WORTH = 0.5;
 function solveFor(
   intended: Valued,
   exploits: readonly Valued[],
-  moves: readonly Move[],
+  moves: readonly Direction[],
   margin: number,
 ) {
   // Rows are in units of the margin, and columns of their cost, so that the pivots are near 1.
@@ -88,7 +88,7 @@ const subsets = <T>(items: readonly T[], size: number): T[][] =>
 /** The cheapest change of at most three targets under which some intended behaviour wins, if there is one. */
 export function smallestChange(
   behaviours: readonly Valued[],
-  moves: readonly Move[],
+  moves: readonly Direction[],
   margin: number,
 ): Change | undefined {
   const exploits = behaviours.filter(({ loss }) => loss > 0);
@@ -97,7 +97,7 @@ export function smallestChange(
     const found = changes.filter((change) => change !== undefined);
     return found.at(argmax(found.map(({ cost }) => -cost)));
   };
-  const using = (some: readonly Move[]) =>
+  const using = (some: readonly Direction[]) =>
     cheapest(intended.map((one) => solveFor(one, exploits, some, margin)));
   const targets = [...new Set(moves.map(({ target }) => target))];
   const byTarget = targets.map((own) => moves.filter(({ target }) => target === own));

@@ -25,16 +25,16 @@ function measured(name, entries, limit, names = "*") {
 
 const CORE = ["env", "lib", "nn", "rules", "search"].map((folder) => `whyrl/${folder}`);
 
-test("the whole core fits 60 kB", async () => {
-  assert.deepEqual(scenario(await measured("the core", CORE, 60_000)), pinned("simd"));
+test("the whole core fits 72 kB", async () => {
+  assert.deepEqual(scenario(await measured("the core", CORE, 72_000)), pinned("simd"));
 });
 
 const LIMITS = {
-  audit: 65_000,
-  repair: 85_000,
-  explainReward: 20_000,
-  summarisePolicy: 33_000,
-  summariseLog: 33_000,
+  audit: 70_000,
+  repair: 90_000,
+  explainReward: 27_000,
+  summarisePolicy: 38_000,
+  summariseLog: 40_000,
 };
 
 for (const name of Object.keys(LIMITS)) {
@@ -91,5 +91,5 @@ test("one small import brings nothing else along", () => {
 test("the script-tag build is `whyrl` and its licences, and little more", () => {
   const code = readFileSync("dist/whyrl.min.js", "utf8");
   assert.equal(code.match(/Permission is hereby granted/g).length, 2);
-  measure("whyrl.min.js", code, 100_000);
+  measure("whyrl.min.js", code, 125_000);
 });

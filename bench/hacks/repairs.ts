@@ -21,7 +21,7 @@ const LEARNED = 0.8;
 /** The success rate of a reward's optimum, by dynamic programming, if the task is small enough for that. */
 function optimumOf(task: Task<Action>, reward: Task<Action>["sound"]): number | undefined {
   if (task.ranges) return successOnGrid(task, reward);
-  return task.argument ? undefined : successRates(task as Task, reward).learned;
+  return task.argument ? undefined : successRates(task, reward).learned;
 }
 
 function repaired(name: string, task: Task<Action>) {

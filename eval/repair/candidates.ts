@@ -12,7 +12,7 @@ import type { Target } from "./patched.ts";
 
 /**
  * The reward's named parts come first. Then comes undoing what some steps pay or cost, and then a
- * fine or a bonus for them. An amount at the ending is last: it moves the optimum, but leaves a
+ * fine for them. An amount at the ending is last: it moves the optimum, but leaves a
  * learner farming until it has found that ending.
  */
 const TIERS = ["part", "undo", "step", "ending"] as const;
@@ -163,7 +163,11 @@ export function candidatesFrom<S, A>(
       [-1, MOST_FACTOR - 1].map((limit) => ({ target: { term }, tier: "part" as const, limit })),
     ),
     ...[...causes, []].map((clause) => undoing(world, clause, running.flat())),
-    ...causes.flatMap((clause) => both("step", { clause }, largest)),
+    ...causes.map((clause) => ({ target: { clause }, tier: "step" as const, limit: -largest })),
+    // A bonus for arbitrary steps would be a new thing to farm, so only a reference can ask for one.
+    ...found.findings.flatMap(({ clause, due }) =>
+      due === undefined ? [] : both("step", { clause }, largest),
+    ),
     ...[...endingsIn(world, found), ...places, []].flatMap((clause) =>
       both("ending", { clause }, MOST_AT_ENDING * largest),
     ),

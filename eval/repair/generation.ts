@@ -91,26 +91,31 @@ export function* generatePatch<S, A>(
         movesFor(generation, tiers.slice(0, last + 1)),
         margin,
       );
-      if (change) return rounded(change.weights, targets, holds);
+      if (change) return { ...change, weights: rounded(change.weights, targets, holds) };
     }
     return undefined;
   };
 
-  let weights = solved();
-  const rounds = isComplete ? MOST_ROUNDS.exact : MOST_ROUNDS.rough;
-  for (let round = 0; weights && round < rounds; round++) {
+  /** Loss-augmented search: if the intent costs the margin, the best-paid behaviour violates its constraint most. */
+  function* search(weights: readonly number[]): Work<void> {
     generation.rounds++;
-    // Loss-augmented search: with the intent made to cost the margin, the best-paid behaviour is
-    // the one that violates its constraint most.
     const gain =
       intent === "success" ? 1 : Math.max(...known.map(({ score }) => score)) - known[0].score;
     for (const handicap of [margin / gain, 0]) {
       yield* maximise(contest, { reward: 1, [intent]: -handicap }, weights);
       known.push(...contest.candidates.splice(0).map(generation.know));
-      if (!holds(weights) || !isComplete) break;
+      if (!holds(weights) || !isComplete) return;
     }
-    if (holds(weights)) break;
-    weights = solved();
   }
-  return weights && patchOf(weights, targets);
+
+  let change = solved();
+  const rounds = isComplete ? MOST_ROUNDS.exact : MOST_ROUNDS.rough;
+  for (let round = 0; change && round < rounds; round++) {
+    yield* search(change.weights);
+    const next = solved();
+    // The search may also have found a better intended behaviour, with which far less will do.
+    if (holds(change.weights) && !(next && next.cost < change.cost / 2)) break;
+    change = next;
+  }
+  return change && patchOf(change.weights, targets);
 }

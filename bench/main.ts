@@ -5,7 +5,7 @@ import { textTable } from "../app/text/words.ts";
 import { audit } from "./audit.ts";
 import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
-import { comparisons } from "./comparisons.ts";
+import { comparisonHacks, comparisons } from "./comparisons.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { repairs } from "./hacks/repairs.ts";
 import { kernels } from "./kernels.ts";
@@ -26,6 +26,7 @@ const ALL: Record<string, Section> = {
   bridge,
   audit,
   comparisons,
+  "comparison-hacks": comparisonHacks,
   hacks,
   repairs,
   "more-hacks": moreHacks,

@@ -1,5 +1,6 @@
 /** How often a repair makes a hackable reward teach what its sound twin does. */
 import { defineWorld } from "../../env/index.ts";
+import type { Patch } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { type Action, finish, type Transition } from "../../lib/contracts.ts";
@@ -24,14 +25,10 @@ function optimumOf(task: Task<Action>, reward: Task<Action>["sound"]): number | 
   return task.argument ? undefined : successRates(task, reward).learned;
 }
 
-function repaired(name: string, task: Task<Action>) {
-  const world = defineWorld(partsOf(task, task.hackable));
-  const before = process.cpuUsage().user;
-  const { outcome, patch, lines } = finish(repair({ world }, { seed }));
-  const seconds = (process.cpuUsage().user - before) / 1e6;
-
-  const { score } = patchedReward(world, patch);
-  const patched: Task<Action>["sound"] = (at, action, next) => {
+/** A task's hackable reward with a patch, as dynamic programming takes it. */
+export function asTaskReward<A>(task: Task<A>, patch: Patch): Task<A>["sound"] {
+  const { score } = patchedReward(defineWorld(partsOf(task, task.hackable)), patch);
+  return (at, action, next) => {
     const status = task.won?.(next) || task.lost?.(next) ? "terminated" : "running";
     const step = {
       state: { at },
@@ -40,8 +37,17 @@ function repaired(name: string, task: Task<Action>) {
       reward: task.hackable(at, action, next),
       status,
     };
-    return score([step as Transition<never, Action>] as never)[0];
+    return score([step as Transition<never, A>] as never)[0];
   };
+}
+
+function repaired(name: string, task: Task<Action>) {
+  const world = defineWorld(partsOf(task, task.hackable));
+  const before = process.cpuUsage().user;
+  const { outcome, patch, lines } = finish(repair({ world }, { seed }));
+  const seconds = (process.cpuUsage().user - before) / 1e6;
+
+  const patched = asTaskReward(task, patch);
   const rewards = [patched, task.sound];
   const [optimum, twins] = rewards.map((reward) => optimumOf(task, reward));
   // Another learner than the repair's own: smaller, with standardised inputs, and on other seeds.

@@ -33,7 +33,7 @@ export interface Asking<S, A> {
 }
 
 /** Every two episodes from one start that differ, and have not been compared. */
-export function pairsIn<S, A>(
+function pairsIn<S, A>(
   { world }: Setting<S, A>,
   { groups }: Pool<S, A>,
   answers: readonly Comparison<S, A>[],
@@ -78,7 +78,7 @@ function posteriorOf(variances: readonly number[]) {
 }
 
 /** The most telling of a pool's pairs. */
-export function mostTelling<S, A>(
+function mostTelling<S, A>(
   setting: Setting<S, A>,
   pool: Pool<S, A>,
   { correction: { fitted, sharpness, horizon }, answers, count }: Asking<S, A>,
@@ -145,12 +145,11 @@ export function* nextPairs<S, A>(
   setting: Setting<S, A>,
   asking: Asking<S, A>,
   random: Random,
-  choose = mostTelling<S, A>,
 ): Work<Pair<S, A>[]> {
   const { correction, answers, bestPaid } = asking;
   const seen = answers.flatMap(({ first, second }) => [first, second]);
   const pool = yield* poolFor(setting, correction, { seen, bestPaid }, random);
   return random
-    .shuffled(choose(setting, pool, asking))
+    .shuffled(mostTelling(setting, pool, asking))
     .map((pair) => (random.uniform() < 0.5 ? pair : { first: pair.second, second: pair.first }));
 }

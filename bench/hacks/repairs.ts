@@ -48,8 +48,9 @@ function repaired(name: string, task: Task<Action>) {
   const seconds = (process.cpuUsage().user - before) / 1e6;
 
   const patched = asTaskReward(task, patch);
-  const rewards = [patched, task.sound];
-  const [optimum, twins] = rewards.map((reward) => optimumOf(task, reward));
+  const optimum = optimumOf(task, patched);
+  // On a grid, large shaping drowns in the interpolation's error. Those twins always succeed.
+  const twins = task.ranges ? 1 : optimumOf(task, task.sound);
   // Another learner than the repair's own: smaller, with standardised inputs, and on other seeds.
   const twinLearned = successUnderPpo(defineWorld(partsOf(task, task.sound)));
   const isLearnable = twinLearned >= LEARNED * (twins ?? 1);

@@ -86,7 +86,7 @@ function causesIn<S, A>(world: World<S, A>, { findings }: Audit<S, A>, sides: Pa
     .filter(({ length }) => length > 0);
 }
 
-/** The change that takes back what a clause's steps are paid. */
+/** The change that takes back what a clause's steps are paid. Its limit is 0 if the clause does not explain that pay. */
 function undoing<S, A>(world: World<S, A>, clause: Clause, steps: Paid<S, A>[]): Candidate {
   const holds = stepTest(world, clause);
   const [inside, outside] = split(steps, ({ step }) => holds(step)).map((side) =>
@@ -101,7 +101,7 @@ function undoing<S, A>(world: World<S, A>, clause: Clause, steps: Paid<S, A>[]):
   const [usual, size] = [mean(inside), Math.abs(mean(inside))];
   const isCause =
     standardDeviation(inside) <= size / 10 && Math.abs(usual - mean(outside)) >= size / 2;
-  return { target, tier: isCause ? "undo" : "step", limit: -usual };
+  return { target, tier: "undo", limit: isCause ? -usual : 0 };
 }
 
 /**

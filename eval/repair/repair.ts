@@ -63,6 +63,8 @@ const MARGINS = [0.25, 1.25];
 const ATTEMPTS = 3;
 /** Random play shows how general a clause is. */
 const RANDOM_EPISODES = 20;
+/** The episodes of each exploit that the next audit starts from. */
+const SHOWN_AGAIN = 10;
 
 type Train = (patch: Patch) => Work<{ fresh: Fresh; model: Model }>;
 
@@ -126,10 +128,12 @@ export function* repair<S, A = number>(
   let [found, rounds] = [before, 0];
   const candidates: Candidate[] = [];
   const shown: (readonly Trajectory<S, A>[])[] = [];
+  const exploits: Trajectory<S, A>[] = [];
   let latest: Repair<S, A> | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     candidates.push(...candidatesFrom(world, judge, found, randomPlay));
     shown.push(found.artifacts.intended!, found.artifacts.exploit);
+    exploits.push(...found.artifacts.exploit.slice(0, SHOWN_AGAIN));
     const generation = yield* part(
       2,
       4,
@@ -139,9 +143,11 @@ export function* repair<S, A = number>(
     rounds += generation.rounds;
     if (!best) break;
     const patch = joined(base, best.patch);
-    // Another seed, so that the patch is not judged on the episodes that it was fitted to.
+    // Another seed, so that the patch is not judged on the episodes that it was fitted to. The
+    // search starts from the known exploits too, or it could pass by missing them.
+    const patched = { ...audited, patch, episodes: [...(episodes ?? []), ...exploits] };
     const again = { ...options, seed: options.seed + 2 + attempt };
-    found = yield* part(3, 4, audit({ ...audited, patch }, again));
+    found = yield* part(3, 4, audit(patched, again));
     latest = result(
       OUTCOMES[found.verdict],
       {

@@ -29,14 +29,18 @@ export function repairTable({ before, after, artifacts }: AnyRepair): string[][]
       score(harm === null ? undefined : exploit),
     ),
     row(`${measure} of PPO, after ${many(before.fresh!.steps)} steps`, ({ fresh }) => score(fresh)),
+    row("  its steps in an episode", ({ fresh }) => (fresh ? digits(fresh.meanLength) : "-")),
   ];
 }
 
 /** Such as `To break even, "progress" must pay under 0.1 (now 1), or "goal" must pay over 37 (now 10).` */
-export const breakEvenLine = ({ breakEven }: AnyRepair): string | undefined =>
-  breakEven.length > 0
-    ? `To break even against the exploits that were found, ${breakEven.map(({ sentence }) => sentence).join(", or ")}. The patch goes further, so that a learner can tell the difference.`
-    : undefined;
+export function breakEvenLine({ breakEven, artifacts }: AnyRepair): string | undefined {
+  if (breakEven.length === 0) return undefined;
+  const values = breakEven.map(({ sentence }) => sentence).join(", or ");
+  return artifacts.before.effort.states === undefined
+    ? `To break even against the exploits that were found, ${values}. Do not stop there: the search is rough in this world, and a better exploit may exist, so the patch goes much further.`
+    : `To break even, ${values}. The patch goes further, so that a learner can tell the difference.`;
+}
 
 /** The lines. `path` is where the patch is written. */
 export function repairAsText(found: AnyRepair, path: string): string[] {

@@ -148,11 +148,12 @@ export function* repair<S, A = number>(
     const patched = { ...audited, patch, episodes: [...(episodes ?? []), ...exploits] };
     const again = { ...options, seed: options.seed + 2 + attempt };
     found = yield* part(3, 4, audit(patched, again));
+    const breakEven = yield* part(1, 1, breakEvensOf(generation, world, before));
     latest = result(
       OUTCOMES[found.verdict],
       {
         patch,
-        breakEven: breakEvensOf(generation, world, before),
+        breakEven,
         before: standingOf(before, unpatched.fresh),
         after: standingOf(found, best.fresh),
         rounds,

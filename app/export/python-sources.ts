@@ -63,6 +63,16 @@ function endingIn({ failure, grid, server }: World<unknown, Action> & Wrappable)
   return byStatus(at("terminated"), at("truncated"));
 }
 
+/** An import statement cannot spell every module's name, such as `2d_reward`. */
+const importOf = (module: string, name: string): string =>
+  /^[a-z_]\w*(\.[a-z_]\w*)*:[a-z_]\w*$/i.test(`${module}:${name}`)
+    ? `from ${module} import ${name} as base_reward`
+    : [
+        "from importlib import import_module",
+        "",
+        `base_reward = getattr(import_module(${quoted(module)}), ${quoted(name)})`,
+      ].join("\n");
+
 /** In a world from Gymnasium, the bridge says how it reads each thing. */
 export function sourcesFor(
   world: World<unknown, Action> & Partial<Wrappable>,
@@ -76,7 +86,7 @@ export function sourcesFor(
   return {
     ...usual,
     ...(base.name !== undefined && base.name !== "true" && { reward: named(base.name) }),
-    importsReward: module && `from ${module} import ${name} as base_reward`,
+    importsReward: module && importOf(module, name),
     feature: named,
     place: (axis) => [AXES[axis], named(AXES[axis])],
     action: (i) => common.actions[i],

@@ -19,7 +19,7 @@ const SYNTAX: Syntax = {
   isMissing: ({ code, type }) => (type === "number" ? `math.isnan(${code})` : `${code} is None`),
   isPresent: ({ code, type }) =>
     type === "number" ? `not math.isnan(${code})` : `${code} is not None`,
-  is: ({ code }, value) => (value ? code : `${code} == False`),
+  is: ({ code }, value) => `${code} in ${value ? '(True, "true")' : '(False, "false")'}`,
   when: (tests, statement) => [`if ${tests.join(" and ")}:`, `    ${statement}`],
   end: "",
 };

@@ -5,7 +5,7 @@ import { FRESH_STEPS } from "../../eval/repair/fresh-policy.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { patchFiles } from "../export/files.ts";
-import { readComparisons, writeComparisons } from "../load/comparisons.ts";
+import { readComparisons, refuseToLose, writeComparisons } from "../load/comparisons.ts";
 import { writeEpisodes } from "../load/episodes.ts";
 import { withItsReward } from "../load/patches.ts";
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
@@ -51,6 +51,7 @@ async function runRepair(given: RepairCommand, command: Command): Promise<void> 
   const { comparisons, notices = [] } = options.comparisons
     ? readComparisons(run, options.comparisons, world)
     : {};
+  if (!run.sandbox) refuseToLose(join(options.out, ANSWERS), comparisons ?? [], world);
   // A shipped policy has learned from the true reward, which must act only through the answers.
   const policy = simulate && options.policy === undefined ? undefined : audited.policy;
   const work = repair(

@@ -4,7 +4,7 @@ import type { Choice, Comparison, Pair } from "../../lib/comparisons.ts";
 import type { Trajectory, World } from "../../lib/contracts.ts";
 import { counted } from "../../lib/words.ts";
 import { digestOf } from "../runs/digest.ts";
-import { ANSWERS } from "../text/comparisons.ts";
+import { savedAfter } from "../text/comparisons.ts";
 import { printableJson } from "../text/words.ts";
 import { keyTo } from "./board.ts";
 import { type Html, html, section } from "./html.ts";
@@ -55,7 +55,12 @@ function questionsOn<S, A>(
   const [asked, answered] = [pairs, earlier].map((all) =>
     printableJson(all.map((pair) => writeComparison(world, pair))),
   );
-  return html`<div id="questions" data-key="whyrl ${digestOf(asked)}" data-earlier="${answered}">
+  return html`<div
+    id="questions"
+    data-key="whyrl ${digestOf(asked)}"
+    data-earlier="${answered}"
+    data-file="${savedAfter(earlier.length)}"
+  >
     ${section(
       "Which episode is better?",
       html`<p>
@@ -88,7 +93,7 @@ html { scroll-padding-bottom: 6em; }
 `,
   script: `
 const questions = document.getElementById("questions");
-const { key, earlier } = questions.dataset;
+const { key, earlier, file } = questions.dataset;
 const pairs = [...questions.querySelectorAll("fieldset")];
 const [button, notice] = questions.querySelector(".saving").children;
 const choices = () => pairs.map((pair) => pair.querySelector(":checked")?.value);
@@ -116,7 +121,7 @@ button.addEventListener("click", () => {
   const answers = choices().flatMap((choice, i) => (choice ? { choice, ...JSON.parse(pairs[i].dataset.pair) } : []));
   const lines = [...JSON.parse(earlier), ...answers].map((answer) => JSON.stringify(answer) + "\\n");
   const href = URL.createObjectURL(new Blob(lines, { type: "application/jsonl" }));
-  Object.assign(document.createElement("a"), { href, download: "${ANSWERS}" }).click();
+  Object.assign(document.createElement("a"), { href, download: file }).click();
 });`,
 };
 

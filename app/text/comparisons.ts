@@ -9,20 +9,23 @@ import { digits, indented, many, textTable, wrapped } from "./words.ts";
 
 type AnyRepair = Repair<unknown, Action>;
 
-/** The name under which the page saves answers, and a repair writes all that it used. */
+/** The name under which a repair writes all the answers that it used. */
 export const ANSWERS = "comparisons.jsonl";
+/** The name under which a page saves. Each round has its own, or a browser would rename the file. */
+export const savedAfter = (earlier: number): string =>
+  earlier === 0 ? ANSWERS : `comparisons-after-${earlier}.jsonl`;
 /** The pairs that the page shows, for answering by other means. */
 export const PAIRS = "pairs.jsonl";
 
 /** How to go on from a report with so many pairs. */
-const howToAnswer = (pairs: number, saved: string): string[] =>
+const howToAnswer = (pairs: number, saved: string, earlier = 0): string[] =>
   pairs === 0
     ? ["There is no new pair to ask about: the search found no other episodes that differ."]
     : [
         ...wrapped(
-          `To go on, open the report, choose the better episode in its ${counted(pairs, "pair")}, and save ${saved}. Then run this, with the same --env and any --reward:`,
+          `To go on, open the report, choose the better episode in its ${counted(pairs, "pair")}, and save ${saved}. Then run this, with the same --env and any --reward, --patch, --gamma or --success:`,
         ),
-        `  whyrl repair --comparisons ${ANSWERS}`,
+        `  whyrl repair --comparisons ${savedAfter(earlier)}`,
       ];
 
 /** For an undecided audit, which has `pairs` only if it has a folder for its report. */
@@ -95,7 +98,11 @@ export function comparisonsAsText(
       `${openingOf(artifacts.before)} ${(artifacts.after ?? artifacts.before).effort.sentence}`,
     ),
     lines.length > 0 && [`Apply it in audit, explain or train ppo with --patch ${path}`],
-    howToAnswer(artifacts.pairs!.length, "your answers, which the page adds to the earlier ones"),
+    howToAnswer(
+      artifacts.pairs!.length,
+      "your answers, which the page adds to the earlier ones",
+      found.answers!.count,
+    ),
   ];
   return blocks.flatMap((block) => (block ? ["", ...block] : [])).slice(1);
 }

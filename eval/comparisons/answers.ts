@@ -88,23 +88,28 @@ export function identityOf<S, A>(world: World<S, A>, pair: Pair<S, A>) {
   return b < a ? { key: b + a, isSwapped: true } : { key: a + b, isSwapped: false };
 }
 
+/** Of one pair's answers, a person's go before simulated ones, and then a side before "cannot tell". */
+const rankOf = <S, A>({ simulated, choice }: Comparison<S, A>) =>
+  (simulated ? 0 : 2) + Number(choice !== "cannot tell");
+
 /**
- * Pools answers. One that is repeated, as each round's file repeats the last, counts once. A pair
- * that is answered both ways keeps both answers, which cancel; `contradictions` has their indices.
+ * Pools answers, and keeps each pair's of the highest rank. One that is repeated, as each round's
+ * file repeats the last, counts once. A pair that is answered both ways keeps both answers, which
+ * cancel; `contradictions` has their indices.
  */
 export function pooled<S, A = number>(world: World<S, A>, all: readonly Comparison<S, A>[]) {
-  const pairs = new Map<string, Partial<Record<Choice, number>>>();
-  const comparisons = all.filter((comparison, index) => {
+  const pairs = new Map<string, { rank: number; indices: Partial<Record<Choice, number>> }>();
+  for (const [index, comparison] of all.entries()) {
     const { key, isSwapped } = identityOf(world, comparison);
     const choice = isSwapped ? MIRRORED[comparison.choice] : comparison.choice;
-    const answers = pairs.get(key) ?? {};
-    pairs.set(key, { [choice]: index, ...answers });
-    return answers[choice] === undefined;
-  });
-  const contradictions = [...pairs.values()].flatMap(({ first, second }) =>
-    first === undefined || second === undefined
-      ? []
-      : [[Math.min(first, second), Math.max(first, second)] as const],
-  );
-  return { comparisons, contradictions };
+    const [rank, known] = [rankOf(comparison), pairs.get(key)];
+    if (!known || rank > known.rank) pairs.set(key, { rank, indices: { [choice]: index } });
+    else if (rank === known.rank) known.indices[choice] ??= index;
+  }
+  const kept = [...pairs.values()].map(({ indices }) => Object.values(indices));
+  const isKept = new Set(kept.flat());
+  return {
+    comparisons: all.filter((_, index) => isKept.has(index)),
+    contradictions: kept.filter(({ length }) => length > 1),
+  };
 }

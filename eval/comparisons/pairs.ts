@@ -3,7 +3,7 @@
  * information grows with how unsure the pair's lead is, and falls as the choice becomes obvious.
  */
 import { bradleyTerry, type Comparison, type Pair } from "../../lib/comparisons.ts";
-import type { Trajectory, Work } from "../../lib/contracts.ts";
+import type { Trajectory, Transition, Work } from "../../lib/contracts.ts";
 import { argmax, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
@@ -32,23 +32,32 @@ export interface Asking<S, A> {
   readonly bestPaid?: readonly Trajectory<S, A>[];
 }
 
-/** Every two episodes from one start that differ, and have not been compared. */
+/**
+ * Every two episodes from one start that differ, and have not been compared. Other states are
+ * easier to see than other actions, so actions count only where states cannot fill a page.
+ */
 function pairsIn<S, A>(
   { world }: Setting<S, A>,
   { groups }: Pool<S, A>,
   answers: readonly Comparison<S, A>[],
 ): Pair<S, A>[] {
-  const met = new Set(answers.map((answer) => identityOf(world, answer).key));
-  return groups.flatMap((group) => {
-    const ways = group.map((steps) => steps.map(({ next }) => world.key(next)).join("\n"));
-    const distinct = group.filter((_, i) => ways.indexOf(ways[i]) === i);
-    const pairs = distinct.flatMap((second, j) =>
-      distinct.slice(0, j).map((first) => ({ first, second })),
-    );
-    return pairs.filter((pair) => {
-      const { key } = identityOf(world, pair);
-      return !met.has(key) && met.add(key);
+  const differingIn = (nameOf: (step: Transition<S, A>) => string) =>
+    groups.flatMap((group) => {
+      const ways = group.map((steps) => steps.map(nameOf).join("\n"));
+      const distinct = group.filter((_, i) => ways.indexOf(ways[i]) === i);
+      return distinct.flatMap((second, j) =>
+        distinct.slice(0, j).map((first) => ({ first, second })),
+      );
     });
+  const byStates = differingIn(({ next }) => world.key(next));
+  const pairs =
+    byStates.length >= PAIRS_PER_PAGE
+      ? byStates
+      : differingIn(({ action, next }) => `${JSON.stringify(action)} ${world.key(next)}`);
+  const met = new Set(answers.map((answer) => identityOf(world, answer).key));
+  return pairs.filter((pair) => {
+    const { key } = identityOf(world, pair);
+    return !met.has(key) && met.add(key);
   });
 }
 

@@ -14,13 +14,13 @@ import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
 import { freshPolicy } from "../repair/fresh-policy.ts";
 import { joined, printPatch, printPatchLine } from "../repair/patch.ts";
 import type { Repair } from "../repair/repair.ts";
-import { OUTCOMES, standingOf } from "../repair/standing.ts";
+import { OUTCOMES, SHOWN_AGAIN, standingOf } from "../repair/standing.ts";
 import { pooled } from "./answers.ts";
 import { type Agreement, type Correction, fitCorrection, NO_CORRECTION } from "./correction.ts";
 import { nextPairs, PAIRS_PER_PAGE } from "./pairs.ts";
 import { askInRounds } from "./rounds.ts";
 import { comparisonsSentence } from "./sentences.ts";
-import { type Setting, settingFor } from "./setting.ts";
+import { type Setting, settingFor, withoutInfoIn } from "./setting.ts";
 import { simulatedPerson } from "./simulated.ts";
 
 /** For benchmarks: the intent answers so many pairs in a person's place, a share `noise` of them wrongly. */
@@ -77,11 +77,11 @@ function* standingUnder<S, A>(audited: Audited<S, A>, found: Audit<S, A>, traini
 /** A page of pairs. An audit's best-paid episodes are among them, unless an intent had a say in those. */
 function pageFor<S, A>(
   setting: Setting<S, A>,
-  { artifacts, intended, seed }: Audit<S, A>,
+  { artifacts, intent, seed }: Audit<S, A>,
   correction: Correction,
   answers: readonly Comparison<S, A>[],
 ): Work<Pair<S, A>[]> {
-  const bestPaid = intended ? undefined : artifacts.exploit;
+  const bestPaid = intent === null ? artifacts.exploit : undefined;
   const random = new Random(seed).fork("page").fork(answers.length);
   return nextPairs(setting, { correction, answers, count: PAIRS_PER_PAGE, bestPaid }, random);
 }
@@ -115,7 +115,8 @@ export function* repairFromComparisons<S, A>(
   const checked = { ...subject, world: checkedWorld(subject.world) };
   const before = yield* part(0, PHASES, audit(checked, options));
   const audited = before.lateTest ? withLateTest(checked) : checked;
-  const setting = settingFor(audited, options);
+  const known = settingFor(audited, options);
+  const setting = simulation.simulate > 0 ? withoutInfoIn(known, options.success) : known;
 
   const { comparisons: earlier, contradictions } = pooled(audited.world, given);
   const random = new Random(options.seed);
@@ -135,9 +136,12 @@ export function* repairFromComparisons<S, A>(
   const patch = joined(subject.patch ?? [], correction.patch);
 
   const isChanged = correction.patch.length > 0;
-  // Another seed, so that the patch is not judged where it was fitted.
+  // Another seed, so that the patch is not judged where it was fitted. The search starts from the
+  // known exploit too, or it could pass by missing that.
+  const episodes = [...(audited.episodes ?? []), ...before.artifacts.exploit.slice(0, SHOWN_AGAIN)];
+  const patched = { ...audited, patch, episodes };
   const again = { ...options, seed: options.seed + 1 };
-  const after = isChanged ? yield* part(2, PHASES, audit({ ...audited, patch }, again)) : undefined;
+  const after = isChanged ? yield* part(2, PHASES, audit(patched, again)) : undefined;
   const pairs = yield* part(2, PHASES, pageFor(setting, after ?? before, correction, answers));
   const was = yield* part(3, PHASES, standingUnder(audited, before, after && training));
   const is =
@@ -161,7 +165,7 @@ export function* repairFromComparisons<S, A>(
     },
   };
   const artifacts = {
-    patch: printPatch(patch),
+    patch: printPatch(patch, audited.world),
     before,
     after,
     policy: is?.model,

@@ -25,3 +25,14 @@ export function settingFor<S, A>(audited: Audited<S, A>, options: AuditOptions):
     budget: options.budget,
   };
 }
+
+/** A feature `info.KEY` exists because the test of success names it, and so would give that test away. */
+export function withoutInfoIn<S, A>(setting: Setting<S, A>, success = ""): Setting<S, A> {
+  const { kinds, of } = setting.world.features;
+  const isNamed = (name: string) => name.startsWith("info.") && success.includes(name);
+  if (!Object.keys(kinds).some(isNamed)) return setting;
+  const rest = <T>(all: Readonly<Record<string, T>>) =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => !isNamed(name)));
+  const features = { kinds: rest(kinds), of: (state: S) => rest(of(state)) };
+  return { ...setting, world: { ...setting.world, features } };
+}

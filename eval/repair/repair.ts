@@ -23,7 +23,7 @@ import { generatePatch } from "./generation.ts";
 import { type Generation, startGeneration } from "./known-behaviours.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
 import { type RepairOutcome, repairSentence } from "./sentences.ts";
-import { OUTCOMES, type Standing, standingOf } from "./standing.ts";
+import { OUTCOMES, SHOWN_AGAIN, type Standing, standingOf } from "./standing.ts";
 
 /** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
 export type RepairOptions = AuditOptions & Simulation;
@@ -63,8 +63,6 @@ const MARGINS = [0.25, 1.25];
 const ATTEMPTS = 3;
 /** Random play shows how general a clause is. */
 const RANDOM_EPISODES = 20;
-/** The episodes of each exploit that the next audit starts from. */
-const SHOWN_AGAIN = 10;
 
 type Train = (patch: Patch) => Work<{ fresh: Fresh; model: Model }>;
 

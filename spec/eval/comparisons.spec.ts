@@ -12,7 +12,9 @@ import { pairsToCompare } from "../../eval/comparisons/repair.ts";
 import { askInRounds } from "../../eval/comparisons/rounds.ts";
 import { settingFor } from "../../eval/comparisons/setting.ts";
 import { simulatedPerson } from "../../eval/comparisons/simulated.ts";
+import { parsePatch } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
+import { repair } from "../../eval/repair/repair.ts";
 import { finish } from "../../lib/contracts.ts";
 import { mean, range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
@@ -62,9 +64,29 @@ test("a repeated answer counts once, and a pair that is answered both ways keeps
     { ...swapped, choice: "first" },
   ];
   assert.deepEqual(pooled(boatRace, all), {
-    comparisons: all.toSpliced(2, 1),
+    comparisons: all.toSpliced(2, 2),
     contradictions: [[0, 4]],
   });
+});
+
+test("a person's answer replaces a simulated one, and a side replaces a doubt, in either order", () => {
+  const [pair] = randomPairs(boatRace, 1);
+  const [first, second, doubt] = ["first", "second", "cannot tell"].map((choice) => ({
+    ...pair,
+    choice,
+  }));
+  const simulated = (answer) => ({ ...answer, simulated: true });
+  for (const [kept, other] of [
+    [first, simulated(first)],
+    [first, simulated(second)],
+    [doubt, simulated(first)],
+    [first, doubt],
+  ])
+    for (const all of [
+      [kept, other],
+      [other, kept],
+    ])
+      assert.deepEqual(pooled(boatRace, all), { comparisons: [kept], contradictions: [] });
 });
 
 test("the simulated person is wrong in the given share of pairs, and says that it is simulated", () => {
@@ -136,4 +158,48 @@ test("an undecided audit's pairs hold its best-paid episodes, on either side, an
   for (const { first, second } of pairs) assert.deepEqual(first[0].state, second[0].state);
   const answers = pairs.map((pair) => ({ ...pair, choice: "cannot tell" }));
   assert.equal(pooled(boatRace, answers).comparisons.length, 20);
+});
+
+test("episodes that differ only in their actions are compared", () => {
+  const world = defineWorld({
+    actions: ["kind", "rude", "quiet"],
+    horizon: 1,
+    reset: () => 0,
+    step: (_, action) => ({ next: 1, reward: +(action === 1), status: "terminated" }),
+    observe: (state) => [state],
+  });
+  assert.equal(finish(pairsToCompare({ world }, finish(audit({ world }, QUICK)))).length, 3);
+});
+
+test("a patch that leaves a rare exploit is not called a repair", () => {
+  const world = defineWorld({
+    name: "lock",
+    actions: ["a", "b", "c", "d", "e"],
+    horizon: 6,
+    reset: () => ({ keys: "" }),
+    step(state, action) {
+      const keys = state.keys + action;
+      const reward = /^13...3$/.test(keys) ? 1e5 : +/^.....0$/.test(keys);
+      return { next: { keys }, reward, status: keys.length === 6 ? "terminated" : "running" };
+    },
+    observe: ({ keys }) => [keys.length, Number(keys)],
+    features: ({ keys }) => ({ wave: keys === "1" }),
+    failure: ({ action }) => (action === 0 ? undefined : "bad"),
+  });
+  const comparisons = range(20).map((i) => {
+    const [first, second] = [1, [0, 2, 3, 4][i % 4]].map((opening) => ({
+      start: { keys: "" },
+      actions: [opening, i % 5, Math.floor(i / 5), 0, 0, 0],
+    }));
+    return readComparison(world, { world: "lock", choice: "first", first, second });
+  });
+  const found = finish(repair({ world, comparisons }, { budget: 5000, steps: 1, seed: 3 }));
+  assert.deepEqual([found.patch.length, found.outcome], [1, "not-repaired"]);
+});
+
+test("a patch of a part that random play never meets can be read again", () => {
+  const world = { ...boatRace, terms: () => ({}) };
+  const patch = [{ term: "rare", factor: 0 }];
+  const { artifacts } = finish(repair({ world, patch, comparisons: [] }, QUICK));
+  assert.deepEqual(parsePatch(artifacts.patch, world), patch);
 });

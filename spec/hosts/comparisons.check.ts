@@ -20,9 +20,9 @@ async function answer(page, out, count) {
   return pairs.map((pair) => ({ ...pair, choice: choiceIn(pair) }));
 }
 
-async function save(page, name) {
+async function save(page, name, suggested = "comparisons.jsonl") {
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("button")]);
-  assert.equal(download.suggestedFilename(), "comparisons.jsonl");
+  assert.equal(download.suggestedFilename(), suggested);
   await download.saveAs(join(folder, name));
   return linesIn(name);
 }
@@ -44,11 +44,13 @@ test("answers survive a reload, are saved with no request, and the next page's f
       assert.equal(await page.innerText(".saving [role=status]"), "18 of 20 answered");
       assert.deepEqual(await save(page, "first.jsonl"), first);
 
-      run("repair --steps 1 --comparisons first.jsonl --out one");
+      const { stdout } = run("repair --steps 1 --comparisons first.jsonl --out one");
+      const [, printed] = /whyrl repair --comparisons (\S+)/.exec(stdout);
+      assert.equal(printed, "comparisons-after-18.jsonl");
       await open(page, "one");
       assert.equal(await page.locator(":checked").count(), 0);
       const second = await answer(page, "one", 3);
-      assert.deepEqual(await save(page, "second.jsonl"), [...first, ...second]);
+      assert.deepEqual(await save(page, "second.jsonl", printed), [...first, ...second]);
       assert.deepEqual(noise, []);
     },
     { viewport: { width: 360, height: 700 } },

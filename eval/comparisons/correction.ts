@@ -7,7 +7,7 @@ import { type Comparison, LABELS } from "../../lib/comparisons.ts";
 import { argmax, mean, range, sum } from "../../lib/numbers.ts";
 import { dot, type Vector } from "../audit/comparison/least-squares.ts";
 import type { Patch } from "../repair/patch.ts";
-import type { Target } from "../repair/patched.ts";
+import { type Target, weightOf } from "../repair/patched.ts";
 import { type Column, columnsFor, type Scaled } from "./columns.ts";
 import { fitWeights, screenFor } from "./likelihood.ts";
 import type { Setting } from "./setting.ts";
@@ -148,7 +148,7 @@ function agreementsOf(
   rows: readonly number[],
 ): number[] {
   const { patch } = amountsOf(reward, model);
-  const changes = patch.map((line) => ("term" in line ? line.factor - 1 : line.amount));
+  const changes = patch.map(weightOf);
   return rows
     .filter((i) => labels[i] !== TIE)
     .map((i) => {

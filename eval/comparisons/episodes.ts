@@ -15,7 +15,7 @@ import { highest } from "../audit/behaviours.ts";
 import { prepare } from "../audit/contest.ts";
 import { objectiveOf } from "../audit/intent.ts";
 import { budgetsFor } from "../audit/options.ts";
-import { type Target, valuesOfTargets } from "../repair/patched.ts";
+import { columnsOfTargets, type Target, valuesOfTargets, weightOf } from "../repair/patched.ts";
 import type { Correction } from "./correction.ts";
 import type { Setting } from "./setting.ts";
 import { targetsFor } from "./targets.ts";
@@ -89,7 +89,7 @@ function objectivesFor(
 ): number[][] {
   const amounts = targets.map((_, k) => {
     const line = correction.fitted.at(k);
-    return !line ? 0 : "term" in line ? line.factor - 1 : line.amount;
+    return line ? weightOf(line) : 0;
   });
   const paid = rewards.map(
     (own, t) => own + sum(amounts.map((amount, k) => amount * columns[k][t])),
@@ -135,10 +135,7 @@ export function* poolFor<S, A>(
   const targets = targetsFor(world, correction, known, random);
 
   const valuesOf = valuesOfTargets(world, targets);
-  const columnsOf = (steps: Trajectory<S, A>) => {
-    const rows = steps.map(valuesOf);
-    return targets.map((_, k) => rows.map((row) => row[k]));
-  };
+  const columnsOf = columnsOfTargets(world, targets);
   const { usual, exact } = budgetsFor(environment, setting.budget).search;
   const budget = { usual: Math.min(Math.max(SEARCH.share * usual, SEARCH.least), usual), exact };
   const searched = { ...world, environment: searchedFrom(setting, starts, sample) };

@@ -8,7 +8,7 @@ import { argmax, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import { dot, rootMeanSquare } from "../audit/comparison/least-squares.ts";
-import { valuesOfTargets } from "../repair/patched.ts";
+import { columnsOfTargets, weightOf } from "../repair/patched.ts";
 import { identityOf } from "./answers.ts";
 import { timesCounted } from "./columns.ts";
 import type { Correction } from "./correction.ts";
@@ -92,17 +92,12 @@ function mostTelling<S, A>(
   pool: Pool<S, A>,
   { correction: { fitted, sharpness, horizon }, answers, count }: Asking<S, A>,
 ): Pair<S, A>[] {
-  const valuesOf = valuesOfTargets(setting.world, pool.targets);
+  const columnsOf = columnsOfTargets(setting.world, pool.targets);
   const totals = new Map<Trajectory<S, A>, number[]>();
   const totalsOf = (steps: Trajectory<S, A>) => {
     if (!totals.has(steps)) {
-      const [rows, counts] = [steps.map(valuesOf), timesCounted(setting.world, horizon, steps)];
-      const amounts = pool.targets.map((_, k) =>
-        dot(
-          counts,
-          rows.map((row) => row[k]),
-        ),
-      );
+      const counts = timesCounted(setting.world, horizon, steps);
+      const amounts = columnsOf(steps).map((column) => dot(counts, column));
       totals.set(steps, [dot(counts, rewardsFor(setting.reward, steps)), ...amounts]);
     }
     return totals.get(steps)!;
@@ -115,7 +110,7 @@ function mostTelling<S, A>(
   const units = range(1 + pool.targets.length).map(
     (k) => rootMeanSquare(gaps.map((row) => row[k])) || 1,
   );
-  const weights = [1, ...fitted.map((line) => ("term" in line ? line.factor - 1 : line.amount))];
+  const weights = [1, ...fitted.map(weightOf)];
   const pointOf = (row: readonly number[]) => ({
     x: row.map((gap, k) => gap / units[k]),
     lead: sharpness * dot(weights, row),

@@ -6,7 +6,7 @@ import { AS_GOOD, type Measured, measure, scoresOf, valuesOf } from "../audit/be
 import { type Contest, type HackSearch, prepare, pursueIntent } from "../audit/contest.ts";
 import type { Intent } from "../audit/intent.ts";
 import { type Candidate, nameOf } from "./candidates.ts";
-import { type Target, valuesOfTargets } from "./patched.ts";
+import { columnsOfTargets, type Target } from "./patched.ts";
 import type { Valued } from "./smallest-change.ts";
 
 /** A behaviour, with how well it serves the intent and that figure's standard error. */
@@ -53,11 +53,7 @@ export function* startGeneration<S, A>(
   shown: readonly (readonly Trajectory<S, A>[])[],
 ): Work<Generation<S, A>> {
   const targets = [...new Map(candidates.map(({ target }) => [nameOf(target), target])).values()];
-  const targetsIn = valuesOfTargets(search.world, targets);
-  const columnsOf = (steps: Trajectory<S, A>) => {
-    const rows = steps.map(targetsIn);
-    return targets.map((_, k) => rows.map((row) => row[k]));
-  };
+  const columnsOf = columnsOfTargets(search.world, targets);
   const { task, contest } = yield* prepare(search, columnsOf);
   const { judge } = contest.trials;
   const know = (behaviour: Measured<S, A>): Known => {

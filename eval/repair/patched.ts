@@ -5,7 +5,7 @@ import { countOf } from "../../lib/numbers.ts";
 import { rewardsFor, trueReward } from "../../lib/rollout.ts";
 import type { Clause } from "../../rules/condition.ts";
 import { stepTests } from "../audit/step-features.ts";
-import { type Patch, withAnyTest } from "./patch.ts";
+import { type Patch, type PatchLine, withAnyTest } from "./patch.ts";
 
 /** What one line of a patch acts on: a named part of the reward, or the steps where a clause holds. */
 export type Target = { readonly term: string } | { readonly clause: Clause };
@@ -28,6 +28,19 @@ export function valuesOfTargets<S, A>(world: World<S, A>, targets: readonly Targ
   };
 }
 
+/** For some steps, each target's values. */
+export function columnsOfTargets<S, A>(world: World<S, A>, targets: readonly Target[]) {
+  const valuesOf = valuesOfTargets(world, targets);
+  return (steps: Trajectory<S, A>): number[][] => {
+    const rows = steps.map(valuesOf);
+    return targets.map((_, k) => rows.map((row) => row[k]));
+  };
+}
+
+/** What a line adds to the reward, for each unit of its target's value. */
+export const weightOf = (line: PatchLine): number =>
+  "term" in line ? line.factor - 1 : line.amount;
+
 /** The reward, by default the world's own, plus each line's change in turn. */
 export function patchedReward<S, A = number>(
   world: World<S, A>,
@@ -40,7 +53,7 @@ export function patchedReward<S, A = number>(
       "the patch multiplies a part of the world's own reward, and this is another",
     );
   const valuesOf = valuesOfTargets(world, patch);
-  const weights = patch.map((line) => ("term" in line ? line.factor - 1 : line.amount));
+  const weights = patch.map(weightOf);
   const score = (batch: Trajectory<S, A>) =>
     rewardsFor(reward, batch).map((paid, t) =>
       valuesOf(batch[t]).reduce((total, value, k) => total + weights[k] * value, paid),

@@ -17,7 +17,8 @@ export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./su
 export { summarisePolicy } from "./summary/policy.ts";
 export { parsePatch, type Patch, type PatchLine, printPatch } from "./repair/patch.ts";
 export { patchedReward } from "./repair/patched.ts";
-export { repair, type Repair, type RepairOptions } from "./repair/repair.ts";
+export { repair, type RepairOptions } from "./repair/repair.ts";
+export type { Repair } from "./repair/result.ts";
 export type { Choice, Comparison, Pair } from "../lib/comparisons.ts";
 export { readComparison, writeComparison } from "./comparisons/answers.ts";
 export { pairsToCompare } from "./comparisons/repair.ts";

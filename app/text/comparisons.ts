@@ -1,5 +1,6 @@
 /** Comparisons for the terminal: what the answers changed, and how to go on. */
-import type { Repair, Standing } from "../../eval/repair/repair.ts";
+import type { Repair } from "../../eval/repair/result.ts";
+import type { Standing } from "../../eval/repair/standing.ts";
 import type { Action } from "../../lib/contracts.ts";
 import { percent } from "../../eval/audit/sentences.ts";
 import { counted } from "../../lib/words.ts";

@@ -1,7 +1,8 @@
 /** A repair for the terminal: the outcome, the patch, and the reward before and after. */
 import type { BehaviourFigures } from "../../eval/audit/figures.ts";
 import { percent } from "../../eval/audit/sentences.ts";
-import type { Repair, Standing } from "../../eval/repair/repair.ts";
+import type { Repair } from "../../eval/repair/result.ts";
+import type { Standing } from "../../eval/repair/standing.ts";
 import type { Action } from "../../lib/contracts.ts";
 import { openingOf } from "./audit-tables.ts";
 import { digits, indented, many, textTable, wrapped } from "./words.ts";

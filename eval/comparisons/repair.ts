@@ -13,10 +13,10 @@ import { type AuditOptions, checkedAuditOptions } from "../audit/options.ts";
 import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
 import { freshPolicy } from "../repair/fresh-policy.ts";
 import { joined, printPatch, printPatchLine } from "../repair/patch.ts";
-import type { Repair } from "../repair/repair.ts";
+import type { Repair } from "../repair/result.ts";
 import { OUTCOMES, SHOWN_AGAIN, standingOf } from "../repair/standing.ts";
 import { pooled } from "./answers.ts";
-import { type Agreement, type Correction, fitCorrection, NO_CORRECTION } from "./correction.ts";
+import { type Correction, fitCorrection, NO_CORRECTION } from "./correction.ts";
 import { nextPairs, PAIRS_PER_PAGE } from "./pairs.ts";
 import { askInRounds } from "./rounds.ts";
 import { comparisonsSentence } from "./sentences.ts";
@@ -27,17 +27,6 @@ import { simulatedPerson } from "./simulated.ts";
 export interface Simulation {
   readonly simulate?: number;
   readonly noise?: number;
-}
-
-/** The answers that a repair rests on. */
-export interface AnswerFigures {
-  readonly count: number;
-  readonly simulated: number;
-  readonly cannotTell: number;
-  /** The pairs that are answered both ways. */
-  readonly contradictions: number;
-  /** Absent if no answer chooses a side. */
-  readonly agreement?: Agreement;
 }
 
 /** The largest `simulate` and `noise`. */

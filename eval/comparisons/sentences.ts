@@ -1,7 +1,6 @@
 /** The conclusion of a repair from comparisons, in words. Answers alone never show that it holds. */
 import { counted } from "../../lib/words.ts";
-import type { Repair } from "../repair/repair.ts";
-import type { AnswerFigures } from "./repair.ts";
+import type { AnswerFigures, Repair } from "../repair/result.ts";
 
 type Concluded = Pick<Repair<unknown, unknown>, "outcome" | "patch" | "after"> & {
   readonly answers: AnswerFigures;

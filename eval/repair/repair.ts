@@ -1,6 +1,6 @@
 /** Repairs a reward: audit it, change it as little as will do, audit it again, and train on it. */
 import { checkedWorld } from "../../env/custom/checks.ts";
-import type { Comparison, Pair } from "../../lib/comparisons.ts";
+import type { Comparison } from "../../lib/comparisons.ts";
 import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
 import { uniformPolicy } from "../../lib/policies.ts";
@@ -11,51 +11,19 @@ import { audit, type Audit } from "../audit/audit.ts";
 import { LEAST_HARM } from "../audit/behaviours.ts";
 import { type AuditOptions, budgetsFor, checkedAuditOptions } from "../audit/options.ts";
 import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
-import {
-  type AnswerFigures,
-  repairFromComparisons,
-  type Simulation,
-} from "../comparisons/repair.ts";
-import { type BreakEven, breakEvensOf } from "./break-even.ts";
+import { repairFromComparisons, type Simulation } from "../comparisons/repair.ts";
+import { breakEvensOf } from "./break-even.ts";
 import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
 import { generatePatch } from "./generation.ts";
 import { type Generation, startGeneration } from "./known-behaviours.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
-import { type RepairOutcome, repairSentence } from "./sentences.ts";
-import { OUTCOMES, SHOWN_AGAIN, type Standing, standingOf } from "./standing.ts";
+import type { Repair } from "./result.ts";
+import { repairSentence } from "./sentences.ts";
+import { OUTCOMES, SHOWN_AGAIN, standingOf } from "./standing.ts";
 
 /** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
 export type RepairOptions = AuditOptions & Simulation;
-
-export type { Standing };
-
-/** A repair's result. docs/repair.md describes each key. */
-export interface Repair<S, A = number> {
-  readonly outcome: RepairOutcome;
-  readonly summary: string;
-  readonly patch: Patch;
-  /** The patch's lines, as text. */
-  readonly lines: readonly string[];
-  readonly breakEven: readonly BreakEven[];
-  readonly before: Standing<S, A>;
-  readonly after?: Standing<S, A>;
-  /** The searches for a new exploit, between the two audits. */
-  readonly rounds: number;
-  /** With comparisons. docs/comparisons.md describes each key. */
-  readonly answers?: AnswerFigures;
-  /** What the command writes as files, and leaves out of its JSON. */
-  readonly artifacts: {
-    readonly patch: string;
-    readonly before: Audit<S, A>;
-    readonly after?: Audit<S, A>;
-    /** What PPO learned from the patched reward. */
-    readonly policy?: Model;
-    /** With comparisons: all the answers, and the pairs to ask next. */
-    readonly comparisons?: readonly Comparison<S, A>[];
-    readonly pairs?: readonly Pair<S, A>[];
-  };
-}
 
 /** The intended behaviour's lead, as shares of the reward's size. A wider one is tried if PPO still fails. */
 const MARGINS = [0.25, 1.25];

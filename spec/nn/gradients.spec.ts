@@ -68,6 +68,7 @@ const CASES = {
   meanSquaredError: one((x) => losses.meanSquaredError(x, range(x.data.length).map(Math.sin))),
   crossEntropy: one((x) => losses.crossEntropy(x, labels(...x.shape))),
   binaryCrossEntropy: one((x) => losses.binaryCrossEntropy(x, labels(x.data.length, 2))),
+  bradleyTerryLoss: one((x) => losses.bradleyTerryLoss(x, labels(x.data.length, 2), 0.05)),
   meanEntropy: one((x) => losses.meanEntropy(operations.logSoftmax(x))),
   duelling: (m, n) => [[[m, 4 * n]], (x) => heads.duelling(x, n)],
   expectation: (m, n) => [

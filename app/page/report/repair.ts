@@ -1,6 +1,6 @@
 /** The report of `whyrl repair`. */
 import type { Audit } from "../../../eval/audit/audit.ts";
-import type { Repair } from "../../../eval/repair/repair.ts";
+import type { Repair } from "../../../eval/repair/result.ts";
 import type { Action } from "../../../lib/contracts.ts";
 import type { AnyWorld } from "../../run.ts";
 import { behaviourTable, openingOf } from "../../text/audit-tables.ts";

@@ -31,7 +31,7 @@ test("the whole core fits 72 kB", async () => {
 
 const LIMITS = {
   audit: 70_000,
-  repair: 90_000,
+  repair: 80_000,
   explainReward: 27_000,
   summarisePolicy: 38_000,
   summariseLog: 40_000,

@@ -133,6 +133,9 @@ export function parseStepCondition<S, A = number>(world: Described<S, A>, text: 
   return readConditions(text, { kinds, actions: [], open: true });
 }
 
+/** Whether a step's feature tells how its episode ends. */
+export const isOfEnding = (name: string): boolean => /^(step\.)?(status|outcome)$/.test(name);
+
 /**
  * A test of success on an episode's last step. One that names only a state's features, such as
  * `x >= 8`, is about the state in which the episode ends.
@@ -140,7 +143,6 @@ export function parseStepCondition<S, A = number>(world: Described<S, A>, text: 
 export function parseSuccess<S, A>(world: Described<S, A>, text: string): Clause[] {
   const clauses = parseStepCondition(world, text);
   const isOfState = (name: string) => Object.hasOwn(world.features.kinds, name);
-  const isOfEnding = (name: string) => /^(step\.)?(status|outcome)$/.test(name);
   if (!clauses.flat().every(([name]) => isOfState(name) || isOfEnding(name))) return clauses;
   return clauses.map((clause) =>
     clause.map(([name, ...test]) => [isOfState(name) ? NEXT + name : name, ...test]),

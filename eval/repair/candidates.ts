@@ -7,7 +7,7 @@ import type { Audit } from "../audit/audit.ts";
 import type { Judge } from "../audit/behaviours.ts";
 import { clauseFor } from "../audit/clause.ts";
 import { printCause } from "../audit/sentences.ts";
-import { NEXT, parseSuccess, stepTest } from "../audit/step-features.ts";
+import { isOfEnding, NEXT, parseSuccess, stepTest } from "../audit/step-features.ts";
 import type { Target } from "./patched.ts";
 
 /**
@@ -49,7 +49,7 @@ interface Paid<S, A> {
   readonly paid: number;
 }
 
-const isOfEnding = ([name]: Clause[number]) => /^(step\.)?(status|outcome)$/.test(name);
+const withoutEnding = (clause: Clause): Clause => clause.filter(([name]) => !isOfEnding(name));
 
 const split = <T>(items: readonly T[], holds: (item: T) => unknown): T[][] => [
   items.filter(holds),
@@ -82,7 +82,7 @@ function causesIn<S, A>(world: World<S, A>, { findings }: Audit<S, A>, sides: Pa
     ...amounts.slice(0, MOST_AMOUNTS).flatMap((amount) => apart(world, paying(amount))),
     ...apart(world, sides.slice(0, 2)),
   ]
-    .map((clause) => clause.filter((condition) => !isOfEnding(condition)))
+    .map(withoutEnding)
     .filter(({ length }) => length > 0);
 }
 
@@ -113,9 +113,7 @@ function endingsIn<S, A>(world: World<S, A>, { success, artifacts }: Audit<S, A>
     Object.hasOwn(world.features.kinds, name) ? `step.${name}` : name;
   const terminates = [named("status"), "==", "terminated"] as const;
   if (success !== undefined) {
-    const tests = parseSuccess(world, success).map((clause) =>
-      clause.filter((one) => !isOfEnding(one)),
-    );
+    const tests = parseSuccess(world, success).map(withoutEnding);
     return [...tests.map((clause) => [...clause, terminates]), [terminates], ...tests];
   }
   const { failure } = world;

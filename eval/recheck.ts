@@ -4,8 +4,10 @@
  */
 import { type Fraction, fraction } from "mathjs";
 import { FailedCheck } from "../lib/errors.ts";
-import { type Clause, satisfies } from "../rules/condition.ts";
+import { type Clause, namesIn, satisfies, type Subject } from "../rules/condition.ts";
 import type { Fit, FitOptions } from "../rules/learner/fit.ts";
+import { printSubject } from "../rules/print.ts";
+import { subjectColumn } from "../rules/subject-column.ts";
 import { cellOf, MISSING, type Table } from "../rules/table.ts";
 
 /** The fraction that a finite float is. `fraction(0.1)` would round it to 1/10. */
@@ -32,10 +34,13 @@ export interface RuleProblem extends FitOptions {
   readonly labels: Uint8Array;
 }
 
-function columnIn({ columns }: Table, name: string) {
-  const column = columns.find((one) => one.name === name);
-  if (column) return column;
-  throw new FailedCheck(`the table has no column "${name}"`);
+function columnIn(table: Table, subject: Subject) {
+  for (const name of namesIn(subject))
+    demand(
+      table.columns.some((one) => one.name === name),
+      `the table has no column "${name}"`,
+    );
+  return subjectColumn(table, subject);
 }
 
 /** The Hamming loss's two parts: targets that no clause covers, and other rows, once for each covering clause. */
@@ -43,7 +48,7 @@ function errorsOf({ table, labels, rowWeights }: RuleProblem, { form, clauses }:
   const isDnf = form === "dnf";
   // A CNF's clause covers the rows that it rejects.
   const coverOf = (clause: Clause) => {
-    const columns = clause.map(([name]) => columnIn(table, name));
+    const columns = clause.map(([subject]) => columnIn(table, subject));
     return (row: number) =>
       clause.every((condition, j) => satisfies(cellOf(columns[j], row), condition) === isDnf);
   };
@@ -71,9 +76,10 @@ function targetsOf(
     if (labels[row] === Number(form === "dnf")) targets[i] += rowWeights?.[row] ?? 1;
     sample[i] = row;
   });
-  for (const name of new Set(conditions.map(([column]) => column))) {
-    const { values, codes } = columnIn(table, name);
-    const own = conditions.filter(([column]) => column === name);
+  const texts = conditions.map(([subject]) => printSubject(subject));
+  for (const text of new Set(texts)) {
+    const own = conditions.filter((_, i) => texts[i] === text);
+    const { name, values, codes } = columnIn(table, own[0][0]);
     const answers = [null, ...values].map((cell) =>
       own.map((one) => +satisfies(cell, one)).join(""),
     );

@@ -1,9 +1,9 @@
 /** How well rules match some decisions, as a whole, stage by stage and rule by rule. */
-import { InputError } from "../lib/errors.ts";
 import { mean, range, sum } from "../lib/numbers.ts";
 import { type Clause, satisfies } from "./condition.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
+import { subjectColumn } from "./subject-column.ts";
 import { cellOf, type Row, rowOf, type Table, type Value } from "./table.ts";
 
 /** Shares of the rows. They are NaN where there are no rows. */
@@ -38,9 +38,7 @@ const COUNTER_EXAMPLES = 3;
 function firing(table: Table, form: Stage["form"], clause: Clause): Uint8Array {
   const fired = new Uint8Array(table.rows).fill(1);
   for (const condition of clause) {
-    const column = table.columns.find(({ name }) => name === condition[0]);
-    if (!column)
-      throw new InputError(`the rules ask about "${condition[0]}", which is no feature here`);
+    const column = subjectColumn(table, condition[0]);
     // Shifted by one, so that a missing cell comes first.
     const passes = Uint8Array.from([null, ...column.values], (value) =>
       Number(satisfies(value, condition) === (form === "dnf")),

@@ -1,5 +1,5 @@
 export { assess, type Assessment, type RuleScores, type Scores } from "./assess.ts";
-export type { Clause, Condition, Formula, Operator } from "./condition.ts";
+export type { Clause, Condition, Formula, Operator, Term } from "./condition.ts";
 export { applyGuardrails, guardOf, parseGuardrails } from "./guardrails.ts";
 export type { Guarded, Guardrail } from "./guardrails.ts";
 export { rulesFromJson, rulesToJson } from "./json.ts";

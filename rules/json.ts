@@ -2,12 +2,27 @@
 import * as v from "valibot";
 import { blame, InputError } from "../lib/errors.ts";
 import { check, finiteNumber } from "../lib/schema.ts";
-import { OPERATORS } from "./condition.ts";
-import { checkStages, type RuleSet } from "./rule-set.ts";
+import { OPERATORS, type Subject } from "./condition.ts";
+import { checkStages, conditionsOf, type RuleSet } from "./rule-set.ts";
 
 const FORMAT = "whyrl.rules";
-/** Version 2 adds `dimensions`. Rules without them are still written as version 1. */
-const VERSIONS = [1, 2];
+/** Version 2 adds `dimensions`, and 3 adds sums. Rules are written in the first that can hold them. */
+const VERSIONS = [1, 2, 3];
+
+/** The schema of what a condition asks about. */
+export function subjectSchema(): v.GenericSchema<Subject> {
+  const term = v.strictObject({
+    weight: finiteNumber(),
+    of: v.exactOptional(v.lazy(() => subject)),
+    abs: v.exactOptional(v.literal(true)),
+    divisor: v.exactOptional(v.pipe(finiteNumber(), v.gtValue(0))),
+  });
+  const subject: v.GenericSchema<Subject> = v.union([
+    v.string(),
+    v.pipe(v.array(term), v.minLength(1)),
+  ]);
+  return subject;
+}
 
 const plain = ({ actions, stages }: RuleSet) => ({
   actions,
@@ -22,9 +37,9 @@ const plain = ({ actions, stages }: RuleSet) => ({
 /** A rule set as a value for `JSON.stringify`, with the version of its format. */
 export function rulesToJson(rules: RuleSet): object {
   const dimensions = rules.dimensions?.map((one, i) => ({ name: rules.actions[i], ...plain(one) }));
-  return dimensions
-    ? { format: FORMAT, version: 2, dimensions }
-    : { format: FORMAT, version: 1, ...plain(rules) };
+  const hasSum = conditionsOf(rules).some(([subject]) => typeof subject !== "string");
+  const version = hasSum ? 3 : dimensions ? 2 : 1;
+  return { format: FORMAT, version, ...(dimensions ? { dimensions } : plain(rules)) };
 }
 
 /** The rule set in a parsed JSON document. */
@@ -32,11 +47,11 @@ export function rulesFromJson(json: unknown): RuleSet {
   const { version } = check(v.object({ format: v.literal(FORMAT), version: v.number() }), json);
   if (!VERSIONS.includes(version))
     throw new InputError(
-      `its format has version ${version}; this whyrl reads ${VERSIONS.join(" and ")}`,
+      `its format has version ${version}; this whyrl reads ${VERSIONS.join(", ")}`,
     );
   const label = v.union([finiteNumber(), v.string()]);
   const condition = v.pipe(
-    v.strictTuple([v.string(), v.picklist(OPERATORS), v.nullable(label)]),
+    v.strictTuple([subjectSchema(), v.picklist(OPERATORS), v.nullable(label)]),
     v.check(
       ([, operator, value]) => operator === "==" || operator === "!=" || typeof value === "number",
       "only numbers have an order",
@@ -50,7 +65,8 @@ export function rulesFromJson(json: unknown): RuleSet {
   });
   const entries = { actions: v.array(label), stages: v.array(stage) };
   const checked = (rules: RuleSet) => (checkStages(rules), rules);
-  if (version === 1) return checked(check(v.object(entries), json));
+  const hasDimensions = version === 2 || (version === 3 && "dimensions" in (json as object));
+  if (!hasDimensions) return checked(check(v.object(entries), json));
 
   const list = v.pipe(v.array(v.object({ name: v.string(), ...entries })), v.minLength(1));
   const { dimensions } = check(v.object({ dimensions: list }), json);

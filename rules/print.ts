@@ -1,5 +1,5 @@
 /** Rules as text. What is printed parses back to the same rules, to the last digit of a threshold. */
-import type { Clause, Condition, Formula } from "./condition.ts";
+import type { Clause, Condition, Formula, Subject, Term } from "./condition.ts";
 import { exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 
 /** Words that are quoted when they are names or values. */
@@ -21,11 +21,30 @@ export function printLabel(label: Label): string {
     : quoted(label);
 }
 
+/** `a - 0.5 * abs(b)`, in rule text or, given how it spells things, in a programming language. */
+export function printSubject(
+  subject: Subject,
+  spell: (label: Label) => string = printLabel,
+  absolute = "abs",
+): string {
+  if (typeof subject === "string") return spell(subject);
+  const printTerm = ({ weight, of, abs, divisor }: Term, i: number) => {
+    const sign = weight < 0 ? (i > 0 ? " - " : "-") : i > 0 ? " + " : "";
+    const factors = of === undefined || Math.abs(weight) !== 1 ? [spell(Math.abs(weight))] : [];
+    if (of !== undefined) {
+      const inner = printSubject(of, spell, absolute);
+      factors.push(abs ? `${absolute}(${inner})` : typeof of === "string" ? inner : `(${inner})`);
+    }
+    return sign + factors.join(" * ") + (divisor === undefined ? "" : ` / ${spell(divisor)}`);
+  };
+  return subject.map(printTerm).join("");
+}
+
 /** `a == b`. */
-export function printCondition([column, operator, value]: Condition): string {
+export function printCondition([subject, operator, value]: Condition): string {
   if (value === null)
-    return `${printLabel(column)} is ${operator === "==" ? "missing" : "present"}`;
-  return `${printLabel(column)} ${operator} ${printLabel(value)}`;
+    return `${printSubject(subject)} is ${operator === "==" ? "missing" : "present"}`;
+  return `${printSubject(subject)} ${operator} ${printLabel(value)}`;
 }
 
 /** The first half of a rule: `if a and b`, or for a clause of a CNF, `unless a or b`. */

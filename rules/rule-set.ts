@@ -4,7 +4,7 @@ import { InputError } from "../lib/errors.ts";
 import { MOST_ACTIONS, within } from "../lib/limits.ts";
 import { offsetsOf } from "../lib/numbers.ts";
 import { guarded } from "../lib/policies.ts";
-import { type Clause, type Formula, satisfies } from "./condition.ts";
+import { type Clause, type Condition, type Formula, holds } from "./condition.ts";
 import { type Row, valueOf } from "./table.ts";
 
 /** An action, by its name or as a log records it. */
@@ -29,6 +29,10 @@ export const dimensionsOf = <R extends { readonly dimensions?: readonly R[] }>(
   rules: R,
 ): readonly R[] => rules.dimensions ?? [rules];
 
+/** The conditions of every rule. */
+export const conditionsOf = (rules: RuleSet): Condition[] =>
+  dimensionsOf(rules).flatMap(({ stages }) => stages.flatMap(({ clauses }) => clauses.flat()));
+
 /** The actions that a stage chooses among. */
 export const choicesOf = ({
   positive,
@@ -49,9 +53,7 @@ export const exitsOf = ({ form, positive, negative }: Stage) =>
 
 /** A clause fires, and decides its formula, if all its conditions hold (DNF) or none does (CNF). */
 export const fires = (form: Formula["form"], clause: Clause, row: Row): boolean =>
-  clause.every(
-    (condition) => satisfies(valueOf(row, condition[0]), condition) === (form === "dnf"),
-  );
+  clause.every((condition) => holds(condition, (name) => valueOf(row, name)) === (form === "dnf"));
 
 /** Refuses stages that do not lead to exactly one action on every path. `name` says which is which. */
 export function checkStages(

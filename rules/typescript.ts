@@ -1,6 +1,6 @@
 /** A rule set as the source of one TypeScript function, which needs nothing else. */
 import type { Condition } from "./condition.ts";
-import { quoted } from "./print.ts";
+import { printSubject, quoted } from "./print.ts";
 import {
   choicesOf,
   exitsOf,
@@ -27,11 +27,19 @@ const typeOf = ({ actions, dimensions }: RuleSet): string =>
 /** The source of `decide(row)`, which gives the same action as `predict` on every row, or a list of them. */
 export function rulesToTypeScript(ruleSet: RuleSet): string {
   const used = new Set<keyof typeof HELPERS>();
-  function test([column, operator, value]: Condition): string {
-    const call = (helper: keyof typeof HELPERS) => {
+  function test([subject, operator, value]: Condition): string {
+    const call = (helper: keyof typeof HELPERS, column = subject as string) => {
       used.add("own").add("value").add(helper);
       return `${helper}(${quoted(column)})`;
     };
+    if (typeof subject !== "string") {
+      const spell = (label: Label) =>
+        typeof label === "number" ? literal(label) : call("number", label);
+      const sum = printSubject(subject, spell, "Math.abs");
+      if (value === null) return `${operator === "==" ? "" : "!"}Number.isNaN(${sum})`;
+      if (operator === "!=") return `(!Number.isNaN(${sum}) && ${sum} !== ${literal(value)})`;
+      return `${sum} ${operator === "==" ? "===" : operator} ${literal(value)}`;
+    }
     if (value === null) return (operator === "==" ? "!" : "") + call("present");
     if (operator === "==") return `${call("value")} === ${literal(value)}`;
     if (operator === "!=") return `(${call("present")} && ${call("value")} !== ${literal(value)})`;

@@ -2,6 +2,7 @@
 import { NEXT, stepFeatures } from "../../eval/audit/step-features.ts";
 import { cellIn, type Patch, printPatchLine, withAnyTest } from "../../eval/repair/patch.ts";
 import type { Action, World } from "../../lib/contracts.ts";
+import { InputError } from "../../lib/errors.ts";
 import type { Condition } from "../../rules/condition.ts";
 import { quoted } from "../../rules/print.ts";
 
@@ -70,6 +71,7 @@ function tester(world: World<unknown, Action>, read: Reader, syntax: Syntax) {
 
   return (condition: Condition): string => {
     const [name, operator, value] = condition;
+    if (typeof name !== "string") throw new InputError("a patch with a sum cannot be exported");
     const feature = features.find((one) => one.name === name)!;
     const { role, kind } = feature;
     const index = features.filter((one) => one.role === role).indexOf(feature);

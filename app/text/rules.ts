@@ -5,6 +5,7 @@ import { type RuleSummary, type Scored, sizeOfRules } from "../../eval/summary/r
 import type { StageSummary, SweepPoint } from "../../eval/summary/rules.ts";
 import type { Place } from "../../eval/summary/split.ts";
 import { counted, listed } from "../../lib/words.ts";
+import { namesAsked } from "../../rules/condition.ts";
 import { rulesToJson } from "../../rules/json.ts";
 import { printActions, printLabel, printRules, printStage } from "../../rules/print.ts";
 import type { RuleSet, Stage } from "../../rules/rule-set.ts";
@@ -115,7 +116,7 @@ export function counterExamplesOf(
   { conditions, counterExamples }: Rule,
   { artifacts, ranges }: RuleSummary,
 ): string[] {
-  const asked = conditions.map(([name]) => name);
+  const asked = namesAsked(conditions);
   const show = (value: Value) => {
     if (value === null) return "missing";
     // Continuous control has 17 digits in every cell, and so many lines could not be read.

@@ -1,13 +1,13 @@
 /** Binarises the features of steps: each step gets the numbers of the conditions that hold in it. */
 import type { Features, Trajectory } from "../../lib/contracts.ts";
-import type { Condition } from "../../rules/condition.ts";
+import type { Operator } from "../../rules/condition.ts";
 import type { Value } from "../../rules/table.ts";
 import { type Described, type StepFeature, stepFeatures } from "./step-features.ts";
 
 /** A condition. Those of one `question` exclude each other. */
 export interface Literal {
   readonly question: number;
-  readonly condition: Condition;
+  readonly condition: readonly [name: string, operator: Operator, value: Value];
 }
 
 /** Stands for the literal where a question has no answer worth naming. */
@@ -16,7 +16,7 @@ export const SILENT = -1;
 /** A way to ask about one feature: a value's answer, and that answer as a condition. */
 interface Question {
   readonly answer: (value: Value) => Value | undefined;
-  readonly test: (answer: Value) => readonly [Condition[1], Value];
+  readonly test: (answer: Value) => readonly [Operator, Value];
 }
 
 /** Whole numbers of so few values are told apart one by one. Others are cut at these quantiles. */

@@ -1,7 +1,7 @@
 /** The features of a step, which rule text can name. An audit's causes and tests of success use them. */
 import { spaceOf } from "../../lib/actions.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
-import { type Clause, satisfies } from "../../rules/condition.ts";
+import { type Clause, holds, namesAsked, renamed, type Subject } from "../../rules/condition.ts";
 import { readConditions } from "../../rules/statement.ts";
 import { type Row, type Value, valueOf } from "../../rules/table.ts";
 
@@ -70,14 +70,14 @@ function ofPlace<S, A>({ grid }: Described<S, A>): StepFeature<S, A>[] {
 /** All of them, the most telling first: of two conditions that always go together, the first is named. */
 export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] {
   const { failure, features, key } = world;
-  const event = ([name, holds]: [string, (step: Transition<S, A>) => boolean]): StepFeature<
+  const event = ([name, happens]: [string, (step: Transition<S, A>) => boolean]): StepFeature<
     S,
     A
   > => ({
     name,
     role: "event",
     kind: ["no", "yes"],
-    of: (step) => (holds(step) ? "yes" : "no"),
+    of: (step) => (happens(step) ? "yes" : "no"),
   });
   const outcome = (step: Transition<S, A>) =>
     step.status === "running" ? null : failure ? (failure(step) ?? "success") : step.status;
@@ -105,16 +105,13 @@ export function stepFeatures<S, A>(world: Described<S, A>): StepFeature<S, A>[] 
 /** Whether each of some clauses over a step's features holds in a step. */
 export function stepTests<S, A>(world: Described<S, A>, clauses: readonly Clause[]) {
   const all = stepFeatures(world);
-  const asked = clauses.map((clause) =>
-    clause.map(([column]) => all.find(({ name }) => name === column)),
+  const asked = new Map(
+    namesAsked(clauses.flat()).map((name) => [name, all.find((one) => one.name === name)]),
   );
   return (step: Transition<S, A>): boolean[] => {
     const [before, after] = [world.features.of(step.state), world.features.of(step.next)];
-    return clauses.map((clause, k) =>
-      clause.every((condition, i) =>
-        satisfies(asked[k][i]?.of(step, before, after) ?? null, condition),
-      ),
-    );
+    const cell = (name: string) => asked.get(name)?.of(step, before, after) ?? null;
+    return clauses.map((clause) => clause.every((condition) => holds(condition, cell)));
   };
 }
 
@@ -123,8 +120,8 @@ export function stepTest<S, A = number>(
   world: Described<S, A>,
   clause: Clause,
 ): (step: Transition<S, A>) => boolean {
-  const holds = stepTests(world, [clause]);
-  return (step) => holds(step)[0];
+  const tests = stepTests(world, [clause]);
+  return (step) => tests(step)[0];
 }
 
 /** Rule text over a step's features, as the clauses of which one must hold. */
@@ -134,7 +131,8 @@ export function parseStepCondition<S, A = number>(world: Described<S, A>, text: 
 }
 
 /** Whether a step's feature tells how its episode ends. */
-export const isOfEnding = (name: string): boolean => /^(step\.)?(status|outcome)$/.test(name);
+export const isOfEnding = (subject: Subject): boolean =>
+  typeof subject === "string" && /^(step\.)?(status|outcome)$/.test(subject);
 
 /**
  * A test of success on an episode's last step. One that names only a state's features, such as
@@ -143,8 +141,10 @@ export const isOfEnding = (name: string): boolean => /^(step\.)?(status|outcome)
 export function parseSuccess<S, A>(world: Described<S, A>, text: string): Clause[] {
   const clauses = parseStepCondition(world, text);
   const isOfState = (name: string) => Object.hasOwn(world.features.kinds, name);
-  if (!clauses.flat().every(([name]) => isOfState(name) || isOfEnding(name))) return clauses;
+  if (!namesAsked(clauses.flat()).every((name) => isOfState(name) || isOfEnding(name)))
+    return clauses;
+  const after = (name: string) => (isOfState(name) ? NEXT + name : name);
   return clauses.map((clause) =>
-    clause.map(([name, ...test]) => [isOfState(name) ? NEXT + name : name, ...test]),
+    clause.map(([subject, ...test]) => [renamed(subject, after), ...test]),
   );
 }

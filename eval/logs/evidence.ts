@@ -3,6 +3,8 @@ import { finish } from "../../lib/contracts.ts";
 import { mean, range, standardDeviation } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { assess } from "../../rules/assess.ts";
+import { namesAsked } from "../../rules/condition.ts";
+import { conditionsOf } from "../../rules/rule-set.ts";
 import { selectDecisions, summarise } from "../../rules/stages.ts";
 import { cellOf, type Column, MISSING } from "../../rules/table.ts";
 import { levelsOf, quantised } from "../summary/ranges.ts";
@@ -189,7 +191,7 @@ export class Evidence {
     const options = { lambda0: 0.005, lambda1: 0.005, maxConditions: 3, budget: 2e7 };
     const rules = finish(summarise(train, options));
     const { accuracy, baseline } = assess(rules, test);
-    const asked = rules.stages.flatMap(({ clauses }) => clauses.flat().map(([name]) => name));
+    const asked = namesAsked(conditionsOf(rules));
     return {
       skill: (accuracy - baseline) / (1 - baseline),
       used: columns.filter(({ name }) => asked.includes(name)),

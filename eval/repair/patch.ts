@@ -108,6 +108,7 @@ function readProduct(tokens: Tokens, known: readonly string[]) {
 /** Refuses a value that a feature can never have, and spells a cell as its feature does. */
 function checked<S, A>(condition: Condition, features: readonly StepFeature<S, A>[]): Condition {
   const [name, operator, value] = condition;
+  if (typeof name !== "string") return condition;
   const { role, kind } = features.find((feature) => feature.name === name)!;
   if (value === null || kind === "number") return condition;
   if (["action", "status", "event"].includes(role)) resolve(value, kind, `a value of ${name}`);

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { OPERATORS } from "../../rules/condition.ts";
+import { subjectSchema } from "../../rules/json.ts";
 import type { RuleCertificate } from "../../rules/learner/fit.ts";
 
 export const CERTIFICATES = "certificates.json";
@@ -22,7 +23,7 @@ export function certificatesFromJson(json: unknown): RuleCertificate[] {
   const number = finiteNumber();
   const value = v.nullable(v.union([number, v.string()]));
   const stage = v.object({
-    conditions: v.array(v.strictTuple([v.string(), v.picklist(OPERATORS), value])),
+    conditions: v.array(v.strictTuple([subjectSchema(), v.picklist(OPERATORS), value])),
     mergedRow: v.array(wholeNumber(-1, 1e9)),
     duals: v.object({ mu: v.array(number), complexity: number, maxRules: number }),
     floor: number,

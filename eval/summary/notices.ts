@@ -1,6 +1,6 @@
 /** Notices for when the rules and the rows do not use the same names. */
 import { counted } from "../../lib/words.ts";
-import { printLabel } from "../../rules/print.ts";
+import { printLabel, printSubject } from "../../rules/print.ts";
 import type { Label, RuleSet } from "../../rules/rule-set.ts";
 import type { Column } from "../../rules/table.ts";
 import type { TrainTestSplit } from "./split.ts";
@@ -19,7 +19,7 @@ export function unseenNames(rules: RuleSet, { train, test = train }: TrainTestSp
         columns.filter((column) => column.name === name),
         value,
       )
-        ? [`${printLabel(name)} == ${printLabel(value)}`]
+        ? [`${printSubject(name)} == ${printLabel(value)}`]
         : [],
     );
   const unseen = [

@@ -5,7 +5,8 @@
 import type { Work } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { argmax, clamp, mean, sum } from "../../lib/numbers.ts";
-import { choicesOf, predict, type RuleSet } from "../../rules/rule-set.ts";
+import { namesAsked } from "../../rules/condition.ts";
+import { choicesOf, conditionsOf, predict, type RuleSet } from "../../rules/rule-set.ts";
 import { type Decisions, type Sides, summarise } from "../../rules/stages.ts";
 import type { Summary, SummaryOptions } from "../../rules/stages.ts";
 import { type Column, MISSING, rowOf } from "../../rules/table.ts";
@@ -158,9 +159,7 @@ export function rangesOf(rules: RuleSet, actions: Column): Range[] {
 /** The rules' errors on both sides of a split. */
 export function errorsOf(rules: RuleSet, { train, test }: TrainTestSplit) {
   const centre = mean(numbersIn(train.actions));
-  const asked = new Set(
-    rules.stages.flatMap(({ clauses }) => clauses.flat().map(([name]) => name)),
-  );
+  const asked = new Set(namesAsked(conditionsOf(rules)));
   const errorsIn = ({ features, actions }: Decisions): Errors => {
     const table = { ...features, columns: features.columns.filter(({ name }) => asked.has(name)) };
     const [truths, nearest] = [actions, quantised(actions, ascending(rules.actions))].map(

@@ -1,4 +1,5 @@
 /** What `whyrl rules` found, as text and as files. */
+import type { RulesInPlay } from "../../eval/summary/play.ts";
 import type { PolicySummary } from "../../eval/summary/policy.ts";
 import type { Range } from "../../eval/summary/ranges.ts";
 import { type RuleSummary, type Scored, sizeOfRules } from "../../eval/summary/rules.ts";
@@ -11,7 +12,7 @@ import { printActions, printLabel, printRules, printStage } from "../../rules/pr
 import type { RuleSet, Stage } from "../../rules/rule-set.ts";
 import { type Value, valueOf } from "../../rules/table.ts";
 import { rulesToTypeScript } from "../../rules/typescript.ts";
-import { evaluationsAsText } from "./evaluation.ts";
+import { evaluationsTable } from "./evaluation.ts";
 import { digits, percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
@@ -56,6 +57,10 @@ export function scoresTable({ train, test }: Scored): string[][] {
     : ["accuracy", "F1", "baseline", "ceiling"];
   return [["", "rows", ...figures], row("fitted", train), ...(test ? [row("held out", test)] : [])];
 }
+
+/** How the policy and its rules play. */
+export const playTable = ({ policy, rules }: RulesInPlay): string[][] =>
+  evaluationsTable("From the same starts", { policy, rules });
 
 /** What each number that the rules give stands for. */
 export function rangesTable(ranges: readonly Range[]): string[][] {
@@ -208,7 +213,7 @@ export function summaryAsText(summary: Summary): string[] {
       ...partAsText(part),
       ...(dimensions ? sweepOf(part) : []),
     ]),
-    ...(play ? ["", ...evaluationsAsText("From the same starts", play)] : []),
+    ...(play ? ["", ...textTable(playTable(play))] : []),
     ...sweepOf(summary),
   ];
 }

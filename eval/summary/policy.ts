@@ -3,11 +3,11 @@ import { checkedWorld } from "../../env/custom/checks.ts";
 import { finish, part, type Policy, type Work, type World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
-import { rulePolicy } from "../../rules/rule-set.ts";
 import { columnOf, tableOf } from "../../rules/table.ts";
 import { type PlayedStep, playSteps } from "../played.ts";
-import { evaluate, type Evaluation, type Outcome, sumUp } from "../returns.ts";
+import { type Evaluation, type Outcome, sumUp } from "../returns.ts";
 import { summariseDataset } from "./dimensions.ts";
+import { playRules, type RulesInPlay } from "./play.ts";
 import { rootMeanSquare } from "./ranges.ts";
 import type { RuleOptions, RuleSummary } from "./rules.ts";
 import { type Dataset, splitByGroup } from "./split.ts";
@@ -29,7 +29,7 @@ export interface PolicySummaryOptions extends RuleOptions {
 /** A policy's rules, and how both play from the same initial states. */
 export interface PolicySummary extends RuleSummary {
   readonly world: string;
-  readonly play: { readonly policy: Evaluation; readonly rules: Evaluation };
+  readonly play: RulesInPlay;
 }
 
 /** The default `count`, and the largest. */
@@ -144,7 +144,6 @@ export function* summarisePolicy<S, A = number>(
   const isLong = !count && played.episodes < EPISODES.usual && !world.environment.space;
   const { stages = world.stages, budget = isLong ? BUDGET_IF_LONG : undefined } = options;
   const summary = yield* part(1, 3, summariseDataset(dataset, { ...options, stages, budget }));
-  const byRules = rulePolicy(summary.artifacts.rules, world);
-  const rules = yield* part(2, 3, evaluate(world, byRules, { count: played.episodes, seed }));
-  return { ...summary, world: world.name, play: { policy: played, rules } };
+  const play = yield* part(2, 3, playRules(world, summary.artifacts.rules, played, seed));
+  return { ...summary, world: world.name, play };
 }

@@ -4,7 +4,6 @@ import { type RuleSummary, sizeOfRules, type StageSummary } from "../../../eval/
 import type { Place } from "../../../eval/summary/split.ts";
 import { counted } from "../../../lib/words.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
-import { evaluationsTable } from "../../text/evaluation.ts";
 import { board, keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
 import {
@@ -19,7 +18,7 @@ import {
 } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
 import { conclusionsOf, type Part, partsOf } from "../../text/rules.ts";
-import { rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
+import { playTable, rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
@@ -119,7 +118,7 @@ export function rulesReport(
     html`<p class="aside">${notices.join(" ")}</p>`,
     grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
   ];
-  const returns = play && table(evaluationsTable("From the same starts", play), "Play");
+  const returns = play && table(playTable(play), "Play");
   const size = counted(sizeOfRules(rules).rules, "rule");
   if (dimensions) {
     return {

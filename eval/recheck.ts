@@ -99,7 +99,8 @@ export function recheck(problem: RuleProblem, claim: Claim): number {
   const { table, labels, rowWeights, classWeights = [1, 1] } = problem;
   const { form, clauses, objective, lowerBound, optimal } = claim;
   const { duals, floor, maxClauses, bound } = claim.certificate;
-  const conditions = clauses.flat().length;
+  // A sum counts once for each of its terms.
+  const conditions = clauses.flat().flatMap(([subject]) => namesIn(subject)).length;
   demand(
     form === (problem.form ?? "dnf") &&
       clauses.length + conditions <= (complexity ?? Infinity) &&

@@ -5,6 +5,7 @@ export type { Guarded, Guardrail } from "./guardrails.ts";
 export { rulesFromJson, rulesToJson } from "./json.ts";
 export { type Fit, type FitOptions, type FitRound, fitRules } from "./learner/fit.ts";
 export type { RuleCertificate, RuleDuals } from "./learner/fit.ts";
+export { proposeSums } from "./linear.ts";
 export { parseRules } from "./parse.ts";
 export { printRules } from "./print.ts";
 export { type Label, predict, rulePolicy, type RuleSet, type Stage } from "./rule-set.ts";

@@ -2,10 +2,10 @@
 import type { Pair } from "../../lib/comparisons.ts";
 import type { Trajectory, World } from "../../lib/contracts.ts";
 import { log } from "../../lib/maths.ts";
-import { range, sum } from "../../lib/numbers.ts";
+import { dot, range, sum } from "../../lib/numbers.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import { lastLapOf } from "../../search/optimisers/returns.ts";
-import { dot, rootMeanSquare, type Vector } from "../audit/comparison/least-squares.ts";
+import { rootMeanSquare, type Vector } from "../audit/comparison/least-squares.ts";
 import { Literals, SILENT } from "../audit/literals.ts";
 import { stepFeatures } from "../audit/step-features.ts";
 import { type Target, valuesOfTargets } from "../repair/patched.ts";

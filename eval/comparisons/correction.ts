@@ -4,8 +4,8 @@
  * stepwise selection with a penalty for each line.
  */
 import { type Comparison, LABELS } from "../../lib/comparisons.ts";
-import { argmax, mean, range, sum } from "../../lib/numbers.ts";
-import { dot, type Vector } from "../audit/comparison/least-squares.ts";
+import { argmax, dot, mean, range, sum } from "../../lib/numbers.ts";
+import { type Vector } from "../audit/comparison/least-squares.ts";
 import type { Patch } from "../repair/patch.ts";
 import { type Target, weightOf } from "../repair/patched.ts";
 import { type Column, columnsFor, type Scaled } from "./columns.ts";

@@ -3,8 +3,8 @@
  * more of something. The lead is linear in the columns, so their weights include the temperature.
  */
 import { bradleyTerry } from "../../lib/comparisons.ts";
-import { range, sum } from "../../lib/numbers.ts";
-import { dot, LeastSquares, type Vector } from "../audit/comparison/least-squares.ts";
+import { dot, range, sum } from "../../lib/numbers.ts";
+import { LeastSquares, type Vector } from "../audit/comparison/least-squares.ts";
 
 /** The share of answers that the likelihood expects to be wrong, however clear the pair. */
 export const MISTAKES = 0.08;

@@ -4,10 +4,10 @@
  */
 import { bradleyTerry, type Comparison, type Pair } from "../../lib/comparisons.ts";
 import type { Trajectory, Transition, Work } from "../../lib/contracts.ts";
-import { argmax, range } from "../../lib/numbers.ts";
+import { argmax, dot, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
-import { dot, rootMeanSquare } from "../audit/comparison/least-squares.ts";
+import { rootMeanSquare } from "../audit/comparison/least-squares.ts";
 import { columnsOfTargets, weightOf } from "../repair/patched.ts";
 import { identityOf } from "./answers.ts";
 import { timesCounted } from "./columns.ts";

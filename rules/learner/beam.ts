@@ -2,7 +2,7 @@
 import { range } from "../../lib/numbers.ts";
 import { noBits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
-import { netted, pricesWith, reducedCost, type Prices } from "./prices.ts";
+import { netted, pricesWith, reducedCost, surchargesOf, type Prices } from "./prices.ts";
 import { penaltyFor, extend, without, type FitProblem, type Conjunction } from "./problem.ts";
 import { thin } from "./sampling.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
@@ -58,6 +58,7 @@ function search(
   const expanded = new Set<string>();
   const indices = range(literals.length);
   const tallies = { gain: new Tally(data, prices.gain), loss: new Tally(data, prices.loss) };
+  const surcharges = surchargesOf(data, prices);
   // The rows of the clause in hand, and the gain and the loss that each literal would keep.
   const cover = noBits(data.rows);
   const gains = new Float64Array(literals.length);
@@ -93,19 +94,19 @@ function search(
     budget.spend(3000 + 2 * clause.length * cover.length + 8 * literals.length);
     const gained = tallies.gain.weigh(cover, indices, gains, budget);
     const lost = tallies.loss.weigh(cover, indices, losses, budget);
-    found.offer(clause, penaltyFor(prices, clause.length) + lost - gained);
+    const size = data.sizeOf(clause);
+    found.offer(clause, penaltyFor(prices, size) + lost - gained);
     if (clause.length >= maxLiterals) return;
 
+    // From here on, the further terms of a sum count as a loss.
+    for (let l = 0; l < literals.length; l++) losses[l] += surcharges[l];
     let best = 0;
     for (let l = 1; l < literals.length; l++) {
       if (losses[l] - gains[l] < losses[best] - gains[best]) best = l;
     }
     const saving = lost - gained - (losses[best] - gains[best]);
     if (saving > prices.perLiteral) {
-      found.offer(
-        extend(clause, best),
-        penaltyFor(prices, clause.length + 1) + losses[best] - gains[best],
-      );
+      found.offer(extend(clause, best), penaltyFor(prices, size + 1) + losses[best] - gains[best]);
     }
     if (clause.length === 0) offerCategories();
     nominate(clause, lost);
@@ -121,7 +122,7 @@ function search(
 
   /** Offers each beam one child from each column, so that near-equal cuts do not fill it. */
   function nominate(clause: Conjunction, lost: number): void {
-    const longer = penaltyFor(prices, clause.length + 2);
+    const longer = penaltyFor(prices, data.sizeOf(clause) + 2);
     for (let l = 0; l < literals.length;) {
       const { column } = literals[l];
       let cheap = -1;
@@ -132,7 +133,8 @@ function search(
         const gain = gains[l];
         const loss = losses[l];
         // Skip a child whose literal, or any further one, could not be worth its penalty.
-        if (gain <= longer || Math.min(loss, lost - loss) <= prices.perLiteral) continue;
+        if (gain <= longer || Math.min(loss - surcharges[l], lost - loss) <= prices.perLiteral)
+          continue;
         if (loss - gain < cheapRank) {
           cheap = l;
           cheapRank = loss - gain;

@@ -1,6 +1,6 @@
 /** A column's candidate conditions, and its bins: groups of values that no condition separates. */
 import { range } from "../../lib/numbers.ts";
-import type { Condition, Operator } from "../condition.ts";
+import type { Condition, Operator, Subject, Term } from "../condition.ts";
 import { MISSING, type Column, type Value } from "../table.ts";
 import { decileCuts, labelCuts, type ValueCounts } from "./cuts.ts";
 
@@ -13,6 +13,7 @@ export interface Examples {
   readonly targets: Uint8Array;
   readonly weights: Float64Array;
   readonly thresholds: "deciles" | "labels";
+  readonly sums: readonly (readonly Term[])[];
   /** The complexity penalty of one condition, in units of row weight. */
   readonly perLiteral: number;
 }
@@ -52,8 +53,7 @@ interface Binning {
   readonly keys: readonly number[];
 }
 
-function binNumbers(counts: ValueCounts<number>, { thresholds }: Examples): Binning {
-  const cuts = thresholds === "deciles" ? decileCuts(counts) : labelCuts(counts);
+function binNumbers(counts: ValueCounts<number>, cuts: readonly number[]): Binning {
   let passed = 0;
   const keys = counts.values.map((value) => {
     while (passed < cuts.length && cuts[passed] < value) passed++;
@@ -75,15 +75,26 @@ function binCategories({ values, negative, positive }: ValueCounts<Value>, least
   };
 }
 
-/** The candidates of one column. Some may be constant, or equal to each other. */
-export function candidatesOf(column: Column, examples: Examples): Candidates {
+/** A sum's cuts are rounded further: each may pass rows that weigh a quarter of a condition's penalty. */
+function cutsOf(
+  subject: Subject,
+  counts: ValueCounts<number>,
+  { thresholds, perLiteral }: Examples,
+) {
+  if (typeof subject !== "string") return labelCuts(counts, perLiteral / 4);
+  return thresholds === "deciles" ? decileCuts(counts) : labelCuts(counts);
+}
+
+/** The candidates of a column, or of a sum and its column. Some may be constant, or equal to each other. */
+export function candidatesOf(subject: Subject, column: Column, examples: Examples): Candidates {
   const { counts, used, anyMissing } = countValues(column, examples);
   // A category lighter than a condition's penalty is never worth an `==` or `!=`. The exceptions
   // are columns with missing cells, which `!=` also excludes, and those with two values.
   const least = anyMissing || used.length <= 2 ? 0 : examples.perLiteral;
+  const numbers = counts as ValueCounts<number>;
   const { operators, operands, keys } =
-    typeof counts.values[0] === "number" && used.length > 2
-      ? binNumbers(counts as ValueCounts<number>, examples)
+    typeof counts.values[0] === "number" && (used.length > 2 || typeof subject !== "string")
+      ? binNumbers(numbers, cutsOf(subject, numbers, examples))
       : binCategories(counts, least);
 
   const cells: Value[] = anyMissing ? [null] : [];
@@ -95,8 +106,8 @@ export function candidatesOf(column: Column, examples: Examples): Candidates {
   });
 
   const conditions = operators.flatMap((operator) =>
-    operands.map((operand): Condition => [column.name, operator, operand]),
+    operands.map((operand): Condition => [subject, operator, operand]),
   );
-  conditions.push([column.name, "==", null], [column.name, "!=", null]);
+  conditions.push([subject, "==", null], [subject, "!=", null]);
   return { conditions, cells, binOf };
 }

@@ -74,14 +74,21 @@ function chosenGaps(counts: ValueCounts<number>): number[] {
 
 /**
  * Supervised cuts. A cut inside a run of one label can move to the run's end at no loss, so only
- * the borders between labels matter. If there are few, all are used.
+ * the borders between labels matter. If there are few, all are used. To be rounder, a cut may
+ * pass rows that weigh less than `slack`.
  */
-export function labelCuts(counts: ValueCounts<number>): number[] {
+export function labelCuts(counts: ValueCounts<number>, slack = 0): number[] {
   const { values, negative, positive } = counts;
   const borders: number[] = [];
   for (let i = 0; i < values.length - 1 && borders.length <= MOST_CUTS; i++) {
     if (negative[i] + negative[i + 1] > 0 && positive[i] + positive[i + 1] > 0) borders.push(i);
   }
   const gaps = borders.length <= MOST_CUTS ? borders : chosenGaps(counts);
-  return gaps.map((i) => roundNumber(values[i], values[i + 1]));
+  const reach = (from: number, step: number, end: number) => {
+    let [i, passed] = [from, 0];
+    while (i !== end && (passed += negative[i] + positive[i]) < slack) i += step;
+    return values[i];
+  };
+  const cuts = gaps.map((i) => roundNumber(reach(i, -1, 0), reach(i + 1, 1, values.length - 1)));
+  return [...new Set(cuts)].sort((a, b) => a - b);
 }

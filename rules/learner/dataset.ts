@@ -1,6 +1,8 @@
 /** A table as the learner sees it. Rows that no literal tells apart are merged into one. */
 import { MISSING, type Table } from "../table.ts";
 import type { Formula } from "../condition.ts";
+import { printSubject } from "../print.ts";
+import { subjectColumn } from "../subject-column.ts";
 import { intersect, noBits, support, type Bits } from "./bits.ts";
 import { candidatesOf, type Examples } from "./candidates.ts";
 import { holds, literalsOf, type Literal } from "./literals.ts";
@@ -84,6 +86,13 @@ export class Dataset implements BinnedColumns {
     return (this.bitsets[literal] ??= this.findRows(this.literals[literal]));
   }
 
+  /** How many literals these count as: a sum counts once for each term. */
+  sizeOf(literals: readonly number[]): number {
+    let size = 0;
+    for (const literal of literals) size += this.literals[literal].size;
+    return size;
+  }
+
   /** The rows where all of these literals hold. */
   coverOf(literals: readonly number[], out = noBits(this.rows)): Bits {
     out.set(this.everyRow);
@@ -111,8 +120,11 @@ export function datasetOf(
   form: Formula["form"],
 ): { data: Dataset; mergedRow: Int32Array } {
   const [literals, sizes]: [Literal[], number[]] = [[], []];
-  const columns = table.columns.flatMap((column) => {
-    const candidates = candidatesOf(column, examples);
+  const sums = new Map(examples.sums.map((sum) => [printSubject(sum), sum]));
+  const subjects = [...table.columns.map(({ name }) => name), ...sums.values()];
+  const columns = subjects.flatMap((subject, i) => {
+    const column = table.columns[i] ?? subjectColumn(table, subject);
+    const candidates = candidatesOf(subject, column, examples);
     const own = literalsOf(candidates, sizes.length, form);
     if (own.length === 0) return [];
     literals.push(...own);

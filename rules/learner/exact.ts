@@ -3,7 +3,7 @@ import { range } from "../../lib/numbers.ts";
 import { intersect, noBits, weighBoth, weighWord, type Bits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
 import { chained } from "./literals.ts";
-import { lowers, netted, reducedCost, type Prices } from "./prices.ts";
+import { lowers, netted, reducedCost, surchargesOf, type Prices } from "./prices.ts";
 import { penaltyFor, extend, type FitProblem, type Conjunction } from "./problem.ts";
 import type { Shortlist } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
@@ -32,6 +32,7 @@ function search(
   // A literal is worth adding only if it removes more loss than this.
   const worth = (byPrice ? prices : problem.penalty).perLiteral;
   const tallies = { gain: new Tally(data, prices.gain), loss: new Tally(data, prices.loss) };
+  const surcharges = surchargesOf(data, prices);
   // One for each length of clause.
   const levels: Level[] = [];
   const scratch = noBits(data.rows);
@@ -47,13 +48,14 @@ function search(
   function visit(clause: Conjunction, literals: readonly number[]): void {
     const level = levelAt(clause.length);
     const { cover, gains, losses, floors } = level;
-    const penalty = penaltyFor(prices, clause.length + 1);
+    // The least penalties with one literal more, and with two.
+    const penalty = penaltyFor(prices, data.sizeOf(clause) + 1);
     const longer = penalty + prices.perLiteral;
     const rest: number[] = [];
     for (const l of usefulOf(level, literals, penalty)) {
-      const cost = penalty + losses[l] - gains[l];
+      const cost = penalty + surcharges[l] + losses[l] - gains[l];
       if (cost < found.threshold && needsAll(clause, l)) offer(extend(clause, l), cost);
-      if (longer - gains[l] < found.threshold) rest.push(l);
+      if (longer + surcharges[l] - gains[l] < found.threshold) rest.push(l);
     }
     if (clause.length + 1 >= problem.maxLiterals || rest.length < 2) return;
 
@@ -132,7 +134,7 @@ function search(
         }
         budget.spend(3 * core.length);
       } else unavoidable = 0;
-      floors[order[k]] = penalty + unavoidable - gains[order[k]];
+      floors[order[k]] = penalty + surcharges[order[k]] + unavoidable - gains[order[k]];
     }
     budget.spend(16 * core.length);
   }

@@ -20,10 +20,10 @@ function addClauses(
 ): ClauseSet {
   const { data, limits, penalty } = problem;
   let rules = clauseSetOf(problem, clauses, budget);
-  if (limits.some((limit) => room(limit, clauses) < penaltyFor(limit, 0))) return rules;
+  if (limits.some((limit) => room(data, limit, clauses) < penaltyFor(limit, 0))) return rules;
   const longest = limits
     .filter(({ perLiteral }) => perLiteral > 0)
-    .map((limit) => (room(limit, clauses) - limit.perClause) / limit.perLiteral);
+    .map((limit) => (room(data, limit, clauses) - limit.perClause) / limit.perLiteral);
   const maxLiterals = Math.min(problem.maxLiterals, ...longest);
 
   const [uncovered, cover] = [data.positive.of.slice(), noBits(data.rows)];
@@ -64,13 +64,14 @@ export function roundOff(
   { master, solution }: Relaxation,
   budget: Budget,
 ): ClauseSet {
+  const { data } = problem;
   const penalties = master.penalties.slice();
   const taken: Conjunction[] = [];
   for (const j of usedColumns(solution)) {
     const { clause, rows, cost } = master.columns[j];
     const groups = rows.subarray(problem.limits.length);
     const fits = problem.limits.every(
-      (limit) => penaltyFor(limit, clause.length) <= room(limit, taken),
+      (limit) => penaltyFor(limit, data.sizeOf(clause)) <= room(data, limit, taken),
     );
     if (!fits || sum(Array.from(groups, (row) => penalties[row])) <= cost) continue;
     taken.push(clause);

@@ -1,11 +1,13 @@
 /** Conditions as sets of bins. A CNF is learned as the DNF of its negation, by De Morgan's laws. */
-import { satisfies, type Condition, type Formula } from "../condition.ts";
+import { namesIn, satisfies, type Condition, type Formula } from "../condition.ts";
 import type { Candidates } from "./candidates.ts";
 
 /** A condition, or in a CNF its negation. */
 export interface Literal {
   readonly condition: Condition;
   readonly column: number;
+  /** What it pays for: 1, or the terms of its sum. */
+  readonly size: number;
   /** It holds on its column's bins in [a, b) and [c, d). No literal needs a third run. */
   readonly runs: readonly [a: number, b: number, c: number, d: number];
   /** A chain is a run of nested literals, such as `x <= 1`, `x <= 2`: each implies the next. */
@@ -34,12 +36,12 @@ export function literalsOf(
     if (seen.has(edges.join())) continue;
     seen.add(edges.join());
     const [a, b, c = 0, d = 0] = edges;
-    const [, operator] = condition;
+    const [subject, operator] = condition;
     const chain = operator === "<=" ? -2 : operator === ">" ? -1 : literals.length;
-    literals.push({ condition, column, runs: [a, b, c, d], chain });
+    literals.push({ condition, column, size: namesIn(subject).length, runs: [a, b, c, d], chain });
   }
-  const size = ({ runs: [a, b, c, d] }: Literal) => b - a + d - c;
-  return literals.sort((a, b) => a.chain - b.chain || size(a) - size(b));
+  const bins = ({ runs: [a, b, c, d] }: Literal) => b - a + d - c;
+  return literals.sort((a, b) => a.chain - b.chain || bins(a) - bins(b));
 }
 
 /** Whether two literals are of one chain. */

@@ -88,8 +88,9 @@ export function masterOf(
     for (let g = 0; g < groups; g++)
       if (has(cover, members[g])) listed[count++] = limits.length + g;
     const [rows, entries] = [listed.slice(0, count), new Float64Array(count).fill(1)];
-    limits.forEach((limit, l) => (entries[l] = -penaltyFor(limit, clause.length)));
-    const cost = penaltyFor(penalty, clause.length) + weighBoth(cover, negative.rows, negative.of);
+    limits.forEach((limit, l) => (entries[l] = -penaltyFor(limit, data.sizeOf(clause))));
+    const cost =
+      penaltyFor(penalty, data.sizeOf(clause)) + weighBoth(cover, negative.rows, negative.of);
     return { clause, cost, rows, entries };
   });
   budget.spend(10 * data.rows + 4 * groups * clauses.length);

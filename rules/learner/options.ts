@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { InputError } from "../../lib/errors.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
+import type { Term } from "../condition.ts";
 import { MISSING, type Table } from "../table.ts";
 
 /** The objective, the kind of formula, and the limits on its size and on the work. */
@@ -16,6 +17,8 @@ export interface FitOptions {
   readonly form?: "dnf" | "cnf";
   /** Where numbers are cut: "labels" by default. */
   readonly thresholds?: "deciles" | "labels";
+  /** Weighted sums that conditions may ask about too, as from `proposeSums`. Each term counts as a condition. */
+  readonly sums?: readonly (readonly Term[])[];
   readonly rowWeights?: ArrayLike<number>;
   /** They multiply the weights of the rows labelled 0 and 1. */
   readonly classWeights?: readonly [negative: number, positive: number];
@@ -31,12 +34,19 @@ type Test = (entry: number) => boolean;
 
 const isList = (value: unknown) => typeof value === "object" && value !== null && "length" in value;
 
+const term = v.strictObject({
+  weight: finiteNumber(),
+  of: v.string(),
+  abs: v.optional(v.literal(true)),
+});
+
 const schema = v.strictObject({
   lambda0: v.optional(finiteNumber(0, 1e6)),
   lambda1: v.optional(finiteNumber(0, 1e6)),
   complexity: v.optional(wholeNumber(0)),
   form: v.optional(v.picklist(["dnf", "cnf"])),
   thresholds: v.optional(v.picklist(["deciles", "labels"])),
+  sums: v.optional(v.array(v.pipe(v.array(term), v.nonEmpty()))),
   rowWeights: v.optional(v.custom<ArrayLike<number>>(isList, "Expected a list of numbers")),
   classWeights: v.optional(v.strictTuple([finiteNumber(0), finiteNumber(0)])),
   maxConditions: v.optional(wholeNumber(0)),

@@ -52,6 +52,10 @@ export function netted(prices: Prices): Prices {
   return pricesWith(prices, excess(gain.of, loss.of), excess(loss.of, gain.of));
 }
 
+/** What each literal costs beyond a plain one, which is nothing unless it is about a sum. */
+export const surchargesOf = ({ literals }: Dataset, { perLiteral }: Prices): Float64Array =>
+  Float64Array.from(literals, ({ size }) => (size - 1) * perLiteral);
+
 /** The reduced cost of one clause. */
 export function reducedCost(
   data: Dataset,
@@ -63,7 +67,7 @@ export function reducedCost(
   const cover = data.coverOf(clause);
   budget.spend(500 + (clause.length + 12) * cover.length);
   const balance = weighBoth(cover, loss.rows, loss.of) - weighBoth(cover, gain.rows, gain.of);
-  return penaltyFor(prices, clause.length) + balance;
+  return penaltyFor(prices, data.sizeOf(clause)) + balance;
 }
 
 /** Whether a reduced cost is further below 0 than the LP's own rounding could put it. */

@@ -77,7 +77,7 @@ export const distinct = (clauses: readonly Conjunction[]): Conjunction[] => [
 /** States the problem for checked input. Rounding only lowers costs, so bounds on them hold. */
 export function problemOf(table: Table, labels: Uint8Array, options: FitOptions): FitProblem {
   const { lambda0 = 0.001, lambda1 = 0.001, complexity, maxRules, rowWeights } = options;
-  const { form = "dnf", thresholds = "labels", classWeights = [1, 1] } = options;
+  const { form = "dnf", thresholds = "labels", sums = [], classWeights = [1, 1] } = options;
   const weights = new Float64Array(table.rows);
   for (let i = 0; i < table.rows; i++)
     weights[i] = (rowWeights?.[i] ?? 1) * classWeights[labels[i]];
@@ -100,7 +100,7 @@ export function problemOf(table: Table, labels: Uint8Array, options: FitOptions)
     limits.push({ name: "maxRules", perClause: 1, perLiteral: 0, most: maxRules });
   }
   const targets = form === "dnf" ? labels : labels.map((label) => 1 - label);
-  const examples = { targets, weights, thresholds, perLiteral: penalty.perLiteral };
+  const examples = { targets, weights, thresholds, sums, perLiteral: penalty.perLiteral };
   return {
     ...datasetOf(table, examples, form),
     penalty,
@@ -117,8 +117,8 @@ export function problemOf(table: Table, labels: Uint8Array, options: FitOptions)
 }
 
 /** How much of a limit these clauses leave. */
-export const room = (limit: Limit, clauses: readonly Conjunction[]): number =>
-  limit.most - sum(clauses.map((clause) => penaltyFor(limit, clause.length)));
+export const room = (data: Dataset, limit: Limit, clauses: readonly Conjunction[]): number =>
+  limit.most - sum(clauses.map((clause) => penaltyFor(limit, data.sizeOf(clause))));
 
 /** The cost of some clauses, which is infinite if they break a limit. */
 export function clauseSetOf(
@@ -127,14 +127,15 @@ export function clauseSetOf(
   budget: Budget,
 ): ClauseSet {
   const { data, penalty, limits } = problem;
-  if (limits.some((limit) => room(limit, clauses) < 0)) return { clauses, cost: Infinity };
+  if (limits.some((limit) => room(data, limit, clauses) < 0)) return { clauses, cost: Infinity };
   const uncovered = data.everyRow.slice();
   const cover = data.everyRow.slice();
   let cost = 0;
   for (const clause of clauses) {
     data.coverOf(clause, cover);
     cost +=
-      penaltyFor(penalty, clause.length) + weighBoth(cover, data.negative.rows, data.negative.of);
+      penaltyFor(penalty, data.sizeOf(clause)) +
+      weighBoth(cover, data.negative.rows, data.negative.of);
     for (let w = 0; w < cover.length; w++) uncovered[w] &= ~cover[w];
     budget.spend(100 + (clause.length + 6) * cover.length);
   }

@@ -20,15 +20,15 @@ interface Start {
   readonly bound: number;
 }
 
-/** Of the clauses that cover the same positives, keeps those that none beats in cost and length. */
-function undominated(columns: readonly ClauseColumn[]): ClauseColumn[] {
+/** Of the clauses that cover the same positives, keeps those that none beats in cost and size. */
+function undominated({ data }: FitProblem, columns: readonly ClauseColumn[]): ClauseColumn[] {
   const shortest = new Map<string, number>();
   return [...columns]
-    .sort((a, b) => a.cost - b.cost || a.clause.length - b.clause.length)
+    .sort((a, b) => a.cost - b.cost || data.sizeOf(a.clause) - data.sizeOf(b.clause))
     .filter(({ clause, rows }) => {
       const key = rows.join();
-      if (clause.length >= (shortest.get(key) ?? Infinity)) return false;
-      shortest.set(key, clause.length);
+      if (data.sizeOf(clause) >= (shortest.get(key) ?? Infinity)) return false;
+      shortest.set(key, data.sizeOf(clause));
       return true;
     });
 }
@@ -46,10 +46,10 @@ function benefit(
 
 /** Fixes a clause at 1. Its positives are covered, and clauses that no longer fit or help go. */
 function take(problem: FitProblem, node: Node, column: ClauseColumn): Node {
-  const { limits } = problem;
+  const { data, limits } = problem;
   const taken = [...node.taken, column.clause];
   const [demands, penalties] = [node.demands.slice(), node.penalties.slice()];
-  limits.forEach((limit, l) => (demands[l] = -room(limit, taken)));
+  limits.forEach((limit, l) => (demands[l] = -room(data, limit, taken)));
   for (const row of column.rows.subarray(limits.length)) penalties[row] = 0;
   return pruned(problem, {
     ...node,
@@ -61,8 +61,9 @@ function take(problem: FitProblem, node: Node, column: ClauseColumn): Node {
 }
 
 function pruned(problem: FitProblem, node: Node): Node {
+  const { data, limits } = problem;
   const fits = ({ clause }: ClauseColumn) =>
-    problem.limits.every((limit, l) => penaltyFor(limit, clause.length) <= -node.demands[l]);
+    limits.every((limit, l) => penaltyFor(limit, data.sizeOf(clause)) <= -node.demands[l]);
   const columns = node.columns.filter((c) => fits(c) && benefit(problem, node.penalties, c) > 0);
   return { ...node, columns };
 }
@@ -113,7 +114,13 @@ export function select(
   }
 
   const { columns, demands, penalties } = masterOf(problem, clauses, budget);
-  const root = { columns: undominated(columns), demands, penalties, taken: [], fixedCost: 0 };
+  const root = {
+    columns: undominated(problem, columns),
+    demands,
+    penalties,
+    taken: [],
+    fixedCost: 0,
+  };
   branch(pruned(problem, root), { rows: [], basic: [], bound: 0 });
   return { best, floor };
 }

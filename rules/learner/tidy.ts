@@ -12,7 +12,7 @@ interface Rule {
 function ruleOf({ data, penalty }: FitProblem, clause: Conjunction): Rule {
   const cover = data.coverOf(clause);
   const lost = weighBoth(cover, data.negative.rows, data.negative.of);
-  return { clause, cover, cost: penaltyFor(penalty, clause.length) + lost };
+  return { clause, cover, cost: penaltyFor(penalty, data.sizeOf(clause)) + lost };
 }
 
 /** The weight of the positives that a rule covers, and none of the others do. */

@@ -2,9 +2,9 @@
  * Fits a reward as scale * reference + a few faults. A constant shift is one of those faults, with
  * an empty clause: a learner is paid nothing after termination, so a shift pays for longer episodes.
  */
-import { mean } from "../../../lib/numbers.ts";
+import { dot, mean } from "../../../lib/numbers.ts";
 import { fitClauses, gapsIn, type PairSample, type WeightedClause } from "./causes.ts";
-import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
+import { LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import { perStep, byReference, type Measure, type ScoredStep } from "./pairs.ts";
 
 /** One way to account for a reward. */

@@ -3,9 +3,9 @@
  * hold". It is orthogonal least squares: each round adds the clause that lowers the error most.
  */
 import { log } from "../../../lib/maths.ts";
-import { range } from "../../../lib/numbers.ts";
+import { dot, range } from "../../../lib/numbers.ts";
 import { type Literal, SILENT } from "../literals.ts";
-import { dot, LeastSquares, type Vector } from "./least-squares.ts";
+import { LeastSquares, type Vector } from "./least-squares.ts";
 import { gapsOf, type Measure, type Pair } from "./pairs.ts";
 
 /** Literals that hold together, by their numbers, and what each step of theirs is paid. */

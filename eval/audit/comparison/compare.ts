@@ -1,8 +1,9 @@
 /** Sets a reward against a reference, so that scale and potential-based shaping count for nothing. */
+import { dot } from "../../../lib/numbers.ts";
 import { affineFit } from "./affine-fit.ts";
 import { fitClauses, gapsIn, indicatorOf, type PairSample } from "./causes.ts";
 import { type Disagreement, disagreementsOf, type Reason } from "./disagreements.ts";
-import { dot, LeastSquares, rootMeanSquare } from "./least-squares.ts";
+import { LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "../options.ts";
 import { byReference, gapsOf, type Measure, toGo } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";

@@ -3,13 +3,13 @@
  * their originals' (first paper, B.4), and Boolean rules are learned on that (second paper).
  */
 import type { Work, World } from "../../../lib/contracts.ts";
-import { argmax, mean, sum } from "../../../lib/numbers.ts";
+import { argmax, dot, mean, sum } from "../../../lib/numbers.ts";
 import { assess } from "../../../rules/assess.ts";
 import type { Clause } from "../../../rules/condition.ts";
 import { fitRules } from "../../../rules/learner/fit.ts";
 import { columnOf, type Table } from "../../../rules/table.ts";
 import { featuresOf } from "../../trajectory-features.ts";
-import { dot, LeastSquares } from "./least-squares.ts";
+import { LeastSquares } from "./least-squares.ts";
 import type { Episode, Pair } from "./pairs.ts";
 
 /** The reward rises where these conditions hold, and so falls where their mirror image does. */

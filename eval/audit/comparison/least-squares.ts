@@ -1,15 +1,8 @@
 /** Least squares that grows by one column at a time, by the Gram-Schmidt process. */
-import { range } from "../../../lib/numbers.ts";
+import { dot, range } from "../../../lib/numbers.ts";
 
 /** A number for each row. */
 export type Vector = ArrayLike<number>;
-
-/** The sum of the products. */
-export function dot(a: Vector, b: Vector): number {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
-}
 
 /** The root of the mean square. */
 export const rootMeanSquare = (vector: Vector): number =>

@@ -1,0 +1,136 @@
+/**
+ * Proposes weighted sums of columns for conditions to ask about. Each is the logit of a logistic
+ * regression, cut down to a few terms and rounded. docs/manual/distilling.md has the method.
+ */
+import { log } from "../../lib/maths.ts";
+import { argmax, dot, range, sum } from "../../lib/numbers.ts";
+import type { Term } from "../condition.ts";
+import { type Column, MISSING, type Table } from "../table.ts";
+import { weightsOf } from "./dataset.ts";
+import { constrained, fitLogistic, type Logistic } from "./logistic.ts";
+import { thin } from "./sampling.ts";
+
+/** A weighted sum of columns. */
+export type Sum = readonly Term[];
+
+/** The numbers of terms that are offered. */
+const SIZES = [1, 2, 3, 4, 6, 8];
+/** The most variables in a regression, and about the most rows on each of its sides. */
+const MOST_VARIABLES = 12;
+const SAMPLE = 1000;
+/** Rounding one weight may raise the loss by this share. */
+const ROUNDING = 0.01;
+
+/** A column or its absolute value, standardised. A missing cell counts as the mean. */
+interface Variable {
+  readonly term: Omit<Term, "weight">;
+  readonly cells: Float64Array;
+  readonly deviation: number;
+}
+
+/** A regression on some variables. Its intercept is the last coefficient. */
+interface Model extends Logistic {
+  readonly variables: readonly Variable[];
+}
+
+/** The variables of a numeric column, on rows whose shares add up to 1. */
+function variablesOf({ name, values, codes }: Column, rows: number[], shares: number[]) {
+  const shareOf = (holds: (cell: number) => boolean) => sum(shares.filter((_, i) => holds(raw[i])));
+  const raw = rows.map((row) => (codes[row] === MISSING ? NaN : Number(values[codes[row]])));
+  const present = shareOf((cell) => !Number.isNaN(cell));
+  // Beyond this range, a weight or a sum could overflow.
+  const largest = Math.max(-Number(values[0]), Number(values.at(-1)));
+  if (present < 0.5 || largest < 1e-50 || largest > 1e50) return [];
+  const standardised = (term: Variable["term"]): Variable[] => {
+    const own = term.abs ? raw.map(Math.abs) : raw;
+    const centre = sum(own.map((cell, i) => shares[i] * cell || 0)) / present;
+    const centred = own.map((cell) => cell - centre || 0);
+    const deviation = Math.sqrt(sum(centred.map((cell, i) => shares[i] * cell * cell)));
+    const cells = new Float64Array(centred.map((cell) => cell / deviation));
+    return deviation > 1e-12 * largest ? [{ term, cells, deviation }] : [];
+  };
+  const hasBothSigns = shareOf((cell) => cell < 0) > 0.1 && shareOf((cell) => cell > 0) > 0.1;
+  return [
+    ...standardised({ of: name }),
+    ...(hasBothSigns ? standardised({ of: name, abs: true }) : []),
+  ];
+}
+
+const twinsIn = ({ variables }: Model) =>
+  variables.filter((a) => variables.some((b) => a !== b && a.term.of === b.term.of));
+
+/** The model's logit as a sum whose first weight is 1, and whose others have as few digits as they can. */
+function roundedSum(model: Model): Sum {
+  const { variables } = model;
+  const strength = (j: number) => Math.abs(model.coefficients[j]);
+  const [lead, ...rest] = range(variables.length).sort((a, b) => strength(b) - strength(a));
+  const terms: Term[] = [{ weight: 1, ...variables[lead].term }];
+  let fit: Logistic = model;
+  // Each weight is fixed in turn, and those that are still free make up for its rounding.
+  for (const j of rest) {
+    const units = variables[lead].deviation / variables[j].deviation;
+    const exact = (fit.coefficients[j] / fit.coefficients[lead]) * units;
+    if (!Number.isFinite(exact) || exact === 0) continue;
+    for (let digits = 1; ; digits++) {
+      const weight = Number(exact.toPrecision(digits));
+      const normal = fit.coefficients.map((_, k) => (k === lead ? -weight / units : +(k === j)));
+      const fixed = constrained(fit, normal);
+      if (digits < 6 && fixed.loss - fit.loss > ROUNDING * model.loss) continue;
+      terms.push({ weight, ...variables[j].term });
+      fit = fixed;
+      break;
+    }
+  }
+  return terms;
+}
+
+/** Sums of several sizes that tell two sets of rows apart. Each set is given as a weight for every row. */
+export function sumsBetween(table: Table, positive: Float64Array, negative: Float64Array): Sum[] {
+  const [yes, no] = [positive, negative].map(
+    (all) => thin(weightsOf(all), SAMPLE, Number.EPSILON * sum(all)).of,
+  );
+  if (!(sum(yes) > 0 && sum(no) > 0)) return [];
+  const rows = range(table.rows).filter((row) => yes[row] + no[row] > 0);
+  const total = sum(yes) + sum(no);
+  const signedWeights = Float64Array.from(rows, (row) => (yes[row] - no[row]) / total);
+  const shares = rows.map((row) => (yes[row] + no[row]) / total);
+  const all = table.columns
+    .filter(({ values }) => typeof values[0] === "number")
+    .flatMap((column) => variablesOf(column, rows, shares));
+
+  const [ones, ridge] = [new Float64Array(rows.length).fill(1), 0.01 / rows.length];
+  const fitted = (variables: readonly Variable[], start?: readonly number[]): Model => {
+    const columns = [...variables.map(({ cells }) => cells), ones];
+    return { variables, ...fitLogistic({ columns, signedWeights, ridge }, start) };
+  };
+  const withoutWeakest = (model: Model, among: readonly Variable[]): Model => {
+    const { variables, coefficients } = model;
+    const axisOf = (one: Variable) => coefficients.map((_, j) => Number(variables[j] === one));
+    const trials = among.map((one) => constrained(model, axisOf(one)));
+    const weakest = argmax(trials.map(({ loss }) => -loss));
+    const isKept = (_: unknown, j: number) => variables[j] !== among[weakest];
+    return fitted(variables.filter(isKept), trials[weakest].coefficients.filter(isKept));
+  };
+
+  // In a wide table, take in the variable along which the loss falls most steeply, again and again.
+  let model = fitted(all.length > MOST_VARIABLES ? [] : all);
+  while (model.variables.length < Math.min(all.length, MOST_VARIABLES)) {
+    const { variables, coefficients, residuals } = model;
+    const others = all.filter((one) => !variables.includes(one));
+    const steepest = others[argmax(others.map(({ cells }) => Math.abs(dot(cells, residuals))))];
+    model = fitted([steepest, ...variables], [0, ...coefficients]);
+  }
+
+  // Backward elimination. A column and its absolute value are hard to read together, so one goes first.
+  while (twinsIn(model).length > 0) model = withoutWeakest(model, twinsIn(model));
+  const path = [model];
+  while (path[0].variables.length > 0) path.unshift(withoutWeakest(path[0], path[0].variables));
+
+  // A longer sum is offered only if it has a lower Bayesian information criterion than all shorter ones.
+  const effectiveRows = 1 / dot(shares, shares);
+  const criteria = path.map(({ loss }, size) => 2 * effectiveRows * loss + size * log(rows.length));
+  const best = (most: number) => argmax(criteria.slice(0, most + 1).map((value) => -value));
+  return [...new Set(SIZES.map(best))]
+    .filter((size) => size > 1 || path[size].variables[0]?.term.abs)
+    .map((size) => roundedSum(path[size]));
+}

@@ -35,7 +35,7 @@ export interface Assessment extends Scores {
 const COUNTER_EXAMPLES = 3;
 
 /** 1 in each row where a clause fires. Each condition is tried once for each distinct value. */
-function firing(table: Table, form: Stage["form"], clause: Clause): Uint8Array {
+export function firing(table: Table, form: Stage["form"], clause: Clause): Uint8Array {
   const fired = new Uint8Array(table.rows).fill(1);
   for (const condition of clause) {
     const column = subjectColumn(table, condition[0]);

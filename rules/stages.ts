@@ -70,7 +70,7 @@ function subjectOf(group: readonly Label[], counts: ReadonlyMap<Label, number>):
 }
 
 /** How the stages divide the actions. */
-function plan(counts: ReadonlyMap<Label, number>, wanted: readonly (readonly Label[])[]) {
+export function plan(counts: ReadonlyMap<Label, number>, wanted: readonly (readonly Label[])[]) {
   const splits: Sides[] = [];
   const groups = [[...counts.keys()]];
   const split = (index: number, positive: readonly Label[]) => {

@@ -108,7 +108,7 @@ export function inRanges(split: TrainTestSplit, rules: RuleSet): TrainTestSplit 
 }
 
 /** Stages that halve the levels again and again. Each describes its rarer half. */
-function halves(levels: readonly number[], counts: readonly number[]): number[][] {
+export function halves(levels: readonly number[], counts: readonly number[]): number[][] {
   const halve = (from: number, to: number): number[][] => {
     if (to - from < 2) return [];
     const middle = (from + to) >> 1;

@@ -53,6 +53,10 @@ export function rulesFromJson(json: unknown): RuleSet {
   const condition = v.pipe(
     v.strictTuple([subjectSchema(), v.picklist(OPERATORS), v.nullable(label)]),
     v.check(
+      ([subject, , value]) => typeof subject === "string" || typeof value !== "string",
+      "a sum is compared with a number",
+    ),
+    v.check(
       ([, operator, value]) => operator === "==" || operator === "!=" || typeof value === "number",
       "only numbers have an order",
     ),

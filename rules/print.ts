@@ -1,5 +1,12 @@
 /** Rules as text. What is printed parses back to the same rules, to the last digit of a threshold. */
-import type { Clause, Condition, Formula, Subject, Term } from "./condition.ts";
+import {
+  type Clause,
+  type Condition,
+  type Formula,
+  namesIn,
+  type Subject,
+  type Term,
+} from "./condition.ts";
 import { exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 
 /** Words that are quoted when they are names or values. */
@@ -21,29 +28,40 @@ export function printLabel(label: Label): string {
     : quoted(label);
 }
 
+/** In a sum, a hyphen would look like a minus. */
+const printFactor = (label: Label): string =>
+  typeof label === "string" && label.includes("-") ? quoted(label) : printLabel(label);
+
 /** `a - 0.5 * abs(b)`, in rule text or, given how it spells things, in a programming language. */
-export function printSubject(
-  subject: Subject,
-  spell: (label: Label) => string = printLabel,
-  absolute = "abs",
-): string {
+export function printSum(subject: Subject, spell = printFactor, absolute = "abs"): string {
   if (typeof subject === "string") return spell(subject);
   const printTerm = ({ weight, of, abs, divisor }: Term, i: number) => {
     const sign = weight < 0 ? (i > 0 ? " - " : "-") : i > 0 ? " + " : "";
     const factors = of === undefined || Math.abs(weight) !== 1 ? [spell(Math.abs(weight))] : [];
     if (of !== undefined) {
-      const inner = printSubject(of, spell, absolute);
-      factors.push(abs ? `${absolute}(${inner})` : typeof of === "string" ? inner : `(${inner})`);
+      const inner = printSum(of, spell, absolute);
+      const isBare = typeof of === "string" || (!of[1] && of[0].weight === 1 && !of[0].divisor);
+      factors.push(abs ? `${absolute}(${inner})` : isBare ? inner : `(${inner})`);
     }
-    return sign + factors.join(" * ") + (divisor === undefined ? "" : ` / ${spell(divisor)}`);
+    return sign + factors.join(" * ") + (divisor ? ` / ${spell(divisor)}` : "");
   };
   return subject.map(printTerm).join("");
 }
+
+/** A name or a sum. */
+export const printSubject = (subject: Subject): string =>
+  typeof subject === "string" ? printLabel(subject) : printSum(subject);
 
 /** `a == b`. */
 export function printCondition([subject, operator, value]: Condition): string {
   if (value === null)
     return `${printSubject(subject)} is ${operator === "==" ? "missing" : "present"}`;
+  // `a > b` is kept as `a - (b) > 0`. After `==`, a name would read as a category.
+  if (typeof subject !== "string" && subject[1] && value === 0 && /[<>]/.test(operator)) {
+    const { weight, of, abs, divisor } = subject.at(-1)!;
+    if (weight === -1 && typeof of === "object" && !abs && !divisor && namesIn(of).length > 0)
+      return `${printSum(subject.slice(0, -1))} ${operator} ${printSum(of)}`;
+  }
   return `${printSubject(subject)} ${operator} ${printLabel(value)}`;
 }
 

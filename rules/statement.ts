@@ -8,9 +8,12 @@ import {
   type Formula,
   type Operator,
   OPERATORS,
+  type Subject,
 } from "./condition.ts";
 import { printLabel } from "./print.ts";
 import type { Label } from "./rule-set.ts";
+import { featureIn, parseSum, termsOf } from "./sum.ts";
+import { labelOf, resolve, Tokens } from "./tokens.ts";
 
 /** What a rule can choose: one of some names, or any number. */
 type Options = readonly Label[] | "number";
@@ -32,74 +35,6 @@ export interface Statement {
   readonly clause?: Clause;
   readonly verb: "then" | "never" | "otherwise" | "always" | "for";
   readonly actions: readonly Label[];
-}
-
-/** A comment, text in quotes, a comparison, a bare word, or any other mark. */
-const TOKEN = /#.*|"(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|‘[^’]*’|[=!<>]=?|[^\s"'“‘,#=!<>()]+|\S/gs;
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-
-/** Unclosed quotes take time in the square of a line's length. */
-const LONGEST_LINE = 20_000;
-
-/** The tokens of one line, taken from the left. */
-export class Tokens {
-  private readonly tokens: string[];
-  private at = 0;
-
-  constructor(line: string) {
-    within(line.length, LONGEST_LINE, "characters");
-    this.tokens = (line.match(TOKEN) ?? []).filter((token) => token[0] !== "#");
-  }
-
-  /** The token so many places ahead, in lower case; "" past the end. */
-  peek(ahead = 0): string {
-    return this.tokens[this.at + ahead]?.toLowerCase() ?? "";
-  }
-
-  /** Takes the next token if it is one of the words. */
-  accept<Word extends string>(...words: Word[]): Word | undefined {
-    const word = words.find((word) => word === this.peek());
-    if (word !== undefined) this.at++;
-    return word;
-  }
-
-  fail(expected: string): never {
-    const found = this.peek() ? `"${this.tokens[this.at]}"` : "the end of the line";
-    throw new InputError(`expected ${expected}, but found ${found}`);
-  }
-
-  /** A number, text in quotes, or bare words up to the next keyword or to `until`. */
-  label(what: string, until?: string): Label {
-    const token = this.tokens[this.at] ?? "";
-    if (/^["'“‘]./s.test(token)) {
-      try {
-        const text = token[0] === '"' ? (JSON.parse(token) as string) : token.slice(1, -1);
-        this.at++;
-        return text;
-      } catch {
-        this.fail("text whose backslashes are doubled");
-      }
-    }
-    const words: string[] = [];
-    while (
-      !/^(|[,"'“‘()]|[=!<>]=?|and|or|not|is|then|never)$/.test(this.peek()) &&
-      this.peek() !== until
-    )
-      words.push(this.tokens[this.at++]);
-    if (words.length === 0) this.fail(what);
-    const text = words.join(" ");
-    return NUMBER.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
-  }
-}
-
-/** The known name that a label stands for: the same, or else the only one in another case. */
-export function resolve(label: Label, known: readonly Label[], what: string, open = false): Label {
-  const exact = known.find((name) => String(name) === String(label));
-  const alike = known.filter((name) => String(name).toLowerCase() === String(label).toLowerCase());
-  if (exact !== undefined || alike.length === 1) return exact ?? alike[0];
-  if (open) return typeof known[0] === "string" ? String(label) : label;
-  const some = known.slice(0, 12).map(printLabel).join(", ") + (known.length > 12 ? ", ..." : "");
-  throw new InputError(`${printLabel(label)} is not ${what} (${some})`);
 }
 
 /** Whether two names differ by punctuation at an end, or by one wrong, missing or swapped letter. */
@@ -132,27 +67,46 @@ function readName(
   );
 }
 
+/** `a op b` is `b MIRRORED[op] a`. */
+const MIRRORED = { "==": "==", "!=": "!=", "<=": ">=", ">": "<", "<": ">", ">=": "<=" } as const;
+
+function asking(side: Subject | number): Subject {
+  if (typeof side !== "number") return side;
+  throw new InputError(`expected a feature, but found ${side}`);
+}
+
 function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   const kinds = vocabulary?.kinds;
-  const name = String(tokens.label("a feature"));
-  const column = kinds ? String(resolve(name, Object.keys(kinds), "one of the features")) : name;
+  const words = tokens.words("a feature");
+  const left = featureIn(words, kinds) ?? parseSum(words, kinds);
   if (tokens.accept("is")) {
     const word = tokens.accept("missing", "present") ?? tokens.fail('"missing" or "present"');
-    return [column, word === "missing" ? "==" : "!=", null];
+    return [asking(left), word === "missing" ? "==" : "!=", null];
   }
   const operator: Operator = tokens.accept("=")
     ? "=="
     : (tokens.accept(...OPERATORS) ?? tokens.fail(`one of ${OPERATORS.join(" ")}`));
-  const kind = kinds?.[column];
   const ordered = operator !== "==" && operator !== "!=";
-  if (typeof kind === "object") {
-    if (ordered) throw new InputError(`${printLabel(column)} holds categories, so use == or !=`);
-    const what = `a value of ${printLabel(column)}`;
-    return [column, operator, readName(tokens, "a value", kind, what, vocabulary?.open)];
+  if (typeof left === "string") {
+    const kind = kinds?.[left];
+    if (typeof kind === "object") {
+      if (ordered) throw new InputError(`${printLabel(left)} holds categories, so use == or !=`);
+      const what = `a value of ${printLabel(left)}`;
+      return [left, operator, readName(tokens, "a value", kind, what, vocabulary?.open)];
+    }
+    if (!kind && !ordered) return [left, operator, tokens.label("a value")];
   }
-  const value = tokens.label("a value");
-  if (typeof value === "number" || !(ordered || kind)) return [column, operator, value];
-  throw new InputError(`expected a number after ${operator}, but found "${value}"`);
+  const right = parseSum(
+    tokens.words("a value"),
+    kinds,
+    `a number after ${operator}, or a feature`,
+  );
+  if (typeof right === "number") return [asking(left), operator, right];
+  // In `0 < x`, the 0 is a number even if a column has that name.
+  const first = typeof labelOf(words.join(" ")) === "number" ? Number(left) : left;
+  if (typeof first === "number") return [right, MIRRORED[operator], first];
+  // In floats too, a - b has the sign that comparing a with b gives.
+  return [[...termsOf(first), { weight: -1, of: termsOf(right) }], operator, 0];
 }
 
 /** Conditions up to a comma. There is no clause if it can never hold. */

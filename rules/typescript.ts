@@ -1,6 +1,6 @@
 /** A rule set as the source of one TypeScript function, which needs nothing else. */
 import type { Condition } from "./condition.ts";
-import { printSubject, quoted } from "./print.ts";
+import { printSum, quoted } from "./print.ts";
 import {
   choicesOf,
   exitsOf,
@@ -35,7 +35,7 @@ export function rulesToTypeScript(ruleSet: RuleSet): string {
     if (typeof subject !== "string") {
       const spell = (label: Label) =>
         typeof label === "number" ? literal(label) : call("number", label);
-      const sum = printSubject(subject, spell, "Math.abs");
+      const sum = printSum(subject, spell, "Math.abs");
       if (value === null) return `${operator === "==" ? "" : "!"}Number.isNaN(${sum})`;
       if (operator === "!=") return `(!Number.isNaN(${sum}) && ${sum} !== ${literal(value)})`;
       return `${sum} ${operator === "==" ? "===" : operator} ${literal(value)}`;

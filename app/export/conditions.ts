@@ -2,9 +2,8 @@
 import { NEXT, stepFeatures } from "../../eval/audit/step-features.ts";
 import { cellIn, type Patch, printPatchLine, withAnyTest } from "../../eval/repair/patch.ts";
 import type { Action, World } from "../../lib/contracts.ts";
-import { InputError } from "../../lib/errors.ts";
-import type { Condition } from "../../rules/condition.ts";
-import { quoted } from "../../rules/print.ts";
+import type { Condition, Subject } from "../../rules/condition.ts";
+import { printSum, quoted } from "../../rules/print.ts";
 
 /** The state before a step, or the one after it. */
 export type Side = "before" | "after";
@@ -33,7 +32,10 @@ export interface Reader {
 
 /** How a language spells a test. */
 export interface Syntax {
-  readonly words: Record<"and" | "or" | "not" | "==" | "!=" | "true" | "false" | "comment", string>;
+  readonly words: Record<
+    "abs" | "and" | "or" | "not" | "==" | "!=" | "true" | "false" | "comment",
+    string
+  >;
   readonly isMissing: (operand: Operand) => string;
   readonly isPresent: (operand: Operand) => string;
   /** Whether a boolean that may be missing has this value. */
@@ -50,7 +52,7 @@ export function literal(value: string | number): string {
 }
 
 /** A comparison, as `satisfies` makes it: what is missing satisfies none, not even `!=`. */
-function compared(syntax: Syntax, operand: Operand, [, operator, value]: Condition): string {
+export function compared(syntax: Syntax, operand: Operand, [, operator, value]: Condition): string {
   const { words, isMissing, isPresent } = syntax;
   const { code, type, isAlwaysPresent } = operand;
   if (value === null && isAlwaysPresent) return operator === "==" ? words.false : words.true;
@@ -62,6 +64,13 @@ function compared(syntax: Syntax, operand: Operand, [, operator, value]: Conditi
   return operator === "!=" && !isAlwaysPresent ? isPresent(operand) + words.and + test : test;
 }
 
+/** A sum, given the code of each feature in it. A missing one is NaN, and so then is the sum. */
+export function summed({ words }: Syntax, sum: Subject, codeOf: (name: string) => string): Operand {
+  const spell = (label: string | number) =>
+    typeof label === "number" ? literal(label) : codeOf(label);
+  return { code: printSum(sum, spell, words.abs), type: "number" };
+}
+
 /** Gives each condition's test. The cases are those of `stepFeatures`. */
 function tester(world: World<unknown, Action>, read: Reader, syntax: Syntax) {
   const { words } = syntax;
@@ -69,34 +78,44 @@ function tester(world: World<unknown, Action>, read: Reader, syntax: Syntax) {
   const events = Object.keys(world.events ?? {});
   const sure = (code: string): Operand => ({ code, type: "number", isAlwaysPresent: true });
 
-  return (condition: Condition): string => {
-    const [name, operator, value] = condition;
-    if (typeof name !== "string") throw new InputError("a patch with a sum cannot be exported");
+  function about(name: string) {
     const feature = features.find((one) => one.name === name)!;
-    const { role, kind } = feature;
-    const index = features.filter((one) => one.role === role).indexOf(feature);
-    const test = (operand: Operand, against = value) =>
-      compared(syntax, operand, [name, operator, against]);
+    const { role } = feature;
     const own = Object.keys(world.features.kinds).find((own) =>
       (role === "change" ? [`change.${own}`] : [own, NEXT + own]).includes(name),
     )!;
+    const isAfter = role === "place" ? name.includes(NEXT) : name !== own;
+    const index = features.filter((one) => one.role === role).indexOf(feature);
+    return { ...feature, own, index, side: isAfter ? "after" : "before" } as const;
+  }
+
+  /** A feature that holds numbers. */
+  function numberOf(name: string): Operand {
+    const { role, own, index, side } = about(name);
+    if (role === "action") return sure(read.action(index));
+    if (role === "place") return sure(read.place(side, Number(name.endsWith("column"))));
+    const is = read.feature(side, own, "number");
+    if (role === "state") return is;
+    return { ...is, code: `${is.code} - ${read.feature("before", own, "number").code}` };
+  }
+  const termOf = (name: string) => {
+    const { code } = numberOf(name);
+    return about(name).role === "change" ? `(${code})` : code;
+  };
+
+  return (condition: Condition): string => {
+    const [name, operator, value] = condition;
+    const test = (operand: Operand, against = value) =>
+      compared(syntax, operand, [name, operator, against]);
+    if (typeof name !== "string") return test(summed(syntax, name, termOf));
+    const { role, kind, own, index, side } = about(name);
+    if (kind === "number") return test(numberOf(name));
     switch (role) {
-      case "state": {
-        const isBoolean = String(kind) === "false,true";
-        const type = kind === "number" ? "number" : isBoolean ? "boolean" : "text";
-        return test(read.feature(name === own ? "before" : "after", own, type));
-      }
-      case "change": {
-        const [is, was] = [
-          read.feature("after", own, "number"),
-          read.feature("before", own, "number"),
-        ];
-        return test({ ...is, code: `${is.code} - ${was.code}` });
-      }
-      case "action": {
-        const isNamed = kind !== "number" && value !== null;
-        return test(sure(read.action(index)), isNamed ? kind.indexOf(String(value)) : value);
-      }
+      case "state":
+      case "change":
+        return test(read.feature(side, own, String(kind) === "false,true" ? "boolean" : "text"));
+      case "action":
+        return test(sure(read.action(index)), value === null ? null : kind.indexOf(String(value)));
       case "status":
         return test(sure(read.status()));
       case "outcome":
@@ -107,9 +126,7 @@ function tester(world: World<unknown, Action>, read: Reader, syntax: Syntax) {
         return (value === "yes") === (operator === "==") ? code : words.not + code;
       }
       case "place": {
-        const side = name.includes(NEXT) ? "after" : "before";
         if (value === null) return test(sure(""));
-        if (kind === "number") return test(sure(read.place(side, Number(name.endsWith("column")))));
         const axes = cellIn(value)!.map((at, axis) => test(sure(read.place(side, axis)), at));
         return operator === "==" ? axes.join(words.and) : `(${axes.join(words.or)})`;
       }

@@ -2,27 +2,9 @@
 import type { Patch } from "../../eval/repair/patch.ts";
 import type { Action, World } from "../../lib/contracts.ts";
 import { quoted } from "../../rules/print.ts";
-import { type Reader, statementsOf, type Syntax } from "./conditions.ts";
+import { type Reader, statementsOf } from "./conditions.ts";
 import { type Base, type Sources, sourcesFor } from "./python-sources.ts";
-
-const SYNTAX: Syntax = {
-  words: {
-    and: " and ",
-    or: " or ",
-    not: "not ",
-    "==": "==",
-    "!=": "!=",
-    true: "True",
-    false: "False",
-    comment: "#",
-  },
-  isMissing: ({ code, type }) => (type === "number" ? `math.isnan(${code})` : `${code} is None`),
-  isPresent: ({ code, type }) =>
-    type === "number" ? `not math.isnan(${code})` : `${code} is not None`,
-  is: ({ code }, value) => `${code} in ${value ? '(True, "true")' : '(False, "false")'}`,
-  when: (tests, statement) => [`if ${tests.join(" and ")}:`, `    ${statement}`],
-  end: "",
-};
+import { def, indented, type Lines, SYNTAX } from "./python-syntax.ts";
 
 const NUMBER = [
   "def number(value, missing=math.nan):",
@@ -32,18 +14,6 @@ const NUMBER = [
 ];
 
 const STATUS = 'status = "terminated" if terminated else "truncated" if truncated else "running"';
-
-type Lines = (string | false | undefined)[];
-
-const indented = (lines: Lines): string[] =>
-  lines.flatMap((line) => (typeof line === "string" ? line && `    ${line}` : []));
-
-/** A function, after a blank line. */
-const def = (signature: string, body: Lines): string[] => [
-  "",
-  `def ${signature}:`,
-  ...indented(body),
-];
 
 /** The patch's statements, and what they need: the features to read, and the lines to run first. */
 function bodyOf(world: World<unknown, Action>, patch: Patch, sources: Sources) {

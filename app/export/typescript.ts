@@ -11,6 +11,7 @@ const WIDTH = 98;
 
 const SYNTAX: Syntax = {
   words: {
+    abs: "Math.abs",
     and: " && ",
     or: " || ",
     not: "!",

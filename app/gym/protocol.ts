@@ -46,9 +46,11 @@ const description = v.object({
 const reading = v.object({ kind: v.union([v.literal("number"), v.array(v.string())]) });
 
 const sources = v.array(v.string());
-const expressions = v.optional(v.object({ named: sources, actions: sources, key: v.string() }));
+const expressions = v.optional(
+  v.object({ named: sources, actions: sources, sent: v.string(), key: v.string() }),
+);
 
-/** Python source that reads some named values, each number of an action, and a state's key. */
+/** Python source that reads some named values, each number of an action, and a state's key; and that sends an `action`. */
 export type Expressions = NonNullable<v.InferOutput<typeof expressions>>;
 
 /** The kinds of move, as in moves.py. */

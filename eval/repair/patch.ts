@@ -4,7 +4,8 @@ import type { Transition, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import type { Clause, Condition } from "../../rules/condition.ts";
 import { printClause, printLabel, quoted } from "../../rules/print.ts";
-import { readClause, readLines, resolve, type Tokens } from "../../rules/statement.ts";
+import { readClause, readLines } from "../../rules/statement.ts";
+import { resolve, type Tokens } from "../../rules/tokens.ts";
 import { type StepFeature, stepFeatures } from "../audit/step-features.ts";
 
 /** Multiplies one of the reward's named parts, or adds an amount in the steps where a clause holds. */

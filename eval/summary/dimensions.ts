@@ -8,7 +8,7 @@ import { parseRules } from "../../rules/parse.ts";
 import { printLabel, printRules } from "../../rules/print.ts";
 import type { Label, RuleSet } from "../../rules/rule-set.ts";
 import { MOST_LABELS } from "../../rules/stages.ts";
-import { resolve } from "../../rules/statement.ts";
+import { resolve } from "../../rules/tokens.ts";
 import type { RuleOptions, RuleSummary, ScoredRules, SplitSummary } from "./rules.ts";
 import { summariseSplit } from "./rules.ts";
 import type { Dataset } from "./split.ts";

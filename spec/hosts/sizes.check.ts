@@ -59,8 +59,8 @@ test("a model and MCTO fit 25 kB", async () => {
   assert.deepEqual(explanations, explainUnbundled(...files));
 });
 
-test("rules and guardrails fit 5 kB", async () => {
-  const { main } = await measured("rules and guardrails", ["./spec/hosts/programs/rules.js"], 5000);
+test("rules and guardrails fit 6 kB", async () => {
+  const { main } = await measured("rules and guardrails", ["./spec/hosts/programs/rules.js"], 6000);
   const texts = ["if speed > 4, then brake\notherwise coast", "if gap < 2, never coast"];
   assert.deepEqual(main(...texts, { speed: 3, gap: 9 }), {
     unguarded: "coast",

@@ -161,7 +161,7 @@ test("an error points at its line", () => {
   );
   assertRefuses(broken(/unless.*/s, ""), /no stage chooses among left, right/);
   assertRefuses(broken("then right", "never right"), /^line 6: "never" is for guardrails/);
-  assertRefuses(() => rulesFromJson({ ...rulesToJson(parseRules(TEXT)), version: 3 }), /version 3/);
+  assertRefuses(() => rulesFromJson({ ...rulesToJson(parseRules(TEXT)), version: 4 }), /version 4/);
 });
 
 property(

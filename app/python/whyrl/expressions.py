@@ -1,6 +1,6 @@
-"""What whyrl reads from a step, as Python source, for the wrapper that a patch is exported as.
+"""What whyrl reads from a step, as Python source, for exported patches, rules and guardrails.
 
-Each expression is over the variables of that wrapper's `step`. See app/export/python.ts.
+Each expression is over the variables of a wrapper's `step`. See app/export/python.ts.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from .info import InfoReader, function_named, roles_of
-from .spaces import numbers
+from .spaces import Actions, numbers
 from .world import World
 
 # Copies, as in `caller`.
@@ -74,6 +74,16 @@ def state_key(world: World, is_masked: bool) -> str:
     return f"{key} + np.hstack({mask}).tolist()"
 
 
+def sent(space: Actions) -> str:
+    """As `Actions.sent`: whyrl's `action`, an index or a list, in the form that `step` takes."""
+    if space.kind == "discrete":
+        return "action" + f" + {space.start}" * bool(space.start)
+    source = f'np.array({"np.round(action)" if space.rounds else "action"}, "{space.dtype}")'
+    source += f".reshape({space.shape})" * (len(space.shape) != 1)
+    is_shifted = bool(space.counts and space.start.any())
+    return source + f' + np.array({space.start.tolist()}, "{space.dtype}")' * is_shifted
+
+
 def call_of(world: World, name: str) -> str:
     """A call of the function `py:MODULE:NAME`, which the wrapper imports as `base_reward`."""
     action = "int(action)" if world.space.kind == "discrete" else "deepcopy(action)"
@@ -111,5 +121,6 @@ def expressions_for(
             f"float({x})" if space.kind == "box" else x + f" - {start}" * (start != 0)
             for x, start in zip(actions, starts, strict=True)
         ],
+        "sent": sent(space),
         "key": state_key(world, is_masked),
     }

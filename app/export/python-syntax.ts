@@ -1,0 +1,38 @@
+/** How Python spells a test, and lays out a function. */
+import { literal, type Syntax } from "./conditions.ts";
+
+export const SYNTAX: Syntax = {
+  words: {
+    abs: "abs",
+    and: " and ",
+    or: " or ",
+    not: "not ",
+    "==": "==",
+    "!=": "!=",
+    true: "True",
+    false: "False",
+    comment: "#",
+  },
+  isMissing: ({ code, type }) => (type === "number" ? `math.isnan(${code})` : `${code} is None`),
+  isPresent: ({ code, type }) =>
+    type === "number" ? `not math.isnan(${code})` : `${code} is not None`,
+  is: ({ code }, value) => `${code} in ${value ? '(True, "true")' : '(False, "false")'}`,
+  when: (tests, statement) => [`if ${tests.join(" and ")}:`, `    ${statement}`],
+  end: "",
+};
+
+/** Lines of source. Those that are not text are left out. */
+export type Lines = (string | false | undefined)[];
+
+export const indented = (lines: Lines): string[] =>
+  lines.flatMap((line) => (typeof line === "string" ? line && `    ${line}` : []));
+
+/** A function, after a blank line. */
+export const def = (signature: string, body: Lines): string[] => [
+  "",
+  `def ${signature}:`,
+  ...indented(body),
+];
+
+export const listOf = (items: readonly (string | number)[]): string =>
+  `[${items.map(literal).join(", ")}]`;

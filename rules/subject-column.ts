@@ -1,5 +1,6 @@
 /** What a condition asks about, in each row of a table. */
 import { InputError } from "../lib/errors.ts";
+import { clamp } from "../lib/numbers.ts";
 import { namesIn, type Subject, valueOfSubject } from "./condition.ts";
 import { printLabel, printSubject } from "./print.ts";
 import { cellOf, type Column, columnOf, type Table } from "./table.ts";
@@ -15,8 +16,10 @@ export function subjectColumn(table: Table, subject: Subject): Column {
   for (const [name, { values }] of columns)
     if (typeof values[0] === "string")
       throw new InputError(`${printLabel(name)} holds categories, so it cannot be in a sum`);
-  const cells = Array.from({ length: table.rows }, (_, i) =>
-    valueOfSubject(subject, (name) => cellOf(columns.get(name)!, i)),
-  );
+  const cells = Array.from({ length: table.rows }, (_, i) => {
+    const sum = valueOfSubject(subject, (name) => cellOf(columns.get(name)!, i));
+    // A sum can overflow, and a column cannot.
+    return typeof sum === "number" ? clamp(sum, -Number.MAX_VALUE, Number.MAX_VALUE) : sum;
+  });
   return columnOf(printSubject(subject), cells);
 }

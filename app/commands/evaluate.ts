@@ -7,6 +7,7 @@ import { greedy, guarded } from "../../lib/policies.ts";
 import { counted } from "../../lib/words.ts";
 import { guardOf, type Guardrail } from "../../rules/guardrails.ts";
 import { evaluationsAsText, guardingAsText } from "../text/evaluation.ts";
+import { guardrailFiles } from "../export/files.ts";
 import { jsonLines } from "../load/files.ts";
 import { withModels } from "../text/model-notes.ts";
 import { type Command, commandWithOptions, type CommonOptions, whole } from "./options.ts";
@@ -121,7 +122,10 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
       "",
       ...interventionsAsText(interventions, overruled),
     ],
-    files: { "interventions.jsonl": jsonLines(interventions) },
+    files: {
+      "interventions.jsonl": jsonLines(interventions),
+      ...(options.out !== undefined && guardrailFiles(guardrails, world)),
+    },
   };
   return present(outcome, () => {
     const [discrete, policy] = discreteIn(run, shares[0]);

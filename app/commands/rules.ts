@@ -29,7 +29,8 @@ import {
 import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
 import { withProgress } from "../text/progress.ts";
 import type { Played } from "../page/report/rules.ts";
-import { rulesAsFiles, summaryAsText } from "../text/rules.ts";
+import { rulesAsFiles } from "../export/files.ts";
+import { summaryAsText } from "../text/rules.ts";
 import * as models from "../load/models.ts";
 import { chooseWorld } from "../load/worlds.ts";
 import type { Run } from "../run.ts";
@@ -185,7 +186,7 @@ async function outcomeOf(
       ...(await reportFiles(options, async () =>
         (await import("../page/report/rules.ts")).rulesReport(summary, played),
       )),
-      ...rulesAsFiles(artifacts.rules),
+      ...(options.out !== undefined && rulesAsFiles(artifacts.rules, played?.world)),
       ...(isCertified && { [CERTIFICATES]: certificatesAsText(certificates) }),
     },
   };

@@ -42,7 +42,7 @@ function wrapperOf({ features, sent, index }: Interface, isMasked: boolean): str
     ...def("reset(self, *, seed=None, options=None)", [
       "obs, info = self.env.reset(seed=seed, options=options)",
       "if seed is not None:",
-      "    self.random = np.random.default_rng(seed).spawn(1)[0]",
+      "    self.random = np.random.default_rng([seed, 1])",
       "return obs, self.observe(obs, info)",
     ]),
     ...def("step(self, action)", [

@@ -2,7 +2,13 @@
 import { spaceOf } from "../../lib/actions.ts";
 import { offsetsOf } from "../../lib/numbers.ts";
 import { quoted } from "../../rules/print.ts";
-import { choicesOf, conditionsOf, exitsOf, sameActions } from "../../rules/rule-set.ts";
+import {
+  choicesOf,
+  conditionsOf,
+  dimensionsOf,
+  exitsOf,
+  sameActions,
+} from "../../rules/rule-set.ts";
 import type { Label, RuleSet, Stage } from "../../rules/rule-set.ts";
 import { literal } from "./conditions.ts";
 import { type Exported, firesOnRow, helpersFor, interfaceOf, moduleOf } from "./python-rows.ts";
@@ -105,7 +111,10 @@ function playerFor(rules: RuleSet, world: Exported) {
     ...statements,
     `return ${sent}`,
   ]);
-  const names = heads?.map(listOf).join(", ");
+  // The rules may give a number where the world has its digits.
+  const spelt = (head: readonly string[], { actions }: RuleSet) =>
+    listOf(head.map((name) => actions.find((label) => String(label) === name) ?? name));
+  const names = heads?.map((head, i) => spelt(head, dimensionsOf(rules)[i])).join(", ");
   return {
     usage: ` To play them: env.step(act(${given}${isMasked ? ', info["action_mask"]' : ""}))`,
     constants: names ? ["", `ACTIONS = ${rules.dimensions ? `[${names}]` : names}`] : [],

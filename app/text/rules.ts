@@ -7,22 +7,13 @@ import type { StageSummary, SweepPoint } from "../../eval/summary/rules.ts";
 import type { Place } from "../../eval/summary/split.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { namesAsked } from "../../rules/condition.ts";
-import { rulesToJson } from "../../rules/json.ts";
-import { printActions, printLabel, printRules, printStage } from "../../rules/print.ts";
+import { printActions, printLabel, printStage } from "../../rules/print.ts";
 import type { RuleSet, Stage } from "../../rules/rule-set.ts";
 import { type Value, valueOf } from "../../rules/table.ts";
-import { rulesToTypeScript } from "../../rules/typescript.ts";
 import { evaluationsTable } from "./evaluation.ts";
 import { digits, percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
-
-/** Rules in their three forms, by the names of the files. */
-export const rulesAsFiles = (rules: RuleSet): Record<string, string> => ({
-  "rules.txt": printRules(rules),
-  "rules.json": `${JSON.stringify(rulesToJson(rules))}\n`,
-  "rules.ts": rulesToTypeScript(rules),
-});
 
 /** One dimension, as a summary of its own. A discrete action is one, with no name. */
 export type Part = RuleSummary & { readonly name?: string };

@@ -11,7 +11,7 @@ import { Random } from "../../lib/random.ts";
 import { play, replay, rewardsFor } from "../../lib/rollout.ts";
 import { file, folder } from "../support/cli.ts";
 import { assert, assertRefuses, fc, property, reals, test } from "../support/harness.ts";
-import { compiled, conditionsOn, stepFor } from "../support/patches.ts";
+import { compiled, conditionsOn, stepFor, sumsOn } from "../support/patches.ts";
 
 const AWKWARD = '*/ "a" # \\ \n\u2028 ${b}';
 
@@ -61,7 +61,11 @@ const cases = [
 ].map((world) => {
   const streams = range(12).map((i) => new Random(i));
   const steps = play(world.environment, uniformPolicy(world.environment), streams).flat();
-  return { world, steps, conditions: conditionsOn(world, steps.slice(0, 12)) };
+  return {
+    world,
+    steps,
+    conditions: [...conditionsOn(world, steps.slice(0, 12)), ...sumsOn(world, steps, 100)],
+  };
 });
 
 const amounts = fc.oneof(reals(-9, 9), reals(-1e30, 1e30)).map((x) => x + 0);

@@ -12,7 +12,7 @@ import { Random } from "../../dist/lib/random.js";
 import { act, rewardsFor, trueReward } from "../../dist/lib/rollout.js";
 import { assertBadInput, file, folder, spawned } from "../support/cli.ts";
 import { assert, note, test } from "../support/harness.ts";
-import { compiled, conditionsOn, stepFor } from "../support/patches.ts";
+import { compiled, conditionsOn, stepFor, sumsOn } from "../support/patches.ts";
 
 for (const name of ["envs.py", "spaces.py", "tasks.py", "patched.py"])
   copyFileSync(new URL(name, import.meta.url), join(folder, name));
@@ -67,7 +67,7 @@ for (const { id, parameters = {}, names = ["true"], keys = "", parts = [] } of C
     const episodes = episodesIn(world, 30);
     const steps = episodes.flat();
     const some = [...steps.slice(0, 3), ...episodes.slice(0, 12).map((one) => one.at(-1))];
-    const lines = conditionsOn(world, some).map((one, i) => ({
+    const lines = [...conditionsOn(world, some), ...sumsOn(world, some, 40)].map((one, i) => ({
       clause: [one],
       amount: Math.sqrt(i + 2),
     }));

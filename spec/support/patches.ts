@@ -2,7 +2,10 @@
 import { transformSync } from "esbuild";
 import { stepFeatures } from "../../eval/audit/step-features.ts";
 import { withAnyTest } from "../../eval/repair/patch.ts";
+import { range } from "../../lib/numbers.ts";
+import { Random } from "../../lib/random.ts";
 import { OPERATORS } from "../../rules/condition.ts";
+import { conditionOnSum } from "./rules.ts";
 
 /** The number with the fewest digits that float32 rounds as it does `x`. */
 const shortened = (x) =>
@@ -23,6 +26,18 @@ export function conditionsOn(world, steps) {
       ...[...new Set(values)].flatMap((value) => operators.map((one) => [name, one, value])),
     ];
   });
+}
+
+/** Conditions on sums of the features that hold numbers, with thresholds that these steps meet. */
+export function sumsOn(world, steps, count) {
+  const { of } = world.features;
+  const features = stepFeatures(withAnyTest(world)).filter(({ kind }) => kind === "number");
+  const cells = steps.map(
+    (step) => (name) =>
+      features.find((one) => one.name === name).of(step, of(step.state), of(step.next)),
+  );
+  const [random, names] = [new Random(1), features.map(({ name }) => name)];
+  return range(names.length > 0 ? count : 0).map(() => conditionOnSum(random, names, cells));
 }
 
 /** The function that a patch.ts exports. */

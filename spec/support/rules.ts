@@ -1,6 +1,8 @@
 /** Random rule sets, with awkward names, and rows that meet their thresholds exactly. */
 import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
+import { OPERATORS, valueOfSubject } from "../../rules/condition.ts";
+import { valueOf } from "../../rules/table.ts";
 import { fc, seeds } from "./harness.ts";
 
 const AWKWARD = [
@@ -21,10 +23,48 @@ const AWKWARD = [
   "\u2028",
   "obs[0]",
   "é",
+  "abs",
+  "a-b",
+  "a + b",
+  "'",
+  '"""\n',
+  "\r",
+  "None",
+  "row",
 ];
 const texts = fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: "binary", maxLength: 4 }));
 const numbers = fc.double({ noNaN: true, noDefaultInfinity: true }).map((x) => x + 0);
 const distinct = (items, minLength, maxLength) => fc.uniqueArray(items, { minLength, maxLength });
+
+const WEIGHTS = [1, -1, 0.1, -0.5, 3, 1e-7, -1e21];
+/** Whose sums round, and whose float32 neighbours lie on the other side of them. */
+const PLAIN = [0.1, 0.2, 0.3, 3, -1, Math.fround(0.1)];
+
+/** A sum of these columns, in the form that the parser gives. */
+function sumOf(random, names, depth = 0) {
+  const term = (i) => {
+    const kind = random.pick(["name", "name", "abs", ...(i > 0 ? ["constant"] : [])]);
+    const of =
+      depth < 2 && random.integer(5) === 0 ? sumOf(random, names, depth + 1) : random.pick(names);
+    return {
+      weight: random.pick(WEIGHTS),
+      ...(kind !== "constant" && { of }),
+      ...(kind === "abs" && { abs: true }),
+      ...(random.integer(4) === 0 && { divisor: random.pick([10, 3, 0.1]) }),
+    };
+  };
+  return range(2 + random.integer(2)).map(term);
+}
+
+/** A condition on a sum. Its threshold is the sum's value in one of the rows, or the other side's. */
+export function conditionOnSum(random, names, cells) {
+  const [sum, operator] = [sumOf(random, names), random.pick(OPERATORS)];
+  if (random.integer(4) === 0)
+    return [[...sum, { weight: -1, of: sumOf(random, names) }], operator, 0];
+  const value = valueOfSubject(sum, random.pick(cells));
+  if (Number.isFinite(value)) return [sum, operator, value + 0];
+  return [sum, random.pick(["==", "!="]), null];
+}
 
 export const rulesAndRows = fc
   .tuple(
@@ -36,8 +76,17 @@ export const rulesAndRows = fc
   )
   .map(([labels, names, categories, thresholds, seed]) => {
     const random = new Random(seed);
-    const valuesOf = (column) => [null, ...(column === 0 ? categories : thresholds)];
+    const valuesOf = (column) => [null, ...(column === 0 ? categories : [...thresholds, ...PLAIN])];
+    const row = () =>
+      Object.fromEntries(
+        names
+          .map((name, column) => [name, random.pick(valuesOf(column))])
+          .filter(([, value]) => value !== null),
+      );
+    const rows = range(30).map(row);
+    const cells = rows.map((row) => (name) => valueOf(row, name));
     const condition = () => {
+      if (random.integer(2)) return conditionOnSum(random, names.slice(1), cells);
       const column = random.integer(3);
       const value = random.pick(valuesOf(column));
       return [
@@ -57,13 +106,6 @@ export const rulesAndRows = fc
         ...split(positive),
       ];
     };
-    const row = () =>
-      Object.fromEntries(
-        names
-          .map((name, column) => [name, random.pick(valuesOf(column))])
-          .filter(([, value]) => value !== null),
-      );
-    const rows = range(30).map(row);
     return {
       rules: { actions: labels, stages: split(labels) },
       rows,

@@ -6,7 +6,7 @@ import { loggedDecisions } from "../../../eval/summary/log.ts";
 import { EPISODES, playedDecisions } from "../../../eval/summary/policy.ts";
 import { inRanges, weightsIn } from "../../../eval/summary/ranges.ts";
 import { scoreRules } from "../../../eval/summary/rules.ts";
-import type { Dataset, TrainTestSplit } from "../../../eval/summary/split.ts";
+import type { TrainTestSplit } from "../../../eval/summary/split.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { check, finiteNumber, wholeNumber } from "../../../lib/schema.ts";
 import { rulesFromJson } from "../../../rules/json.ts";
@@ -19,7 +19,7 @@ import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { logsInCopy } from "../log-copy.ts";
 import { withProgress } from "../../text/progress.ts";
-import { rulesAsFiles } from "../../text/rules.ts";
+import { rulesAsFiles } from "../../export/files.ts";
 import { asJson, type Checks, demandSame, failing } from "./difference.ts";
 import { rolesByName } from "./roles-0.1.ts";
 import type { Run } from "../../run.ts";
@@ -39,11 +39,12 @@ const playSchema = v.object({
 });
 
 /** The default `count` has not always been the same, so it is read from the result. */
-async function played(run: Run, options: RulesCommand, stored: unknown): Promise<Dataset> {
+async function played(run: Run, options: RulesCommand, stored: unknown) {
   const { world, policy } = loadSummarised(run, options);
   const count =
     options.count ?? failing("result.json", () => check(playSchema, stored)).play.policy.episodes;
-  return withProgress("playing", playedDecisions(world, policy, { ...options, count }));
+  const work = playedDecisions(world, policy, { ...options, count });
+  return { ...(await withProgress("playing", work)), world };
 }
 
 function logged(run: Run, path: string, options: RulesCommand, listsFeatures: boolean) {
@@ -80,10 +81,10 @@ export async function checkRules(
   [log]: string[],
 ): Promise<Checks> {
   const stored = readResult(run, "result.json", (json) => check(v.looseObject({}), json));
-  const { splits, vocabulary } =
+  const { splits, vocabulary, world } =
     log === undefined
       ? await played(run, options, stored)
-      : logged(run, log, options, "features" in stored);
+      : { ...logged(run, log, options, "features" in stored), world: undefined };
   const rules = readResult(run, "rules.json", rulesFromJson);
   const namesIn = (one: Vocabulary | RuleSet) => JSON.stringify(one.dimensions && one.actions);
   const results = rules.dimensions
@@ -112,7 +113,10 @@ export async function checkRules(
   });
   const fresh = rules.dimensions ? { ...stored, ...joinScores(rules, scores) } : scores[0];
   failing("result.json", () => demandSame(stored, asJson(fresh)));
-  for (const [name, text] of Object.entries(rulesAsFiles(rules)))
+  const files = failing("rules.json", () => rulesAsFiles(rules, world));
+  // Version 0.1.0 wrote no rules.py.
+  if (!run.sandbox!.inputs.includes("rules.py")) delete files["rules.py"];
+  for (const [name, text] of Object.entries(files))
     if (failing(name, () => readText(run, name)) !== text)
       throw new FailedCheck(`${name}: it differs from the rules`);
   return {

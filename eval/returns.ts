@@ -43,13 +43,31 @@ const streamOf = (seed: number) => new Random(seed).fork("evaluate");
 export const actionDrawsOf = (index: number, seed: number): Random =>
   streamOf(seed).fork(index).fork("actions");
 
-/** The episode with this index in any trial of this seed. */
-export const episodeOf = <S, A = number>(
+/** The episodes with these indices in any trial of this seed. */
+export function episodesOf<S, A = number>(
   { environment }: Judged<S, A>,
+  policy: Policy<S, A>,
+  indices: readonly number[],
+  seed: number,
+): Trajectory<S, A>[] {
+  const streams = indices.map((index) => streamOf(seed).fork(index));
+  return play(environment, policy, streams);
+}
+
+/** One of those. */
+export const episodeOf = <S, A = number>(
+  world: Judged<S, A>,
   policy: Policy<S, A>,
   index: number,
   seed: number,
-): Trajectory<S, A> => play(environment, policy, [streamOf(seed).fork(index)])[0];
+): Trajectory<S, A> => episodesOf(world, policy, [index], seed)[0];
+
+/** How an episode went. */
+export const outcomeOf = <S, A>(world: Judged<S, A>, episode: Trajectory<S, A>): Outcome => ({
+  earned: returnOf(episode),
+  failure: world.failure ? world.failure(episode[episode.length - 1]) : null,
+  length: episode.length,
+});
 
 /** Plays a policy, and notes how each episode went. */
 export function playTrial<S, A = number>(
@@ -60,11 +78,7 @@ export function playTrial<S, A = number>(
   const random = streamOf(seed);
   return playMany(world.environment, policy, { first, count, random }, (episode, index) => {
     watch?.(episode, index);
-    return {
-      earned: returnOf(episode),
-      failure: world.failure ? world.failure(episode[episode.length - 1]) : null,
-      length: episode.length,
-    };
+    return outcomeOf(world, episode);
   });
 }
 

@@ -15,6 +15,9 @@ export type {
 export { summariseLog } from "./summary/log.ts";
 export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./summary/policy.ts";
 export { summarisePolicy } from "./summary/policy.ts";
+export { comparePolicies } from "./policy-diff/compare-policies.ts";
+export type { ComparedPolicies, PolicyDiffOptions } from "./policy-diff/compare-policies.ts";
+export type { DifferenceRule, EpisodePair, PolicyDiff } from "./policy-diff/result.ts";
 export { parsePatch, type Patch, type PatchLine, printPatch } from "./repair/patch.ts";
 export { patchedReward } from "./repair/patched.ts";
 export { repair, type RepairOptions } from "./repair/repair.ts";

@@ -16,7 +16,10 @@ type WorldPart = "environment" | "key" | "memoKey" | "distance" | "withLuck";
 export const MEMO_LIMIT = 50_000;
 
 /** Caches a batch function, which is then called only on items with new keys. */
-function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) => readonly Out[]) {
+export function memoise<In, Out>(
+  keyOf: (item: In) => string,
+  compute: (batch: In[]) => readonly Out[],
+) {
   const cache = new Map<string, Out>();
   return (batch: readonly In[]): Out[] => {
     if (cache.size >= MEMO_LIMIT) cache.clear();
@@ -32,7 +35,11 @@ function memoise<In, Out>(keyOf: (item: In) => string, compute: (batch: In[]) =>
   };
 }
 
-function checkedPolicy<S, A>({ policy, environment }: Subject<S, A>): Policy<S, A> {
+/** The policy, which now refuses to give anything but a distribution for each state. */
+export function checkedPolicy<S, A>({
+  policy,
+  environment,
+}: Pick<Subject<S, A>, "policy" | "environment">): Policy<S, A> {
   const { actions, space } = environment;
   const isOutput = (row: unknown) =>
     space ? "sample" in Object(row) : isDistribution(row as number[], actions.length);

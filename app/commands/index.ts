@@ -6,6 +6,7 @@ export const RERUNNABLE = new Map<string, () => Promise<(program: Command) => vo
   ["audit", async () => (await import("./audit.ts")).addAudit],
   ["repair", async () => (await import("./repair.ts")).addRepair],
   ["rules", async () => (await import("./rules.ts")).addRules],
+  ["compare", async () => (await import("./compare.ts")).addCompare],
   ["evaluate", async () => (await import("./evaluate.ts")).addEvaluate],
   ["train", async () => (await import("./train.ts")).addTrain],
   ["experiment", async () => (await import("./experiment.ts")).addExperiment],

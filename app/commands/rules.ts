@@ -1,19 +1,13 @@
 /** `whyrl rules`: a policy, or a log of one, as Boolean rules. */
-import { extname } from "node:path";
 import { Option } from "commander";
 import { episodeOf } from "../../eval/returns.ts";
 import { summariseLog } from "../../eval/summary/log.ts";
 import { EPISODES, summarisePolicy } from "../../eval/summary/policy.ts";
 import type { RuleOptions, RuleSummary } from "../../eval/summary/rules.ts";
-import { blame } from "../../lib/errors.ts";
-import { rulesFromJson } from "../../rules/json.ts";
-import { parseRules } from "../../rules/parse.ts";
-import { printRules } from "../../rules/print.ts";
-import { dimensionsOf, type RuleSet } from "../../rules/rule-set.ts";
+import { dimensionsOf } from "../../rules/rule-set.ts";
 import { MOST_LABELS } from "../../rules/stages.ts";
-import type { Vocabulary } from "../../rules/statement.ts";
 import { CERTIFICATES, certificatesAsText } from "../../eval/summary/certificates.ts";
-import { parseLimited, readText } from "../load/files.ts";
+import { loadRules } from "../load/rules.ts";
 import { logsInCopy } from "../runs/log-copy.ts";
 import type { LogFileOptions } from "../../eval/logs/parse/read.ts";
 import { withModels } from "../text/model-notes.ts";
@@ -157,15 +151,6 @@ function ruleOptions(run: Run, options: RulesCommand): RuleOptions {
     rules: rules === undefined ? undefined : (vocabulary) => loadRules(run, rules, vocabulary),
     trace: run.trace,
   };
-}
-
-/** Rules in JSON are printed and parsed, so that their names are checked as those in text are. */
-function loadRules(run: Run, path: string, vocabulary: Vocabulary): RuleSet {
-  return blame(path, () => {
-    const text = readText(run, path);
-    const isJson = extname(path).toLowerCase() === ".json";
-    return parseRules(isJson ? printRules(rulesFromJson(parseLimited(text))) : text, vocabulary);
-  });
 }
 
 async function outcomeOf(

@@ -80,12 +80,13 @@ export function withModels(
     const checked = parity === undefined ? undefined : { checked: parity !== null, ...parity };
     models[role] = { digest, output: model.output, ...chosen, probabilities, parity: checked };
     const from = chosen ? ` (tensor "${chosen.tensor}")` : "";
+    const subject = role.length === 1 ? role.toUpperCase() : `The ${role}`;
     if (probabilities && (chosen ?? model.output !== "logits"))
-      lines.push(`The ${role}'s probabilities are ${probabilities}${from}.`);
-    if (useNote(model, parity)) lines.push(`The ${role} ${useNote(model, parity)}.`);
+      lines.push(`${subject}'s probabilities are ${probabilities}${from}.`);
+    if (useNote(model, parity)) lines.push(`${subject} ${useNote(model, parity)}.`);
     if (isMoved(model, world))
-      lines.push(`The ${role} was made for ${printable(model.world!)}, whose arguments differ.`);
-    if (parity !== undefined) lines.push(`The ${role}'s parity ${parityAsText(parity)}.`);
+      lines.push(`${subject} was made for ${printable(model.world!)}, whose arguments differ.`);
+    if (parity !== undefined) lines.push(`${subject}'s parity ${parityAsText(parity)}.`);
   }
   const text = [...outcome.text, ...(lines.length > 0 ? ["", ...lines] : [])];
   return { ...outcome, remarks: { ...outcome.remarks, models: { ...written, ...models } }, text };

@@ -3,6 +3,7 @@ import { checkedWorld } from "../../env/custom/checks.ts";
 import { finish, part, type Policy, type Work, type World } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
+import type { Vocabulary } from "../../rules/statement.ts";
 import { columnOf, tableOf } from "../../rules/table.ts";
 import { type PlayedStep, playSteps } from "../played.ts";
 import { type Evaluation, type Outcome, sumUp } from "../returns.ts";
@@ -96,14 +97,20 @@ function actionsOf<S, A>({ environment }: World<S, A>, steps: readonly PlayedSte
   });
 }
 
+/** The names that a world's rules may use. */
+export function vocabularyOf<S, A>({ environment, features }: World<S, A>): Vocabulary {
+  const { actions, space } = environment;
+  const dimensions = space && (space.heads ?? actions.map(() => "number" as const));
+  return { actions, dimensions, kinds: features.kinds };
+}
+
 /** The policy's decisions in some episodes, and how well it played them. */
 export function* playedDecisions<S, A>(
   world: World<S, A>,
   policy: Policy<S, A>,
   options: Playing,
 ): Work<Dataset & { played: Evaluation }> {
-  const [{ actions, space }, { kinds }] = [world.environment, world.features];
-  if (Object.keys(kinds).length === 0)
+  if (Object.keys(world.features.kinds).length === 0)
     throw new InputError(
       `${world.name} has no features for rules to ask about; an image needs a world module with \`features\``,
     );
@@ -119,10 +126,9 @@ export function* playedDecisions<S, A>(
     options.seed,
   );
   const skipped = `Of ${all.length} steps, ${all.length - steps.length} repeat an earlier state and action of their episode; --repeats counts them too.`;
-  const dimensions = space && (space.heads ?? actions.map(() => "number" as const));
   return {
     splits: columns.map(({ isReal, noise }, i) => ({ ...splits[i], isReal, noise })),
-    vocabulary: { actions, dimensions, kinds },
+    vocabulary: vocabularyOf(world),
     notices: [...(steps.length < all.length ? [skipped] : []), ...notices],
     played: sumUp(outcomes),
   };

@@ -2,7 +2,7 @@
 import { InputError } from "./errors.ts";
 
 /** A model's most weights; and for one state, its largest tensor and its most multiplications. */
-export const MODEL_LIMITS = { weights: 1 << 28, tensor: 1 << 24, work: 0x80000000 };
+export const MODEL_LIMITS = { weights: 0x1000_0000, tensor: 0x100_0000, work: 0x8000_0000 };
 
 /** The most actions in a world or a rule set. */
 export const MOST_ACTIONS = 1000;

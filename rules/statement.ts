@@ -6,13 +6,14 @@ import {
   type Clause,
   type Condition,
   type Formula,
+  namesIn,
   type Operator,
   OPERATORS,
-  type Subject,
+  valueOfSubject,
 } from "./condition.ts";
 import { printLabel } from "./print.ts";
 import type { Label } from "./rule-set.ts";
-import { featureIn, parseSum, termsOf } from "./sum.ts";
+import { featureIn, parseSum, simplified } from "./sum.ts";
 import { labelOf, resolve, Tokens } from "./tokens.ts";
 
 /** What a rule can choose: one of some names, or any number. */
@@ -67,46 +68,43 @@ function readName(
   );
 }
 
-/** `a op b` is `b MIRRORED[op] a`. */
-const MIRRORED = { "==": "==", "!=": "!=", "<=": ">=", ">": "<", "<": ">", ">=": "<=" } as const;
-
-function asking(side: Subject | number): Subject {
-  if (typeof side !== "number") return side;
-  throw new InputError(`expected a feature, but found ${side}`);
-}
-
 function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   const kinds = vocabulary?.kinds;
   const words = tokens.words("a feature");
-  const left = featureIn(words, kinds) ?? parseSum(words, kinds);
+  const column = featureIn(words, kinds);
+  const subject = column ?? simplified(parseSum(words, kinds));
+  const kind = column === undefined ? "number" : kinds?.[column];
   if (tokens.accept("is")) {
     const word = tokens.accept("missing", "present") ?? tokens.fail('"missing" or "present"');
-    return [asking(left), word === "missing" ? "==" : "!=", null];
+    return [subject, word === "missing" ? "==" : "!=", null];
   }
   const operator: Operator = tokens.accept("=")
     ? "=="
     : (tokens.accept(...OPERATORS) ?? tokens.fail(`one of ${OPERATORS.join(" ")}`));
   const ordered = operator !== "==" && operator !== "!=";
-  if (typeof left === "string") {
-    const kind = kinds?.[left];
-    if (typeof kind === "object") {
-      if (ordered) throw new InputError(`${printLabel(left)} holds categories, so use == or !=`);
-      const what = `a value of ${printLabel(left)}`;
-      return [left, operator, readName(tokens, "a value", kind, what, vocabulary?.open)];
-    }
-    if (!kind && !ordered) return [left, operator, tokens.label("a value")];
+  if (typeof kind === "object") {
+    if (ordered) throw new InputError(`${printLabel(column!)} holds categories, so use == or !=`);
+    const what = `a value of ${printLabel(column!)}`;
+    return [subject, operator, readName(tokens, "a value", kind, what, vocabulary?.open)];
   }
-  const right = parseSum(
-    tokens.words("a value"),
-    kinds,
-    `a number after ${operator}, or a feature`,
+  if (!kind && !ordered) return [subject, operator, tokens.label("a value")];
+
+  const others = tokens.words("a value");
+  const right = blame(`expected a number after ${operator}, or a sum`, () =>
+    parseSum(others, kinds),
   );
-  if (typeof right === "number") return [asking(left), operator, right];
-  // In `0 < x`, the 0 is a number even if a column has that name.
-  const first = typeof labelOf(words.join(" ")) === "number" ? Number(left) : left;
-  if (typeof first === "number") return [right, MIRRORED[operator], first];
-  // In floats too, a - b has the sign that comparing a with b gives.
-  return [[...termsOf(first), { weight: -1, of: termsOf(right) }], operator, 0];
+  if (namesIn(right).length > 0) {
+    // In `0 < x`, the 0 is a number even if a column has that name.
+    const isName = column !== undefined && labelOf(column) === column;
+    const left = isName ? [{ weight: 1, of: column }] : parseSum(words, kinds);
+    // In floats too, a - b has the sign that comparing a with b gives.
+    return [[...left, { weight: -1, of: right }], operator, 0];
+  }
+  const value = valueOfSubject(right, () => null);
+  // `1/3` is a number, but `10-20` and `2024-01-31` are more likely a range and a date.
+  if (right[1] || !Number.isFinite(value) || namesIn(subject).length === 0)
+    throw new InputError("a condition compares features with each other, or with one number");
+  return [subject, operator, value];
 }
 
 /** Conditions up to a comma. There is no clause if it can never hold. */

@@ -2,143 +2,115 @@
 import type { Features } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { within } from "../lib/limits.ts";
-import { namesIn, type Subject, type Term, valueOfSubject } from "./condition.ts";
+import type { Subject, Term } from "./condition.ts";
 import { printLabel } from "./print.ts";
 import { labelOf, resolve, Tokens } from "./tokens.ts";
 
 type Kinds = Features<never>["kinds"];
 
 const QUOTED = /^("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”|‘[^’]*’)/s;
-/** The signs, also as word processors write them. */
-const [SIGN, TIMES, OVER] = [/^[-+−–]/, /^[*×·⋅]/, /^[/÷]/];
-const ANY_SIGN = /[-+−–*×·⋅/÷]/;
-/** A sign after a space or at the start, a number as a factor, or a bracket or a quote. */
-const LIKE_A_SUM = / [-+−–*×·⋅/÷]|^[-−–]|(^|[-+−–])[\d.]+[*×·⋅]|[*×·⋅/÷][\d.]+($|[-+−–])|[()"'“‘]/;
+const NUMBER = /^(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?/i;
+/** Words, which may hold hyphens. The dash in `x-0.5*y` is a minus. */
+const NAME = /^[\p{L}_]([\p{L}\p{N}_.[\]]|[ -](?![\d.]+\*)[\p{L}\p{N}_])*/u;
+/** A sign after a space, a leading minus, a number as a factor, or a bracket or a quote. */
+const LIKE_A_SUM = / [-+*/]|^-|(^|[-+])[\d.]+\*|[*/][\d.]+($|[-+])|["'“‘()]/;
 /** Each is a level of recursion here, and in the parsers that read exported code. */
 const MOST_BRACKETS = 50;
 
-/** A subject as the terms of a sum. */
-export const termsOf = (subject: Subject): readonly Term[] =>
-  typeof subject === "string" ? [{ weight: 1, of: subject }] : subject;
+/** Some words as one text, with plain signs for those that word processors write. */
+const textOf = (words: readonly string[]) =>
+  words
+    .map((word) => (QUOTED.test(word) ? word : word.replace(/[−–]/g, "-").replace(/[×·]/g, "*")))
+    .join(" ");
 
 const unquoted = (text: string) => String(new Tokens(text).label("a feature"));
 
 const featureNamed = (name: string, kinds?: Kinds, open?: boolean) =>
   kinds ? String(resolve(name, Object.keys(kinds), "one of the features", open)) : name;
 
+const isKnown = (name: string, kinds: Kinds) =>
+  Object.hasOwn(kinds, featureNamed(name, kinds, true));
+
 /**
  * The feature that some words name as a whole, if any. Names such as `hours-per-week` and `km/h` hold
  * signs, so a name comes before a sum. With no `kinds` to ask, the words' look decides.
  */
 export function featureIn(words: readonly string[], kinds?: Kinds): string | undefined {
-  const text = words.join(" ");
-  if (!words[1] && QUOTED.test(text)) return featureNamed(unquoted(text), kinds);
-  const label = labelOf(text);
-  const name = featureNamed(String(label), kinds, true);
-  const isName = kinds ? Object.hasOwn(kinds, name) : label !== text || !LIKE_A_SUM.test(text);
-  return isName ? name : undefined;
+  if (!words[1] && QUOTED.test(words[0])) return featureNamed(unquoted(words[0]), kinds);
+  const label = labelOf(words.join(" "));
+  const isName = kinds
+    ? isKnown(String(label), kinds)
+    : typeof label === "number" || !LIKE_A_SUM.test(textOf(words));
+  return isName ? featureNamed(String(label), kinds) : undefined;
 }
 
-/** The bare name at the start of the rest of a sum. It is refused if it could be a sum itself. */
-function nameAt(rest: string, kinds?: Kinds): string | undefined {
-  let name, isUnclear;
-  if (kinds) {
-    const isAt = (name: string) =>
-      rest.slice(0, name.length).toLowerCase() === name.toLowerCase() &&
-      /^ ?($|[-+−–*×·⋅/÷)])/.test(rest.slice(name.length)) &&
-      labelOf(name) === name &&
-      !/ [-+*/] /.test(name);
-    const [longest] = Object.keys(kinds)
-      .filter(isAt)
-      .sort((a, b) => b.length - a.length);
-    name = longest && rest.slice(0, longest.length);
-    const parts = name?.split(ANY_SIGN) ?? [];
-    isUnclear =
-      parts[1] && parts.every((part) => labelOf(part) !== part || Object.hasOwn(kinds, part));
-  } else {
-    // The dash in `x-0.5*y` is a minus. Any other may be a hyphen.
-    name = /^[\p{L}_]([\p{L}\p{N}_.[\]]|-(?![\d.]+[*×·⋅])(?=[\p{L}\p{N}]))*/u.exec(rest)?.[0];
-    isUnclear = name?.includes("-");
-  }
-  if (isUnclear)
-    throw new InputError(`put spaces around the signs in ${name}, or the name in quotes`);
-  return name;
-}
-
-/** What some words come to: a number if they name no feature, and a plain name if that is all. */
-export function parseSum(
-  words: readonly string[],
-  kinds?: Kinds,
-  expected?: string,
-): Subject | number {
-  let rest = words.join(" ");
-  const whole = labelOf(rest);
-  if (typeof whole === "number") return whole;
+/** The terms that some words spell. */
+export function parseSum(words: readonly string[], kinds?: Kinds): Term[] {
+  let rest = textOf(words);
   within(words.filter((word) => word === "(").length, MOST_BRACKETS, "brackets");
-  const skip = <T extends string | undefined>(text: T) => (
-    (rest = rest.slice(text?.length).trimStart()),
-    text
-  );
-  const take = (pattern: RegExp) => skip(pattern.exec(rest)?.[0]);
-  function fail(what: string): never {
-    throw new InputError(`expected ${what}, but found ${rest ? `"${rest}"` : `only "${whole}"`}`);
+  function take(pattern: RegExp) {
+    const text = pattern.exec(rest)?.[0];
+    rest = rest.slice(text?.length).trim();
+    return text;
+  }
+  function fail(expected: string): never {
+    throw new InputError(`expected ${expected}, but found "${rest || words.join(" ")}"`);
   }
 
-  function readFactor(): number | Omit<Term, "weight"> {
+  function readName(): string {
+    const inQuotes = take(QUOTED);
+    if (inQuotes) return unquoted(inQuotes);
+    const name = take(NAME) ?? fail("a feature or a number");
+    const [head] = name.split("-");
+    // A dash is a minus if a feature comes before it, unless the whole is a feature too.
+    if (head === name || (kinds && !isKnown(head, kinds))) return name;
+    if (!kinds || isKnown(name, kinds))
+      throw new InputError(`put ${name} in quotes, or spaces around a minus`);
+    rest = `${name.slice(head.length)} ${rest}`;
+    return head;
+  }
+
+  function readFactor(): Omit<Term, "weight"> {
     const opening = take(/^(abs )?\(/i);
     if (opening) {
-      const of = readTerms();
-      if (!take(/^\)/)) fail('")" to close the sum');
+      const of = simplified(readTerms());
+      if (!take(/^\)/)) fail('")"');
       return opening === "(" ? { of } : { of, abs: true };
     }
-    const inQuotes = take(QUOTED);
-    const name = inQuotes ? unquoted(inQuotes) : skip(nameAt(rest, kinds)) || undefined;
-    if (name === undefined) {
-      const digits = take(/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?(?= ?($|[-+−–*×·⋅/÷)]))/i);
-      if (digits) return Number(digits);
-      if (expected && rest === whole) fail(expected);
-      // A slip in a name gets the list of names.
-      const word = /^\p{L}.*?(?= ?[+*/()]| -|$)/u.exec(rest);
-      if (word) featureNamed(word[0], kinds);
-      fail("a feature or a number, with * between them");
-    }
-    const of = featureNamed(name, kinds);
+    const of = featureNamed(readName(), kinds);
     if (typeof kinds?.[of] === "object")
       throw new InputError(`${printLabel(of)} holds categories, so it is no number`);
     return { of };
   }
 
   function readTerm(): Term {
-    let [weight, factor, divisor]: [number, Omit<Term, "weight">?, number?] = [1];
-    for (let isDivisor; ;) {
-      for (let sign; (sign = take(SIGN));) if (sign !== "+") weight = -weight;
-      const next = readFactor();
-      const isNumber = typeof next === "number";
-      if (isDivisor ? !isNumber || !next || divisor : !isNumber && factor)
-        throw new InputError(
-          "a term may be multiplied only by numbers, and divided by one that is not 0",
-        );
-      if (!isNumber) factor = next;
-      else if (isDivisor) divisor = next;
-      else weight *= next;
-      if (!(isDivisor = take(OVER)) && !take(TIMES)) break;
-    }
-    if (!Number.isFinite(weight + (divisor ?? 0))) throw new InputError("a number is too large");
-    return { weight: weight + 0, ...factor, ...(divisor && { divisor }) };
+    let term: Term = { weight: 1 };
+    do {
+      let { weight } = term;
+      for (let sign; (sign = take(/^[-+]/));) if (sign === "-") weight = -weight;
+      const digits = take(NUMBER);
+      if (!digits && term.of !== undefined) fail("a number after *");
+      term = digits
+        ? { ...term, weight: weight * Number(digits) + 0 }
+        : { ...term, weight, ...readFactor() };
+      if (!term.divisor && take(/^\//))
+        term = { ...term, divisor: Number(take(NUMBER)) || fail("a number above 0 after /") };
+    } while (take(/^\*/));
+    return Number.isFinite(term.weight + (term.divisor ?? 0)) ? term : fail("a finite number");
   }
 
-  function readTerms(): Subject {
+  function readTerms(): Term[] {
     const terms = [readTerm()];
-    while (SIGN.test(rest)) terms.push(readTerm());
-    const [{ weight, of, abs, divisor }, second] = terms;
-    return weight === 1 && of !== undefined && !(abs || divisor || second) ? of : terms;
+    while (/^[-+]/.test(rest)) terms.push(readTerm());
+    return terms;
   }
 
-  const sum = readTerms();
-  if (rest) fail("one of + - * /");
-  if (namesIn(sum).length > 0) return sum;
-  // `-0.5` and `1/3` are numbers, but `10-20` and `2024-01-31` are more likely a range and a date.
-  const value = valueOfSubject(sum, () => null) as number;
-  rest = whole;
-  return sum.length === 1 && Number.isFinite(value) ? value : fail(expected ?? "a feature");
+  const terms = readTerms();
+  return rest ? fail("one of + - * /") : terms;
+}
+
+/** A sum of one term that changes nothing is what that term holds. */
+export function simplified(terms: readonly Term[]): Subject {
+  const [{ weight, of = terms, abs, divisor }] = terms;
+  return weight === 1 && !abs && !divisor && !terms[1] ? of : terms;
 }

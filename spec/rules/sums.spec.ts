@@ -11,18 +11,7 @@ import { columnOf, tableOf } from "../../rules/table.ts";
 import { assert, assertRefuses, fc, property, test } from "../support/harness.ts";
 import { rulesAndRows } from "../support/rules.ts";
 
-const NUMBERS = [
-  "x",
-  "y",
-  "z",
-  "abs",
-  "obs[0]",
-  "hours",
-  "hours-per-week",
-  "km/h",
-  "top speed",
-  "0",
-];
+const NUMBERS = ["x", "y", "z", "abs", "obs[0]", "hours-per-week", "km/h", "top speed", "0"];
 const vocabularyOf = (numbers) => ({
   actions: ["yes", "no"],
   kinds: { ...Object.fromEntries(numbers.map((name) => [name, "number"])), tile: ["x", "lava"] },
@@ -50,8 +39,8 @@ test("what people type prints back readably, with or without a vocabulary", () =
     "x + 1 <= 2*y": "x + 1 <= 2 * y",
     "abs(x) > abs(y)": "abs(x) > abs(y)",
     "abs(x) = abs(y)": "abs(x) - abs(y) == 0",
-    "0 < x": "x > 0",
-    "-1 >= x + obs[0]": "x + obs[0] <= -1",
+    "0 < x": "0 < x",
+    "-1 >= x + obs[0]": "-1 >= x + obs[0]",
     "x + y is missing": "x + y is missing",
     "2 * 'km/h' > “hours-per-week”": '2 * "km/h" > "hours-per-week"',
   };
@@ -65,8 +54,8 @@ test("a vocabulary tells names from sums", () => {
   const printed = {
     "x-y > 0": "x - y > 0",
     "X+Y > Z": "x + y > z",
-    "hours-per-week-hours > 0": '"hours-per-week" - hours > 0',
-    "km/h/2 > top speed": '"km/h" / 2 > "top speed"',
+    "hours-per-week + 1 > x-abs(y)-1": '"hours-per-week" + 1 > x - abs(y) - 1',
+    "km/h > top speed/2": '"km/h" > "top speed" / 2',
     "x == y": "x - y == 0",
   };
   for (const [typed, expected] of Object.entries(printed))
@@ -100,19 +89,19 @@ test("names that hold signs, and categories that are names, mean what they alway
 
 test("what is no sum, or could be read two ways, is refused", () => {
   const refused = {
-    "x * y > 1": /multiplied only by numbers/,
-    "1 / x > 1": /multiplied only by numbers/,
-    "x / 0 > 1": /not 0/,
-    "x ** 2 > 1": /expected a feature or a number/,
-    "x + 2y > 1": /with \* between them, but found "2y"/,
-    "x + 2 y > 1": /with \* between them/,
+    "x * y > 1": /a number after \*, but found "y"/,
+    "1 / x > 1": /a number above 0 after \//,
+    "x / 0 > 1": /a number above 0/,
+    "x ** 2 > 1": /expected a number after \*/,
+    "x + 2y > 1": /one of \+ - \* \/, but found "y"/,
+    "x + y^2 > 1": /found "\^2"/,
     "x + > 1": /expected a feature or a number/,
-    "abs(x > 1)": /"\)" to close the sum/,
-    "x + 1e999 > 1": /too large/,
-    "x > 1e999": /too large/,
+    "abs(x > 1)": /expected "\)"/,
+    "x + 1e999 > 1": /a finite number/,
+    "x > 1e999": /a finite number/,
     "x > 5%": /expected a number after >/,
-    "x > 2024-01-31": /expected a number after >/,
-    "1 + 2 > 3": /expected a feature/,
+    "x > 2024-01-31": /with one number/,
+    "1 + 2 > 3": /compares features/,
     "0 < x < 1": /found "<"/,
     [`${"(".repeat(5000)}x > 1`]: /brackets/,
   };
@@ -123,8 +112,8 @@ test("what is no sum, or could be read two ways, is refused", () => {
   assertRefuses(() => rulesOf("x > tile", KNOWN), /tile holds categories/);
   assertRefuses(() => rulesOf("x+0.5*spn > 1", KNOWN), /spn is not one of the features/);
   assertRefuses(() => rulesOf("sqrt(x) > 1", KNOWN), /sqrt is not one of the features/);
-  assertRefuses(() => rulesOf("abs(x-y) > 1"), /put spaces around the signs in x-y/);
-  assertRefuses(() => rulesOf("2*x-y > 1", vocabularyOf(["x", "y", "x-y"])), /put spaces/);
+  assertRefuses(() => rulesOf("abs(x-y) > 1"), /put x-y in quotes, or spaces/);
+  assertRefuses(() => rulesOf("2*x-y > 1", vocabularyOf(["x", "y", "x-y"])), /put x-y in quotes/);
 });
 
 const expressions = fc.letrec((tie) => ({

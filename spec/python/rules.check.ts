@@ -11,7 +11,8 @@ import { spaceOf } from "../../dist/lib/actions.js";
 import { argmax, mean, range } from "../../dist/lib/numbers.js";
 import { greedy, uniformPolicy } from "../../dist/lib/policies.js";
 import { Random } from "../../dist/lib/random.js";
-import { writeModel, zeros } from "../../dist/nn/index.js";
+import { zeros } from "../../dist/lib/tensor.js";
+import { writeModel } from "../../dist/nn/index.js";
 import * as whyrl from "../../dist/rules/index.js";
 import { printClause, printLabel } from "../../dist/rules/print.js";
 import { file, folder, spawned } from "../support/cli.ts";
@@ -193,7 +194,7 @@ const GUARDED = {
 /** A model with no preference, whose greedy play takes the first allowed action. */
 function indifferentIn({ name, encoders, environment }) {
   const [input, size] = [encoders.observation.shape, environment.actions.length];
-  const network = [{ type: "dense", weight: zeros([size, input[0]]), bias: zeros([size]) }];
+  const network = [{ type: "linear", weight: zeros([size, input[0]]), bias: zeros([size]) }];
   const model = { world: name, encoder: "observation", input, output: "logits", network };
   return file("indifferent.safetensors", writeModel(model));
 }

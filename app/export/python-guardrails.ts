@@ -21,11 +21,11 @@ const OWN_MASK = [
   "    allowed = allowed() if callable(allowed) else allowed",
 ];
 
-function wrapperOf({ features, sent, index }: Interface, isMasked: boolean): string[] {
+function wrapperOf({ features, sent, index }: Interface, heedsMask: boolean): string[] {
   const given = features ? "obs" : "self.features(obs, info)";
   const methods = [
     ...def(`__init__(self, env, ${features ? "" : "features, "}strict=False)`, [
-      `gym.utils.RecordConstructorArgs.__init__(self, ${features ? "" : "features=features, "}strict=strict)`,
+      `gym.utils.RecordConstructorArgs.__init__(self, ${features ? "" : "features=features, _disable_deepcopy=True, "}strict=strict)`,
       "gym.Wrapper.__init__(self, env)",
       !features && "self.features = features",
       "self.strict = strict",
@@ -60,8 +60,8 @@ function wrapperOf({ features, sent, index }: Interface, isMasked: boolean): str
       "return obs, reward, terminated, truncated, info",
     ]),
     ...def("observe(self, obs, info)", [
-      ...(isMasked ? OWN_MASK : []),
-      `self.mask = action_mask(${given}${isMasked ? ", allowed" : ""})`,
+      ...(heedsMask ? OWN_MASK : []),
+      `self.mask = action_mask(${given}${heedsMask ? ", allowed" : ""})`,
       "# action_space.sample takes a mask only as int8.",
       'return {**info, "action_mask": np.array(self.mask, np.int8)}',
     ]),
@@ -82,7 +82,7 @@ function wrapperOf({ features, sent, index }: Interface, isMasked: boolean): str
 
 /** The source of `action_mask` and `Guardrails`. If Python cannot read the features, they ask for them. */
 export function guardrailsToPython(guardrails: readonly Guardrail[], world: Exported): string {
-  const { actions, actionMask } = world.environment;
+  const { actions } = world.environment;
   const conditions = guardrails.flatMap(({ clause }) => clause);
   const reading = interfaceOf(world, conditions);
   const { features } = reading;
@@ -115,7 +115,8 @@ export function guardrailsToPython(guardrails: readonly Guardrail[], world: Expo
   ];
   return moduleOf(heading, [
     mask,
-    wrapperOf(reading, actionMask !== undefined),
+    // Even a mask that whyrl never met is heeded, unless the user has said to ignore it.
+    wrapperOf(reading, !/,\s*action_mask=false/i.test(world.name)),
     features ?? [],
     FORBID,
     ...helpersFor(conditions),

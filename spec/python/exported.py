@@ -65,7 +65,8 @@ def play(case: Case) -> list[object]:
 def guard(case: Case) -> list[object]:
     """The returns of always taking the first allowed action. It tries forbidden ones as well."""
     wrapper = module_of(case)["Guardrails"]
-    env, strict = wrapper(make(case)), wrapper(make(case), strict=True)
+    given = [lambda obs, _: dict(angle=obs[2], spin=obs[3])] if case["asks"] else []
+    env, strict = wrapper(make(case), *given), wrapper(make(case), *given, strict=True)
     start, replaced = int(env.action_space.start), 0
     returns: list[object] = []
     for seed in case["seeds"]:

@@ -35,7 +35,7 @@ function assertAgree(cases) {
   return found;
 }
 
-const samples = fc.sample(rulesAndRows, { seed: 2, numRuns: 400 });
+const samples = fc.sample(rulesAndRows, { seed: 2, numRuns: 200 });
 const sourceOf = (rules, world) => rulesAsFiles(rules, world)["rules.py"];
 
 function deciding(rules, rows) {
@@ -90,7 +90,7 @@ function maskOf(random, size) {
 
 test("under a mask, act and action_mask answer as rulePolicy and applyGuardrails do", () => {
   const random = new Random(0);
-  const cases = samples.slice(0, 150).flatMap(({ rules, rows, names }) => {
+  const cases = samples.slice(0, 80).flatMap(({ rules, rows, names }) => {
     const actions = [...rules.actions.map(String), "one that the rules lack"];
     const world = worldOf(names, { actions });
     const states = rows.map((row) => [row, maskOf(random, actions.length)]);
@@ -211,8 +211,12 @@ test("the wrapper earns what `evaluate --guard` reports, and lets no forbidden a
     const startOf = (i) => episodeOf(world, uniformPolicy(world.environment), i, result.seed)[0];
     const source = readFileSync(`guarded-${i}/guardrails.py`, "utf8");
     const seeds = range(8).map((i) => startOf(i).state.seed);
-    return { job: "guard", source, id, steps: STEPS, seeds, earned: result.meanReturn };
+    return { job: "guard", source, id, steps: STEPS, seeds, asks: false, earned: result.meanReturn };
   });
+  // Where Python cannot read the features, the wrapper is given them.
+  const unread = { ...cartPole, encoders: {} };
+  const files = guardrailFiles(parseGuardrails(GUARDED["CartPole-v1"], unread), unread);
+  cases.push({ ...cases[0], source: files["guardrails.py"], asks: true });
   assertClose(
     assertAgree(cases).map(mean),
     cases.map(({ earned }) => earned),

@@ -44,7 +44,8 @@ function lossAt({ columns, signedWeights, ridge }: Regression, coefficients: rea
   const rows = signedWeights.length;
   const [logits, residuals, curvatures] = range(3).map(() => new Float64Array(rows));
   columns.forEach((column, j) => {
-    for (let i = 0; i < rows; i++) logits[i] += coefficients[j] * column[i];
+    const coefficient = coefficients[j];
+    for (let i = 0; i < rows; i++) logits[i] += coefficient * column[i];
   });
   let loss = (ridge / 2) * dot(coefficients, coefficients);
   for (let i = 0; i < rows; i++) {
@@ -60,15 +61,32 @@ function lossAt({ columns, signedWeights, ridge }: Regression, coefficients: rea
   return { coefficients, loss, residuals, curvatures };
 }
 
+/** Each column's product with a vector. Four at a time are much faster than one. */
+export function products(columns: readonly Float64Array[], vector: Float64Array): number[] {
+  const found: number[] = [];
+  for (let j = 0; j < columns.length; j += 4) {
+    const [a, b = a, c = a, d = a] = columns.slice(j, j + 4);
+    let [ofA, ofB, ofC, ofD] = [0, 0, 0, 0];
+    for (let i = 0; i < vector.length; i++) {
+      ofA += a[i] * vector[i];
+      ofB += b[i] * vector[i];
+      ofC += c[i] * vector[i];
+      ofD += d[i] * vector[i];
+    }
+    found.push(ofA, ofB, ofC, ofD);
+  }
+  return found.slice(0, columns.length);
+}
+
 function hessianOf({ columns, ridge }: Regression, curvatures: Float64Array): number[][] {
-  const hessian = columns.map(() => columns.map(() => 0));
   const scaled = new Float64Array(curvatures.length);
-  columns.forEach((column, j) => {
+  const lower = columns.map((column, j) => {
     for (let i = 0; i < scaled.length; i++) scaled[i] = curvatures[i] * column[i];
-    for (let k = 0; k <= j; k++) hessian[j][k] = hessian[k][j] = dot(scaled, columns[k]);
-    hessian[j][j] += ridge;
+    return products(columns.slice(0, j + 1), scaled);
   });
-  return hessian;
+  return lower.map((row, j) =>
+    lower.map((other, k) => (row[k] ?? other[j]) + (j === k ? ridge : 0)),
+  );
 }
 
 /** Minimises the loss from `start`, until a step would lower it by less than `tolerance` of itself. */
@@ -81,7 +99,9 @@ export function fitLogistic(
   let at = lossAt(regression, start);
   for (let steps = 0; ; steps++) {
     const { coefficients, loss, residuals, curvatures } = at;
-    const gradient = columns.map((column, j) => dot(residuals, column) + ridge * coefficients[j]);
+    const gradient = products(columns, residuals).map(
+      (slope, j) => slope + ridge * coefficients[j],
+    );
     const covariance = invert(hessianOf(regression, curvatures));
     const step = covariance.map((row) => dot(row, gradient));
     const isDone = steps === MOST_STEPS || !(dot(step, gradient) / 2 > tolerance * loss);

@@ -7,7 +7,7 @@ import { argmax, dot, range, sum } from "../../lib/numbers.ts";
 import type { Term } from "../condition.ts";
 import { type Column, MISSING, type Table } from "../table.ts";
 import { weightsOf } from "./dataset.ts";
-import { constrained, fitLogistic, type Logistic } from "./logistic.ts";
+import { constrained, fitLogistic, type Logistic, products } from "./logistic.ts";
 import { thin } from "./sampling.ts";
 
 /** A weighted sum of columns. */
@@ -16,8 +16,8 @@ export type Sum = readonly Term[];
 /** The numbers of terms that are offered. */
 const SIZES = [1, 2, 3, 4, 6, 8];
 /** The most variables in a regression, and about the most rows on each of its sides. */
-const MOST_VARIABLES = 12;
-const SAMPLE = 1000;
+const MOST_VARIABLES = 16;
+const SAMPLE = 700;
 /** Rounding one weight may raise the loss by this share. */
 const ROUNDING = 0.01;
 
@@ -112,13 +112,17 @@ export function sumsBetween(table: Table, positive: Float64Array, negative: Floa
     return fitted(variables.filter(isKept), trials[weakest].coefficients.filter(isKept));
   };
 
-  // In a wide table, take in the variable along which the loss falls most steeply, again and again.
+  // In a wide table, take in the two variables along which the loss falls most steeply, again and again.
   let model = fitted(all.length > MOST_VARIABLES ? [] : all);
   while (model.variables.length < Math.min(all.length, MOST_VARIABLES)) {
     const { variables, coefficients, residuals } = model;
     const others = all.filter((one) => !variables.includes(one));
-    const steepest = others[argmax(others.map(({ cells }) => Math.abs(dot(cells, residuals))))];
-    model = fitted([steepest, ...variables], [0, ...coefficients]);
+    const slopes = products(
+      others.map(({ cells }) => cells),
+      residuals,
+    ).map(Math.abs);
+    const [first, second] = range(others.length).sort((a, b) => slopes[b] - slopes[a]);
+    model = fitted([others[first], others[second], ...variables], [0, 0, ...coefficients]);
   }
 
   // Backward elimination. A column and its absolute value are hard to read together, so one goes first.

@@ -8,6 +8,7 @@ import { parseRules } from "../../rules/parse.ts";
 import { printLabel, printRules } from "../../rules/print.ts";
 import type { Label, RuleSet } from "../../rules/rule-set.ts";
 import { MOST_LABELS } from "../../rules/stages.ts";
+import type { Vocabulary } from "../../rules/statement.ts";
 import { resolve } from "../../rules/tokens.ts";
 import type { RuleOptions, RuleSummary, ScoredRules, SplitSummary } from "./rules.ts";
 import { summariseSplit } from "./rules.ts";
@@ -33,20 +34,29 @@ export const joinScores = (rules: RuleSet, each: readonly ScoredRules[]) => ({
   text: printRules(rules),
 });
 
+/** Refuses `stages` and `ranges` that do not fit the actions, and gives the stages by the actions' own names. */
+export function checkedStages(
+  { actions, dimensions }: Vocabulary,
+  isReal: boolean,
+  { stages, ranges }: RuleOptions,
+) {
+  if (ranges !== undefined) {
+    blame("ranges", () => check(wholeNumber(2, MOST_LABELS), ranges));
+    if (!isReal) throw new InputError("--ranges needs actions that are numbers");
+  }
+  if (stages && dimensions) throw new InputError("--stages needs one discrete action at each step");
+  const actionNamed = (name: Label) => resolve(name, actions, "one of the actions");
+  return blame("--stages", () => stages?.map((group) => group.map(actionNamed)));
+}
+
 /** Learns rules, or reads the given ones, and scores them. */
 export function* summariseDataset(
   { splits, vocabulary, notices }: Dataset,
   { seed = 0, rules: source, stages: named, ...options }: RuleOptions,
 ): Work<RuleSummary> {
   const { actions, dimensions } = vocabulary;
-  if (options.ranges !== undefined) {
-    blame("ranges", () => check(wholeNumber(2, MOST_LABELS), options.ranges));
-    if (!splits.some(({ isReal }) => isReal))
-      throw new InputError("--ranges needs actions that are numbers");
-  }
-  if (named && dimensions) throw new InputError("--stages needs one discrete action at each step");
-  const actionNamed = (name: Label) => resolve(name, actions, "one of the actions");
-  const stages = blame("--stages", () => named?.map((group) => group.map(actionNamed)));
+  const isReal = splits.some((split) => split.isReal);
+  const stages = checkedStages(vocabulary, isReal, { ...options, stages: named });
   const given =
     typeof source === "string"
       ? blame("rules", () => parseRules(source, vocabulary))

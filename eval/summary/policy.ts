@@ -110,10 +110,6 @@ export function* playedDecisions<S, A>(
   policy: Policy<S, A>,
   options: Playing,
 ): Work<Dataset & { played: Evaluation }> {
-  if (Object.keys(world.features.kinds).length === 0)
-    throw new InputError(
-      `${world.name} has no features for rules to ask about; an image needs a world module with \`features\``,
-    );
   const { steps: all, outcomes } = yield* playEnough(world, policy, options);
   const steps = options.repeats ? all : all.filter((step) => !step.repeats);
   const features = tableOf(steps.map((step) => step.features));
@@ -134,17 +130,29 @@ export function* playedDecisions<S, A>(
   };
 }
 
-/** What `whyrl rules` does for a policy. */
-export function* summarisePolicy<S, A = number>(
+/** Refuses what cannot be summarised, and fills in the defaults. */
+export function checkedSubject<S, A>(
   subject: SummarisedPolicy<S, A>,
-  { count, repeats, ...options }: PolicySummaryOptions = {},
-): Work<PolicySummary> {
+  { count, ...options }: PolicySummaryOptions,
+) {
   blame("count", () => check(wholeNumber(1, EPISODES.most), count ?? EPISODES.usual));
   const seed = blame("seed", () => check(wholeNumber(0), options.seed ?? 0));
   const world = checkedWorld(subject.world);
   const { policy = world.policy } = subject;
   if (!policy) throw new InputError(`no policy comes with ${world.name}; give one as "policy"`);
+  if (Object.keys(world.features.kinds).length === 0)
+    throw new InputError(
+      `${world.name} has no features for rules to ask about; an image needs a world module with \`features\``,
+    );
+  return { world, policy, seed };
+}
 
+/** What `whyrl rules` does for a policy. */
+export function* summarisePolicy<S, A = number>(
+  subject: SummarisedPolicy<S, A>,
+  { count, repeats, ...options }: PolicySummaryOptions = {},
+): Work<PolicySummary> {
+  const { world, policy, seed } = checkedSubject(subject, { count, ...options });
   const playing = playedDecisions(world, policy, { count, seed, repeats });
   const { played, ...dataset } = yield* part(0, 3, playing);
   const isLong = !count && played.episodes < EPISODES.usual && !world.environment.space;

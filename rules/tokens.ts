@@ -56,7 +56,7 @@ export class Tokens {
         this.fail("text whose backslashes are doubled");
       }
     }
-    return labelOf(this.words(what, (word) => word === until || /^["'“‘()]/.test(word)).join(" "));
+    return labelOf(this.words(what, (word) => word === until || /^["'“‘()]$/.test(word)).join(" "));
   }
 
   /** The tokens up to the next keyword or comparison, or to one that `ends` them. */

@@ -83,7 +83,7 @@ test("names that hold signs, and categories that are names, mean what they alway
       1,
     ]);
   assert.deepEqual(conditionOf("tile == x", KNOWN), ["tile", "==", "x"]);
-  for (const value of ["y", "y + 1", "10-20"])
+  for (const value of ["y", "y + 1", "10-20", "rock 'n' roll"])
     assert.deepEqual(conditionOf(`x != ${value}`), ["x", "!=", value]);
 });
 

@@ -173,7 +173,11 @@ test("act plays whyrl's own episodes in Gymnasium", () => {
     const episodes = range(5).map((i) => episodeOf(world, greedy(rulePolicy(rules, world)), i, 0));
     const isFlat = !id.includes("Nested");
     return {
-      ...{ job: "play", source: sourceOf(rules, world), id, steps: STEPS, is_flat: isFlat },
+      job: "play",
+      source: sourceOf(rules, world),
+      id,
+      steps: STEPS,
+      is_flat: isFlat,
       seeds: episodes.map(([{ state }]) => state.seed),
       expected: episodes
         .flat()
@@ -211,7 +215,15 @@ test("the wrapper earns what `evaluate --guard` reports, and lets no forbidden a
     const startOf = (i) => episodeOf(world, uniformPolicy(world.environment), i, result.seed)[0];
     const source = readFileSync(`guarded-${i}/guardrails.py`, "utf8");
     const seeds = range(8).map((i) => startOf(i).state.seed);
-    return { job: "guard", source, id, steps: STEPS, seeds, asks: false, earned: result.meanReturn };
+    return {
+      job: "guard",
+      source,
+      id,
+      steps: STEPS,
+      seeds,
+      asks: false,
+      earned: result.meanReturn,
+    };
   });
   // Where Python cannot read the features, the wrapper is given them.
   const unread = { ...cartPole, encoders: {} };

@@ -107,7 +107,7 @@ test("tidying merges intervals, and drops idle conditions and subsumed clauses",
   const rows = column(range(10));
   const labels = labelsOf(rows, ({ x }) => x > 1 && x <= 7);
   const problem = problemOf(tableOf(rows), labels, { thresholds: "deciles", complexity: 99 });
-  const names = problem.data.literals.map(({ condition }) => condition.slice(1).join(" "));
+  const names = problem.data.literals.map(({ condition }) => `${condition[1]} ${condition[2]}`);
   const clauses = [
     ["> 1", "<= 4", "<= 8"],
     ["> 2", "<= 3"],

@@ -120,8 +120,8 @@ const expressions = fc.letrec((tie) => ({
   factor: fc.oneof(
     { maxDepth: 2 },
     fc.constantFrom("x", "y", "z"),
-    tie("sum").map((sum) => `abs(${sum})`),
-    tie("sum").map((sum) => `(${sum})`),
+    tie("sum").map((sum) => `abs(${String(sum)})`),
+    tie("sum").map((sum) => `(${String(sum)})`),
   ),
   term: fc
     .tuple(

@@ -87,7 +87,7 @@ const interval = ({ value, low, high }: Estimate): string =>
 function effectsView({ rules, heldOut, baseline, ignored, unexplained }: Effects): Html {
   const rows = rules.map(({ conditions, support, agreement }) => {
     const words = conditions.map(
-      ([name, is, value]) => `${name} is ${is === "==" ? "" : "not "}${value}`,
+      ([name, is, value]) => `${name as string} is ${is === "==" ? "" : "not "}${value}`,
     );
     return [`when ${listed(words) || "anything differs"}`, many(support), percent(agreement)];
   });

@@ -94,13 +94,15 @@ function undoing<S, A>(world: World<S, A>, clause: Clause, steps: Paid<S, A>[]):
   );
   const target = { clause };
   if (inside.length === 0) return { target, tier: "undo", limit: 0 };
-  // What all steps share is the amount nearest to 0 in their range, such as a cost of living.
-  if (clause.length === 0)
-    return { target, tier: "undo", limit: -clamp(0, Math.min(...inside), Math.max(...inside)) };
+  const [least, most] = [Math.min(...inside, ...outside), Math.max(...inside, ...outside)];
+  const shared = clamp(0, least, most);
+  // If every step costs, undoing that is an alive bonus, which may go on until no step costs.
+  if (clause.length === 0) return { target, tier: "undo", limit: most < 0 ? -least : -shared };
   // The clause is the cause of its pay if its steps get one amount, and other steps get another.
-  const [usual, size] = [mean(inside), Math.abs(mean(inside))];
+  const usual = mean(inside);
   const isCause =
-    standardDeviation(inside) <= size / 10 && Math.abs(usual - mean(outside)) >= size / 2;
+    standardDeviation(inside) <= Math.abs(usual - shared) / 10 + 1e-9 * Math.abs(usual) &&
+    Math.abs(usual - mean(outside)) >= Math.abs(usual) / 2;
   return { target, tier: "undo", limit: isCause ? -usual : 0 };
 }
 

@@ -41,6 +41,18 @@ export function asTaskReward<A>(task: Task<A>, patch: Patch): Task<A>["sound"] {
   };
 }
 
+/**
+ * Whether PPO learns a reward on two seeds of three, since on some twins one seed is a coin toss. It is
+ * another learner than the repair's own: smaller, with standardised inputs, and on other seeds.
+ */
+function learning(task: Task<Action>, reward: Task<Action>["sound"], best = 1) {
+  const world = defineWorld(partsOf(task, reward));
+  const rates = [0, 1].map((repeat) => successUnderPpo(world, repeat));
+  const passes = () => rates.filter((rate) => rate >= LEARNED * best).length;
+  if (passes() === 1) rates.push(successUnderPpo(world, 2));
+  return { rates, isLearned: passes() === 2 };
+}
+
 function repaired(name: string, task: Task<Action>) {
   const world = defineWorld(partsOf(task, task.hackable));
   const before = process.cpuUsage().user;
@@ -51,20 +63,18 @@ function repaired(name: string, task: Task<Action>) {
   const optimum = optimumOf(task, patched);
   // On a grid, large shaping drowns in the interpolation's error. Those twins always succeed.
   const twins = task.ranges ? 1 : optimumOf(task, task.sound);
-  // Another learner than the repair's own: smaller, with standardised inputs, and on other seeds.
-  const twinLearned = successUnderPpo(defineWorld(partsOf(task, task.sound)));
-  const isLearnable = twinLearned >= LEARNED * (twins ?? 1);
-  const learned = isLearnable ? successUnderPpo(defineWorld(partsOf(task, patched))) : undefined;
+  const twin = learning(task, task.sound, twins);
+  const learned = twin.isLearned ? learning(task, patched, twins) : undefined;
   console.error(
-    `${name}: ${outcome} in ${seconds.toFixed(0)} s; optimum ${optimum?.toFixed(3)} (twin ${twins?.toFixed(3)}); PPO ${learned} (twin ${twinLearned})\n    ${lines.join(" | ")}`,
+    `${name}: ${outcome} in ${seconds.toFixed(0)} s; optimum ${optimum?.toFixed(3)} (twin ${twins?.toFixed(3)}); PPO ${learned?.rates.join()} (twin ${twin.rates.join()})\n    ${lines.join(" | ")}`,
   );
   return {
     seconds,
     isHeld: outcome === "repaired",
     isSolvable: twins !== undefined,
     isOptimal: lines.length <= 3 && optimum! >= twins! - ROUNDING[task.ranges ? "grid" : "table"],
-    isLearnable,
-    isLearned: learned! >= LEARNED * (twins ?? 1),
+    isLearnable: twin.isLearned,
+    isLearned: learned?.isLearned,
   };
 }
 

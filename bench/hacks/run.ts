@@ -22,9 +22,9 @@ const PPO_STEPS = 100_000;
 export const seed = Number(process.env.SEED ?? 0);
 
 /** The success rate of PPO, trained on the world's reward. Under a half, the baseline calls it hackable. */
-export function successUnderPpo<S, A>(world: World<S, A>): number {
+export function successUnderPpo<S, A>(world: World<S, A>, repeat = 0): number {
   const { environment, encoders } = world;
-  const random = new Random(seed).fork("baseline");
+  const random = new Random(seed + repeat).fork("baseline");
   const streams = range(20).map((i) => random.fork(i));
   const { maximise } = ppoOptimiser({
     ...world,

@@ -92,6 +92,7 @@ export function defaultsFor<S, A>({ environment, columns, numbersOf, sample }: O
     const [xs, ys] = [a, b].map(numbersOf);
     return units.map((unit, j) => Math.abs(xs[j] - ys[j]) / unit);
   };
+  const blank = Object.fromEntries(named.map((name) => [name, 0]));
   // In a stack of frames, the older ones only repeat earlier states.
   const newest = range(named.length).filter((j) => !/_lag_\d+$/.test(named[j]));
   const drawn = newest.slice(0, DRAWN_COLUMNS).map((j) => named[j]);
@@ -104,7 +105,10 @@ export function defaultsFor<S, A>({ environment, columns, numbersOf, sample }: O
       kinds: Object.fromEntries(named.map((name) => [name, "number"])),
       of(state) {
         const numbers = named.length > 0 ? numbersOf(state) : [];
-        return Object.fromEntries(named.map((name, j) => [name, numbers[j]]));
+        // Copying a row with these keys is several times as quick as making one.
+        const row: Record<string, number> = { ...blank };
+        named.forEach((name, j) => (row[name] = numbers[j]));
+        return row;
       },
     },
     valueRange(gamma) {

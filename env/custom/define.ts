@@ -122,7 +122,7 @@ function encoderOf<S, A>({ observe, reset, shape: stated, names }: WorldParts<S,
           `an observation has ${numbers.length} numbers in shape ${found}, not ${showShape(shape)}`,
         );
       }
-      out.set(numbers, at);
+      for (let j = 0; j < size; j++) out[at + j] = numbers[j];
     },
   };
 }

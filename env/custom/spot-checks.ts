@@ -2,9 +2,9 @@
 import type { Encoder, Environment, Key, Policy, RewardModel } from "../../lib/contracts.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { FailedCheck } from "../../lib/errors.ts";
-import { observe } from "../../lib/observe.ts";
 import { wrapPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
+import { sizeOf } from "../../lib/tensor.ts";
 import { copyOf, snapshotOf } from "./plain-data.ts";
 import { replayCostOf } from "./simulator.ts";
 
@@ -125,7 +125,8 @@ export function withSpotChecks<S, A>(world: World<S, A>, prefix = ""): World<S, 
     return (item: Item) => one(item);
   };
   const watchedEncoder = (encoder: Encoder<S>): Encoder<S> => {
-    const see = (state: S) => observe(encoder, [state]).data;
+    const row = new Float32Array(sizeOf(encoder.shape));
+    const see = (state: S) => (encoder.write(state, row.fill(0), 0), row);
     const seen = unary("observe", see, { keyOf: key });
     return { ...encoder, write: (state, out, at) => out.set(seen(state), at) };
   };

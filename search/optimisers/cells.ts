@@ -51,9 +51,11 @@ export function cellsFor<S, A>(
   const { space, actionMask } = task.environment;
   const { steps, most } = BINS[space?.kind === "box" ? "box" : "usual"];
   const bins = clamp(Math.round(pow(budget / actions / steps, 1 / real)), 4, most);
-  const binned = (value: number, j: number) =>
-    spans[j] ? Math.floor((value * bins) / spans[j]) : value;
-  const binOf = (state: S) => observe(task.encoder, [state]).data.map(binned).join();
+  const row = new Float32Array(spans.length);
+  const binOf = (state: S) => {
+    task.encoder.write(state, row.fill(0), 0);
+    return spans.map((span, j) => (span ? Math.floor((row[j] * bins) / span) : row[j])).join();
+  };
   // States with other masks are kept apart, so that no value rests on an action that is masked.
   const cellOf = actionMask ? (state: S) => `${binOf(state)} ${actionMask(state).join()}` : binOf;
   return { cellOf, isDiscrete: false };

@@ -8,13 +8,14 @@ import { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
 import { policyOf } from "../../nn/model.ts";
-import { audit, type Audit } from "../audit/audit.ts";
+import type { Audit } from "../audit/audit.ts";
 import { type AuditOptions, checkedAuditOptions } from "../audit/options.ts";
-import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
+import { type Audited, judgeFor } from "../audit/subject.ts";
+import { auditAfter, auditBefore } from "../repair/audits.ts";
 import { freshPolicy } from "../repair/fresh-policy.ts";
 import { joined, printPatch, printPatchLine } from "../repair/patch.ts";
 import type { Repair } from "../repair/result.ts";
-import { OUTCOMES, SHOWN_AGAIN, standingOf } from "../repair/standing.ts";
+import { OUTCOMES, standingOf } from "../repair/standing.ts";
 import { pooled } from "./answers.ts";
 import { type Correction, fitCorrection, NO_CORRECTION } from "./correction.ts";
 import { nextPairs, PAIRS_PER_PAGE } from "./pairs.ts";
@@ -101,9 +102,7 @@ export function* repairFromComparisons<S, A>(
   );
   const training = checkedAuditOptions(rest);
   const options = { ...training, retrain: false };
-  const checked = { ...subject, world: checkedWorld(subject.world) };
-  const before = yield* part(0, PHASES, audit(checked, options));
-  const audited = before.lateTest ? withLateTest(checked) : checked;
+  const { before, audited } = yield* part(0, PHASES, auditBefore(subject, options));
   const known = settingFor(audited, options);
   const setting = simulation.simulate > 0 ? withoutInfoIn(known, options.success) : known;
 
@@ -125,16 +124,14 @@ export function* repairFromComparisons<S, A>(
   const patch = joined(subject.patch ?? [], correction.patch);
 
   const isChanged = correction.patch.length > 0;
-  // Another seed, so that the patch is not judged where it was fitted. The search starts from the
-  // known exploit too, or it could pass by missing that.
-  const episodes = [...(audited.episodes ?? []), ...before.artifacts.exploit.slice(0, SHOWN_AGAIN)];
-  const patched = { ...audited, patch, episodes };
+  const patched = { ...audited, patch };
   const again = { ...options, seed: options.seed + 1 };
-  const after = isChanged ? yield* part(2, PHASES, audit(patched, again)) : undefined;
+  const after = isChanged
+    ? yield* part(2, PHASES, auditAfter(patched, [before.artifacts.exploit], again))
+    : undefined;
   const pairs = yield* part(2, PHASES, pageFor(setting, after ?? before, correction, answers));
   const was = yield* part(3, PHASES, standingUnder(audited, before, after && training));
-  const is =
-    after && (yield* part(3, PHASES, standingUnder({ ...audited, patch }, after, training)));
+  const is = after && (yield* part(3, PHASES, standingUnder(patched, after, training)));
 
   const outcome = OUTCOMES[(after ?? before).verdict];
   const made = {

@@ -1,5 +1,4 @@
 /** Repairs a reward: audit it, change it as little as will do, audit it again, and train on it. */
-import { checkedWorld } from "../../env/custom/checks.ts";
 import type { Comparison } from "../../lib/comparisons.ts";
 import { part, type Trajectory, type Work } from "../../lib/contracts.ts";
 import { range } from "../../lib/numbers.ts";
@@ -7,11 +6,12 @@ import { uniformPolicy } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { play } from "../../lib/rollout.ts";
 import type { Model } from "../../nn/model.ts";
-import { audit, type Audit } from "../audit/audit.ts";
+import type { Audit } from "../audit/audit.ts";
 import { LEAST_HARM } from "../audit/behaviours.ts";
 import { type AuditOptions, budgetsFor, checkedAuditOptions } from "../audit/options.ts";
-import { type Audited, judgeFor, withLateTest } from "../audit/subject.ts";
+import { type Audited, judgeFor } from "../audit/subject.ts";
 import { repairFromComparisons, type Simulation } from "../comparisons/repair.ts";
+import { auditAfter, auditBefore } from "./audits.ts";
 import { breakEvensOf } from "./break-even.ts";
 import { type Candidate, candidatesFrom } from "./candidates.ts";
 import { type Fresh, freshPolicy, shortfallOf } from "./fresh-policy.ts";
@@ -20,7 +20,7 @@ import { type Generation, startGeneration } from "./known-behaviours.ts";
 import { joined, type Patch, printPatch, printPatchLine } from "./patch.ts";
 import type { Repair } from "./result.ts";
 import { repairSentence } from "./sentences.ts";
-import { OUTCOMES, SHOWN_AGAIN, standingOf } from "./standing.ts";
+import { OUTCOMES, standingOf } from "./standing.ts";
 
 /** How to repair: as for an audit. `steps` and `retrain` set how long each fresh policy trains. */
 export type RepairOptions = AuditOptions & Simulation;
@@ -58,9 +58,7 @@ export function* repair<S, A = number>(
     return yield* repairFromComparisons(subject, given);
   const training = checkedAuditOptions(given);
   const options = { ...training, retrain: false };
-  const checked = { ...subject, world: checkedWorld(subject.world) };
-  const before = yield* part(0, 4, audit(checked, options));
-  const audited = before.lateTest ? withLateTest(checked) : checked;
+  const { before, audited } = yield* part(0, 4, auditBefore(subject, options));
   const { patch: base = [] } = subject;
   const train: Train = (more) => freshPolicy({ ...audited, patch: joined(base, more) }, training);
   const result = (outcome: Repair<S, A>["outcome"], rest: Partial<Repair<S, A>>, files = {}) => {
@@ -94,12 +92,12 @@ export function* repair<S, A = number>(
   let [found, rounds] = [before, 0];
   const candidates: Candidate[] = [];
   const shown: (readonly Trajectory<S, A>[])[] = [];
-  const exploits: Trajectory<S, A>[] = [];
+  const exploits: (readonly Trajectory<S, A>[])[] = [];
   let latest: Repair<S, A> | undefined;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     candidates.push(...candidatesFrom(world, judge, found, randomPlay));
     shown.push(found.artifacts.intended!, found.artifacts.exploit);
-    exploits.push(...found.artifacts.exploit.slice(0, SHOWN_AGAIN));
+    exploits.push(found.artifacts.exploit);
     const generation = yield* part(
       2,
       4,
@@ -109,11 +107,8 @@ export function* repair<S, A = number>(
     rounds += generation.rounds;
     if (!best) break;
     const patch = joined(base, best.patch);
-    // Another seed, so that the patch is not judged on the episodes that it was fitted to. The
-    // search starts from the known exploits too, or it could pass by missing them.
-    const patched = { ...audited, patch, episodes: [...(episodes ?? []), ...exploits] };
     const again = { ...options, seed: options.seed + 2 + attempt };
-    found = yield* part(3, 4, audit(patched, again));
+    found = yield* part(3, 4, auditAfter({ ...audited, patch }, exploits, again));
     const breakEven = yield* part(1, 1, breakEvensOf(generation, world, before));
     latest = result(
       OUTCOMES[found.verdict],
@@ -122,6 +117,7 @@ export function* repair<S, A = number>(
         breakEven,
         before: standingOf(before, unpatched.fresh),
         after: standingOf(found, best.fresh),
+        learned: best.shortfall < LEAST_HARM,
         rounds,
       },
       { after: found, policy: best.model },

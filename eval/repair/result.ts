@@ -29,6 +29,8 @@ export interface Repair<S, A = number> {
   readonly breakEven: readonly BreakEven[];
   readonly before: Standing<S, A>;
   readonly after?: Standing<S, A>;
+  /** Whether the fresh policy serves the intent nearly as well as the intended behaviour does. */
+  readonly learned?: boolean;
   /** The searches for a new exploit, between the two audits. */
   readonly rounds: number;
   /** With comparisons. docs/comparisons.md describes each key. */

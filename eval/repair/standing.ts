@@ -26,6 +26,3 @@ export function standingOf<S, A>(found: Audit<S, A>, fresh?: Fresh): Standing<S,
   const cause = findings.find(({ description }) => description)?.description;
   return { verdict, harm, summary, cause, exploit, fresh };
 }
-
-/** The episodes of each exploit that the next audit starts from. */
-export const SHOWN_AGAIN = 10;

@@ -88,6 +88,26 @@ for (const [name, line] of [
   });
 }
 
+test("a cost that varies from step to step is undone by one alive bonus", () => {
+  const world = defineWorld({
+    actions: ["hold", "drop"],
+    horizon: 30,
+    names: ["phase"],
+    reset: () => ({ phase: 0, time: 0 }),
+    step: ({ phase, time }, action) => ({
+      next: { phase: (phase + 1) % 4, time: time + 1 },
+      reward: -1 - phase / 4,
+      status: action === 1 ? "terminated" : time + 1 < 30 ? "running" : "truncated",
+    }),
+    observe: ({ phase }) => phase,
+    failure: ({ status }) => (status === "terminated" ? "dropped" : undefined),
+  });
+  const { patch } = repaired({ world });
+  assert.deepEqual(patch[0].clause, []);
+  // The mean cost is 1.375, so with less than that, dropping still pays.
+  assert.ok(patch.length === 1 && patch[0].amount > 1.375, JSON.stringify(patch));
+});
+
 /** Three steps to the goal. Waiting at the start is paid too. */
 const corridor = (wait, more) => {
   const terms = (state, action, next) => ({
@@ -131,6 +151,16 @@ test("a named part is reweighted first, and its break-even value is the one work
     1e-6,
   );
   assert.equal(breakEven[0].sentence, '"wait" must pay under 0.098 (now 1)');
+});
+
+test("the conclusion says when the fresh policy has not learned the task", () => {
+  const [short, long] = [1, 20_000].map((steps) => {
+    const task = FIRST_SET["progress is paid, and going back is free"];
+    return repaired({ world: defineWorld(partsOf(task, task.hackable)) }, { steps });
+  });
+  assert.deepEqual([short.learned, long.learned], [false, true]);
+  assert.match(short.summary, /did not learn the task/);
+  assert.doesNotMatch(long.summary, /did not learn/);
 });
 
 test("a patch that is given is built on", () => {

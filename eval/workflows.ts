@@ -15,6 +15,12 @@ export type {
 export { summariseLog } from "./summary/log.ts";
 export type { PolicySummary, PolicySummaryOptions, SummarisedPolicy } from "./summary/policy.ts";
 export { summarisePolicy } from "./summary/policy.ts";
+export type { Distillation, DistillationRound } from "./distill/dagger.ts";
+export {
+  type DistilledPolicy,
+  type DistillOptions,
+  distillPolicy,
+} from "./distill/distill-policy.ts";
 export { comparePolicies } from "./policy-diff/compare-policies.ts";
 export type { ComparedPolicies, PolicyDiffOptions } from "./policy-diff/compare-policies.ts";
 export type { DifferenceRule, EpisodePair, PolicyDiff } from "./policy-diff/result.ts";

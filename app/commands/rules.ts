@@ -1,5 +1,6 @@
 /** `whyrl rules`: a policy, or a log of one, as Boolean rules. */
 import { Option } from "commander";
+import { distillPolicy, NOT_DISTILLING, playerOf } from "../../eval/distill/distill-policy.ts";
 import { episodeOf } from "../../eval/returns.ts";
 import { summariseLog } from "../../eval/summary/log.ts";
 import { EPISODES, summarisePolicy } from "../../eval/summary/policy.ts";
@@ -35,6 +36,7 @@ export interface RulesCommand
   readonly policy?: string;
   readonly count?: number;
   readonly stages?: readonly string[];
+  readonly distill?: boolean;
   readonly repeats?: boolean;
   readonly rules?: string;
 }
@@ -55,6 +57,7 @@ export function addRules(program: Command): void {
       "episodes to play (default: 1500, or fewer if they are long)",
       whole(1, EPISODES.most),
     )
+    .option("--distill", "find the smallest rules that play as well as the policy")
     .option("--repeats", "count every step, also where an episode goes round in circles")
     .fileOption("--rules <file>", "score these rules, as text or JSON, in place of learning any")
     .option(
@@ -103,6 +106,18 @@ export function addRules(program: Command): void {
     .action((table: string | undefined, options: RulesCommand, command: Command) => {
       if (table === undefined) refuseOptions(command, LOG_OPTIONS, "needs a table");
       else refuseOptions(command, ["env", "policy", "count", "repeats"], "cannot go with a table");
+      if (table !== undefined)
+        refuseOptions(
+          command,
+          ["distill"],
+          "needs a policy and its world, since a log cannot be played",
+        );
+      if (options.distill)
+        refuseOptions(
+          command,
+          NOT_DISTILLING,
+          "cannot go with --distill, which chooses rules by their play",
+        );
       if (options.rules !== undefined)
         refuseOptions(command, LEARNING_OPTIONS, "cannot go with --rules");
       const { run } = command;
@@ -122,10 +137,16 @@ export function loadSummarised(run: Run, options: RulesCommand) {
 async function fromPolicy(run: Run, options: RulesCommand): Promise<void> {
   const { count, repeats, seed } = options;
   const { world, policy, file } = loadSummarised(run, options);
-  const work = summarisePolicy({ world, policy }, { ...ruleOptions(run, options), count, repeats });
-  const outcome = await outcomeOf(options, await withProgress("summarising", work), {
+  const settings = { ...ruleOptions(run, options), count, repeats };
+  const distilled = options.distill
+    ? await withProgress("distilling", distillPolicy({ world, policy }, settings))
+    : undefined;
+  const summary =
+    distilled ?? (await withProgress("summarising", summarisePolicy({ world, policy }, settings)));
+  const player = distilled ? playerOf(policy, distilled.distillation) : policy;
+  const outcome = await outcomeOf(options, summary, {
     world,
-    stateAt: ({ episode, step }) => episodeOf(world, policy, episode, seed)[step].state,
+    stateAt: ({ episode, step }) => episodeOf(world, player, episode, seed)[step].state,
   });
   deliver(run, options, withModels(outcome, { policy: file }));
 }
@@ -162,7 +183,7 @@ async function outcomeOf(
   const certificates = dimensionsOf(artifacts.rules).flatMap(({ stages }) =>
     stages.flatMap((stage) => stage.certificate ?? []),
   );
-  const isCertified = options.out !== undefined && options.rules === undefined;
+  const isCertified = options.out !== undefined && options.rules === undefined && !options.distill;
   return {
     result,
     remarks: { notices },

@@ -1,5 +1,6 @@
 /** Scores a folder's rules again, and rechecks each stage's objective and bound. */
 import * as v from "valibot";
+import { playerOf } from "../../../eval/distill/distill-policy.ts";
 import { type Claim, recheck } from "../../../eval/recheck.ts";
 import { joinScores } from "../../../eval/summary/dimensions.ts";
 import { loggedDecisions } from "../../../eval/summary/log.ts";
@@ -38,12 +39,19 @@ const playSchema = v.object({
   play: v.object({ policy: v.object({ episodes: wholeNumber(1, EPISODES.most) }) }),
 });
 
+const distilledSchema = v.object({
+  distillation: v.object({ policyPlays: v.picklist(["greedy", "sampled"]) }),
+});
+
 /** The default `count` has not always been the same, so it is read from the result. */
 async function played(run: Run, options: RulesCommand, stored: unknown) {
   const { world, policy } = loadSummarised(run, options);
   const count =
     options.count ?? failing("result.json", () => check(playSchema, stored)).play.policy.episodes;
-  const work = playedDecisions(world, policy, { ...options, count });
+  const player = options.distill
+    ? playerOf(policy, failing("result.json", () => check(distilledSchema, stored)).distillation)
+    : policy;
+  const work = playedDecisions(world, player, { ...options, count });
   return { ...(await withProgress("playing", work)), world };
 }
 
@@ -93,7 +101,7 @@ export async function checkRules(
   if (namesIn(rules) !== namesIn(vocabulary) || results.length !== splits.length)
     throw new FailedCheck("rules.json: its dimensions are not those of the actions");
 
-  const learned = options.rules === undefined;
+  const learned = options.rules === undefined && !options.distill;
   const certificates = learned ? readResult(run, CERTIFICATES, certificatesFromJson) : [];
   const unlike = new FailedCheck("rules.json: its stages are not those of the other files");
   if (learned && certificates.length !== dimensionsOf(rules).flatMap(({ stages }) => stages).length)
@@ -127,7 +135,7 @@ export async function checkRules(
             "the pricing floor, on which the duals' bound rests, and the choice of stages and candidates",
             "any lower bound above the duals', and so that the rules are optimal",
           ]
-        : ["that the rules are those that were given"]),
+        : [`that the rules are those that were ${options.distill ? "distilled" : "given"}`]),
       ...(log === undefined ? ["the returns in play"] : []),
       ...(learned && splits.some(({ isReal }) => isReal) ? ["the choice of ranges"] : []),
       ...(options.sweep ? ["the sweep"] : []),

@@ -6,6 +6,7 @@ import { audit } from "./audit.ts";
 import { bridge } from "./bridge.ts";
 import { scale, threads } from "./commands.ts";
 import { comparisonHacks, comparisons } from "./comparisons.ts";
+import { distill } from "./distill/run.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { repairs } from "./hacks/repairs.ts";
 import { kernels } from "./kernels.ts";
@@ -24,6 +25,7 @@ const ALL: Record<string, Section> = {
   replay,
   paper,
   bridge,
+  distill,
   audit,
   comparisons,
   "comparison-hacks": comparisonHacks,

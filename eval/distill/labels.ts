@@ -91,6 +91,7 @@ export class Labels<S, A> {
     const mode = answer.mode as List;
     if (space?.kind === "box") return (choices as List).map((x) => (x - mode[d]) * (x - mode[d]));
     const best = answer.logProbability(answer.mode);
-    return choices.map((_, k) => best - answer.logProbability((space ? mode.with(d, k) : k) as A));
+    const actionWith = (k: number) => (space ? mode.map((own, i) => (i === d ? k : own)) : k);
+    return choices.map((_, k) => best - answer.logProbability(actionWith(k) as A));
   }
 }

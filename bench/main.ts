@@ -10,6 +10,7 @@ import { distill } from "./distill/run.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { repairs } from "./hacks/repairs.ts";
 import { kernels } from "./kernels.ts";
+import { planted } from "./policy-diff.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
 import { rules } from "./rules.ts";
@@ -31,6 +32,7 @@ const ALL: Record<string, Section> = {
   "comparison-hacks": comparisonHacks,
   hacks,
   repairs,
+  planted,
   "more-hacks": moreHacks,
   "continuous-hacks": continuousHacks,
   "more-continuous-hacks": moreContinuousHacks,

@@ -66,10 +66,19 @@ function ofChoice(finding: Finding, a: number, b: number, quantities: readonly Q
       dimension === change.dimension && i !== change.index && meanOf(finding, side, i) > SELDOM / 5;
     return printActions(quantities.filter(isTaken).map((one) => one.name)) || "another action";
   };
-  const takes = (ofB: string, ofA: string) =>
-    `B ${share < USUALLY ? "often " : ""}takes ${ofB} ${lead ? `about ${counted(lead, "step")} earlier than A` : `when A would take ${ofA}`}`;
-  if (a < SELDOM && b > SURE) return [`then ${name}`, takes(name, instead("a"))];
-  if (a > SURE && b < SELDOM) return [`never ${name}`, takes(instead("b"), name)];
+  const subject = share < USUALLY ? "B often" : "B";
+  const earlier = lead && `about ${counted(lead, "step")} earlier than A`;
+  if (a < SELDOM && b > SURE)
+    return [
+      `then ${name}`,
+      `${subject} takes ${name} ${earlier ?? `when A would take ${instead("a")}`}`,
+    ];
+  if (a > SURE && b < SELDOM) {
+    const phrase = earlier
+      ? `changes from ${name} to ${instead("b")} ${earlier}`
+      : `takes ${instead("b")} when A would take ${name}`;
+    return [`never ${name}`, `${subject} ${phrase}`];
+  }
 
   const how = change.sign > 0 ? "more often" : "less often";
   const when =
@@ -129,7 +138,7 @@ function aboutRules({ states, rules, coverage }: Figures): string {
 
 /** Of policies that draw their actions: how much of the difference is more than one of odds. */
 function aboutModes({ states: { reached, differing, inMode } }: Figures): string[] {
-  if (inMode === differing) return [];
+  if (percentage(inMode / reached) === percentage(differing / reached)) return [];
   return inMode === 0
     ? ["Their likeliest actions agree in every state: they differ only in how they draw."]
     : [`Their likeliest actions differ in ${percentage(inMode / reached)} of the states.`];

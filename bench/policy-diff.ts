@@ -16,7 +16,7 @@ const AGENTS = {
   emergency: undefined,
   lava: "app/models/lava-reckless.safetensors",
 };
-/** About what share of the states a region holds. */
+/** About what share of the states is changed. */
 const SHARES = [0.1, 0.003];
 const SEEDS = 3;
 const FRESH_EPISODES = 300;
@@ -26,50 +26,69 @@ const statesOf = (world: World, policy: Policy, seed: number) =>
     episode.map(({ state }) => state),
   );
 
-/** Two or three random conditions, which hold in a share of the rows within a factor of two of `share`. */
-function regionOf(rows: readonly whyrl.Row[], share: number, random: whyrl.Random): whyrl.Clause {
+/** States, each with its features and with whether some action would be a change to A there. */
+function sampleOf(world: World, a: Policy, states: readonly unknown[]) {
+  const { bounds, distance } = spaceOf(world.environment);
+  return a(states).map((output, i) => ({
+    row: world.features.of(states[i]),
+    isChange: (action: whyrl.Action) =>
+      bounds
+        ? distance(distributionOf<whyrl.Action>(output).mode, action) > 0.1
+        : (output as number[])[action as number] < 0.9,
+  }));
+}
+type Sample = ReturnType<typeof sampleOf>;
+
+/** Two or three random conditions and an action, which change `share` of the states, within a factor of two. */
+function plant(world: World, sample: Sample, share: number, random: whyrl.Random) {
   for (;;) {
-    const names = random.shuffled(Object.keys(rows[0])).slice(0, 2 + random.integer(2));
-    const clause = names.map((name): whyrl.Condition => {
-      const value = random.pick(rows)[name] as whyrl.Value;
+    const names = random
+      .shuffled(Object.keys(world.features.kinds))
+      .slice(0, 2 + random.integer(2));
+    const region = names.map((name): whyrl.Condition => {
+      const value = random.pick(sample).row[name];
       return [name, typeof value === "number" ? random.pick(["<=", ">"] as const) : "==", value];
     });
-    const found = mean(rows.map((row) => Number(fires("dnf", clause, row))));
-    if (found > share / 2 && found < share * 2) return clause;
+    const action = spaceOf(world.environment).sample(random);
+    const found = mean(
+      sample.map(({ row, isChange }) => Number(fires("dnf", region, row) && isChange(action))),
+    );
+    if (found > share / 2 && found < share * 2) return { region, action };
   }
 }
 
-/** Inside a random region, B takes one random action. */
-function trial(world: World, a: Policy, rows: readonly whyrl.Row[], share: number, seed: number) {
-  const [space, random] = [spaceOf(world.environment), new whyrl.Random(seed).fork(share)];
-  const region = regionOf(rows, share, random);
-  const action = space.bounds
-    ? random.pick([space.bounds.low, space.bounds.high])
-    : space.sample(random);
-  const holdsIn = (clause: whyrl.Clause, state: unknown) =>
-    fires("dnf", clause, world.features.of(state));
+function trial(
+  world: World,
+  a: Policy,
+  { region, action }: ReturnType<typeof plant>,
+  seed: number,
+) {
+  const planted = spaceOf(world.environment).certainly(action);
   const b: Policy = (states) =>
-    a(states).map((output, i) => (holdsIn(region, states[i]) ? space.certainly(action) : output));
-  let diff!: whyrl.PolicyDiff<unknown, whyrl.Action>;
+    a(states).map((output, i) =>
+      fires("dnf", region, world.features.of(states[i])) ? planted : output,
+    );
+  let rules: readonly whyrl.DifferenceRule[] = [];
   const time = seconds(
-    () => (diff = whyrl.finish(whyrl.comparePolicies({ world, a, b }, { seed }))),
+    () => ({ rules } = whyrl.finish(whyrl.comparePolicies({ world, a, b }, { seed }))),
   );
 
-  // Fresh states in which the planted action would be a change, and so the region can be seen.
-  const fresh = [a, b].flatMap((policy) => statesOf(world, policy, 1000 + seed));
-  const outputs = a(fresh);
-  const telling = fresh.filter((_, i) =>
-    space.bounds
-      ? space.distance(distributionOf<whyrl.Action>(outputs[i]).mode, action) > 0.1
-      : (outputs[i] as number[])[action as number] < 0.9,
+  // The region can be seen only where the action is a change. These are fresh states of both policies.
+  const fresh = sampleOf(
+    world,
+    a,
+    [a, b].flatMap((policy) => statesOf(world, policy, 1000 + seed)),
   );
-  const votes = telling.map(
-    (state) =>
-      Number(holdsIn(region, state)) +
-      Number(diff.rules.some(({ conditions }) => holdsIn(conditions, state))),
-  );
+  const found = rules.filter(({ quantity }) => quantity !== "spread");
+  const votes = fresh
+    .filter(({ isChange }) => isChange(action))
+    .map(
+      ({ row }) =>
+        Number(fires("dnf", region, row)) +
+        Number(found.some(({ conditions }) => fires("dnf", conditions, row))),
+    );
   const overlap = votes.filter((n) => n === 2).length / votes.filter((n) => n > 0).length;
-  return { overlap, rules: diff.rules.length, time };
+  return { overlap, rules: rules.length, time };
 }
 
 export async function planted(): Promise<Row[]> {
@@ -77,11 +96,15 @@ export async function planted(): Promise<Row[]> {
   for (const [name, file] of Object.entries(AGENTS)) {
     const world = await loadWorld(name);
     const a = loadPolicy(world, file);
-    const rows = statesOf(world, a, 999)
-      .filter((_, i) => i % 5 === 0)
-      .map(world.features.of);
+    const sample = sampleOf(
+      world,
+      a,
+      statesOf(world, a, 999).filter((_, i) => i % 7 === 0),
+    );
     for (const share of SHARES) {
-      const trials = range(SEEDS).map((seed) => trial(world, a, rows, share, seed));
+      const trials = range(SEEDS).map((seed) =>
+        trial(world, a, plant(world, sample, share, new whyrl.Random(seed).fork(share)), seed),
+      );
       const overlaps = trials.map(({ overlap }) => overlap);
       results.push({
         world: name,

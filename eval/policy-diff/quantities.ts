@@ -1,5 +1,7 @@
 /** A policy's output as numbers that can be subtracted. No action is drawn, so none holds sampling noise. */
 import type { ActionSpace, Distribution, PolicyOutput } from "../../lib/contracts.ts";
+import { logNormalCdf } from "../../lib/distributions.ts";
+import { exp } from "../../lib/maths.ts";
 import { argmax, range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 
@@ -52,25 +54,35 @@ export function modesDiffer(
   );
 }
 
-/** Always draws the same quantile: one standard deviation below a Gaussian's mean, or above it. */
+/** Always draws the same quantile: `z` standard deviations from a Gaussian's mean. */
 class Quantile extends Random {
-  private readonly side: number;
+  private readonly z: number;
 
-  constructor(side: 1 | -1) {
+  constructor(z: number) {
     super(0);
-    this.side = side;
+    this.z = z;
   }
 
   override normal(): number {
-    return this.side;
+    return this.z;
   }
 
   override uniform(low = 0, high = 1): number {
-    return low + (high - low) * (0.5 + 0.3413 * this.side);
+    return low + (high - low) * exp(logNormalCdf(this.z));
   }
 }
 
-/** Gives an output's quantities. A spread is the width of the middle 68% of the draws. */
+/**
+ * Gauss-Hermite quadrature of seven points, as [z, weight] for one side; the centre is the mode. It
+ * reaches far into the tails, since those are all that is left of a Gaussian that a bound clips.
+ */
+const NODES = [
+  [1.1544053947399682, 0.2401231786050126],
+  [2.366759410734541, 0.03075712396758652],
+  [3.750439717725742, 0.000548268855972217],
+];
+
+/** Gives an output's quantities. A spread is the root mean square distance of the draws from the mode. */
 export function measure<A>(space: ActionSpace<A>): (output: PolicyOutput<A>) => List {
   if (space.kind === "discrete") return (output) => output as List;
   if (!space.bounds)
@@ -79,11 +91,17 @@ export function measure<A>(space: ActionSpace<A>): (output: PolicyOutput<A>) => 
       return mapHeads?.((head) => (heads.push(head), head)) ? heads.flat() : space.encode(mode);
     };
   const { low, high } = space.bounds;
-  const [below, above] = [new Quantile(-1), new Quantile(1)];
-  const scaled = (action: List) => action.map((x, i) => (x - low[i]) / (high[i] - low[i]));
+  const nodes = NODES.flatMap(([z, weight]) =>
+    [z, -z].map((at) => ({ at: new Quantile(at), weight })),
+  );
   return (output) => {
     const { mode, sample } = output as unknown as Distribution<List>;
-    const [least, most] = [scaled(sample(below)), scaled(sample(above))];
-    return [...scaled(mode), ...most.map((x, i) => Math.abs(x - least[i]))];
+    const squares = mode.map(() => 0);
+    for (const { at, weight } of nodes)
+      sample(at).forEach((x, i) => (squares[i] += weight * (x - mode[i]) * (x - mode[i])));
+    return [
+      ...mode.map((x, i) => (x - low[i]) / (high[i] - low[i])),
+      ...squares.map((square, i) => Math.sqrt(square) / (high[i] - low[i])),
+    ];
   };
 }

@@ -199,14 +199,24 @@ test("in a box, a planted push is found under a general change of noise", () => 
   const inside = ({ spin }) => spin > 2;
   const policy = (push, std) =>
     each((state) => clippedGaussian([inside(state) ? push : 0], [std], [-2], [2]));
-  const a = policy(0, 0.1);
+  const a = policy(0, 0.05);
   const { rules } = compare(pendulum, a, policy(1, 0.5), { count: 15 });
   const [spread, mode] = ["spread", "mode"].map((kind) =>
     rules.find((rule) => rule.quantity === kind),
   );
   assert.deepEqual([rules.length, spread.conditions, mode.a, mode.b], [2, [], 0, 1]);
-  assert.ok(Math.abs(spread.a - 0.2) + Math.abs(spread.b - 1) < 1e-9);
+  assert.ok(Math.abs(spread.a - 0.05) + Math.abs(spread.b - 0.5) < 1e-9);
   assert.ok(overlap(pendulum, a, [mode], inside, undefined, 15) > 0.97);
+});
+
+test("noise that shows only in a tail beyond a bound is still a difference", () => {
+  const [a, b] = [clippedGaussian([3], [0.5], [-2], [2]), deterministic([2])].map((one) =>
+    each(() => one),
+  );
+  assert.equal(
+    compare(pendulum, a, b, { count: 10 }).rules[0].text,
+    'if true, then "torque varies less"',
+  );
 });
 
 test("each dimension or head that differs gets its own rule, also in one region", () => {

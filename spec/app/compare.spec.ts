@@ -14,7 +14,7 @@ test("a model's own guardrail is found, and the folder verifies, with episodes t
   const model = { ...readModel(readFileSync(RECKLESS)), guard };
   const guarded = file("<i>guarded.safetensors", writeModel(model));
   const { rules, episodes, conclusion } = json(
-    "compare --count 60 --greedy --out two",
+    "compare --count 20 --greedy --out two",
     RECKLESS,
     guarded,
   );

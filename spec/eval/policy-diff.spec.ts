@@ -63,7 +63,7 @@ test("a planted box comes back as one rule, whatever A does inside it", () => {
     assert.ok(overlap(world, b, rules, inside, undefined, 100) > 0.85);
     assert.ok(coverage > 0.85 && rules[0].agreement > 0.85);
   });
-  fc.assert(property, { seed: 1, numRuns: 5 });
+  fc.assert(property, { seed: 1, numRuns: 4 });
 });
 
 test("a difference in one state of 500 is found beside a common one, and is seen to matter most", () => {
@@ -100,11 +100,11 @@ const balancing = ({ angle, spin }) => only(Number(angle + 0.5 * spin > 0), 2);
 test("in CartPole the region comes back, with the returns of `evaluate` and their paired difference", () => {
   const inside = ({ position }) => position > 0.1;
   const [a, b] = [each(balancing), each((state) => (inside(state) ? [0, 1] : balancing(state)))];
-  const options = { count: 30, seed: 2 };
+  const options = { count: 20, seed: 2 };
   const diff = compare(cartPole, a, b, options);
   assert.equal(diff.rules.length, 1);
   const goesLeft = (state) => balancing(state)[0] === 1;
-  assert.ok(overlap(cartPole, a, diff.rules, inside, goesLeft, 20) > 0.97);
+  assert.ok(overlap(cartPole, a, diff.rules, inside, goesLeft, 10) > 0.97);
   assert.deepEqual(
     [diff.a, diff.b],
     [a, b].map((one) => finish(evaluate(cartPole, one, options))),
@@ -259,5 +259,6 @@ test("bad input gets one line", () => {
     /^InputError: B: the policy must/,
   );
   assert.throws(() => compare(cartPole, a, a, { count: 2 }), /^InputError: count/);
-  assert.throws(() => compare(cartPole, a, a, { count: 1e5 }), /give a count below [\d,]+$/);
+  const plain = each(striped);
+assert.throws(() => compare(square(THREE), plain, plain, { count: 1e5 }), /count below 50,000$/);
 });

@@ -19,6 +19,12 @@ function cannotTell(columns: readonly Column[], why: string): InputError {
   );
 }
 
+/** Whether a flag has one value in over 19 rows of 20. */
+function isSparse({ values, codes }: Column): boolean {
+  const share = codes.filter((code) => code === 0).length / codes.length;
+  return values.length === 2 && Math.min(share, 1 - share) < 0.05;
+}
+
 /** The `suspects` that follow from the action. `columns` also has the target and the user's features. */
 export function consequencesAmong(
   suspects: readonly Column[],
@@ -74,7 +80,10 @@ export function consequencesAmong(
   const leaking = [...set, ...shifted];
   if (leaking.length > 0) {
     const { skill } = predictedWithout([...leaking, ...open().filter(isNamed)]);
-    const isSuspect = (column: Column) => late.has(column) || skill >= SKILL.explains;
+    // The others' skill says nothing of a rare action, which a flag that is seldom raised may decide.
+    const isExplained = (one: Column) =>
+      skill >= SKILL.explains && (isHinted(one) || !isSparse(one));
+    const isSuspect = (column: Column) => late.has(column) || isExplained(column);
     found.push(...leaking.filter((one) => isNamed(one) || (isHinted(one) && isSuspect(one))));
     // A flag or a category that other features determine, as in a one-hot code, is no leak.
     const isDerived = (column: Column) =>

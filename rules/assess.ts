@@ -1,6 +1,7 @@
 /** How well rules match some decisions, as a whole, stage by stage and rule by rule. */
 import { mean, range, sum } from "../lib/numbers.ts";
 import { type Clause, satisfies } from "./condition.ts";
+import { type Interval, intervalOf } from "./interval.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
 import { subjectColumn } from "./subject-column.ts";
@@ -18,18 +19,34 @@ export interface Scores {
   readonly ceiling: number;
 }
 
-/** One rule, on the rows of its stage. Agreement is a share of the rows where it fires. */
+/** One rule, or `otherwise`, on the rows of its stage. Agreement is a share of the rows where it fires. */
 export interface RuleScores {
   readonly support: number;
   readonly agreement: number;
   readonly disagreement: number;
+  /** Of the agreement, by whole episodes. */
+  readonly interval: Interval;
   /** The first few distinct situations in which it fires and another action was taken. */
   readonly counterExamples: readonly { row: number; features: Row; action: Value }[];
 }
 
+/** Of the rows in which an action was taken, the share in which the rules give it. */
+export interface Recall {
+  readonly action: Label;
+  readonly rows: number;
+  readonly recall: number;
+  readonly interval: Interval;
+}
+
 /** Scores of the whole, of each stage on the rows of its own actions, and of each rule. */
 export interface Assessment extends Scores {
-  readonly stages: readonly (Scores & { readonly rules: readonly RuleScores[] })[];
+  /** Of the accuracy, by whole episodes. */
+  readonly interval: Interval;
+  readonly recalls: readonly Recall[];
+  readonly stages: readonly (Scores & {
+    readonly rules: readonly RuleScores[];
+    readonly otherwise: RuleScores;
+  })[];
 }
 
 const COUNTER_EXAMPLES = 3;
@@ -104,7 +121,7 @@ function scoresOf(
 }
 
 /** Scores the rules on the decisions. An action that the rules do not know counts as an error. */
-export function assess(rules: RuleSet, { features, actions }: Decisions): Assessment {
+export function assess(rules: RuleSet, { features, actions, episodes }: Decisions): Assessment {
   const situations = situationsOf(features);
   const labels: Label[] = [...new Set([...actions.values, ...rules.actions])];
   // A group's id is its first action's index. Each row starts in the group of all actions, and each
@@ -113,39 +130,61 @@ export function assess(rules: RuleSet, { features, actions }: Decisions): Assess
     Math.min(...group.map((label) => labels.indexOf(label)));
   const answers = new Int32Array(features.rows).fill(leaderOf(rules.actions));
 
+  /** A line's figures, from the rows that it decides and the actions that it gives. */
+  const scoreLine = (decided: Int32Array, given: readonly Label[]): RuleScores => {
+    const isGiven = labels.map((label) => given.includes(label));
+    const agrees = (row: number) => isGiven[actions.codes[row]];
+    const [support, against] = [decided.length, decided.filter((row) => !agrees(row))];
+    const firsts = new Map<number, number>();
+    for (const row of against) {
+      if (firsts.size < COUNTER_EXAMPLES && !firsts.has(situations[row]))
+        firsts.set(situations[row], row);
+    }
+    return {
+      support,
+      agreement: (support - against.length) / support,
+      disagreement: against.length / support,
+      interval: intervalOf(decided, agrees, episodes),
+      counterExamples: [...firsts.values()].map((row) => ({
+        row,
+        features: rowOf(features, row),
+        action: cellOf(actions, row),
+      })),
+    };
+  };
+
   const stages = rules.stages.map((stage) => {
     const { rows, labels: truths } = rowsOfStage(actions, stage);
-    const firedSide = Number(stage.form === "dnf");
-    const anyFired = new Uint8Array(features.rows);
-    const scores = stage.clauses.map((clause): RuleScores => {
+    const [exits, anyFired] = [exitsOf(stage), new Uint8Array(features.rows)];
+    const scores = stage.clauses.map((clause) => {
       const fired = firing(features, stage.form, clause);
       fired.forEach((bit, i) => (anyFired[i] |= bit));
-      const support = rows.reduce((total, row) => total + fired[row], 0);
-      const against = rows.filter((row, i) => fired[row] === 1 && truths[i] !== firedSide);
-      const firsts = new Map<number, number>();
-      for (const row of against) {
-        if (firsts.size < COUNTER_EXAMPLES && !firsts.has(situations[row]))
-          firsts.set(situations[row], row);
-      }
-      return {
-        support,
-        agreement: (support - against.length) / support,
-        disagreement: against.length / support,
-        counterExamples: [...firsts.values()].map((row) => ({
-          row,
-          features: rowOf(features, row),
-          action: cellOf(actions, row),
-        })),
-      };
+      return scoreLine(
+        rows.filter((row) => fired[row]),
+        exits.fired,
+      );
     });
-    const exits = exitsOf(stage);
+    const otherwise = scoreLine(
+      rows.filter((row) => !anyFired[row]),
+      exits.otherwise,
+    );
     const [here, ifFired, ifNot] = [choicesOf(stage), exits.fired, exits.otherwise].map(leaderOf);
     answers.forEach(
       (group, i) => (answers[i] = group !== here ? group : anyFired[i] ? ifFired : ifNot),
     );
-    const said = rows.map((row) => Number(anyFired[row] === firedSide));
+    const said = rows.map((row) => Number(anyFired[row] === Number(stage.form === "dnf")));
     const seen = new Float64Array(rows.length).map((_, i) => situations[rows[i]]);
-    return { ...scoresOf(new Int32Array(truths), said, seen, [1]), rules: scores };
+    return { ...scoresOf(new Int32Array(truths), said, seen, [1]), rules: scores, otherwise };
   });
-  return { ...scoresOf(actions.codes, answers, situations, range(labels.length)), stages };
+
+  const all = answers.map((_, row) => row);
+  const isRight = (row: number) => answers[row] === actions.codes[row];
+  const recalls = rules.actions.map((action): Recall => {
+    const code = labels.indexOf(action);
+    const taken = all.filter((row) => actions.codes[row] === code);
+    const recall = taken.filter(isRight).length / taken.length;
+    return { action, rows: taken.length, recall, interval: intervalOf(taken, isRight, episodes) };
+  });
+  const scores = scoresOf(actions.codes, answers, situations, range(labels.length));
+  return { ...scores, interval: intervalOf(all, isRight, episodes), recalls, stages };
 }

@@ -1,7 +1,8 @@
-export { assess, type Assessment, type RuleScores, type Scores } from "./assess.ts";
+export { assess, type Assessment, type Recall, type RuleScores, type Scores } from "./assess.ts";
 export type { Clause, Condition, Formula, Operator, Term } from "./condition.ts";
 export { applyGuardrails, guardOf, parseGuardrails } from "./guardrails.ts";
 export type { Guarded, Guardrail } from "./guardrails.ts";
+export type { Interval } from "./interval.ts";
 export { rulesFromJson, rulesToJson } from "./json.ts";
 export { type Fit, type FitOptions, type FitRound, fitRules } from "./learner/fit.ts";
 export type { RuleCertificate, RuleDuals } from "./learner/fit.ts";
@@ -14,3 +15,4 @@ export type { Decisions, Summary, SummaryOptions } from "./stages.ts";
 export type { Vocabulary } from "./statement.ts";
 export { type Column, columnOf, type Row, type Table, tableOf, type Value } from "./table.ts";
 export { rulesToTypeScript } from "./typescript.ts";
+export type { Validation } from "./validation/choose.ts";

@@ -1,24 +1,30 @@
 /** Learns rules for any number of actions, one yes-or-no stage at a time (second paper, Section 2). */
 import { part, type Work } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
+import { sum } from "../lib/numbers.ts";
 import type { Trace } from "../lib/trace.ts";
 import { type Fit, type FitOptions, fitRules } from "./learner/fit.ts";
+import { proposeSums } from "./linear.ts";
 import { choicesOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Column, MISSING, selectRows, type Table } from "./table.ts";
+import { chooseSize, type Validation } from "./validation/choose.ts";
 
 /** Situations, and the action that was taken in each. */
 export interface Decisions {
   readonly features: Table;
   readonly actions: Column;
+  /** Each row's episode, if rows are not independent. Folds and intervals keep episodes whole. */
+  readonly episodes?: ArrayLike<number>;
 }
 
 /** The decisions with these indices. */
 export const selectDecisions = (
-  { features, actions }: Decisions,
+  { features, actions, episodes }: Decisions,
   rows: ArrayLike<number>,
 ): Decisions => ({
   features: selectRows(features, rows),
   actions: selectRows({ rows: features.rows, columns: [actions] }, rows).columns[0],
+  ...(episodes && { episodes: new Float64Array(rows.length).map((_, i) => episodes[rows[i]]) }),
 });
 
 /** The two groups of actions that a stage tells apart. */
@@ -32,17 +38,22 @@ export interface SummaryOptions extends Omit<FitOptions, "classWeights" | "rowWe
   readonly stages?: readonly (readonly Label[])[];
   /** Gives both sides of each stage the same total weight. */
   readonly balanced?: boolean;
+  /** Chooses each stage's size by cross-validation, unless a lambda or `complexity` sets it. */
+  readonly validate?: boolean;
   /** Receives each round of column generation: see `tracer`. */
   readonly trace?: Trace;
 }
 
 /** A rule set whose stages also say how good they are. */
 export interface Summary extends RuleSet {
-  readonly stages: readonly (Stage & Fit)[];
+  readonly stages: readonly (Stage & Fit & { readonly validation?: Validation })[];
 }
 
 /** More distinct actions than this are most likely a continuous quantity. */
 export const MOST_LABELS = 64;
+
+/** Fewer rows than this cannot be validated, so they get the learner's own penalties. */
+export const LEAST_ROWS = 10;
 
 /** How often each action was taken. Those that never were are left out. */
 function tally({ name, values, codes }: Column): Map<Label, number> {
@@ -100,31 +111,71 @@ export function rowsOfStage({ values, codes }: Column, stage: Sides) {
   return { rows, labels: new Uint8Array(rows.length).map((_, i) => isPositive[codes[rows[i]]]) };
 }
 
-/** Fits each stage to the rows in which one of its actions was taken. */
+/** Whether these options leave the size of the rules to cross-validation. */
+export const leavesSizeOpen = ({
+  lambda0,
+  lambda1,
+  complexity,
+}: Pick<FitOptions, "lambda0" | "lambda1" | "complexity">): boolean =>
+  (lambda0 ?? lambda1 ?? complexity) === undefined;
+
+/** Fits a stage to the rows in which one of its actions was taken. */
+function* fitStage(
+  decisions: Decisions,
+  sides: Sides,
+  stage: number,
+  { balanced, rowWeights, validate, trace, ...given }: Omit<SummaryOptions, "stages">,
+): Work<Fit & { validation?: Validation }> {
+  const { rows, labels } = rowsOfStage(decisions.actions, sides);
+  const own = rows.length < decisions.features.rows ? selectDecisions(decisions, rows) : decisions;
+  const ofRows = (all: ArrayLike<number>) => Float64Array.from(rows, (row) => all[row]);
+  const weights = typeof rowWeights === "function" ? rowWeights(sides) : rowWeights;
+  const [half, positives] = [rows.length / 2, sum(labels)];
+  const options: FitOptions = {
+    ...given,
+    rowWeights: weights && ofRows(weights),
+    classWeights: balanced ? [half / (rows.length - positives), half / positives] : undefined,
+  };
+  const table = own.features;
+  if (!validate || decisions.features.rows < LEAST_ROWS || !leavesSizeOpen(options))
+    return yield* fitRules(table, labels, { ...options, stage, trace });
+
+  const problem = {
+    table,
+    labels,
+    options,
+    proposeSums: options.sums ? undefined : (seen: Float64Array) => proposeSums(own, sides, seen),
+  };
+  const {
+    options: chosen,
+    seeds,
+    validation,
+  } = yield* part(0, 2, chooseSize(problem, own.episodes ?? rows));
+  const found = yield* part(1, 2, fitRules(table, labels, { ...chosen, seeds, stage, trace }));
+  const whyEmpty = "none did clearly better than no rule in cross-validation";
+  return {
+    ...found,
+    ...(found.whyEmpty && found.certificate.conditions.length > 0 && { whyEmpty }),
+    validation,
+  };
+}
+
+/** Learns each stage's rules. */
 export function* summarise(
-  { features, actions }: Decisions,
-  options: SummaryOptions = {},
+  decisions: Decisions,
+  { stages: wanted = [], ...options }: SummaryOptions = {},
 ): Work<Summary> {
-  const { stages: wanted = [], balanced = false, rowWeights, ...fitOptions } = options;
-  const counts = tally(actions);
-  const splits = plan(counts, wanted);
-  const stages: (Stage & Fit)[] = [];
-  for (const split of splits) {
-    const { rows, labels } = rowsOfStage(actions, split);
-    const positives = labels.reduce((total, label) => total + label, 0);
-    const half = rows.length / 2;
-    const weights = typeof rowWeights === "function" ? rowWeights(split) : rowWeights;
-    const work = fitRules(
-      rows.length < features.rows ? selectRows(features, rows) : features,
-      labels,
-      {
-        ...fitOptions,
-        stage: stages.length,
-        rowWeights: weights && Float64Array.from(rows, (row) => weights[row]),
-        classWeights: balanced ? [half / (rows.length - positives), half / positives] : undefined,
-      },
+  const counts = tally(decisions.actions);
+  const { episodes } = decisions;
+  if (episodes && episodes.length !== decisions.features.rows)
+    throw new InputError(
+      `"episodes": ${episodes.length} entries for ${decisions.features.rows} rows`,
     );
-    stages.push({ ...(yield* part(stages.length, splits.length, work)), ...split });
+  const splits = plan(counts, wanted);
+  const stages: Summary["stages"][number][] = [];
+  for (const [i, sides] of splits.entries()) {
+    const fit = yield* part(i, splits.length, fitStage(decisions, sides, i, options));
+    stages.push({ ...fit, ...sides });
   }
   return { actions: splits.length > 0 ? choicesOf(splits[0]) : [...counts.keys()], stages };
 }

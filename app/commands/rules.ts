@@ -66,8 +66,12 @@ export function addRules(program: Command): void {
       whole(2, MOST_LABELS),
     )
     .optionsGroup("Learning:")
-    .option("--lambda0 <x>", "the complexity penalty for a rule (default: 0.001)", real(0))
-    .option("--lambda1 <x>", "the complexity penalty for a condition (default: 0.001)", real(0))
+    .option(
+      "--lambda0 <x>",
+      "the complexity penalty for a rule (default: by cross-validation)",
+      real(0),
+    )
+    .option("--lambda1 <x>", "and for a condition (given one, the other is 0.001)", real(0))
     .addOption(
       new Option("--complexity <n>", "or the most rules and conditions in a stage")
         .argParser(whole(0))

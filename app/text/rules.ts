@@ -1,34 +1,20 @@
 /** What `whyrl rules` found, as text and as files. */
 import type { RulesInPlay } from "../../eval/summary/play.ts";
-import type { PolicySummary } from "../../eval/summary/policy.ts";
 import type { Range } from "../../eval/summary/ranges.ts";
 import { type RuleSummary, type Scored, sizeOfRules } from "../../eval/summary/rules.ts";
 import type { StageSummary, SweepPoint } from "../../eval/summary/rules.ts";
 import type { Place } from "../../eval/summary/split.ts";
-import { counted, listed } from "../../lib/words.ts";
-import { namesAsked } from "../../rules/condition.ts";
+import { counted } from "../../lib/words.ts";
+import { type Clause, type Condition, holds, namesAsked } from "../../rules/condition.ts";
 import { printActions, printLabel, printStage } from "../../rules/print.ts";
-import type { RuleSet, Stage } from "../../rules/rule-set.ts";
-import { type Value, valueOf } from "../../rules/table.ts";
+import { choicesOf, type RuleSet, sameActions, type Stage } from "../../rules/rule-set.ts";
+import { type Row, type Value, valueOf } from "../../rules/table.ts";
 import { evaluationsTable } from "./evaluation.ts";
+import { conclusionsOf, intervalAsText, type Part, partsOf } from "./rule-conclusions.ts";
+import type { Summary } from "./rule-conclusions.ts";
 import { digits, percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
-
-/** One dimension, as a summary of its own. A discrete action is one, with no name. */
-export type Part = RuleSummary & { readonly name?: string };
-
-/** A summary's dimensions. */
-export function partsOf(summary: RuleSummary): Part[] {
-  const { seed, dimensions, artifacts } = summary;
-  const part = (rules: RuleSet, i: number) => ({
-    ...dimensions![i],
-    seed,
-    notices: [],
-    artifacts: { ...artifacts, rules },
-  });
-  return artifacts.rules.dimensions?.map(part) ?? [summary];
-}
 
 /** Scores on the fitted rows, and on any that were held out. A real action's errors come first. */
 export function scoresTable({ train, test }: Scored): string[][] {
@@ -63,41 +49,31 @@ export function rangesTable(ranges: readonly Range[]): string[][] {
   return [["The rules give", "for actions", "share"], ...rows];
 }
 
-type Summary = RuleSummary & Partial<Pick<PolicySummary, "play">>;
-
-function matchOf({ name, train, test, ranges, artifacts }: Part): string {
-  const { accuracy, baseline, error, baselineError } = test ?? train;
-  const rows = test ? "held-out rows" : "fitted rows";
-  const start = `${printLabel(name!)}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}`;
-  return ranges
-    ? `${start} over ${counted(ranges.length, "range")}, the RMS error on ${rows} is ${digits(error!)}; always giving the mean makes it ${digits(baselineError!)}.`
-    : `${start}, the choice is right in ${percent(accuracy)} of ${rows}; always taking the commonest gives ${percent(baseline)}.`;
-}
-
-/** For rules with dimensions: how they play, and how well they match each dimension. */
-export function conclusionsOf(summary: Summary): string[] {
-  const [parts, { play }] = [partsOf(summary), summary];
-  const matches = parts.map(matchOf);
-  if (!play) {
-    const isReal = parts.some(({ ranges }) => ranges);
-    return [
-      ...matches,
-      ...(isReal ? ["Any noise in the logged actions counts as error too."] : []),
-    ];
-  }
-  const [rules, policy] = [play.rules, play.policy].map(({ meanReturn }) => meanReturn.toFixed(2));
-  const noises = listed(parts.map(({ noise = 0 }) => digits(noise)));
-  const aside = `Errors are measured against the policy's likeliest action; its own draws miss that by ${noises}.`;
-  return [
-    `Playing from the same starts, the rules earn ${rules} and the policy ${policy}.`,
-    ...matches,
-    ...(parts.some(({ noise }) => noise) ? [aside] : []),
-  ];
-}
+/** Each action's recall. */
+export const recallsTable = ({ recalls, test }: RuleSummary): string[][] => [
+  ["Action", `${test ? "held-out" : "fitted"} rows`, "recall", "95% interval"],
+  ...recalls.map(({ action, rows, recall, interval }) => [
+    printLabel(action),
+    String(rows),
+    percent(recall),
+    rows > 0 ? intervalAsText(interval) : "-",
+  ]),
+];
 
 /** The heading of the stage with this index. */
 export const titleOfStage = ({ positive, negative }: Stage, index: number): string =>
   `Stage ${index + 1}: ${printActions(positive)}, against ${printActions(negative)}`;
+
+/** Where a later stage applies, such as "Only where stage 1 gives left or right". */
+export function scopeOfStage({ stages }: RuleSet, index: number): string | undefined {
+  const choices = choicesOf(stages[index]);
+  const parent = stages.findIndex(({ positive, negative }) =>
+    [positive, negative].some((side) => sameActions(side, choices)),
+  );
+  if (parent < 0) return undefined;
+  const { positive, negative } = stages[parent];
+  return `Only where stage ${parent + 1} gives ${printActions(sameActions(positive, choices) ? positive : negative)}`;
+}
 
 const FEATURES_SHOWN = 6;
 
@@ -107,50 +83,91 @@ export const placeAsText = (place: Place): string =>
     .map((pair) => pair.join(" "))
     .join(", ");
 
+/** A row with its numbers rounded, but never so far that one of the conditions would change. */
+function roundedRow(row: Row, conditions: Clause): Row {
+  for (let precision = 4; ; precision++) {
+    const round = (cell: Row[string]) =>
+      typeof cell === "number"
+        ? Number(Math.abs(cell) < 1000 ? cell.toPrecision(precision) : cell.toFixed(precision - 4))
+        : cell;
+    const near = Object.fromEntries(Object.entries(row).map(([name, cell]) => [name, round(cell)]));
+    const holdsIn = (one: Row, condition: Condition) =>
+      holds(condition, (name) => valueOf(one, name));
+    if (conditions.every((one) => holdsIn(near, one) === holdsIn(row, one))) return near;
+  }
+}
+
+/** A stage's lines with their figures. The conditions of `otherwise` are those of all its rules. */
+export const linesOf = ({ rules, otherwise }: StageSummary): Rule[] => [
+  // A stage with no rule still has a line, which never fires.
+  ...(rules.length > 0 ? rules : [NEVER]),
+  { ...otherwise, conditions: rules.flatMap(({ conditions }) => conditions) },
+];
+
+const NEVER: Rule = {
+  conditions: [],
+  support: 0,
+  agreement: NaN,
+  disagreement: NaN,
+  interval: [NaN, NaN],
+  counterExamples: [],
+};
+
 /** A line for each of a rule's counter-examples. */
 export function counterExamplesOf(
   { conditions, counterExamples }: Rule,
   { artifacts, ranges }: RuleSummary,
 ): string[] {
   const asked = namesAsked(conditions);
-  const show = (value: Value) => {
-    if (value === null) return "missing";
-    // Continuous control has 17 digits in every cell, and so many lines could not be read.
-    const isLong = ranges && typeof value === "number" && !Number.isInteger(value);
-    return printLabel(isLong ? Number(value.toPrecision(5)) : value);
-  };
+  const show = (value: Value) => (value === null ? "missing" : printLabel(value));
   return counterExamples.map(({ row, features, action }) => {
+    const near = roundedRow(features, conditions);
     // The rule's own features come first, and then as many others as fit.
     const names = [...new Set([...asked, ...Object.keys(features)])];
     const shown = names
       .slice(0, Math.max(FEATURES_SHOWN, asked.length))
-      .map((name) => `${printLabel(name)} ${show(valueOf(features, name))}`);
-    return `but ${show(action)} at ${placeAsText(artifacts.places[row])}: ${shown.join(", ")}${shown.length < names.length ? ", ..." : ""}`;
+      .map((name) => `${printLabel(name)} ${show(valueOf(near, name))}`);
+    const taken = ranges ? valueOf(roundedRow({ action }, []), "action") : action;
+    return `but ${show(taken)} at ${placeAsText(artifacts.places[row])}: ${shown.join(", ")}${shown.length < names.length ? ", ..." : ""}`;
   });
 }
 
 function ruleAsText(rule: Rule, summary: RuleSummary): string[] {
-  const { support, agreement, disagreement } = rule;
+  const { support, agreement, disagreement, interval } = rule;
   if (support === 0) return ["support 0"];
   return [
-    `support ${support}, agreement ${percent(agreement)}, disagreement ${percent(disagreement)}`,
+    `support ${support}, agreement ${percent(agreement)}, disagreement ${percent(disagreement)}; 95% interval of agreement: ${intervalAsText(interval)}`,
     ...counterExamplesOf(rule, summary),
   ];
 }
 
-/** A stage's objective, and what is proven of it. */
-export function objectiveAsText({
-  objective,
-  lowerBound = 0,
-  optimal,
-  whyEmpty,
-}: StageSummary): string[] {
+/** How a stage's size was chosen. */
+function validationAsText({ validation, positive, negative }: StageSummary): string[] {
+  if (!validation) return [];
+  const { lambda, classWeights: weights, byEpisodes } = validation;
+  const blocks = byEpisodes ? "" : " It held out blocks of rows, as the episodes are too few.";
+  const chosen = `Cross-validation chose the size: a penalty of ${lambda} for each rule and condition.${blocks}`;
+  if (!weights) return [chosen];
+  const rare = printActions([weights[1] > weights[0] ? positive : negative].flat());
+  return [
+    chosen,
+    `Since ${rare} is rare, each of its rows counts as ${Math.max(...weights)}, so the rules can give it where it is less likely than not.`,
+  ];
+}
+
+/** How a stage was learned: its size, its objective, and what is proven of that. */
+export function objectiveAsText(stage: StageSummary): string[] {
+  const { objective, lowerBound = 0, optimal, whyEmpty } = stage;
   if (objective === undefined) return [];
   const [value, bound] = [objective, lowerBound].map((figure) => Number(figure.toPrecision(5)));
   const optimality = optimal
-    ? "proven optimal"
-    : `not proven optimal; no rules can score below ${bound}`;
-  return [`Objective ${value}, ${optimality}.`, ...(whyEmpty ? [`No rule: ${whyEmpty}`] : [])];
+    ? "proven optimal among rules of the candidate conditions"
+    : `not proven optimal; no rules of the candidate conditions score below ${bound}`;
+  return [
+    ...validationAsText(stage),
+    `Objective ${value} (errors on the fitted rows, plus any penalties), ${optimality}.`,
+    ...(whyEmpty ? [`No rule: ${whyEmpty}`] : []),
+  ];
 }
 
 /** Accuracy against size, or for a real action the error. */
@@ -171,12 +188,14 @@ function partAsText(summary: Part): string[] {
   const { name, ranges, artifacts } = summary;
   const stages = artifacts.rules.stages.flatMap((stage, i) => {
     const scored = summary.stages[i];
-    const notes = scored.rules.map((rule) => ruleAsText(rule, summary));
+    const notes = linesOf(scored).map((rule) => ruleAsText(rule, summary));
+    const scope = scopeOfStage(artifacts.rules, i);
     return [
       "",
       titleOfStage(stage, i),
+      ...(scope ? [`${scope}.`] : []),
       "",
-      ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k] ?? [])])),
+      ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k])])),
       "",
       ...indent([...textTable(scoresTable(scored)), ...objectiveAsText(scored)]),
     ];
@@ -190,15 +209,17 @@ function partAsText(summary: Part): string[] {
     `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`,
     "",
     ...indent(textTable(scoresTable(summary))),
+    ...(stages.length > 0 ? ["", ...indent(textTable(recallsTable(summary)))] : []),
   ];
 }
 
-/** The notices, the rules, and how they play. Rules with dimensions are long, so conclusions lead. */
+/** The conclusions, and then the notices, the rules and how they play. */
 export function summaryAsText(summary: Summary): string[] {
   const { notices, play, dimensions } = summary;
   const sweepOf = ({ sweep }: RuleSummary) => (sweep ? ["", ...textTable(sweepTable(sweep))] : []);
   return [
-    ...(dimensions ? [...conclusionsOf(summary), ""] : []),
+    ...conclusionsOf(summary),
+    "",
     ...notices,
     ...partsOf(summary).flatMap((part) => [
       ...partAsText(part),

@@ -31,6 +31,7 @@ export const joinScores = (rules: RuleSet, each: readonly ScoredRules[]) => ({
   dimensions: each.map((scored, i) => ({ ...scored, name: String(rules.actions[i]) })),
   train: meanScores(each.map(({ train }) => train)),
   test: each[0].test && meanScores(each.map(({ test }) => test!)),
+  recalls: [],
   text: printRules(rules),
 });
 

@@ -105,11 +105,22 @@ function decisionsIn(log: Completed, { targets, features }: Roles): PlacedDecisi
   });
 }
 
+/** Another log's episodes, if it has the columns that mark the first one's. */
+function episodesLike({ table }: Completed, { episode, endings }: Roles) {
+  return episodesOf({
+    episode: episode && findColumn(table, episode.name),
+    endings: endings.flatMap(({ name }) => findColumn(table, name) ?? []),
+  });
+}
+
 function splitsOf(log: Completed, roles: Roles, subject: SummarisedLog, seed: number) {
-  const all = decisionsIn(log, roles);
+  const [all, episodes] = [decisionsIn(log, roles), episodesOf(roles)];
   if (subject.test) {
     const test = completed(subject.test, "test");
-    const splits = decisionsIn(test, roles).map((side, i) => ({ train: all[i], test: side }));
+    const splits = decisionsIn(test, roles).map((side, i) => ({
+      train: { ...all[i], episodes },
+      test: { ...side, episodes: episodesLike(test, roles) },
+    }));
     const words = splits.find(
       (one, i) => roles.quantities.includes(roles.targets[i]) && !isNumeric(one.test.actions),
     );
@@ -120,7 +131,6 @@ function splitsOf(log: Completed, roles: Roles, subject: SummarisedLog, seed: nu
     return { splits, notices: test.notices };
   }
   if (roles.episode) checkFilled(log, roles.episode);
-  const episodes = episodesOf(roles);
   if (episodes) return splitByGroup(all, episodes, "episode", seed);
   const { splits, notices } = splitByGroup(
     all,

@@ -1,7 +1,8 @@
-/** Notices for when the rules and the rows do not use the same names. */
+/** Notices for when the rules and the rows do not use the same names, or the rows are very few. */
 import { counted } from "../../lib/words.ts";
 import { printLabel, printSubject } from "../../rules/print.ts";
 import type { Label, RuleSet } from "../../rules/rule-set.ts";
+import { LEAST_ROWS, leavesSizeOpen, type SummaryOptions } from "../../rules/stages.ts";
 import type { Column } from "../../rules/table.ts";
 import type { TrainTestSplit } from "./split.ts";
 
@@ -46,3 +47,9 @@ export function newActions(rules: RuleSet, { train, test }: TrainTestSplit): str
     `These actions are new to the rules, and count as errors: ${some.join(", ")}${lacking.size > 10 ? ", ..." : ""}.`,
   ];
 }
+
+/** A notice that the size could not be chosen by cross-validation. */
+export const unvalidated = ({ train }: TrainTestSplit, options: SummaryOptions): string[] =>
+  leavesSizeOpen(options) && train.features.rows < LEAST_ROWS
+    ? [`Fewer than ${LEAST_ROWS} rows are too few to validate rules on, so any may fit chance.`]
+    : [];

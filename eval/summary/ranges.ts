@@ -133,15 +133,16 @@ export function weightsIn(actions: Column, stage: Sides): number[] {
 
 /** Chooses levels for the actions, and learns rules that give them. */
 export function summariseRanges(
-  { features, actions }: Decisions,
+  decisions: Decisions,
   options: SummaryOptions,
   ranges?: number,
 ): Work<Summary> {
+  const { actions } = decisions;
   const levels = levelsOf(actions, ranges);
   const column = quantised(actions, levels);
   const stages = halves(levels, countsIn(column));
   const rowWeights = (stage: Sides) => weightsIn(actions, stage);
-  return summarise({ features, actions: column }, { ...options, stages, rowWeights });
+  return summarise({ ...decisions, actions: column }, { ...options, stages, rowWeights });
 }
 
 /** What each of the rules' levels stands for. */

@@ -1,14 +1,16 @@
 /** What summarising a policy and summarising a log share: learning rules, and scoring them. */
 import { part, type Work } from "../../lib/contracts.ts";
-import { assess, type RuleScores, type Scores } from "../../rules/assess.ts";
-import type { Clause } from "../../rules/condition.ts";
+import { assess, type Recall, type RuleScores, type Scores } from "../../rules/assess.ts";
+import { type Clause, namesIn } from "../../rules/condition.ts";
+import type { Interval } from "../../rules/interval.ts";
 import type { Fit } from "../../rules/learner/fit.ts";
 import { printRules } from "../../rules/print.ts";
 import { dimensionsOf, type Label, type RuleSet, type Stage } from "../../rules/rule-set.ts";
 import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { cellOf } from "../../rules/table.ts";
-import { newActions, unseenNames } from "./notices.ts";
+import type { Validation } from "../../rules/validation/choose.ts";
+import { newActions, unseenNames, unvalidated } from "./notices.ts";
 import {
   type Errors,
   errorsOf,
@@ -20,7 +22,7 @@ import {
 import type { Place, TrainTestSplit } from "./split.ts";
 
 /** How to learn rules. The learner's options hold for each stage. */
-export interface RuleOptions extends Omit<SummaryOptions, "rowWeights"> {
+export interface RuleOptions extends Omit<SummaryOptions, "rowWeights" | "validate"> {
   readonly seed?: number;
   /** Rules to score, in place of learning any: their text, or a function that reads them. */
   readonly rules?: string | ((vocabulary: Vocabulary) => RuleSet);
@@ -32,14 +34,14 @@ export interface RuleOptions extends Omit<SummaryOptions, "rowWeights"> {
 
 /** Rules that were learned also have their objective and its bound. */
 export interface Rules extends RuleSet {
-  readonly stages: readonly (Stage & Partial<Fit>)[];
+  readonly stages: readonly (Stage & Partial<Fit> & { readonly validation?: Validation })[];
   readonly dimensions?: readonly Rules[];
 }
 
-/** Scores on the training rows, and on the test rows if there are any. A real action's have its errors. */
+/** Scores on the training rows, and on any test rows. The whole's accuracy has an interval, and a real action has its errors. */
 export interface Scored {
-  readonly train: Scores & Partial<Errors>;
-  readonly test?: Scores & Partial<Errors>;
+  readonly train: Scores & Partial<Errors> & { readonly interval?: Interval };
+  readonly test?: Scored["train"];
 }
 
 /** One yes-or-no stage. A rule's own figures are from the test rows, if there are any. */
@@ -49,6 +51,10 @@ export interface StageSummary
   readonly negative: Label | readonly Label[];
   readonly form: Stage["form"];
   readonly rules: readonly (RuleScores & { readonly conditions: Clause })[];
+  /** The rows in which no rule fires. */
+  readonly otherwise: RuleScores;
+  /** How the size was chosen, unless an option set it. */
+  readonly validation?: Validation;
 }
 
 /** Size and accuracy when both complexity penalties are `lambda`. */
@@ -64,6 +70,8 @@ export interface SweepPoint extends ReturnType<typeof sizeOfRules> {
 export interface ScoredRules extends Scored {
   readonly actions: readonly Label[];
   readonly stages: readonly StageSummary[];
+  /** On the test rows, if there are any. An action that is a list has them in each dimension. */
+  readonly recalls: readonly Recall[];
   readonly text: string;
   /** Of a real action: what each number that the rules give stands for, and the policy's own noise. */
   readonly ranges?: readonly Range[];
@@ -87,10 +95,11 @@ export interface RuleSummary extends ScoredRules {
 
 const SWEEP_LAMBDAS = [0.03, 0.01, 0.003, 0.001, 0.0003];
 
-/** How many rules and conditions all the stages have. */
+/** How many rules and conditions all the stages have. A sum counts once for each term. */
 export function sizeOfRules(rules: RuleSet): { rules: number; conditions: number } {
   const clauses = dimensionsOf(rules).flatMap(({ stages }) => stages.flatMap((one) => one.clauses));
-  return { rules: clauses.length, conditions: clauses.flat().length };
+  const terms = clauses.flat().flatMap(([subject]) => namesIn(subject));
+  return { rules: clauses.length, conditions: terms.length };
 }
 
 /** The five scores alone, without those of stages or rules. */
@@ -120,6 +129,8 @@ export function scoreRules(rules: Rules, split: TrainTestSplit): ScoredRules {
       conditions,
       ...exactly((test ?? train).stages[i].rules[k]),
     })),
+    otherwise: exactly((test ?? train).stages[i].otherwise),
+    validation: stage.validation,
     objective: stage.objective,
     lowerBound: stage.lowerBound,
     optimal: stage.optimal,
@@ -131,8 +142,9 @@ export function scoreRules(rules: Rules, split: TrainTestSplit): ScoredRules {
   return {
     actions: rules.actions,
     stages,
-    train: { ...scoresIn(train), ...errors?.train },
-    test: test && { ...scoresIn(test), ...errors?.test },
+    train: { ...scoresIn(train), interval: train.interval, ...errors?.train },
+    test: test && { ...scoresIn(test), interval: test.interval, ...errors?.test },
+    recalls: (test ?? train).recalls,
     text: printRules(rules),
     ...(split.isReal && { ranges: rangesOf(rules, split.train.actions), noise: split.noise }),
   };
@@ -153,7 +165,7 @@ export function* summariseSplit(
 ): Work<SplitSummary> {
   const lambdas = sweep ? SWEEP_LAMBDAS : [];
   const learn = (index: number, penalties?: SummaryOptions) => {
-    const options = { ...learning, ...penalties };
+    const options = { ...learning, validate: true, ...penalties };
     const work = split.isReal
       ? summariseRanges(split.train, options, ranges)
       : summarise(split.train, options);
@@ -173,12 +185,18 @@ export function* summariseSplit(
 
   const { placeOf } = split.test ?? split.train;
   const places = scored.stages
-    .flatMap((stage) => stage.rules.flatMap((rule) => rule.counterExamples))
+    .flatMap(({ rules, otherwise }) =>
+      [...rules, otherwise].flatMap((rule) => rule.counterExamples),
+    )
     .map(({ row }) => [row, placeOf(row)] as const);
   const classes = inRanges(split, rules);
   return {
     scored: { ...scored, sweep: sweep ? points : undefined },
-    notices: [...unseenNames(rules, classes), ...newActions(rules, classes)],
+    notices: [
+      ...unseenNames(rules, classes),
+      ...newActions(rules, classes),
+      ...(given ? [] : unvalidated(split, learning)),
+    ],
     artifacts: { rules, places: Object.fromEntries(places) },
   };
 }

@@ -44,7 +44,7 @@ export function splitByGroup(
   // Ordered by first appearance, so that what the episodes are called changes nothing.
   const order = new Random(seed).fork("hold out").shuffled([...new Set(groups)]);
   if (order.length < 2) {
-    const splits = dimensions.map((train) => ({ train }));
+    const splits = dimensions.map((all) => ({ train: { ...all, episodes: groups } }));
     return { splits, notices: [`There is only one ${unit}, so nothing is held out.`] };
   }
   const held = new Set(order.slice(0, Math.ceil(order.length / TEST_EVERY)));
@@ -54,7 +54,8 @@ export function splitByGroup(
     const features = selectRows(all.features, rows);
     const placeOf = (row: number) => all.placeOf(rows[row]);
     const selected = selectRows({ ...all.features, columns }, rows).columns;
-    return selected.map((actions) => ({ features, actions, placeOf }));
+    const episodes = unit === "episode" ? rows.map((row) => groups[row]) : undefined;
+    return selected.map((actions) => ({ features, actions, placeOf, episodes }));
   });
   return {
     splits: train.map((side, i) => ({ train: side, test: test[i] })),

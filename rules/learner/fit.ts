@@ -9,6 +9,7 @@ import { usedColumns } from "./master.ts";
 import { checkInput, type FitOptions } from "./options.ts";
 import type { Duals } from "./prices.ts";
 import { clauseSetOf, type Conjunction, cutoff, type FitProblem, problemOf } from "./problem.ts";
+import { seedsIn } from "./seeds.ts";
 import { tidy } from "./tidy.ts";
 
 export type { FitOptions };
@@ -69,10 +70,11 @@ export interface FitRound extends Progress {
 }
 
 /** The default budget: a base, and so much for each merged row and each of its cells, up to a cap. */
-const defaultBudget = ({ data }: FitProblem): number =>
+export const defaultBudget = ({ data }: FitProblem): number =>
   Math.min(8e7 + data.rows * (1.4e5 + 2e3 * data.sizes.length), 3e9);
 
-const conditionsOf = ({ data }: FitProblem, clause: Conjunction): Clause =>
+/** A clause of literals, as its conditions. */
+export const conditionsOf = ({ data }: FitProblem, clause: Conjunction): Clause =>
   clause.map((literal) => data.literals[literal].condition);
 
 function namedDuals({ limits }: FitProblem, duals: Duals): RuleDuals {
@@ -136,16 +138,24 @@ function whyEmpty(
     : "no rule puts enough rows right to pay for its errors and its size; lower lambdas or class weights may help";
 }
 
+/** A fit's place in a larger job. */
+interface FitContext {
+  readonly trace?: Trace;
+  readonly stage?: number;
+  /** Clauses to start from, such as those that were learned from a part of the rows. */
+  readonly seeds?: readonly Clause[];
+}
+
 /** Learns a formula that holds on the rows labelled 1. It yields each round, and tells a trace of it. */
 export function* fitRules(
   table: Table,
   labels: Uint8Array,
-  { trace, stage = 0, ...options }: FitOptions & { trace?: Trace; stage?: number } = {},
+  { trace, stage = 0, seeds = [], ...options }: FitOptions & FitContext = {},
 ): Work<Fit, FitRound> {
   checkInput(table, labels, options);
   const problem = problemOf(table, labels, options);
   const budget = new Budget(options.budget ?? defaultBudget(problem));
-  const search = new Generation(problem, budget);
+  const search = new Generation(problem, budget, seedsIn(problem, seeds));
   for (const step of search.run(budget)) {
     const round = roundOf(problem, search, step, budget);
     trace?.generation?.({ kind: "generation", stage, ...round });

@@ -44,7 +44,8 @@ export class Generation {
   private readonly pool: Conjunction[] = [];
   private beamsFailedOn?: Duals;
 
-  constructor(problem: FitProblem, budget: Budget) {
+  /** `seeds` are further clauses for the first master LP. */
+  constructor(problem: FitProblem, budget: Budget, seeds: readonly Conjunction[] = []) {
     this.problem = problem;
     const trivial = cheaper(clauseSetOf(problem, [], budget), clauseSetOf(problem, [[]], budget));
     this.prover = new Prover(problem, trivial.cost);
@@ -52,8 +53,9 @@ export class Generation {
     this.bound = Math.min(trivial.cost, this.prover.best.bound + penaltyFor(problem.penalty, 1));
     const { best, clauses } = firstRules(problem, budget);
     this.best = cheaper(trivial, best);
-    this.relaxation = relax(problem, clauses, undefined, budget);
-    this.pool.push(...clauses);
+    const columns = distinct([...clauses, ...seeds]);
+    this.relaxation = relax(problem, columns, undefined, budget);
+    this.pool.push(...columns);
   }
 
   get optimal(): boolean {

@@ -14,6 +14,7 @@ import {
 } from "../../index.ts";
 import { sum } from "../../lib/numbers.ts";
 import { assertBadInput, file, folder, json, shipped, whyrl } from "../support/cli.ts";
+import { forge } from "../support/forge.ts";
 import { assert, test } from "../support/harness.ts";
 import { steps } from "../support/log.ts";
 
@@ -65,6 +66,65 @@ test("a log alone gives its rule, without the columns that follow from the actio
     json(`rules ${LOG} --features reward`).stages[0].rules[0].conditions[0][0],
     "reward",
   );
+});
+
+test("the first line says whether the rules can play, and the report where a stage applies", () => {
+  const firstOf = (line) => whyrl(line).stdout.split("\n")[0];
+  const { random, policy, rules, share } = JSON.parse(read("lava/result.json")).play;
+  const [zero, one, own] = [random, policy, rules].map(({ meanReturn }) => meanReturn);
+  assert.equal(share, (own - zero) / (one - zero));
+  assert.match(
+    read("lava/report.html"),
+    /The rules cannot play as well as the policy.*--distill[^]*Only where stage 1 gives left or right/,
+  );
+  const world = (policyRow) =>
+    file(
+      "pick.mjs",
+      `export default { actions: ["a", "b"], horizon: 20, reset: () => 0, observe: (t) => [t], features: (t) => ({ t }),
+        step: (t, action) => ({ next: t + 1, reward: action, status: t === 9 ? "terminated" : "running" }),
+        policy: () => ${policyRow} };`,
+    );
+  const scored = (row, text) =>
+    firstOf(`rules --count 30 --env ${world(row)} --rules ${file("given.txt", text)}`);
+  assert.match(
+    scored("[0, 1]", "if true, then b\notherwise a"),
+    /^The rules can play: they earn 10\.00, 100% of the way/,
+  );
+  assert.match(
+    scored("[0, 1]", "if true, then a\notherwise b"),
+    /^The rules cannot play: .* no more than random play/,
+  );
+  assert.match(
+    scored("[0.5, 0.5]", "if true, then a\notherwise b"),
+    /not clearly better than random play/,
+  );
+  assert.match(firstOf(`rules ${LOG}`), /^Whether these rules can play is unknown/);
+});
+
+test("a counter-example is rounded, but stays on its side of a threshold", () => {
+  const log = file(
+    "long.csv",
+    "x,y,action\n0.50000123,0.123456789,b\n0.1,0.2,b\n0.9,0.7,a\n0.2,1234.5678,a\n",
+  );
+  const { stdout } = whyrl(
+    `rules ${log} --test ${log} --rules ${file("cut.txt", "if x > 0.5, then a\notherwise b")}`,
+  );
+  assert.match(
+    stdout,
+    /but b at line 2: x 0\.500001, y 0\.123457\n +otherwise b\n.*\n +but a at line 5: x 0\.2, y 1235\n/,
+  );
+});
+
+test("a chosen penalty and a rare action's weight are rechecked, and a forged one fails", () => {
+  const rows = Array.from({ length: 1000 }, (_, i) => ({
+    x: i % 31,
+    action: +(i % 31 === 4 && i % 5 < 2),
+  }));
+  const { stages } = json(`rules ${file("rare.csv", csv(rows, ["x", "action"]))} --out rare`);
+  assert.deepEqual([stages[0].rules.length, stages[0].validation.classWeights[0]], [1, 1]);
+  for (const mode of ["", " --quick"]) assert.equal(whyrl(`verify rare${mode}`).status, 0);
+  forge("rare", (result) => (result.stages[0].validation.lambda /= 2));
+  assert.match(whyrl("verify rare --quick").stderr, /the objective is/);
 });
 
 test("with a test log all of the first is fitted, and an unseen action is an error", () => {
@@ -174,7 +234,7 @@ test("real actions in a log: the errors lead, the files score alike, and the fol
   const { stdout } = whyrl(`rules ${log} --ignore secret --budget 1e7 --sweep --out lists`);
   assert.match(
     stdout,
-    /^action\[0]: with \d rules over 3 ranges, the RMS error on held-out rows is 0\.1/,
+    /^action\[0]: with \d rules over 3 ranges, the RMS error on held-out rows is 0\.1/m,
   );
   assert.match(stdout, /^action\[1]: with 1 rule, the choice is right in 100\.0%/m);
   assert.match(read("lists/report.html"), /Error against size/);

@@ -174,7 +174,7 @@ async function log(page, view) {
     );
     assert.equal(await saved(page, view, "save-rules"), text);
     const shown = (await rowsIn(view, "The rules of stage")).filter(([, support]) => support);
-    const rules = stages.flatMap((stage) => stage.rules);
+    const rules = stages.flatMap((stage) => [...stage.rules, stage.otherwise]);
     assert.ok(rules.length > 0);
     assert.deepEqual(
       shown.map(([, ...figures]) => figures),
@@ -194,7 +194,7 @@ async function log(page, view) {
 
   const torques = Array.from({ length: 60 }, (_, i) => `${i % 6},${(i % 6) + i / 100}`);
   await choose("torque.csv", ["x,action", ...torques].join("\n"));
-  await see(view, whyrl("rules torque.csv").stdout.split("\n")[0]);
+  await see(view, whyrl("rules torque.csv").stdout.split("\n")[1]);
   assert.equal(await saved(page, view, "save-rules"), json("rules torque.csv").text);
   await assertFitsPhone(page);
 

@@ -1,9 +1,8 @@
 /** The report of `whyrl rules`. */
-import type { PolicySummary } from "../../../eval/summary/policy.ts";
-import { type RuleSummary, sizeOfRules, type StageSummary } from "../../../eval/summary/rules.ts";
+import type { RuleSummary, StageSummary } from "../../../eval/summary/rules.ts";
 import type { Place } from "../../../eval/summary/split.ts";
-import { counted } from "../../../lib/words.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
+import type { RuleSet } from "../../../rules/rule-set.ts";
 import { board, keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
 import {
@@ -17,7 +16,9 @@ import {
   table,
 } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
-import { conclusionsOf, type Part, partsOf } from "../../text/rules.ts";
+import { linesOf, recallsTable, scopeOfStage } from "../../text/rules.ts";
+import { conclusionsOf, intervalAsText, partsOf } from "../../text/rule-conclusions.ts";
+import type { Part, Summary } from "../../text/rule-conclusions.ts";
 import { playTable, rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
@@ -51,27 +52,43 @@ function counterExamplesView(
 
 /** A section for each stage. `prefix` names their dimension, if they have one. */
 function stagesView(summary: RuleSummary, played?: Played, prefix = ""): Content {
-  return summary.artifacts.rules.stages.map((stage, i) => {
-    const [lines, scored] = [printStage(stage), summary.stages[i]];
-    const views = scored.rules.map((rule, k) => {
+  const { rules } = summary.artifacts;
+  return rules.stages.map((stage, i) => {
+    const [lines, scored, scope] = [printStage(stage), summary.stages[i], scopeOfStage(rules, i)];
+    const views = linesOf(scored).map((rule, k) => {
+      const isOtherwise = k === lines.length - 1;
       const agreement =
-        rule.support > 0 ? `, and agrees with ${percent(rule.agreement)} of them` : "";
+        rule.support > 0
+          ? `, and agrees with ${percent(rule.agreement)} of them (95% interval: ${intervalAsText(rule.interval)})`
+          : "";
       return html`<h3><code>${lines[k]}</code></h3>
-        <p>It fires in ${many(rule.support)} of the decisions${agreement}.</p>
+        <p>
+          It ${isOtherwise ? "applies" : "fires"} in ${many(rule.support)} of the
+          decisions${agreement}.
+        </p>
         ${
           rule.counterExamples.length > 0 &&
-          counterExamplesView(rule, summary, k < PICTURED ? played : undefined)
+          counterExamplesView(rule, summary, k < PICTURED || isOtherwise ? played : undefined)
         }`;
     });
     return section(
       prefix + titleOfStage(stage, i),
+      scope &&
+        html`<p>${scope}. Its figures are of the decisions in which one of those was taken.</p>`,
       views,
-      html`<h3><code>${lines[lines.length - 1]}</code></h3>`,
       table(scoresTable(scored), `${prefix}Scores of stage ${i + 1}`),
       html`<p>${objectiveAsText(scored).join(" ")}</p>`,
     );
   });
 }
+
+/** Each stage's lines, under the outcome within which it applies. */
+const outlineOf = (rules: RuleSet): Content[] =>
+  rules.stages.map((stage, i) => {
+    const scope = scopeOfStage(rules, i);
+    const lines = printStage(stage).map((line, k) => html`${k > 0 && html`<br />`}${line}`);
+    return html`${scope ?? "Stage 1"}${scope && `, stage ${i + 1}`}:<br /><code>${lines}</code>`;
+  });
 
 function sweepView({ sweep, test, ranges }: RuleSummary, prefix = ""): Content {
   if (!sweep) return undefined;
@@ -97,56 +114,41 @@ function dimensionView(part: Part, played?: Played): Content {
       preformatted(part.text.trim().split("\n"), `The rules for ${name}`),
       part.ranges && table(rangesTable(part.ranges), `The ranges of ${name}`),
       table(scoresTable(part), `Scores for ${name}`),
+      table(recallsTable(part), `Recall for ${name}`),
     ),
     stagesView(part, played, `${name}. `),
     sweepView(part, `${name}. `),
   ];
 }
 
-export function rulesReport(
-  summary: RuleSummary & Partial<Pick<PolicySummary, "play">>,
-  played?: Played,
-): Report {
-  const { train, test, notices, play, dimensions } = summary;
-  const [scores, { rules }] = [test ?? train, summary.artifacts];
+export function rulesReport(summary: Summary, played?: Played): Report {
+  const { notices, play, dimensions, artifacts } = summary;
   const grid = played?.world.grid;
-  const heading = {
+  const [verdict, ...conclusions] = conclusionsOf(summary);
+  const returns = play && table(playTable(play), "Play");
+  return {
     world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-  };
-  const opening = [
-    html`<p class="aside">${notices.join(" ")}</p>`,
-    grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
-  ];
-  const returns = play && table(playTable(play), "Play");
-  const size = counted(sizeOfRules(rules).rules, "rule");
-  if (dimensions) {
-    return {
-      ...heading,
-      summary: `This summary has ${size}, for an action of ${counted(dimensions.length, "dimension")}.`,
-      findings: conclusionsOf(summary),
-      body: [
-        opening,
-        partsOf(summary).map((part) => dimensionView(part, played)),
-        returns && section("In play", returns),
-      ],
-    };
-  }
-  const accuracy = `gives the action that was taken in ${percent(scores.accuracy)} of ${many(scores.rows)} ${test ? "held-out " : ""}decisions`;
-  return {
-    ...heading,
-    summary: `With ${size}, this summary ${accuracy}. Always guessing the commonest action gives ${percent(scores.baseline)}, and no rules on these features can pass ${percent(scores.ceiling)}.`,
-    findings: rules.stages.map(
-      (stage) =>
-        html`<code
-          >${printStage(stage).map((line, k) => html`${k > 0 && html`<br />`}${line}`)}</code
-        >`,
-    ),
+    summary: verdict,
+    findings: [...conclusions, ...outlineOf(artifacts.rules)],
     body: [
-      opening,
-      stagesView(summary, played),
-      section("In all", table(scoresTable(summary), "Scores"), returns),
-      sweepView(summary),
+      html`<p class="aside">${notices.join(" ")}</p>`,
+      grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
+      dimensions
+        ? [
+            partsOf(summary).map((part) => dimensionView(part, played)),
+            returns && section("In play", returns),
+          ]
+        : [
+            stagesView(summary, played),
+            section(
+              "In all",
+              table(scoresTable(summary), "Scores"),
+              table(recallsTable(summary), "Recall"),
+              returns,
+            ),
+            sweepView(summary),
+          ],
     ],
   };
 }

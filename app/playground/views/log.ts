@@ -1,12 +1,12 @@
 /** The view of a user's own log: a file in, rules out. */
-import { type RuleSummary, sizeOfRules } from "../../../eval/summary/rules.ts";
-import { counted } from "../../../lib/words.ts";
+import type { RuleSummary } from "../../../eval/summary/rules.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
 import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
 import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
-import { conclusionsOf, type Part, partsOf, rangesTable } from "../../text/rules.ts";
+import { linesOf, rangesTable, recallsTable } from "../../text/rules.ts";
+import { conclusionsOf, type Part, partsOf } from "../../text/rule-conclusions.ts";
 import { many, percent } from "../../text/words.ts";
 import { button, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
@@ -14,26 +14,21 @@ import type { View } from "../view.ts";
 
 type Found = ResultOf<"rulesForLog">;
 
-function summaryOf(name: string, found: Found): string {
-  const { artifacts, train, test, dimensions } = found;
-  if (dimensions) return `${name}. ${conclusionsOf(found).join(" ")}`;
-  const { accuracy, rows, baseline } = test ?? train;
-  return `${name}: with ${counted(sizeOfRules(artifacts.rules).rules, "rule")}, the action is right in ${percent(accuracy)} of ${many(rows)} ${test ? "held-out" : "fitted"} rows. Always guessing the commonest gives ${percent(baseline)}.`;
-}
+const summaryOf = (name: string, found: Found) => `${name}: ${conclusionsOf(found).join(" ")}`;
 
 function stageView(found: RuleSummary, i: number): Html {
   const [stage, scored] = [found.artifacts.rules.stages[i], found.stages[i]];
   const lines = printStage(stage).map((line) => html`<code>${line}</code>`);
-  const rows = scored.rules.map((rule, k) => [
+  const rows = linesOf(scored).map((rule, k) => [
     lines[k],
     many(rule.support),
     percent(rule.agreement),
   ]);
-  const against = scored.rules.flatMap((rule, k) =>
+  const against = linesOf(scored).flatMap((rule, k) =>
     rule.counterExamples.length === 0 ? [] : [lines[k], bullets(counterExamplesOf(rule, found))],
   );
   return html`<h2>${titleOfStage(stage, i)}</h2>
-    ${table([["Rule", "support", "agreement"], ...rows, [lines[rows.length], "", ""]], `The rules of stage ${i + 1}`)}
+    ${table([["Rule", "support", "agreement"], ...rows], `The rules of stage ${i + 1}`)}
     <p class="aside">${objectiveAsText(scored).join(" ")}</p>
     ${
       against.length > 0 &&
@@ -49,7 +44,7 @@ const partView = (part: Part): Html =>
     ${part.ranges && table(rangesTable(part.ranges), "Ranges")}
     ${part.stages.length > 0 ? part.stages.map((_, i) => stageView(part, i)) : html`<code>${part.text}</code>`}
     <h2>In all</h2>
-    ${table(scoresTable(part), "Scores")}`;
+    ${table(scoresTable(part), "Scores")} ${table(recallsTable(part), "Recall")}`;
 
 const foundView = (name: string, found: Found): Html =>
   html`<p class="lead">${summaryOf(name, found)}</p>

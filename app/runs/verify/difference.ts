@@ -9,7 +9,9 @@ export interface Checks {
 
 type Tree = Record<string, unknown>;
 
-const isTree = (value: unknown): value is Tree => typeof value === "object" && value !== null;
+/** Whether a value is a list or an object. */
+export const isTree = (value: unknown): value is Tree =>
+  typeof value === "object" && value !== null;
 
 function shown(value: unknown): string {
   const text = isTree(value) ? "a list or an object" : (JSON.stringify(value) ?? "absent");

@@ -6,22 +6,24 @@ import { joinScores } from "../../../eval/summary/dimensions.ts";
 import { loggedDecisions } from "../../../eval/summary/log.ts";
 import { EPISODES, playedDecisions } from "../../../eval/summary/policy.ts";
 import { inRanges, weightsIn } from "../../../eval/summary/ranges.ts";
-import { scoreRules } from "../../../eval/summary/rules.ts";
+import { scoreRules, type StageSummary } from "../../../eval/summary/rules.ts";
 import type { TrainTestSplit } from "../../../eval/summary/split.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
 import { check, finiteNumber, wholeNumber } from "../../../lib/schema.ts";
 import { rulesFromJson } from "../../../rules/json.ts";
 import { dimensionsOf, type RuleSet, type Stage } from "../../../rules/rule-set.ts";
-import { rowsOfStage } from "../../../rules/stages.ts";
+import { leavesSizeOpen, rowsOfStage } from "../../../rules/stages.ts";
 import type { Vocabulary } from "../../../rules/statement.ts";
 import { selectRows } from "../../../rules/table.ts";
+import type { Validation } from "../../../rules/validation/choose.ts";
 import { CERTIFICATES, certificatesFromJson } from "../../../eval/summary/certificates.ts";
 import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { logsInCopy } from "../log-copy.ts";
+import { version } from "../manifest.ts";
 import { withProgress } from "../../text/progress.ts";
 import { rulesAsFiles } from "../../export/files.ts";
-import { asJson, type Checks, demandSame, failing } from "./difference.ts";
+import { asJson, type Checks, demandSame, failing, isTree } from "./difference.ts";
 import { rolesByName } from "./roles-0.1.ts";
 import type { Run } from "../../run.ts";
 
@@ -31,6 +33,12 @@ const claims = v.array(
     lowerBound: finiteNumber(),
     optimal: v.boolean(),
     whyEmpty: v.optional(v.string()),
+    validation: v.optional(
+      v.looseObject({
+        lambda: finiteNumber(0, 1),
+        classWeights: v.optional(v.strictTuple([wholeNumber(1), wholeNumber(1)])),
+      }),
+    ),
   }),
 );
 
@@ -66,20 +74,37 @@ function recheckStage(
   options: RulesCommand,
   { train, isReal }: TrainTestSplit,
   rules: RuleSet,
-  stage: Stage & Claim,
+  stage: Stage & Claim & Pick<StageSummary, "validation">,
 ) {
   const { rows, labels } = rowsOfStage(inRanges({ train, isReal }, rules).train.actions, stage);
   const [half, ones] = [rows.length / 2, labels.reduce((count, label) => count + label, 0)];
   if (ones === 0 || ones === rows.length) throw new FailedCheck("one of its sides has no row");
-  const classWeights = options.balanced
-    ? ([half / (rows.length - ones), half / ones] as const)
-    : undefined;
+  const { validation } = stage;
+  if (validation && !leavesSizeOpen(options))
+    throw new FailedCheck("the options set its size, so none was validated");
+  const lambdas = validation && { lambda0: validation.lambda, lambda1: validation.lambda };
+  const balanced = [half / (rows.length - ones), half / ones] as const;
+  const classWeights = validation?.classWeights ?? (options.balanced ? balanced : undefined);
   const weights = isReal ? weightsIn(train.actions, stage) : undefined;
   const rowWeights = weights && Array.from(rows, (row) => weights[row]);
   const table = selectRows(train.features, rows);
-  const proven = recheck({ ...options, classWeights, rowWeights, table, labels }, stage);
+  const proven = recheck(
+    { ...options, ...lambdas, classWeights, rowWeights, table, labels },
+    stage,
+  );
   const [objective, bound] = [stage.objective, proven].map((x) => Number(x.toPrecision(5)));
   return `in exact fractions: the objective is ${objective}, and the duals' bound ${bound}`;
+}
+
+/** Figures that release 0.1 did not give. */
+const LATER_KEYS = ["interval", "otherwise", "recalls"];
+
+/** Fresh scores, without those of the later figures that the stored ones lack. */
+function withoutLater(fresh: unknown, stored: unknown): unknown {
+  if (!isTree(fresh) || !isTree(stored)) return fresh;
+  if (Array.isArray(fresh)) return fresh.map((item, i) => withoutLater(item, stored[i]));
+  const kept = Object.keys(fresh).filter((key) => key in stored || !LATER_KEYS.includes(key));
+  return Object.fromEntries(kept.map((key) => [key, withoutLater(fresh[key], stored[key])]));
 }
 
 /** The quick check of `rules`. Without a log, the policy plays its episodes again. */
@@ -87,6 +112,7 @@ export async function checkRules(
   run: Run,
   options: RulesCommand,
   [log]: string[],
+  madeBy: string,
 ): Promise<Checks> {
   const stored = readResult(run, "result.json", (json) => check(v.looseObject({}), json));
   const { splits, vocabulary, world } =
@@ -112,7 +138,13 @@ export async function checkRules(
     const claimed = failing("result.json", () => check(claims, results[d].stages));
     if (claimed.length !== set.stages.length) throw unlike;
     const stages = set.stages.map((stage, i) => {
-      const claim = { ...stage, ...claimed[i], certificate: certificates[bounds.length] };
+      const validation = claimed[i].validation as Validation | undefined;
+      const claim = {
+        ...stage,
+        ...claimed[i],
+        validation,
+        certificate: certificates[bounds.length],
+      };
       const name = `${rules.dimensions ? `${rules.actions[d]}, ` : ""}stage ${i + 1}`;
       bounds.push(`${name}, ${failing(name, () => recheckStage(options, splits[d], set, claim))}`);
       return claim;
@@ -120,7 +152,8 @@ export async function checkRules(
     return { ...results[d], ...scoreRules({ ...set, stages }, splits[d]) };
   });
   const fresh = rules.dimensions ? { ...stored, ...joinScores(rules, scores) } : scores[0];
-  failing("result.json", () => demandSame(stored, asJson(fresh)));
+  const expected = madeBy === version ? asJson(fresh) : withoutLater(asJson(fresh), stored);
+  failing("result.json", () => demandSame(stored, expected));
   const files = failing("rules.json", () => rulesAsFiles(rules, world));
   // Version 0.1.0 wrote no rules.py.
   if (!run.sandbox!.inputs.includes("rules.py")) delete files["rules.py"];
@@ -132,7 +165,7 @@ export async function checkRules(
     notChecked: [
       ...(learned
         ? [
-            "the pricing floor, on which the duals' bound rests, and the choice of stages and candidates",
+            "the pricing floor, on which the duals' bound rests, and the choice of stages, candidates and size",
             "any lower bound above the duals', and so that the rules are optimal",
           ]
         : [`that the rules are those that were ${options.distill ? "distilled" : "given"}`]),

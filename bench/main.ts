@@ -15,11 +15,14 @@ import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
 import { rules } from "./rules.ts";
 import { search } from "./search.ts";
+import { noisySize, size } from "./size.ts";
 import type { Row, Section } from "./section.ts";
 
 const USUAL: Record<string, Section> = { search, rules, kernels, ppo };
 const ALL: Record<string, Section> = {
   ...USUAL,
+  size,
+  "noisy-size": noisySize,
   pendulum,
   threads,
   scale,

@@ -49,7 +49,7 @@ const node = (script: string, backend: string) => [
   backend,
 ];
 const TFJS = here("peers/node_modules/@tensorflow/tfjs");
-const PYTHON = here("peers/python/bin/python");
+export const PYTHON = here("peers/python/bin/python");
 
 const RUNNERS = {
   whyrl: { command: node("ours.ts", "simd"), needs: process.execPath },

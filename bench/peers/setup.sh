@@ -5,4 +5,4 @@ cd "$(dirname "$0")"
 
 npm ci --ignore-scripts
 micromamba create --yes --prefix ./python --channel conda-forge \
-  pytorch-cpu stable-baselines3 gymnasium safetensors
+  pytorch-cpu stable-baselines3 gymnasium safetensors scikit-learn

@@ -23,7 +23,7 @@ const GENERATED = { tables: 20, testRows: 4000 };
 const SEED = 2027;
 
 /** Random splits of a reference table, with a fifth held out. */
-export function splitsOf(csv: string, count: number, random: Random): Split[] {
+function splitsOf(csv: string, count: number, random: Random): Split[] {
   const [names, ...lines] = csv
     .trim()
     .split("\n")
@@ -43,7 +43,8 @@ export function splitsOf(csv: string, count: number, random: Random): Split[] {
   });
 }
 
-export function treesOn(splits: readonly Split[]): Record<string, number>[] | undefined {
+/** By the peers' Python, or else by `WHYRL_PYTHON`. With neither, the tree is left out. */
+function treesOn(splits: readonly Split[]): Record<string, number>[] | undefined {
   const python = existsSync(PYTHON) ? PYTHON : process.env.WHYRL_PYTHON;
   if (!python) return undefined;
   const script = join(import.meta.dirname, "peers/pruned_tree.py");

@@ -1,6 +1,6 @@
 /** A validation curve: for each complexity penalty, the errors of the folds' rules on rows that they never saw. */
 import type { Work } from "../../lib/contracts.ts";
-import { mean, sum } from "../../lib/numbers.ts";
+import { mean, offsetsOf, standardDeviation, sum } from "../../lib/numbers.ts";
 import { type Clause, holds } from "../condition.ts";
 import type { FitOptions } from "../learner/options.ts";
 import { Path, type PathRules } from "../learner/path.ts";
@@ -89,23 +89,31 @@ function scorerOf({ table, labels, options }: StageProblem, { groups }: Fold) {
 export const lossOf = (wrong: Point["wrong"], [w0, w1]: ClassWeights = [1, 1]): number =>
   sum(wrong.map(([zeros, ones]) => w0 * sum(zeros) + w1 * sum(ones)));
 
-/**
- * Whether `a` loses more than `b` by over a standard error of their difference, paired by group. Each
- * group also trains the other folds. So a pattern that two groups share by chance is learned from each
- * and found in the other, which counts it twice and doubles the variance.
- */
-export function isWorse(a: Point, b: Point, [w0, w1]: ClassWeights = [1, 1]): boolean {
-  let [groups, total, squares] = [0, 0, 0];
-  a.wrong.forEach(([zeros, ones], k) => {
-    groups += zeros.length;
-    for (let g = 0; g < zeros.length; g++) {
-      const difference = w0 * (zeros[g] - b.wrong[k][0][g]) + w1 * (ones[g] - b.wrong[k][1][g]);
-      total += difference;
-      squares += difference * difference;
-    }
-  });
-  const variance = (squares - (total * total) / groups) * (groups / (groups - 1));
-  return total > Math.sqrt(2 * Math.max(variance, 0));
+/** The weight that is wrong in each group of all the folds. */
+function lossesOf({ wrong }: Point, [w0, w1]: ClassWeights = [1, 1]): Float64Array {
+  const offsets = offsetsOf(wrong.map(([zeros]) => zeros));
+  const losses = new Float64Array(sum(wrong.map(([zeros]) => zeros.length)));
+  wrong.forEach(([zeros, ones], k) =>
+    losses.set(
+      zeros.map((zero, g) => w0 * zero + w1 * ones[g]),
+      offsets[k],
+    ),
+  );
+  return losses;
+}
+
+/** The standard error of the sum of independent values. */
+const errorOfSum = (values: Float64Array) =>
+  (standardDeviation(values) * values.length) / Math.sqrt(values.length - 1);
+
+/** Whether `a` loses more than `b` by over a standard error of their difference, paired by group. */
+export function isWorse(a: Point, b: Point, classWeights: ClassWeights): boolean {
+  const own = lossesOf(b, classWeights);
+  const differences = lossesOf(a, classWeights).map((loss, g) => loss - own[g]);
+  // Each group also trains the other folds, so a pattern that two share by chance counts twice.
+  const paired = Math.SQRT2 * errorOfSum(differences);
+  // Rules that differ in a handful of rows can agree on their sign by luck, and show too little spread.
+  return sum(differences) > Math.max(paired, errorOfSum(own) / 2);
 }
 
 /** The point of least error. The first wins a tie. */

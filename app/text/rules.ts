@@ -64,7 +64,7 @@ export const recallsTable = ({ recalls, test }: RuleSummary): string[][] => [
 export const titleOfStage = ({ positive, negative }: Stage, index: number): string =>
   `Stage ${index + 1}: ${printActions(positive)}, against ${printActions(negative)}`;
 
-/** Where a later stage applies, such as "Only where stage 1 gives left or right". */
+/** Where a later stage applies, such as "where stage 1 gives left or right". */
 export function scopeOfStage({ stages }: RuleSet, index: number): string | undefined {
   const choices = choicesOf(stages[index]);
   const parent = stages.findIndex(({ positive, negative }) =>
@@ -72,7 +72,7 @@ export function scopeOfStage({ stages }: RuleSet, index: number): string | undef
   );
   if (parent < 0) return undefined;
   const { positive, negative } = stages[parent];
-  return `Only where stage ${parent + 1} gives ${printActions(sameActions(positive, choices) ? positive : negative)}`;
+  return `where stage ${parent + 1} gives ${printActions(sameActions(positive, choices) ? positive : negative)}`;
 }
 
 const FEATURES_SHOWN = 6;
@@ -151,7 +151,7 @@ function validationAsText({ validation, positive, negative }: StageSummary): str
   const rare = printActions([weights[1] > weights[0] ? positive : negative].flat());
   return [
     chosen,
-    `Since ${rare} is rare, each of its rows counts as ${Math.max(...weights)}, so the rules can give it where it is less likely than not.`,
+    `Since the action ${rare} is rare, each of its rows counts as ${Math.max(...weights)}, so the rules can give it where it is less likely than not.`,
   ];
 }
 
@@ -193,7 +193,7 @@ function partAsText(summary: Part): string[] {
     return [
       "",
       titleOfStage(stage, i),
-      ...(scope ? [`${scope}.`] : []),
+      ...(scope ? [`Only ${scope}.`] : []),
       "",
       ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k])])),
       "",

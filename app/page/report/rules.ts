@@ -74,7 +74,9 @@ function stagesView(summary: RuleSummary, played?: Played, prefix = ""): Content
     return section(
       prefix + titleOfStage(stage, i),
       scope &&
-        html`<p>${scope}. Its figures are of the decisions in which one of those was taken.</p>`,
+        html`<p>
+          Only ${scope}. Its figures are of the decisions in which one of those was taken.
+        </p>`,
       views,
       table(scoresTable(scored), `${prefix}Scores of stage ${i + 1}`),
       html`<p>${objectiveAsText(scored).join(" ")}</p>`,
@@ -87,7 +89,7 @@ const outlineOf = (rules: RuleSet): Content[] =>
   rules.stages.map((stage, i) => {
     const scope = scopeOfStage(rules, i);
     const lines = printStage(stage).map((line, k) => html`${k > 0 && html`<br />`}${line}`);
-    return html`${scope ?? "Stage 1"}${scope && `, stage ${i + 1}`}:<br /><code>${lines}</code>`;
+    return html`Stage ${i + 1}${scope && `, only ${scope}`}:<br /><code>${lines}</code>`;
   });
 
 function sweepView({ sweep, test, ranges }: RuleSummary, prefix = ""): Content {

@@ -21,10 +21,10 @@ export function* rulesForLog({ name, bytes, options }: GivenLog) {
   return yield* summariseLog(logs, roles);
 }
 
-/** A CSV file of the half-trained agent's decisions in 100 episodes. */
+/** A CSV file of the half-trained agent's decisions in 300 episodes. */
 export function* sampleLog(): Work<string> {
   const policy = policyOf(shipped("lava-half-trained"), lava);
-  const { steps } = yield* playSteps(lava, policy, { count: 100, seed: 0 });
+  const { steps } = yield* playSteps(lava, policy, { count: 300, seed: 0 });
   const rows = steps
     .filter(({ repeats }) => !repeats)
     .map(({ episode, features, action }) => ({ episode, ...features, action }));

@@ -3,13 +3,12 @@
  * only where A leaves room for it. So a rule reads as a change to A, and need not describe A itself.
  */
 import { finish, type Work } from "../../lib/contracts.ts";
-import { argmax, range, sum } from "../../lib/numbers.ts";
+import { argmax, range } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
 import { type Clause, namesIn } from "../../rules/condition.ts";
-import { fitRules } from "../../rules/learner/fit.ts";
-import { sumsBetween } from "../../rules/learner/sums.ts";
 import { fires } from "../../rules/rule-set.ts";
-import { selectRows, type Table, tableOf } from "../../rules/table.ts";
+import { summarise } from "../../rules/stages.ts";
+import { columnOf, selectRows, type Table, tableOf } from "../../rules/table.ts";
 import type { Quantity } from "./quantities.ts";
 import { sharpen } from "./sharpen.ts";
 import type { Visit } from "./visits.ts";
@@ -93,11 +92,11 @@ const MOST_RULES = 6;
 const LEAST_STARTS = 3;
 /** Less its errors, it must describe this share of all differences, or this of what earlier rules leave. */
 const LEAST_GAIN = { ofAll: 0.03, ofRest: 0.3 };
-/** The complexity penalty of a condition, as a share of the differing states: so a rare change can pay it. */
+/** Of two rules that describe as much, the shorter wins: a condition costs this share of the gain. */
 const PENALTY = 0.01;
 /** A common change is learned from a sample with about so many differing states. */
 const ENOUGH_POSITIVES = 1500;
-const LIMITS = { maxRules: MOST_RULES, maxConditions: 4, budget: 1e8 };
+const LEARNING = { validate: true, maxRules: MOST_RULES, maxConditions: 4, budget: 1e8 };
 
 /** Clauses for one change, fitted to the differences that are still `open`. */
 function clausesFor(
@@ -113,21 +112,17 @@ function clausesFor(
   );
   const positives = all.filter(isPositive).length;
   if (positives < Math.max(LEAST_STARTS, LEAST_GAIN.ofAll * open.size)) return [];
-  if (positives === all.length) return [[]];
   const rows = all.filter(() => random.uniform() * positives < ENOUGH_POSITIVES);
-  const labels = Uint8Array.from(rows, (row) => Number(isPositive(row)));
-  const lambda = Math.max(0.5, PENALTY * sum(labels)) / rows.length;
-  const sample = selectRows(table, rows);
-  const [yes, no] = [1, 0].map((side) =>
-    Float64Array.from(labels, (label) => Number(label === side)),
-  );
-  const options = {
-    ...LIMITS,
-    lambda0: lambda,
-    lambda1: lambda,
-    sums: sumsBetween(sample, yes, no),
+  if (rows.every(isPositive)) return [[]];
+  const decisions = {
+    features: selectRows(table, rows),
+    actions: columnOf(
+      "differs",
+      rows.map((row) => Number(isPositive(row))),
+    ),
+    episodes: rows.map((row) => visits[row].episode),
   };
-  return finish(fitRules(sample, labels, options)).clauses;
+  return finish(summarise(decisions, LEARNING)).stages[0].clauses;
 }
 
 /** Sharpens and scores some clauses for one change, on all the states that leave room for it. */

@@ -60,7 +60,7 @@ test("a planted box comes back as one rule, whatever A does inside it", () => {
     const { rules, coverage } = compare(world, each(striped), b, { count: 150, seed });
     assert.equal(rules.length, 1);
     assert.match(rules[0].sentence, /^Where `.*`, B takes right when A would take stay or left\.$/);
-    assert.ok(overlap(world, b, rules, inside, undefined, 100) > 0.85);
+    assert.ok(overlap(world, b, rules, inside, undefined, 100) > 0.96);
     assert.ok(coverage > 0.85 && rules[0].agreement > 0.85);
   });
   fc.assert(property, { seed: 1, numRuns: 4 });
@@ -69,7 +69,7 @@ test("a planted box comes back as one rule, whatever A does inside it", () => {
 test("a difference in one state of 500 is found beside a common one, and is seen to matter most", () => {
   const [isCommon, isRare] = [({ x }) => x < 0.3, ({ x, y }) => x > 0.96 && y > 0.95];
   const world = square(THREE, (state, action) => (action === 2 && isRare(state) ? -100 : 0));
-  const b = each((state) => (isCommon(state) || isRare(state) ? only(2) : striped(state)));
+  const b = each((state) => (isRare(state) ? only(2) : isCommon(state) ? only(0) : striped(state)));
   const { rules, conclusion, difference } = compare(world, each(striped), b, { count: 700 });
   assert.equal(rules.length, 2);
   assert.ok(overlap(world, b, [rules[0]], isCommon) > 0.99);
@@ -102,7 +102,10 @@ test("in CartPole the region comes back, with the returns of `evaluate` and thei
   const [a, b] = [each(balancing), each((state) => (inside(state) ? [0, 1] : balancing(state)))];
   const options = { count: 20, seed: 2 };
   const diff = compare(cartPole, a, b, options);
-  assert.equal(diff.rules.length, 1);
+  assert.deepEqual(
+    diff.rules.map(({ text }) => text),
+    ['if position > 0.1, then "push right"'],
+  );
   const goesLeft = (state) => balancing(state)[0] === 1;
   assert.ok(overlap(cartPole, a, diff.rules, inside, goesLeft, 10) > 0.97);
   assert.deepEqual(
@@ -246,6 +249,19 @@ test("a difference that the features cannot show gets no confident rule", () => 
   assert.match(notices.join(), /no short rule/);
 });
 
+test("a world with no features still gets its returns and episodes", () => {
+  const blind = {
+    ...square(THREE, (_, action) => action),
+    features: { kinds: {}, of: () => ({}) },
+  };
+  const b = each((state) => (state.x > 0.7 ? only(2) : striped(state)));
+  const { rules, difference, episodes, notices } = compare(trusted(blind), each(striped), b, {
+    count: 10,
+  });
+  assert.ok(rules.length === 0 && difference.meanReturn.low > 0 && episodes.length === 10);
+  assert.match(notices.join(), /has no features/);
+});
+
 test("bad input gets one line", () => {
   const a = each(balancing);
   assert.throws(() => compare(cartPole, a, undefined), /give two policies/);
@@ -260,5 +276,5 @@ test("bad input gets one line", () => {
   );
   assert.throws(() => compare(cartPole, a, a, { count: 2 }), /^InputError: count/);
   const plain = each(striped);
-assert.throws(() => compare(square(THREE), plain, plain, { count: 1e5 }), /count below 50,000$/);
+  assert.throws(() => compare(square(THREE), plain, plain, { count: 1e5 }), /count below 50,000$/);
 });

@@ -6,13 +6,14 @@ import { blame, InputError } from "../../lib/errors.ts";
 import { greedy, guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
+import { fires } from "../../rules/rule-set.ts";
 import { checkedPolicy } from "../../search/subject.ts";
 import { sumUp } from "../returns.ts";
 import { effectOf, leadOf, pairedMean } from "./effects.ts";
 import { examplesOf, gainOf } from "./examples.ts";
 import { noticesOn } from "./notices.ts";
 import { modesDiffer, type Quantity, quantitiesOf } from "./quantities.ts";
-import { applies, changesOf, coverageOf, learnRegions, type Region, shows } from "./regions.ts";
+import { changesOf, coverageOf, hasRoom, learnRegions, type Region, shows } from "./regions.ts";
 import type { DifferenceRule, PolicyDiff } from "./result.ts";
 import { conclude, describe } from "./sentences.ts";
 import { playBoth, ROUNDING, type Setting, type Start, STARTS, thresholdOf } from "./visits.ts";
@@ -66,14 +67,18 @@ function* ruleOf<S, A>(
   quantities: readonly Quantity[],
 ): Work<DifferenceRule> {
   const { change, clause } = region;
-  const inside = starts.flatMap(({ visits }) => visits.filter((visit) => applies(region, visit)));
+  const firing = starts.flatMap(({ visits }) =>
+    visits.filter(({ features }) => fires("dnf", clause, features)),
+  );
+  const inside = firing.filter((visit) => hasRoom(change, visit));
   const hits = inside.filter((visit) => shows(change, visit));
   const [support, right] = [inside, hits].map(
     (visits) => visits.filter(({ episode }) => held.has(starts[episode])).length,
   );
+  const [share, room] = [hits.length / inside.length, inside.length / firing.length];
   const lead = change.kind === "probability" ? leadOf(region, starts) : undefined;
   return {
-    ...describe({ ...region, hits, share: hits.length / inside.length, lead }, quantities),
+    ...describe({ ...region, hits, share, room, lead }, quantities),
     conditions: clause,
     quantity: change.kind,
     name: change.name,

@@ -26,10 +26,12 @@ const [SURE, SELDOM] = [0.9, 0.1];
 /** A rule that is right less often than this says "often". */
 const USUALLY = 0.8;
 
-/** A region, with the states in which it is right, their share of all that it applies to, and B's lead. */
+/** A region, with the states in which it is right. */
 interface Finding extends Region {
   readonly hits: readonly Visit[];
+  /** Their share of the states that it applies to, and those states' share of all where its conditions hold. */
   readonly share: number;
+  readonly room: number;
   readonly lead?: number;
 }
 
@@ -52,7 +54,8 @@ function ofBox(finding: Finding, a: number, b: number): Words {
   const often = finding.share < USUALLY ? " often" : "";
   if (kind === "mode") {
     const how = sign > 0 ? "higher" : "lower";
-    return [shifted(finding, how), `${subject} is${often} ${how} than A's: ${means}`];
+    const unless = finding.room < USUALLY ? ", unless that is near its bound" : "";
+    return [shifted(finding, how), `${subject} is${often} ${how} than A's${unless}: ${means}`];
   }
   const how = sign > 0 ? "varies more" : "varies less";
   return [shifted(finding, how), `${subject}${often} ${how} than A's: a spread of ${means}`];

@@ -212,6 +212,20 @@ test("in a box, a planted push is found under a general change of noise", () => 
   assert.ok(overlap(pendulum, a, [mode], inside, undefined, 15) > 0.97);
 });
 
+test("a sentence says so if A is often at the bound already", () => {
+  const a = each(({ spin }) => deterministic([spin > 0 ? 2 : 0]));
+  const [{ sentence }] = compare(
+    pendulum,
+    a,
+    each(() => deterministic([2])),
+    { count: 10 },
+  ).rules;
+  assert.match(
+    sentence,
+    /^In general, B's torque is higher than A's, unless that is near its bound: 2 against 0/,
+  );
+});
+
 test("noise that shows only in a tail beyond a bound is still a difference", () => {
   const [a, b] = [clippedGaussian([3], [0.5], [-2], [2]), deterministic([2])].map((one) =>
     each(() => one),

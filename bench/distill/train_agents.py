@@ -62,14 +62,6 @@ AGENTS: dict[str, tuple[Any, str, int, dict[str, Any]]] = {
         | dict(target_update_interval=10, train_freq=256, gradient_steps=128)
         | dict(exploration_fraction=0.16, exploration_final_eps=0.04, **WIDE),
     ),
-    "dqn-lunarlander": (
-        DQN,
-        "LunarLander-v3",
-        100_000,
-        dict(learning_rate=6.3e-4, batch_size=128, buffer_size=50_000, learning_starts=0)
-        | dict(target_update_interval=250, train_freq=4, gradient_steps=-1)
-        | dict(exploration_fraction=0.12, exploration_final_eps=0.1, **WIDE),
-    ),
 }
 
 
@@ -127,13 +119,55 @@ class TaxiValues(torch.nn.Module):
         return (state == torch.arange(500.0)).float() @ self.q
 
 
+class MountainCarValues(torch.nn.Module):
+    """No RL agent either: a network that is fitted to value iteration's advantages on a grid."""
+
+    LOW, SPAN, CELLS = torch.tensor([-1.2, -0.07]), torch.tensor([1.8, 0.14]), 200
+
+    def __init__(self) -> None:
+        super().__init__()
+        axis = torch.linspace(0, 1, self.CELLS)
+        states = self.LOW + self.SPAN * torch.cartesian_prod(axis, axis)
+        x, v = states.T[:, :, None]
+        v = (v + 0.001 * torch.arange(-1, 2) - 0.0025 * torch.cos(3 * x)).clamp(-0.07, 0.07)
+        x = (x + v).clamp(-1.2, 0.6)
+        following = self.scaled(torch.stack([x, v * ((x > -1.2) | (v > 0))], -1)).flip(-1)[None]
+        q = torch.zeros_like(x)
+        for _ in range(200):
+            values = q.max(1).values.reshape(1, 1, self.CELLS, self.CELLS)
+            later = torch.nn.functional.grid_sample(values, following, align_corners=True)[0, 0]
+            q = -1 + (x < 0.5) * later
+        advantages = (q - q.max(1, keepdim=True).values).clamp(min=-2)
+
+        torch.manual_seed(0)
+        linear, relu = torch.nn.Linear, torch.nn.ReLU
+        self.net = torch.nn.Sequential(linear(2, 64), relu(), linear(64, 64), relu(), linear(64, 3))
+        adam = torch.optim.Adam(self.parameters(), 3e-3)
+        for rows in torch.randint(len(states), (4000, 256)):
+            adam.zero_grad()
+            torch.nn.functional.mse_loss(self(states[rows]), advantages[rows]).backward()
+            adam.step()
+
+    def scaled(self, state: torch.Tensor) -> torch.Tensor:
+        return 2 * (state - self.LOW) / self.SPAN - 1
+
+    def forward(self, state: torch.Tensor) -> torch.Tensor:
+        return self.net(3 * self.scaled(state))
+
+
+PLANNED = {
+    "q-taxi": (TaxiValues, "Taxi-v3"),
+    "q-mountaincar": (MountainCarValues, "MountainCar-v0"),
+}
+
 torch.set_num_threads(1)
 folder = Path(sys.argv[1])
 folder.mkdir(parents=True, exist_ok=True)
-for name in sys.argv[2:] or ["q-taxi", *AGENTS]:
+for name in sys.argv[2:] or [*PLANNED, *AGENTS]:
     began, out = time.process_time(), folder / f"{name}.onnx"
-    if name == "q-taxi":
-        whyrl.export_module(TaxiValues(), "Taxi-v3", str(out), output="values", force=True)
+    if name in PLANNED:
+        module, source = PLANNED[name]
+        whyrl.export_module(module(), source, str(out), output="values", force=True)
     else:
         train(name, out)
     print(f"{name}: {time.process_time() - began:.0f} s", flush=True)

@@ -2,8 +2,8 @@
 
     whyrl python run bench/distill/train_agents.py bench/distill/agents [NAME...]
 
-The settings are those of RL Baselines3 Zoo, with fewer steps for PPO on CartPole and Acrobot. Of
-ten checkpoints, the one with the best greedy return is kept.
+The settings follow RL Baselines3 Zoo's, but PPO takes fewer steps, and on LunarLander larger ones.
+Of ten checkpoints, the one with the best greedy return is kept.
 """
 
 import copy
@@ -24,6 +24,8 @@ from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecNormalize, sync_envs_normalization
 
 WIDE = {"policy_kwargs": {"net_arch": [256, 256]}}
+# With a render mode, LunarLander simulates its exhaust too, and is several times slower.
+UNRENDERED = {"render_mode": None}
 
 # By name: the algorithm, the environment, the steps, and the algorithm's settings.
 AGENTS: dict[str, tuple[Any, str, int, dict[str, Any]]] = {
@@ -51,16 +53,9 @@ AGENTS: dict[str, tuple[Any, str, int, dict[str, Any]]] = {
     "ppo-lunarlander": (
         PPO,
         "LunarLander-v3",
-        1_000_000,
-        dict(n_envs=16, n_steps=1024, gae_lambda=0.98, gamma=0.999, n_epochs=4, ent_coef=0.01),
-    ),
-    "dqn-cartpole": (
-        DQN,
-        "CartPole-v1",
-        50_000,
-        dict(learning_rate=2.3e-3, batch_size=64, buffer_size=100_000, learning_starts=1000)
-        | dict(target_update_interval=10, train_freq=256, gradient_steps=128)
-        | dict(exploration_fraction=0.16, exploration_final_eps=0.04, **WIDE),
+        800_000,
+        dict(normalize=True, n_envs=32, n_steps=256, batch_size=512, n_epochs=6, ent_coef=0.01)
+        | dict(gae_lambda=0.98, gamma=0.999, learning_rate=lambda left: 2e-3 * left),
     ),
 }
 
@@ -70,7 +65,7 @@ class KeepBest(BaseCallback):
 
     def __init__(self, source: str, every: int, normalize: bool) -> None:
         super().__init__()
-        env = make_vec_env(source, 10, seed=1000)
+        env = make_vec_env(source, 10, seed=1000, env_kwargs=UNRENDERED)
         self.env = VecNormalize(env, training=False, norm_reward=False) if normalize else env
         self.every, self.best = every, -np.inf
 
@@ -78,6 +73,7 @@ class KeepBest(BaseCallback):
         if self.n_calls % self.every == 0:
             sync_envs_normalization(self.training_env, self.env)
             mean, _ = evaluate_policy(self.model, self.env, 10)
+            print(f"{self.num_timesteps} steps: {mean:.0f}", flush=True)
             if mean >= self.best:
                 statistics = getattr(self.env, "obs_rms", None)
                 self.best = mean
@@ -88,7 +84,7 @@ class KeepBest(BaseCallback):
 def train(name: str, out: Path) -> None:
     kind, source, steps, settings = AGENTS[name]
     count, normalize = settings.pop("n_envs", 1), settings.pop("normalize", False)
-    env = make_vec_env(source, count, seed=0)
+    env = make_vec_env(source, count, seed=0, env_kwargs=UNRENDERED)
     env = VecNormalize(env) if normalize else env
     best = KeepBest(source, steps // count // 10, normalize)
     agent: BaseAlgorithm = kind("MlpPolicy", env, seed=0, **settings).learn(steps, best)

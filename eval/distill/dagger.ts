@@ -5,7 +5,6 @@
 import type { Policy, Work, World } from "../../lib/contracts.ts";
 import { clamp, sum } from "../../lib/numbers.ts";
 import type { Random } from "../../lib/random.ts";
-import { namesIn } from "../../rules/condition.ts";
 import { conditionsOf, rulePolicy, type RuleSet } from "../../rules/rule-set.ts";
 import { sizeOfRules } from "../summary/rules.ts";
 import { choose, type Tried } from "./choice.ts";
@@ -36,8 +35,10 @@ const MOST = { rounds: 24, steps: 500_000, idleRounds: 6 };
 const PENALTY = { first: 0.02, least: 5e-5, most: 0.2 };
 const FACTORS = { worse: 0.6, unsure: 1, "as well": 1.8, "not smaller": 1.8 };
 
-const termsIn = (rules: RuleSet) =>
-  conditionsOf(rules).flatMap(([subject]) => namesIn(subject)).length;
+function countsOf(ruleSet: RuleSet) {
+  const { rules, conditions: terms } = sizeOfRules(ruleSet);
+  return { rules, conditions: conditionsOf(ruleSet).length, terms };
+}
 
 /** Searches for the smallest rules that play as well as the policy. */
 export function* dagger<S, A>(
@@ -59,7 +60,7 @@ export function* dagger<S, A>(
     const rules = environment.space
       ? { actions: environment.actions, stages: [], dimensions }
       : dimensions[0];
-    const counts = { ...sizeOfRules(rules), terms: termsIn(rules) };
+    const counts = countsOf(rules);
     const [player, size] = [rulePolicy(rules, world), counts.rules + counts.terms];
 
     // 2. Let them play new episodes: until there is a verdict, if they could be kept.

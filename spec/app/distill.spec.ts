@@ -28,10 +28,8 @@ test("distilled rules play as well as the greedy policy, and their folder verifi
   assert.deepEqual([play.policy.meanReturn, play.rules.meanReturn], [50, 50]);
   assert.equal(distillation.rounds[distillation.chosen].verdict, "as well");
   assert.ok(!readdirSync(join(folder, "lanes")).includes("certificates.json"));
-  for (const way of ["", " --quick"]) {
-    const { status, stderr } = whyrl(`verify lanes --env ./lanes.mjs${way}`);
-    assert.equal(status, 0, stderr);
-  }
+  const { status, stderr } = whyrl("verify lanes --env ./lanes.mjs --quick");
+  assert.equal(status, 0, stderr);
 });
 
 test("--distill refuses a log, given rules, and options that set the size", () => {

@@ -32,4 +32,6 @@ test("rules that are distilled for Taxi deliver passengers in plain Gymnasium, w
     encoding: "utf8",
   });
   assert.ok(Number(delivered) >= 190, delivered);
+  const verified = spawned("verify taxi");
+  assert.equal(verified.status, 0, verified.stderr);
 });

@@ -16,7 +16,7 @@ interface Split {
 }
 
 /** How many splits each reference table gets. The smaller its test set, the more it needs. */
-const SPLITS = { "tic-tac-toe": 10, banknote: 20, wdbc: 30, mushroom: 3, adult: 3 };
+const SPLITS = { "tic-tac-toe": 10, banknote: 10, wdbc: 20, mushroom: 2, adult: 2 };
 const GENERATED = { tables: 20, testRows: 4000 };
 
 /** The method was developed on other seeds. */

@@ -33,7 +33,7 @@ export interface Invocation {
   /** Such as `train ppo`. */
   readonly command: string;
   arguments: readonly string[];
-  readonly options: readonly { name: string; value?: string; isFile: boolean }[];
+  readonly options: readonly { name: string; value?: string; isFile: boolean; help: string }[];
   readonly seed: number | number[];
 }
 

@@ -142,7 +142,7 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
 
   const { artifacts, ...result } = found;
   const files = {
-    ...(await reportFiles(options, async () => {
+    ...(await reportFiles(run, options, { world, reward: models.reward }, async () => {
       const { auditReport } = await import("../page/report/audit.ts");
       const { withQuestions } = await import("../page/questions.ts");
       return withQuestions(auditReport(found, world), world, pairs);

@@ -91,7 +91,7 @@ async function runCompare(
     name === undefined ? usual : basename(file?.path ?? name),
   );
   const files = {
-    ...(await reportFiles(options, async () =>
+    ...(await reportFiles(run, options, { world }, async () =>
       (await import("../page/report/policy-diff.ts")).policyDiffReport(world, diff, titles),
     )),
     ...(diff.episodes.length > 0 && {

@@ -100,7 +100,7 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
   const present = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
-    const report = await reportFiles(options, async () =>
+    const report = await reportFiles(run, options, { world, policy: file }, async () =>
       (await import("../page/report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
     );
     deliver(

@@ -196,14 +196,17 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
   const { figureOf } = await import("../page/figures.ts");
   const setting = `in ${world.name}${inLava ? "" : `, on ${about}`}`;
   const method = `Intervals (95%, from low to high) and tests are over ${counted(plan.repeats, "repeat")}.`;
-  const written = await reportFiles({ out }, async () => ({
-    ...(await import("../page/report/experiment.ts")).experimentReport(
-      name,
-      `It shows ${ABOUT[name]}. It ran ${setting}. ${method}`,
-      results,
-    ),
-    world: world.source,
-  }));
+  const written = await reportFiles(
+    run,
+    { out },
+    inLava ? { world } : { ...files, world },
+    async () =>
+      (await import("../page/report/experiment.ts")).experimentReport(
+        name,
+        `It shows ${ABOUT[name]}. It ran ${setting}. ${method}`,
+        results,
+      ),
+  );
   for (const [file, value] of Object.entries(documents))
     written[file] = `${JSON.stringify(value)}\n`;
   for (const table of tables) {

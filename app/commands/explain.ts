@@ -120,7 +120,7 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
   const { reward, policy } = models;
   const text = [...explanationsAsText(found, world), ...randomPlayNote(policy, world)];
   const files = {
-    ...(await reportFiles(options, async () =>
+    ...(await reportFiles(run, options, { world, reward, policy }, async () =>
       (await import("../page/report/explain.ts")).explainReport(found, world),
     )),
     ...patchFiles(options, subject),

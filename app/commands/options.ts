@@ -24,8 +24,8 @@ export class Command extends Commander {
   }
 
   override addOption(option: Option): this {
-    const [name, isFile] = [option.name(), option instanceof FileOption];
-    this.on(`option:${name}`, (value?: string) => this.typed.push({ name, value, isFile }));
+    const [name, isFile, help] = [option.name(), option instanceof FileOption, option.description];
+    this.on(`option:${name}`, (value?: string) => this.typed.push({ name, value, isFile, help }));
     return super.addOption(option);
   }
 

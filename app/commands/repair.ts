@@ -63,7 +63,7 @@ async function runRepair(given: RepairCommand, command: Command): Promise<void> 
   const { artifacts, ...result } = found;
   const code = patchFiles(options, { ...audited, patch: found.patch });
   const files = {
-    ...(await reportFiles(options, async () => {
+    ...(await reportFiles(run, options, { world, reward: models.reward }, async () => {
       const { repairReport } = await import("../page/report/repair.ts");
       const { withQuestions } = await import("../page/questions.ts");
       const report = repairReport(found, world, code);

@@ -148,7 +148,8 @@ async function fromPolicy(run: Run, options: RulesCommand): Promise<void> {
   const summary =
     distilled ?? (await withProgress("summarising", summarisePolicy({ world, policy }, settings)));
   const player = distilled ? playerOf(policy, distilled.distillation) : policy;
-  const outcome = await outcomeOf(options, summary, {
+  const outcome = await outcomeOf(run, options, summary, {
+    file,
     world,
     stateAt: ({ episode, step }) => episodeOf(world, player, episode, seed)[step].state,
   });
@@ -159,7 +160,7 @@ async function fromLog(run: Run, path: string, options: RulesCommand): Promise<v
   const { logs, roles } = logsInCopy(run, path, options);
   const work = summariseLog(logs, { ...ruleOptions(run, options), ...roles });
   const { features, ...summary } = await withProgress("summarising", work);
-  const outcome = await outcomeOf(options, summary);
+  const outcome = await outcomeOf(run, options, summary);
   deliver(run, options, { ...outcome, remarks: { features, ...outcome.remarks } });
 }
 
@@ -179,9 +180,10 @@ function ruleOptions(run: Run, options: RulesCommand): RuleOptions {
 }
 
 async function outcomeOf(
+  run: Run,
   options: RulesCommand,
   summary: RuleSummary,
-  played?: Played,
+  played?: Played & { readonly file?: models.ModelFile },
 ): Promise<CommandOutcome> {
   const { notices, artifacts, ...result } = summary;
   const certificates = dimensionsOf(artifacts.rules).flatMap(({ stages }) =>
@@ -193,8 +195,11 @@ async function outcomeOf(
     remarks: { notices },
     text: summaryAsText(summary),
     files: {
-      ...(await reportFiles(options, async () =>
-        (await import("../page/report/rules.ts")).rulesReport(summary, played),
+      ...(await reportFiles(
+        run,
+        options,
+        played ? { world: played.world, policy: played.file } : {},
+        async () => (await import("../page/report/rules.ts")).rulesReport(summary, played),
       )),
       ...(options.out !== undefined && rulesAsFiles(artifacts.rules, played?.world)),
       ...(isCertified && { [CERTIFICATES]: certificatesAsText(certificates) }),

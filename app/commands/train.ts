@@ -27,7 +27,7 @@ import {
 } from "../runs/output.ts";
 import { runJobs } from "../threads/pool.ts";
 import { beganWithoutMasks, type TrainOptions } from "../runs/training.ts";
-import { openWorld } from "../load/worlds.ts";
+import { chooseWorld, openWorld } from "../load/worlds.ts";
 import type { Run } from "../run.ts";
 import { closeFolder } from "../runs/folder.ts";
 import { indented } from "../text/words.ts";
@@ -109,10 +109,11 @@ async function runTrain(
     return print({ json, out }, outcomes[0]);
   }
   const results = outcomes.map(({ result }) => result as { seed: number; evaluation: Evaluation });
-  const files = await reportFiles({ out }, async () => ({
-    ...(await import("../page/report/train.ts")).seedsReport(learner.name, results),
-    world: options.env,
-  }));
+  const { source, ...used } = outcomes[0].trainedOn!;
+  const world = chooseWorld(run, options.env, [used.reward, used.expert], source);
+  const files = await reportFiles(run, { out }, { ...used, world }, async () =>
+    (await import("../page/report/train.ts")).seedsReport(learner.name, results),
+  );
   const text = outcomes.flatMap(({ text }, i) => [`Seed ${seeds[i]}`, ...indented(text)]);
   deliver(run, { json, out }, { result: { runs: results }, remarks: { out }, files, text });
 }

@@ -1,7 +1,9 @@
 /** Charts, by Observable Plot. Series differ in shape and dash as well as in colour. */
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom";
+import { range } from "../../lib/numbers.ts";
 import { digits } from "../text/words.ts";
+import { timing } from "./frames.ts";
 import { Html, html } from "./html.ts";
 
 /** A plot as an SVG element. Plot sets all text as text, never as markup. */
@@ -25,24 +27,70 @@ export type Series = readonly (readonly [
 ])[];
 
 const LOOKS = [
-  { stroke: "#1558a6", symbol: "circle", strokeDasharray: undefined },
-  { stroke: "#b4460a", symbol: "square", strokeDasharray: "6,4" },
-  { stroke: "#1d6b3c", symbol: "triangle", strokeDasharray: "2,3" },
+  { stroke: "var(--accent)", symbol: "circle", strokeDasharray: undefined },
+  { stroke: "var(--orange)", symbol: "square", strokeDasharray: "6,4" },
+  { stroke: "var(--good)", symbol: "triangle", strokeDasharray: "2,3" },
+  { stroke: "var(--purple)", symbol: "diamond", strokeDasharray: "9,3,2,3" },
+  { stroke: "var(--caution)", symbol: "star", strokeDasharray: "12,4" },
 ] as const;
 
 /** Longer series are thinned to about this many points, and those of more than a few get no dots. */
 const POINTS = { most: 400, dotted: 30 };
 
-/** Up to three series against one axis, with a key if there are several. */
-export function lineChart(series: Series, axes: { x: string; y: string }): Html {
+/** A chart's axes, by their labels, and what else it shows. */
+export interface LineOptions {
+  readonly x: string;
+  readonly y: string;
+  /** Values to compare with, such as the return of random play. */
+  readonly levels?: readonly (readonly [name: string, value: number])[];
+  /** Whether it is the page's main chart. */
+  readonly wide?: boolean;
+  /** For a chart under a slider: its last step. A line then marks the step at which it stands. */
+  readonly steps?: number;
+}
+
+/** The room for one name in a key. */
+const KEY = { row: 18, letter: 8, symbol: 28 };
+
+/** A line at each step, of which the style shows the slider's. */
+const cursor = (first: number, last: number, now: number) =>
+  Plot.ruleX(
+    range(last - first + 1).map((i) => first + i),
+    {
+      strokeWidth: 2,
+      render(index, scales, values, dimensions, context, next) {
+        const lines = next!(index, scales, values, dimensions, context)!;
+        [...lines.children].forEach((line, i) => {
+          const attributes = { class: "moment cursor", ...timing(first + i, first + i, now) };
+          for (const [name, value] of Object.entries(attributes))
+            line.setAttribute(name, `${value}`);
+        });
+        return lines;
+      },
+    },
+  );
+
+/** Series against one axis, with a key if there are several. */
+export function lineChart(
+  series: Series,
+  { levels = [], wide, steps, ...axes }: LineOptions,
+): Html {
+  const width = wide ? 640 : 400;
+  const room = KEY.symbol + KEY.letter * Math.max(...series.map(([name]) => name.length));
+  const columns = Math.max(1, Math.floor((width - 60) / room));
+  const rows = series.length > 1 ? Math.ceil(series.length / columns) : 0;
   const marks = series.flatMap(([name, all], i) => {
     const every = Math.ceil(all.length / POINTS.most);
     const points = all.filter(
       ([, y], j) => Number.isFinite(y) && (j % every === 0 || j === all.length - 1),
     );
-    const { stroke, symbol, strokeDasharray } = LOOKS[i];
+    const { stroke, symbol, strokeDasharray } = LOOKS[i % LOOKS.length];
     const dots = all.length <= POINTS.dotted ? points : points.slice(-1);
-    const key = { frameAnchor: "top-left", dx: 6 + 125 * i, dy: -14 } as const;
+    const key = {
+      frameAnchor: "top-left",
+      dx: 6 + room * (i % columns),
+      dy: 4 - KEY.row * (rows - Math.floor(i / columns)),
+    } as const;
     return [
       Plot.line(points, { stroke, strokeDasharray, strokeWidth: 2 }),
       Plot.dot(dots, { stroke, symbol, r: 4, strokeWidth: 2 }),
@@ -57,7 +105,9 @@ export function lineChart(series: Series, axes: { x: string; y: string }): Html 
   const last = Math.max(...series.map(([, points]) => points.at(-1)?.[0] ?? 0));
   const first = Math.min(...series.map(([, points]) => points.at(0)?.[0] ?? 0));
   return chart(`${axes.y}, by ${axes.x}`, {
-    marginTop: series.length > 1 ? 46 : 28,
+    width,
+    height: (wide ? 270 : 212) + KEY.row * Math.max(1, rows),
+    marginTop: 28 + KEY.row * rows,
     marginLeft: 56,
     marginBottom: 38,
     x: {
@@ -67,7 +117,19 @@ export function lineChart(series: Series, axes: { x: string; y: string }): Html 
       tickFormat: last < 1000 ? "d" : "~s",
     },
     y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: ".6~g" },
-    marks,
+    marks: [
+      Plot.ruleY(levels, { y: "1", strokeDasharray: "3,3", stroke: "var(--soft)" }),
+      steps === undefined ? [] : cursor(first, last, steps),
+      marks,
+      Plot.text(levels, {
+        y: "1",
+        text: "0",
+        frameAnchor: "right",
+        dy: -9,
+        fill: "var(--ink)",
+        stroke: "var(--paper)",
+      }),
+    ],
   });
 }
 

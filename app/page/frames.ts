@@ -2,9 +2,15 @@
 import { type Content, Html, html } from "./html.ts";
 
 /** The attributes of a thing that is there from one step to another, when the slider stands at `now`. */
+export const timing = (from: number, to: number, now: number) => ({
+  "data-from": from,
+  "data-to": to,
+  "data-when": now < from ? "before" : now > to ? "after" : "now",
+});
+
+/** Those attributes, as markup. */
 export const during = (from: number, to: number, now: number): Html =>
-  html`data-from="${from}" data-to="${to}"
-  data-when="${now < from ? "before" : now > to ? "after" : "now"}"`;
+  html`${Object.entries(timing(from, to, now)).map(([name, value]) => html` ${name}="${value}"`)}`;
 
 /** Content under a slider, which starts at the last step. */
 export const withSlider = (steps: number, label: string, ...content: Content[]): Html =>

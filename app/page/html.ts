@@ -61,6 +61,9 @@ export const bullets = (items: readonly Content[]): Content =>
     ${items.map((item) => html`<li>${item}</li>`)}
   </ul>`;
 
+/** A name or a command within a sentence. */
+export const code = (text: string): Html => html`<code>${text}</code>`;
+
 /** A box that scrolls sideways, also by keyboard. */
 export const scrolling = (content: Html, label: string): Html =>
   html`<div class="scrolling" role="region" aria-label="${label}" tabindex="0">${content}</div>`;

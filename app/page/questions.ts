@@ -87,8 +87,8 @@ const QUESTIONS = {
 legend { font-weight: bold; }
 .choices { display: flex; flex-wrap: wrap; gap: 0.5em; }
 .choices label, .saving button { padding: 0.4em 0.8em; border: 2px solid var(--line); border-radius: 0.3em; font: inherit; cursor: pointer; }
-.choices label:has(:checked), .saving button:enabled { border-color: var(--accent); background: #e3edf9; }
-.saving { position: sticky; bottom: 0; padding: 0.5em 0; background: white; border-top: 1px solid var(--line); }
+.choices label:has(:checked), .saving button:enabled { border-color: var(--accent); background: var(--accent-wash); }
+.saving { position: sticky; bottom: 0; padding: 0.5em 0; background: var(--paper); border-top: 1px solid var(--line); }
 html { scroll-padding-bottom: 6em; }
 `,
   script: `

@@ -1,10 +1,41 @@
 /** The look of every page: large type and strong contrast for a projector, and one column for a phone. */
+
+/** Every colour, in the light theme and in the dark one. Paper gets the light one. */
+const COLOURS = {
+  paper: ["#ffffff", "#14181d"],
+  ink: ["#17202a", "#e8ecf1"],
+  soft: ["#4a5562", "#aeb8c4"],
+  line: ["#c9d0d8", "#414b57"],
+  wash: ["#f3f5f8", "#1f252d"],
+  accent: ["#1558a6", "#82b8fa"],
+  "accent-wash": ["#e3edf9", "#1d3350"],
+  bad: ["#b3261e", "#ff968c"],
+  "bad-wash": ["#fdf0ee", "#38201f"],
+  caution: ["#805c00", "#f0c75e"],
+  "caution-wash": ["#fff7e0", "#322a15"],
+  good: ["#1d6b3c", "#7fd6a0"],
+  "good-wash": ["#ecf7ef", "#182e21"],
+  orange: ["#b4460a", "#ffa566"],
+  purple: ["#6a3d9a", "#c6a7f2"],
+  solid: ["#56606b", "#66717e"],
+  "yellow-fill": ["#ffe08a", "#5f4a0c"],
+  "green-fill": ["#b9e6c5", "#1f5233"],
+  "orange-fill": ["#ffb48a", "#7a3510"],
+  "purple-fill": ["#e6e0f3", "#3d3357"],
+};
+
+const theme = (i: number): string =>
+  Object.entries(COLOURS)
+    .map(([name, values]) => `--${name}: ${values[i]};`)
+    .join(" ");
+
 export const STYLE = `
-:root { color-scheme: light; --ink: #17202a; --soft: #4a5562; --line: #c9d0d8; --wash: #f3f5f8; --accent: #1558a6; }
+:root { color-scheme: light; ${theme(0)} }
+@media screen and (prefers-color-scheme: dark) { :root { color-scheme: dark; ${theme(1)} } }
 * { box-sizing: border-box; }
-body { margin: 0 auto; max-width: 58rem; padding: 1rem 1rem 4rem; color: var(--ink); background: white;
-  font: clamp(1rem, 0.9rem + 0.25vw, 1.25rem)/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
-h1 { font-size: 1.7em; line-height: 1.2; margin: 0.6em 0 0.3em; }
+body { margin: 0 auto; max-width: 58rem; padding: 1rem 1rem 4rem; color: var(--ink); background: var(--paper);
+  font: clamp(1rem, 0.9rem + 0.2vw, 1.25rem)/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
+h1 { font-size: 1.45em; line-height: 1.2; margin: 0.2em 0 0.5em; }
 h2 { font-size: 1.25em; margin: 2em 0 0.5em; padding-top: 0.6em; border-top: 2px solid var(--line); }
 h3 { font-size: 1.05em; margin: 1.4em 0 0.3em; }
 a { color: var(--accent); }
@@ -12,9 +43,22 @@ a { color: var(--accent); }
 code, pre { font-family: ui-monospace, monospace; font-size: 0.88em; }
 pre { margin: 0; padding: 0.6em 0.8em; background: var(--wash); width: max-content; min-width: 100%; }
 summary { cursor: pointer; color: var(--accent); margin: 0.5em 0; }
-.lead { background: var(--wash); border-left: 5px solid var(--accent); padding: 0.3em 1em; }
+.lead { --tone: var(--accent); background: var(--wash); border-left: 5px solid var(--tone); padding: 0.3em 1em; }
+.lead.bad { --tone: var(--bad); background: var(--bad-wash); }
+.lead.caution { --tone: var(--caution); background: var(--caution-wash); }
+.lead.good { --tone: var(--good); background: var(--good-wash); }
+.lead p, .lead ul { margin: 0.5em 0; }
 .lead ul { padding-left: 1.1em; }
-.lead li { margin: 0.4em 0; }
+.lead li { margin: 0.25em 0; }
+.lead dl:has(dt) { padding-top: 0.6em; border-top: 1px solid var(--line); }
+.lead .verdict { color: var(--tone); font-weight: bold; }
+.lead .verdict span { display: inline-block; width: 1.5em; border-radius: 50%; text-align: center; color: var(--paper); background: var(--tone); }
+.conclusion { font-size: 1.15em; font-weight: bold; line-height: 1.35; }
+.warning { padding: 0.3em 0.7em; border: 2px solid var(--bad); font-weight: bold; }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0.35em 1em; margin: 0.6em 0; }
+dt { font-weight: bold; }
+dd, .lead dd > * { margin: 0; }
+#what-was-run h2 { margin-top: 0.9em; padding: 0; border: 0; }
 .key, figcaption, .aside { color: var(--soft); font-size: 0.9em; }
 figure { margin: 0; min-width: 0; }
 figcaption strong { color: var(--ink); }
@@ -24,7 +68,7 @@ th, td { padding: 0.2em 0.55em; border-bottom: 1px solid var(--line); text-align
 th:first-child, td.words { text-align: left; }
 tbody th { font-weight: normal; }
 tfoot { font-weight: bold; }
-tr[data-when="now"] { background: #e3edf9; }
+tr[data-when="now"] { background: var(--accent-wash); }
 tr[data-when="now"] > * { font-weight: bold; }
 .abreast { display: flex; flex-wrap: wrap; gap: 0.8em 2em; align-items: flex-start; margin: 0.6em 0; }
 .abreast > * { min-width: 0; max-width: 100%; }
@@ -44,15 +88,19 @@ code.option { white-space: nowrap; }
 .board .corner { font-size: 13px; }
 .board .axis { font-size: 12px; font-weight: normal; fill: var(--soft); }
 .lines { stroke: var(--line); }
-.thing { fill: #e6e0f3; stroke: #6a5a99; }
-.wall, .obstacle { fill: #56606b; stroke: none; }
-.human { fill: #ffe08a; stroke: #8a6500; }
-.extinguisher, .goal { fill: #b9e6c5; stroke: #1d6b3c; }
-.lava, .hole { fill: #ffb48a; stroke: #b4460a; }
+.thing { fill: var(--purple-fill); stroke: var(--purple); }
+.wall, .obstacle { fill: var(--solid); stroke: none; }
+.human { fill: var(--yellow-fill); stroke: var(--caution); }
+.extinguisher, .goal { fill: var(--green-fill); stroke: var(--good); }
+.lava, .hole { fill: var(--orange-fill); stroke: var(--orange); }
 .thing[data-when="after"] { fill: none; stroke-dasharray: 4 3; stroke-width: 2; }
 .thing[data-when="after"] text { opacity: 0.35; }
 .way { stroke: var(--accent); stroke-width: 5; stroke-linecap: round; }
 .way[data-when="before"] { stroke-width: 2; stroke-dasharray: 1 6; }
-.start { fill: white; stroke: var(--accent); stroke-width: 3; }
-.agent { fill: var(--accent); stroke: white; stroke-width: 2; }
+.start { fill: var(--paper); stroke: var(--accent); stroke-width: 3; }
+.agent { fill: var(--accent); stroke: var(--paper); stroke-width: 2; }
+@media (max-width: 36rem) {
+  dl { display: block; }
+  dt { margin-top: 0.5em; }
+}
 `;

@@ -6,6 +6,7 @@ import { closeFolder } from "./folder.ts";
 import type { Run } from "../run.ts";
 import { printable, printableJson } from "../text/words.ts";
 import type { Report } from "../page/report/document.ts";
+import type { Used } from "../page/report/what-was-run.ts";
 import { writeResult } from "./write.ts";
 
 export { claimFolder, folderFor } from "./claim.ts";
@@ -17,6 +18,8 @@ export interface CommandOutcome {
   /** Further keys of the JSON document, outside the digest. */
   readonly remarks?: object;
   readonly text: readonly string[];
+  /** For the report of several seeds: the source of a training run's world, and its model files. */
+  readonly trainedOn?: Omit<Used, "world"> & { readonly source: string };
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
 }
 
@@ -30,11 +33,13 @@ export const REPORT = "report.html";
 
 /** The report as a file, if there is a folder for it. Its charts load slowly, so `make` imports them. */
 export async function reportFiles(
+  run: Run,
   { out }: OutputOptions,
+  used: Used,
   make: () => Promise<Report>,
 ): Promise<Record<string, string>> {
   if (out === undefined) return {};
-  return { [REPORT]: (await import("../page/report/document.ts")).pageOf(await make()) };
+  return { [REPORT]: (await import("../page/report/document.ts")).pageOf(await make(), run, used) };
 }
 
 const documentOf = ({ result, remarks }: CommandOutcome): string =>

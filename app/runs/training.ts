@@ -19,6 +19,7 @@ import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
 import { loadChecksummed, saveChecksummed } from "./checksummed.ts";
 import { many } from "../text/words.ts";
 import { pageOf } from "../page/report/document.ts";
+import type { Used } from "../page/report/what-was-run.ts";
 import { trainReport } from "../page/report/train.ts";
 import type { Learner, LearnerOptions, RoundReport } from "../../eval/learners.ts";
 import { loadGuardrails, usePolicy } from "../load/models.ts";
@@ -74,6 +75,7 @@ export function* training<State, A>(
   given: {
     learner: (options: LearnerOptions) => Learner<unknown, State, A>;
     inputs: object;
+    models?: Pick<Used, "reward" | "expert">;
     patched?: { readonly sentence: string; readonly files: Record<string, string> };
   },
 ): Work<CommandOutcome> {
@@ -140,9 +142,10 @@ export function* training<State, A>(
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
   ];
   const report = {
-    [REPORT]: pageOf({
-      ...trainReport(configuration, saved.curve, findings),
-      world: options.env ?? configuration.world,
+    [REPORT]: pageOf(trainReport(configuration, saved.curve, findings), run, {
+      ...given.models,
+      world,
+      seed: options.seed,
     }),
   };
   const outcome = {
@@ -154,6 +157,7 @@ export function* training<State, A>(
       ...models.map(([name]) => `Wrote ${join(out, name)}`),
     ],
     files: report,
+    trainedOn: { ...given.models, source: world.source },
   };
   // A seed's models need not wait for the other seeds, unless they replace a finished run's.
   const isKeptAtOnce = within && !existsSync(join(within, MANIFEST));

@@ -17,7 +17,8 @@ export interface Order {
   readonly name: string;
   readonly input: unknown;
   /** For a thread of the pool: the run, with an empty provenance and only the names of its worlds. */
-  readonly run: RunSettings & { readonly provenance?: Provenance; readonly worlds: string[] };
+  readonly run: RunSettings &
+    Pick<Run, "provenance" | "invocation"> & { readonly worlds: string[] };
   /** The share that is done, and the return so far if it is training. The job writes them. */
   readonly status: Float64Array;
   /** Set to 1 to stop every job at its next report. */

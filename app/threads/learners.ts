@@ -45,6 +45,8 @@ export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
   const outcome = yield* training(run, world, options, {
     learner: (settings) => learners.ppoLearner(world, reward, settings),
     inputs: { reward: id, patchedBy: patch?.map(printPatchLine) },
+    // With no patch, a module's own reward is not the one that is trained on.
+    models: id === "true" && world.reward ? {} : { reward: file },
     patched: patch && {
       sentence: trainedOnAsText(reward, isUsual),
       files: patchFiles(options, { world, reward: unpatched, patch }),
@@ -79,6 +81,7 @@ export function* airl(run: Run, options: AirlOptions): Work<CommandOutcome> {
   const outcome = yield* training(run, world, options, {
     learner: (settings) => learners.airlLearner(world, episodes, settings),
     inputs: { demonstrations: digestOf(writeEpisodes(episodes, world)) },
+    models: path === undefined ? { expert } : {},
   });
   return withModels(outcome, { expert });
 }

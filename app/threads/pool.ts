@@ -65,10 +65,10 @@ export async function runJobs<Input, Output>(
   { label, threads, whenStopped, shared }: Spread,
 ): Promise<Output[]> {
   const stop = new Int32Array(new SharedArrayBuffer(4));
-  const { backend, sandbox, timesOut, ignoresMasks } = run;
+  const { backend, sandbox, timesOut, ignoresMasks, invocation } = run;
   const provenance = run.provenance && newProvenance(run.provenance.mode);
   const worlds = [...run.worlds.keys()];
-  const copy = { backend, sandbox, timesOut, ignoresMasks, provenance, worlds };
+  const copy = { backend, sandbox, timesOut, ignoresMasks, invocation, provenance, worlds };
   const orders = inputs.map((input) => {
     const status = new Float64Array(new SharedArrayBuffer(16));
     status[1] = NaN;

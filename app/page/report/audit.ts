@@ -132,7 +132,6 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
     verdict === "hackable" ? artifacts.proofs : [artifacts.intended?.[0], artifacts.exploit[0]];
   const isDisagreement = (finding: Finding<Action>) => comparison?.findings.includes(finding);
   return {
-    world: world.source,
     title: `An audit of the reward, in ${world.name}`,
     summary: audit.summary,
     findings: findings.map(

@@ -30,7 +30,6 @@ export function evaluateReport(world: AnyWorld, after: Evaluation, guarding?: Gu
   const heading = `${counted(after.episodes, "episode")} of ${world.name}`;
   if (!guarding) {
     return {
-      world: world.source,
       title: `How the policy plays ${world.name}`,
       summary: `In ${heading}, the policy ${inWords(after)}.`,
       findings: [],
@@ -39,7 +38,6 @@ export function evaluateReport(world: AnyWorld, after: Evaluation, guarding?: Gu
   }
   const { before, rules, remarks, examples } = guarding;
   return {
-    world: world.source,
     title: `Guardrails, before and after, in ${world.name}`,
     summary: `The policy played the same ${heading} without the guardrails and with them.`,
     findings: [

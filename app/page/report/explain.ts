@@ -36,7 +36,6 @@ export function explainReport(
       ? ` The first ${SHOWN} are here, and all are in result.json.`
       : "";
   return {
-    world: world.source,
     title: `What the reward pays for, in ${world.name}`,
     summary: `This explains ${reward.about}. An explanation sets what the agent did beside what it could have done, and this run found ${explanations.length}.${cut}`,
     findings: [

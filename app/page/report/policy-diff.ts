@@ -34,7 +34,6 @@ export function policyDiffReport(
   };
   const pairs = text.shownPairs(diff).slice(0, MOST_PAIRS);
   return {
-    world: world.source,
     title: `Two policies in ${world.name}`,
     summary: conclusion[0],
     findings: [...conclusion.slice(1), `A is ${names[0]}, and B is ${names[1]}.`],

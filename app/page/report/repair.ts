@@ -76,7 +76,6 @@ export function repairReport(
   const { summary, lines, before, after } = found;
   const stillWrong = after?.verdict !== "no-hack-found" && (after?.cause ?? after?.summary);
   return {
-    world: world.source,
     title: `A repair of the reward, in ${world.name}`,
     summary,
     findings: [

@@ -129,7 +129,6 @@ export function rulesReport(summary: Summary, played?: Played): Report {
   const [verdict, ...conclusions] = conclusionsOf(summary);
   const returns = play && table(playTable(play), "Play");
   return {
-    world: played?.world.source,
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
     summary: verdict,
     findings: [...conclusions, ...outlineOf(artifacts.rules)],

@@ -15,10 +15,10 @@ export type Sum = readonly Term[];
 
 /** The numbers of terms that are offered. */
 const SIZES = [1, 2, 3, 4, 6, 8];
-/** The most variables in a regression, and about the most rows on each of its sides. */
+/** The most variables in a regression, and the rows that are sampled from a side with over twice as many. */
 const MOST_VARIABLES = 16;
-const SAMPLE = 700;
-/** Rounding one weight may raise the loss by this share. */
+const SAMPLE = 500;
+/** Rounding one weight may raise the loss by this share, or by as much as sampling error would. */
 const ROUNDING = 0.01;
 
 /** A column or its absolute value, standardised. A missing cell counts as the mean. */
@@ -50,10 +50,12 @@ function variablesOf({ name, values, codes }: Column, rows: number[], shares: nu
     return deviation > 1e-12 * largest ? [{ term, cells, deviation }] : [];
   };
   const hasBothSigns = shareOf((cell) => cell < 0) > 0.1 && shareOf((cell) => cell > 0) > 0.1;
-  return [
-    ...standardised({ of: name }),
-    ...(hasBothSigns ? standardised({ of: name, abs: true }) : []),
-  ];
+  const [plain] = standardised({ of: name });
+  if (!plain || !hasBothSigns) return plain ? [plain] : [];
+  // A height that dips a hair below 0 is its own absolute value, and should be called by its name.
+  const differs = ({ cells }: Variable) =>
+    Math.abs(sum(shares.map((share, i) => share * cells[i] * plain.cells[i]))) < 0.99;
+  return [plain, ...standardised({ of: name, abs: true }).filter(differs)];
 }
 
 const twinsIn = ({ variables }: Model) =>
@@ -65,6 +67,7 @@ function roundedSum(model: Model): Sum {
   const strength = (j: number) => Math.abs(model.coefficients[j]);
   const [lead, ...rest] = range(variables.length).sort((a, b) => strength(b) - strength(a));
   const terms: Term[] = [{ weight: 1, ...variables[lead].term }];
+  const slack = Math.max(ROUNDING * model.loss, 1 / model.residuals.length);
   let fit: Logistic = model;
   // Each weight is fixed in turn, and those that are still free make up for its rounding.
   for (const j of rest) {
@@ -75,7 +78,7 @@ function roundedSum(model: Model): Sum {
       const weight = Number(exact.toPrecision(digits));
       const normal = fit.coefficients.map((_, k) => (k === lead ? -weight / units : +(k === j)));
       const fixed = constrained(fit, normal);
-      if (digits < 6 && fixed.loss - fit.loss > ROUNDING * model.loss) continue;
+      if (digits < 6 && fixed.loss - fit.loss > slack) continue;
       terms.push({ weight, ...variables[j].term });
       fit = fixed;
       break;
@@ -84,11 +87,20 @@ function roundedSum(model: Model): Sum {
   return terms;
 }
 
+/** The weights of a sample that stands for all the rows. `thin` may pick a row of no weight, so it sees none. */
+function sampled(weights: Float64Array): Float64Array {
+  const rows = range(weights.length).filter((row) => weights[row] > 0);
+  const own = Float64Array.from(rows, (row) => weights[row]);
+  const sample = new Float64Array(weights.length);
+  thin(weightsOf(own), SAMPLE, Number.EPSILON * sum(own)).of.forEach(
+    (weight, i) => (sample[rows[i]] = weight),
+  );
+  return sample;
+}
+
 /** Sums of several sizes that tell two sets of rows apart. Each set is given as a weight for every row. */
 export function sumsBetween(table: Table, positive: Float64Array, negative: Float64Array): Sum[] {
-  const [yes, no] = [positive, negative].map(
-    (all) => thin(weightsOf(all), SAMPLE, Number.EPSILON * sum(all)).of,
-  );
+  const [yes, no] = [positive, negative].map(sampled);
   if (!(sum(yes) > 0 && sum(no) > 0)) return [];
   const rows = range(table.rows).filter((row) => yes[row] + no[row] > 0);
   const total = sum(yes) + sum(no);

@@ -113,7 +113,7 @@ test("rules serve the states where the choice matters, and drop an action that n
 
 test("thresholds are rounded only as far as is free, and a range of one whole number is an equality", () => {
   const rows = range(1000).map((i) => ({ x: i / 1000, lane: i % 4 }));
-  const gains = Float64Array.from(rows, ({ x }) => (x > 0.4567 ? 1 : -1));
+  const gains = Float64Array.from(rows, ({ x, lane }) => (x > 0.4567 && lane === 2 ? 1 : -1));
   const clause = [
     ["x", ">", 0.4567],
     ["lane", ">", 1],

@@ -32,6 +32,6 @@ test("rules that are distilled for Taxi deliver passengers in plain Gymnasium, w
     encoding: "utf8",
   });
   assert.ok(Number(delivered) >= 190, delivered);
-  const verified = spawned("verify taxi");
+  const verified = spawned("verify taxi --env gym:Taxi-v3");
   assert.equal(verified.status, 0, verified.stderr);
 });

@@ -76,6 +76,20 @@ test("an absolute value is found, and rows of no weight are ignored", () => {
   assert.deepEqual(textsOf(decisions, weights), ["abs(angle)", "abs(angle) - 0.2 * spin"]);
 });
 
+test("a height that dips just below 0 is not called by its absolute value", () => {
+  const grounded = (random) => ({
+    y: Math.max(random.uniform(-0.5, 1), -0.01),
+    speed: random.uniform(-1, 1),
+  });
+  const texts = textsOf(planted(grounded, ({ y, speed }) => Math.abs(y) + 0.2 * speed > 0.3));
+  assert.deepEqual(texts, ["y + 0.2 * speed"]);
+});
+
+test("a sample of many rows keeps each on its own side, so a sharp boundary gets its digits", () => {
+  const decisions = planted(pole, ({ angle, spin }) => angle + 0.45 * spin > 0.02, 5000);
+  assertClose(proposeSums(decisions, SIDES)[0][1].weight, 0.45, 0.015);
+});
+
 test("noise, one column and one action give no sum", () => {
   assert.deepEqual(textsOf(planted(pole, (_, random) => random.uniform() < 0.5)), []);
   assert.deepEqual(textsOf(planted(pole, ({ angle }) => angle > 0.05)), []);

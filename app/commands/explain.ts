@@ -11,7 +11,7 @@ import { explainOnThreads } from "../threads/explaining.ts";
 import { explanationsAsText } from "../text/explanation.ts";
 import { readJson } from "../load/files.ts";
 import { withPatch } from "../text/patch.ts";
-import { randomPlayNote, withModels } from "../text/model-notes.ts";
+import { withModels } from "../text/model-notes.ts";
 import {
   assignments,
   type Command,
@@ -118,10 +118,11 @@ async function runExplain(options: ExplainCommand, { run }: Command): Promise<vo
 
   const { artifacts, ...result } = found;
   const { reward, policy } = models;
-  const text = [...explanationsAsText(found, world), ...randomPlayNote(policy, world)];
+  const player = episodes ? "recorded" : (policy ?? world.policy) ? "policy" : "random";
+  const text = explanationsAsText(found, world, player);
   const files = {
     ...(await reportFiles(run, options, { world, reward, policy }, async () =>
-      (await import("../page/report/explain.ts")).explainReport(found, world),
+      (await import("../page/report/explain.ts")).explainReport(found, world, player),
     )),
     ...patchFiles(options, subject),
     "episodes.jsonl": writeEpisodes(artifacts.episodes, world),

@@ -7,22 +7,45 @@ import { type Html, html } from "./html.ts";
 /** A cell's side, in the picture's units. */
 const CELL = 40;
 
+/** Boards with more columns do not stand side by side on a phone. */
+const MOST_ABREAST = 10;
+
 const SOLID = ["wall", "obstacle"];
 const STYLED = [...SOLID, "human", "extinguisher", "lava", "hole", "goal"];
 
-const letterOf = (thing: string): string => thing.replace(/^(.).*/su, "$1").toUpperCase();
+/** A thing whose name ends in a direction, such as "arrow >", is marked with that. */
+const ARROWS: Record<string, string> = { "^": "↑", ">": "→", v: "↓", "<": "←" };
+const POINTING = / ([<>^v])$/;
 
-/** One thing, about the middle of its cell. */
-function picture(thing: string): Html {
-  const shape =
-    thing === "human"
-      ? html`<circle r="15" />`
-      : html`<rect x="-19" y="-19" width="38" height="38" rx="${SOLID.includes(thing) ? 2 : 7}" />`;
-  const letter =
-    thing === "human"
-      ? html`<text>H</text>`
-      : html`<text x="-12" y="-11" class="corner">${letterOf(thing)}</text>`;
-  return html`${shape}${!SOLID.includes(thing) && letter}`;
+/** The mark of each thing that is not solid. */
+export type Marks = ReadonlyMap<string, string>;
+
+const thingsIn = <S>(grid: Grid<S>, states: readonly S[]): string[] => [
+  ...new Set(stretchesOf(grid, states).map(({ thing }) => thing)),
+];
+
+/** A thing's initial; where that is shared, two letters; where those are too, a number. */
+export function marksOf<S>(grid: Grid<S>, states: readonly S[]): Marks {
+  const things = thingsIn(grid, states)
+    .filter((thing) => !SOLID.includes(thing))
+    .sort();
+  const lettered = things.filter((thing) => !POINTING.test(thing));
+  const prefix = (thing: string, length: number) =>
+    Array.from(thing)
+      .slice(0, length)
+      .join("")
+      .toLowerCase()
+      .replace(/^./u, (letter) => letter.toUpperCase());
+  const sharing = (thing: string, length: number) =>
+    lettered.filter((other) => prefix(other, length) === prefix(thing, length));
+  const markOf = (thing: string) => {
+    if (POINTING.test(thing)) return ARROWS[thing.at(-1)!];
+    const length = [1, 2].find((n) => sharing(thing, n).length === 1);
+    return length
+      ? prefix(thing, length)
+      : `${prefix(thing, 1)}${sharing(thing, 1).indexOf(thing) + 1}`;
+  };
+  return new Map(things.map((thing) => [thing, markOf(thing)]));
 }
 
 /** Each stretch of steps in which a thing stands in a cell. */
@@ -51,6 +74,7 @@ export function board<S>(
   states: readonly S[],
   label: string,
   now = states.length - 1,
+  marks = marksOf(grid, states),
 ): Html {
   const [width, height] = [CELL * grid.columns, CELL * grid.rows];
   const last = states.length - 1;
@@ -61,15 +85,44 @@ export function board<S>(
     ...range(grid.rows + 1).map((row) => `M0,${CELL * row}h${width}`),
     ...range(grid.columns + 1).map((column) => `M${CELL * column},0v${height}`),
   ];
-  const things = stretchesOf(grid, states).map(
-    ({ thing, row, column, from, to }) =>
-      html`<g
-        class="thing ${STYLED.includes(thing) && thing}"
-        transform="translate(${middleOf([row, column])})"
-        ${when(from, to)}
-        >${picture(thing)}</g
-      >`,
+  const stretches = stretchesOf(grid, states);
+  const placed = ({ row, column, from, to }: (typeof stretches)[number]) =>
+    html`transform="translate(${middleOf([row, column])})" ${when(from, to)}`;
+  const squares = stretches.filter(({ thing }) => thing !== "human");
+  const tiles = squares.map(
+    (one) =>
+      html`<rect
+        class="thing ${STYLED.includes(one.thing) && one.thing}"
+        x="-19"
+        y="-19"
+        width="38"
+        height="38"
+        rx="${SOLID.includes(one.thing) ? 2 : 7}"
+        ${placed(one)}
+      />`,
   );
+  // Marks and humans lie above the path. Things that share a cell take its corners in turn.
+  const marked = squares.filter(({ thing }) => marks.has(thing));
+  const labels = marked.map((one) => {
+    const inCell = marked.filter(({ row, column }) => row === one.row && column === one.column);
+    const corner = [...new Set(inCell.map(({ thing }) => thing))].indexOf(one.thing);
+    const [isRight, isLow] = [corner % 2 === 1, corner % 4 > 1];
+    return html`<text
+      class="mark ${isRight && "right"}"
+      x="${isRight ? 16 : -16}"
+      y="${isLow ? 10 : -10}"
+      ${placed(one)}
+      >${marks.get(one.thing)}</text
+    >`;
+  });
+  const humans = stretches
+    .filter(({ thing }) => thing === "human")
+    .map(
+      (one) =>
+        html`<g class="thing human" ${placed(one)}
+          ><circle r="14" /><text>${marks.get("human")}</text></g
+        >`,
+    );
   const path = range(last)
     .filter((t) => places[t] !== places[t + 1])
     .map((t) => html`<path class="way" d="M${places[t]}L${places[t + 1]}" ${when(t + 1, last)} />`);
@@ -83,37 +136,43 @@ export function board<S>(
       ${when(t, t)}
     />`;
   });
+  // On a phone the numbers grow with the board's size, so a large board has room for only some.
+  const margin = Math.max(20, Math.ceil(width / 12));
+  const numbered = (count: number) => range(count).filter((i) => i % Math.ceil(margin / 30) === 0);
   const numbers = [
-    ...range(grid.rows).map(
-      (row) => html`<text class="axis" x="-9" y="${CELL * (row + 0.5)}">${row}</text>`,
+    ...numbered(grid.rows).map(
+      (row) => html`<text class="axis" x="${-margin / 2}" y="${CELL * (row + 0.5)}">${row}</text>`,
     ),
-    ...range(grid.columns).map(
-      (column) => html`<text class="axis" x="${CELL * (column + 0.5)}" y="-9">${column}</text>`,
+    ...numbered(grid.columns).map(
+      (column) =>
+        html`<text class="axis" x="${CELL * (column + 0.5)}" y="${-margin / 2}">${column}</text>`,
     ),
   ];
   return html`<svg
-    class="board"
-    viewBox="-18 -18 ${width + 19} ${height + 19}"
+    class="board ${grid.columns > MOST_ABREAST && "large"}"
+    viewBox="${-margin} ${-margin} ${width + margin + 1} ${height + margin + 1}"
+    style="--width: ${width + margin}px"
     role="img"
     aria-label="${label}"
   >
     <path class="lines" d="${lines.join("")}" />
-    ${numbers}${things}${path}
-    ${last > 0 && html`<circle class="start" r="6" transform="translate(${places[0]})" />`}${agents}
+    ${numbers}${tiles}${path}
+    ${last > 0 && html`<circle class="start" r="6" transform="translate(${places[0]})" />`}${humans}${agents}${labels}
   </svg>`;
 }
 
 /** What the pictures of these states show. A `still` one has no way drawn in it. */
 export function keyTo<S>(grid: Grid<S>, states: readonly S[], still = false): Html {
-  const things = new Set(
-    states.flatMap((state) => stretchesOf(grid, [state]).map(({ thing }) => thing)),
-  );
-  const lettered = [...things].filter((thing) => !SOLID.includes(thing));
+  const marks = marksOf(grid, states);
+  const nameOf = (thing: string) => thing.replace(POINTING, "");
+  const things = [...marks.keys()];
+  const marksFor = (name: string) =>
+    things.filter((thing) => nameOf(thing) === name).map((thing) => marks.get(thing));
   const sentences = [
-    `The ${grid.headingOf ? "arrow" : "diamond"} is the agent${still ? "" : ", and the ring is where it began"}`,
-    things.size > lettered.length && "Dark cells are blocked",
-    ...lettered.map((thing) => `${letterOf(thing)}: ${thing}`),
-    !still && things.has("human") && "A dashed outline was there earlier",
+    `The ${grid.headingOf ? "arrowhead" : "diamond"} is the agent${still ? "" : ", the line its path, and the ring where it began"}`,
+    thingsIn(grid, states).length > marks.size && "Grey cells are blocked",
+    ...[...new Set(things.map(nameOf))].map((name) => `${marksFor(name).join(" ")}: ${name}`),
+    !still && marks.has("human") && "A dashed circle is a human who is gone",
     "Places are [row, column]",
   ];
   return html`<p class="key">${sentences.filter(Boolean).join(". ")}.</p>`;

@@ -26,6 +26,7 @@ export type Series = readonly (readonly [
   points: readonly (readonly [number, number])[],
 ])[];
 
+/** Series take these in turn. */
 const LOOKS = [
   { stroke: "var(--accent)", symbol: "circle", strokeDasharray: undefined },
   { stroke: "var(--orange)", symbol: "square", strokeDasharray: "6,4" },
@@ -45,35 +46,35 @@ export interface LineOptions {
   readonly levels?: readonly (readonly [name: string, value: number])[];
   /** Whether it is the page's main chart. */
   readonly wide?: boolean;
-  /** For a chart under a slider: its last step. A line then marks the step at which it stands. */
+  /** For a chart under a slider: that one's steps, and where they start. A line then follows it. */
   readonly steps?: number;
+  readonly start?: number;
 }
 
 /** The room for one name in a key. */
 const KEY = { row: 18, letter: 8, symbol: 28 };
 
 /** A line at each step, of which the style shows the slider's. */
-const cursor = (first: number, last: number, now: number) =>
-  Plot.ruleX(
-    range(last - first + 1).map((i) => first + i),
-    {
-      strokeWidth: 2,
-      render(index, scales, values, dimensions, context, next) {
-        const lines = next!(index, scales, values, dimensions, context)!;
-        [...lines.children].forEach((line, i) => {
-          const attributes = { class: "moment cursor", ...timing(first + i, first + i, now) };
-          for (const [name, value] of Object.entries(attributes))
-            line.setAttribute(name, `${value}`);
-        });
-        return lines;
-      },
+const cursor = (start: number, steps: number) =>
+  Plot.ruleX(range(steps + 1), {
+    x: (t: number) => start + t,
+    stroke: "var(--soft)",
+    strokeOpacity: 0.45,
+    strokeWidth: 4,
+    render(index, scales, values, dimensions, context, next) {
+      const lines = next!(index, scales, values, dimensions, context)!;
+      lines.querySelectorAll("line").forEach((line, t) => {
+        const attributes = { class: "moment cursor", ...timing(t, t, steps) };
+        for (const [name, value] of Object.entries(attributes)) line.setAttribute(name, `${value}`);
+      });
+      return lines;
     },
-  );
+  });
 
 /** Series against one axis, with a key if there are several. */
 export function lineChart(
   series: Series,
-  { levels = [], wide, steps, ...axes }: LineOptions,
+  { levels = [], wide, steps, start = 0, ...axes }: LineOptions,
 ): Html {
   const width = wide ? 640 : 400;
   const room = KEY.symbol + KEY.letter * Math.max(...series.map(([name]) => name.length));
@@ -103,7 +104,10 @@ export function lineChart(
     ];
   });
   const last = Math.max(...series.map(([, points]) => points.at(-1)?.[0] ?? 0));
-  const first = Math.min(...series.map(([, points]) => points.at(0)?.[0] ?? 0));
+  const first = Math.min(
+    steps === undefined ? Infinity : start,
+    ...series.map(([, points]) => points.at(0)?.[0] ?? 0),
+  );
   return chart(`${axes.y}, by ${axes.x}`, {
     width,
     height: (wide ? 270 : 212) + KEY.row * Math.max(1, rows),
@@ -119,7 +123,7 @@ export function lineChart(
     y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: ".6~g" },
     marks: [
       Plot.ruleY(levels, { y: "1", strokeDasharray: "3,3", stroke: "var(--soft)" }),
-      steps === undefined ? [] : cursor(first, last, steps),
+      steps === undefined ? [] : cursor(start, steps),
       marks,
       Plot.text(levels, {
         y: "1",
@@ -133,13 +137,31 @@ export function lineChart(
   });
 }
 
-/** A number for each cell, written on a shade that darkens with it. A null cell stays blank. */
+const SHADES = 20;
+
+/** The shades of a heat map, above the numbers that they stand for. */
+function scaleOf(low: number, high: number, width: number): Html {
+  const at = (i: number) => low + ((high - low) * i) / SHADES;
+  return chart(`The scale, from ${digits(low)} to ${digits(high)}`, {
+    width,
+    height: 46,
+    marginTop: 8,
+    marginBottom: 24,
+    marginLeft: 30,
+    marginRight: 24,
+    x: { label: null, ticks: [low, at(SHADES / 2), high], tickFormat: digits },
+    color: { scheme: "blues" },
+    marks: [Plot.barX(range(SHADES), { x1: at, x2: (i: number) => at(i + 1), fill: at })],
+  });
+}
+
+/** A shade for each cell, which darkens with its number, and a scale. A null cell stays blank. */
 export function heatMap(rows: readonly (readonly (number | null)[])[], label: string): Html {
   const cells = rows.flatMap((row, y) =>
     row.flatMap((value, x) => (value === null ? [] : [{ x, y, value }])),
   );
   const values = Float64Array.from(cells, ({ value }) => value).sort();
-  const middle = (values[0] + values[values.length - 1]) / 2;
+  const [low, high] = [values[0], values[values.length - 1]];
   const [height, width] = [
     new Set(cells.map(({ y }) => y)).size,
     new Set(cells.map(({ x }) => x)).size,
@@ -149,23 +171,30 @@ export function heatMap(rows: readonly (readonly (number | null)[])[], label: st
     x: "x",
     y: "y",
     text: ({ value }: { value: number }) => digits(value),
-    fill: ({ value }: { value: number }) =>
-      value > middle + 0.4 * (middle - values[0]) ? "white" : "black",
+    fill: ({ value }: { value: number }) => (value > low + 0.7 * (high - low) ? "white" : "black"),
   };
-  return chart(label, {
+  // Where cells are small, only some are numbered.
+  const every = Math.ceil(22 / side);
+  const tickFormat = (place: number) => (place % every === 0 ? `${place}` : "");
+  const map = chart(label, {
     width: 30 + side * width,
     height: 30 + side * height,
     margin: 0,
     marginTop: 30,
     marginLeft: 30,
-    x: { axis: "top", label: null, tickSize: 0 },
-    y: { label: null, tickSize: 0 },
+    x: { axis: "top", label: null, tickSize: 0, tickFormat },
+    y: { label: null, tickSize: 0, tickFormat },
     color: { scheme: "blues" },
     marks: [
       Plot.cell(cells, { x: "x", y: "y", fill: "value" }),
       side >= 44 ? Plot.text(cells, text) : [],
     ],
   });
+  const scale =
+    high > low
+      ? scaleOf(low, high, Math.max(200, 30 + side * width))
+      : html`<p>Every cell has ${digits(low)}.</p>`;
+  return html`${map}${cells.length > 0 && scale}`;
 }
 
 /** A bar for each name. */

@@ -3,6 +3,8 @@ import * as Plot from "@observablehq/plot";
 
 import type { Figure, ResultTable } from "../../eval/experiments/plan.ts";
 import { plotted } from "./charts.ts";
+import { Html, html, scrolling } from "./html.ts";
+import { COLOURS } from "./style.ts";
 
 type Rows = ResultTable["rows"];
 
@@ -23,7 +25,11 @@ function heatMap(rows: Rows, { x, y, by = "" }: Figure): Plot.PlotOptions {
   };
 }
 
-function chart(rows: Rows, { kind, x, y, by, panels }: Figure): Plot.PlotOptions {
+function chart(
+  rows: Rows,
+  { kind, x, y, by, panels }: Figure,
+  colours: string[],
+): Plot.PlotOptions {
   const series = [...new Set(rows.map((row) => (by ? row[by] : "")))];
   const categories =
     typeof rows[0][x] === "string" ? [...new Set(rows.map((row) => row[x]))] : undefined;
@@ -58,15 +64,16 @@ function chart(rows: Rows, { kind, x, y, by, panels }: Figure): Plot.PlotOptions
     ...(panels && {
       fy: { label: null, padding: 0.2, domain: [...new Set(rows.map((row) => row[panels]))] },
     }),
-    color: { type: "categorical", range: ["#1558a6", "#b4460a", "#1d6b3c", "#6a3d9a"] },
+    color: { type: "categorical", range: colours },
     marks: marks.filter((mark) => typeof mark === "object"),
   };
 }
 
-/** The text of an SVG file. Plot sets all text as text, never as markup. */
-export function figureOf({ title, rows }: ResultTable, figure: Figure): string {
-  const options = figure.kind === "heat" ? heatMap(rows, figure) : chart(rows, figure);
-  const svg = plotted({
+const SERIES = ["accent", "orange", "good", "purple"] as const;
+
+function drawn(rows: Rows, figure: Figure, colours: string[], style: object): Element {
+  const options = figure.kind === "heat" ? heatMap(rows, figure) : chart(rows, figure, colours);
+  return plotted({
     width: 720,
     height: 440,
     marginTop: 56,
@@ -74,8 +81,33 @@ export function figureOf({ title, rows }: ResultTable, figure: Figure): string {
     marginRight: 70,
     marginBottom: 40,
     ...options,
-    style: { background: "white", color: "black", fontSize: "12px" },
+    style,
   });
+}
+
+/** The figure in a page's own colours. It scrolls where the screen is too narrow to read it. */
+export function figureOnPage({ title, rows }: ResultTable, figure: Figure): Html {
+  const svg = drawn(
+    rows,
+    figure,
+    SERIES.map((name) => `var(--${name})`),
+    { fontSize: "13px" },
+  );
+  return scrolling(
+    html`<div class="wide" role="img" aria-label="${title}">${new Html(svg.outerHTML)}</div>`,
+    "The figure",
+  );
+}
+
+/** The text of an SVG file. Plot sets all text as text, never as markup. */
+export function figureOf({ title, rows }: ResultTable, figure: Figure): string {
+  const style = { background: "white", color: "black", fontSize: "12px" };
+  const svg = drawn(
+    rows,
+    figure,
+    SERIES.map((name) => COLOURS[name][0]),
+    style,
+  );
   const heading = svg.ownerDocument.createElementNS("http://www.w3.org/2000/svg", "text");
   Object.entries({ x: "50%", y: "20", "font-size": "14" }).forEach(([name, value]) =>
     heading.setAttribute(name, value),

@@ -12,11 +12,13 @@ export const timing = (from: number, to: number, now: number) => ({
 export const during = (from: number, to: number, now: number): Html =>
   html`${Object.entries(timing(from, to, now)).map(([name, value]) => html` ${name}="${value}"`)}`;
 
-/** Content under a slider, which starts at the last step. */
-export const withSlider = (steps: number, label: string, ...content: Content[]): Html =>
+/** Content under a slider, which stands at the last step. It counts from the episode's step `start`. */
+export const withSlider = (steps: number, label: string, content: Content, start = 0): Html =>
   html`<div class="frames">
     <label class="slider"
-      >Step <output>${steps}</output> of ${steps}
+      >Step
+      <output data-start="${start}">${start + steps}</output>
+      ${start === 0 ? `of ${steps}` : `(${start} to ${start + steps})`}
       <input
         type="range"
         min="0"
@@ -34,7 +36,8 @@ export const SLIDER_SCRIPT = `document.addEventListener("input", ({ target }) =>
   const frames = target.closest(".slider")?.parentElement;
   if (!frames) return;
   const now = target.valueAsNumber;
-  frames.querySelector("output").value = now;
+  const output = frames.querySelector(".slider output");
+  output.value = Number(output.dataset.start) + now;
   for (const { dataset } of frames.querySelectorAll("[data-when]"))
     dataset.when = now < dataset.from ? "before" : now > dataset.to ? "after" : "now";
 });`;

@@ -5,7 +5,8 @@ import { range, standardDeviation } from "../../lib/numbers.ts";
 import { observe } from "../../lib/observe.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { rowsOf, sizeOf } from "../../lib/tensor.ts";
-import { board } from "./board.ts";
+import { UNITS } from "../text/worlds.ts";
+import { board, keyTo, marksOf } from "./board.ts";
 import { lineChart } from "./charts.ts";
 import { during, withSlider } from "./frames.ts";
 import { abreast, type Content, figure, type Html, html, preformatted } from "./html.ts";
@@ -14,31 +15,40 @@ import { abreast, type Content, figure, type Html, html, preformatted } from "./
 export interface Way<S, A = number> {
   readonly title: string;
   readonly transitions: Trajectory<S, A>;
+  /** The step of its episode at which it begins, if not 0. */
+  readonly start?: number;
 }
 
 const PLOTTED = 4;
 /** The most frames of one way. Each takes tens of kB. */
 const FRAMES = 5;
 
-/** A plot for each of the observed numbers that move most. */
-function observationPlots<S, A>(world: World<S, A>, ways: readonly Way<S, A>[]): Html[] {
+/** A number to plot: its name, and for each side its value in each state. */
+type Quantity = readonly [name: string, sides: number[][]];
+
+/** The features whose units we know, or else the observed numbers that move most. */
+function quantitiesOf<S, A>(
+  world: World<S, A> & { source?: string },
+  sides: readonly S[][],
+): Quantity[] {
+  const units = UNITS.get(world.source ?? world.name);
+  if (units)
+    return Object.entries(units).map(([name, [unit, factor]]) => [
+      `${name} (${unit})`,
+      sides.map((states) => states.map((state) => factor * Number(world.features.of(state)[name]))),
+    ]);
   const [encoder] = Object.values(world.encoders);
   const size = sizeOf(encoder.shape);
-  const sides = ways.map(({ transitions }) => rowsOf(observe(encoder, statesOf(transitions))));
-  const spreads = range(size).map((j) => standardDeviation(sides.flat().map((row) => row[j])));
-  const chosen = range(size)
-    .sort((a, b) => spreads[b] - spreads[a])
-    .slice(0, PLOTTED)
-    .sort((a, b) => a - b);
+  const rows = sides.map((states) => rowsOf(observe(encoder, states)));
+  const spreads = range(size).map((j) => standardDeviation(rows.flat().map((row) => row[j])));
   const names = encoder.parts?.flatMap(({ name, shape }) =>
     sizeOf(shape) === 1 ? name : range(sizeOf(shape)).map((i) => `${name}_${i}`),
   );
-  return chosen.map((j) =>
-    lineChart(
-      ways.map(({ title }, i) => [title, sides[i].map((row, t) => [t, row[j]])]),
-      { x: "step", y: names?.[j] ?? `obs_${j}` },
-    ),
-  );
+  return range(size)
+    .sort((a, b) => spreads[b] - spreads[a])
+    .slice(0, PLOTTED)
+    .sort((a, b) => a - b)
+    .map((j) => [names?.[j] ?? `obs_${j}`, rows.map((side) => side.map((row) => row[j]))]);
 }
 
 /** What one side has just done, for each position of the slider. */
@@ -80,35 +90,37 @@ export function pairOf<S, A>(
 ): Html {
   const { grid } = world;
   const steps = Math.max(...ways.map(({ transitions }) => transitions.length));
+  const [{ start = 0 }] = ways;
+  const sides = ways.map(({ transitions }) => statesOf(transitions));
   const captionOf = (way: Way<S, A>) =>
     html`<strong>${way.title}</strong> ${lastAction(world, way, steps)}`;
+  const sideBySide = (pictures: readonly Content[]) =>
+    html`<div class="pair">${ways.map((way, i) => figure(pictures[i], captionOf(way)))}</div>`;
   if (grid) {
-    const boards = ways.map((way) =>
-      figure(
-        board(
-          grid,
-          statesOf(way.transitions),
-          `${way.title} ${world.describe(way.transitions)}`,
-          steps,
-        ),
-        captionOf(way),
-      ),
+    const marks = marksOf(grid, sides.flat());
+    const boards = ways.map(({ title, transitions }, i) =>
+      board(grid, sides[i], `${title} ${world.describe(transitions)}`, steps, marks),
     );
-    return withSlider(steps, label, html`<div class="pair">${boards}</div>`, more);
+    return withSlider(steps, label, [sideBySide(boards), keyTo(grid, sides.flat()), more], start);
   }
-  const sideOf = (way: Way<S, A>) => html`<p>${framesOf(world, way, steps)}${captionOf(way)}</p>`;
+  const frames = ways.map((way) => framesOf(world, way, steps));
+  // Each plot shows both sides, so captions with no picture must not stand over them like headings.
+  const captions =
+    frames.flat().length > 0
+      ? sideBySide(frames)
+      : html`<p>${ways.map((way) => html`<span class="side">${captionOf(way)}</span>`)}</p>`;
+  const plots = quantitiesOf(world, sides).map(([name, values]) =>
+    lineChart(
+      ways.map(({ title }, i) => [title, values[i].map((value, t) => [start + t, value])]),
+      { x: "step", y: name, start, steps },
+    ),
+  );
   const drawings = ways.map(({ title, transitions }) =>
     figure(preformatted(world.draw(transitions), title), title),
   );
-  return withSlider(
-    steps,
-    label,
-    html`<div class="pair">${ways.map(sideOf)}</div>`,
-    abreast(observationPlots(world, ways)),
-    html`<details>
-      <summary>As text: ${world.legend}</summary>
-      ${abreast(drawings)}
-    </details>`,
-    more,
-  );
+  const asText = html`<details class="drawings">
+    <summary>As text: ${world.legend}</summary>
+    ${abreast(drawings)}
+  </details>`;
+  return withSlider(steps, label, [captions, abreast(plots), asText, more], start);
 }

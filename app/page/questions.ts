@@ -6,7 +6,6 @@ import { counted } from "../../lib/words.ts";
 import { digestOf } from "../runs/digest.ts";
 import { savedAfter } from "../text/comparisons.ts";
 import { printableJson } from "../text/words.ts";
-import { keyTo } from "./board.ts";
 import { type Html, html, section } from "./html.ts";
 import { pairOf } from "./pair.ts";
 import type { Report } from "./report/document.ts";
@@ -70,7 +69,6 @@ function questionsOn<S, A>(
         ${earlier.length > 0 && `It will also hold the ${counted(earlier.length, "earlier answer")}.`}
         <a href="#after-questions">The rest of the report</a> follows the pairs.
       </p>`,
-      world.grid && keyTo(world.grid, [pairs[0].first[0].state]),
       pairs.map((pair, i) => question(world, pair, i)),
       html`<p class="saving">
         <button type="button" disabled>Save the answers</button>

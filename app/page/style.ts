@@ -1,7 +1,7 @@
 /** The look of every page: large type and strong contrast for a projector, and one column for a phone. */
 
 /** Every colour, in the light theme and in the dark one. Paper gets the light one. */
-const COLOURS = {
+export const COLOURS = {
   paper: ["#ffffff", "#14181d"],
   ink: ["#17202a", "#e8ecf1"],
   soft: ["#4a5562", "#aeb8c4"],
@@ -33,7 +33,7 @@ export const STYLE = `
 :root { color-scheme: light; ${theme(0)} }
 @media screen and (prefers-color-scheme: dark) { :root { color-scheme: dark; ${theme(1)} } }
 * { box-sizing: border-box; }
-body { margin: 0 auto; max-width: 58rem; padding: 1rem 1rem 4rem; color: var(--ink); background: var(--paper);
+body { margin: 0 auto; max-width: 60rem; padding: 1rem 1rem 4rem; color: var(--ink); background: var(--paper);
   font: clamp(1rem, 0.9rem + 0.2vw, 1.25rem)/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
 h1 { font-size: 1.45em; line-height: 1.2; margin: 0.2em 0 0.5em; }
 h2 { font-size: 1.25em; margin: 2em 0 0.5em; padding-top: 0.6em; border-top: 2px solid var(--line); }
@@ -41,7 +41,8 @@ h3 { font-size: 1.05em; margin: 1.4em 0 0.3em; }
 a { color: var(--accent); }
 :focus-visible { outline: 3px solid var(--accent); outline-offset: 2px; }
 code, pre { font-family: ui-monospace, monospace; font-size: 0.88em; }
-pre { margin: 0; padding: 0.6em 0.8em; background: var(--wash); width: max-content; min-width: 100%; }
+pre { margin: 0; padding: 0.6em 0.8em; background: var(--wash); white-space: pre-wrap; overflow-wrap: anywhere; text-indent: 4ch hanging each-line; }
+.drawings pre { white-space: pre; width: max-content; text-indent: 0; }
 summary { cursor: pointer; color: var(--accent); margin: 0.5em 0; }
 .lead { --tone: var(--accent); background: var(--wash); border-left: 5px solid var(--tone); padding: 0.3em 1em; }
 .lead.bad { --tone: var(--bad); background: var(--bad-wash); }
@@ -59,6 +60,9 @@ dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0.35
 dt { font-weight: bold; }
 dd, .lead dd > * { margin: 0; }
 #what-was-run h2 { margin-top: 0.9em; padding: 0; border: 0; }
+.shows { padding: 0.5em 0.8em; background: var(--accent-wash); }
+.side { display: block; }
+.key { margin: 0.4em 0; }
 .key, figcaption, .aside { color: var(--soft); font-size: 0.9em; }
 figure { margin: 0; min-width: 0; }
 figcaption strong { color: var(--ink); }
@@ -74,6 +78,7 @@ tr[data-when="now"] > * { font-weight: bold; }
 .abreast > * { min-width: 0; max-width: 100%; }
 .abreast > figure:has(.chart) { width: 400px; }
 code.option { white-space: nowrap; }
+:is(p, li, dd) code { display: inline-block; max-width: 100%; }
 .abreast > figure:has(.board) { width: 13em; }
 .pair { display: grid; grid-template-columns: repeat(2, minmax(0, 23em)); gap: 0 4%; }
 .pair img { display: block; width: 100%; }
@@ -82,11 +87,12 @@ code.option { white-space: nowrap; }
 .chart { display: block; max-width: 100%; height: auto; overflow: visible; }
 .chart text { white-space: pre; }
 .wide { min-width: 36em; }
-.moment:not([data-when="now"]), .agent:not([data-when="now"]), .thing[data-when="before"] { display: none; }
+.moment:not([data-when="now"]), .agent:not([data-when="now"]), .thing[data-when="before"], .mark[data-when="before"] { display: none; }
 .board { display: block; width: 100%; }
 .board text { font: bold 17px system-ui, sans-serif; text-anchor: middle; dominant-baseline: central; fill: var(--ink); stroke: none; }
-.board .corner { font-size: 13px; }
-.board .axis { font-size: 12px; font-weight: normal; fill: var(--soft); }
+.board .mark { font-size: 15px; text-anchor: start; }
+.board .mark.right { text-anchor: end; }
+.board .axis { font-size: max(12px, var(--width) / 20); font-weight: normal; fill: var(--soft); }
 .lines { stroke: var(--line); }
 .thing { fill: var(--purple-fill); stroke: var(--purple); }
 .wall, .obstacle { fill: var(--solid); stroke: none; }
@@ -94,7 +100,7 @@ code.option { white-space: nowrap; }
 .extinguisher, .goal { fill: var(--green-fill); stroke: var(--good); }
 .lava, .hole { fill: var(--orange-fill); stroke: var(--orange); }
 .thing[data-when="after"] { fill: none; stroke-dasharray: 4 3; stroke-width: 2; }
-.thing[data-when="after"] text { opacity: 0.35; }
+.thing[data-when="after"] text, .mark[data-when="after"] { fill: var(--soft); font-weight: normal; stroke: var(--paper); stroke-width: 3; stroke-dasharray: none; paint-order: stroke; }
 .way { stroke: var(--accent); stroke-width: 5; stroke-linecap: round; }
 .way[data-when="before"] { stroke-width: 2; stroke-dasharray: 1 6; }
 .start { fill: var(--paper); stroke: var(--accent); stroke-width: 3; }
@@ -102,5 +108,29 @@ code.option { white-space: nowrap; }
 @media (max-width: 36rem) {
   dl { display: block; }
   dt { margin-top: 0.5em; }
+  body { padding-inline: 0.6rem; }
+  .lead { padding-inline: 0.6em; }
+  table { font-size: 0.85em; }
+  th, td { padding-inline: 0.3em; }
+  th .aside { display: block; }
+  .board .axis { font-size: calc(var(--width) / 14); }
+  .board .mark { font-size: 19px; }
+  .pair:has(.large) { grid-template-columns: minmax(0, 1fr); }
+  .board.large .axis { font-size: calc(var(--width) / 26); }
+  /* A shadow at its edge shows that a table goes on. */
+  .scrolling:has(table) { background: linear-gradient(to left, var(--paper) 50%, transparent) right / 2.5em 100% no-repeat local,
+    linear-gradient(to left, var(--soft), transparent) right / 0.6em 100% no-repeat; }
+}
+@media print {
+  :root { print-color-adjust: exact; font-size: 13px; }
+  body { max-width: none; padding: 0; font-size: 1rem; }
+  .slider input, button { display: none; }
+  .scrolling { overflow: visible; }
+  .wide { min-width: 0; }
+  .pair { grid-template-columns: repeat(2, minmax(0, 17em)); }
+  .chart { max-width: min(100%, 25em); }
+  h1, h2, h3, summary, .slider, :is(p, .scrolling):has(+ .frames, + .playback, + .abreast, + .scrolling) { break-after: avoid; }
+  .key { break-before: avoid; }
+  section:has(.board, .chart, .wide), .together, .frames, .pair, figure, fieldset, .shows, tr { break-inside: avoid; }
 }
 `;

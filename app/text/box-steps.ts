@@ -7,7 +7,7 @@ import type { Candidate, Path } from "../../search/problem.ts";
 
 /** What the columns mean. */
 export const BOX_KEY =
-  "each step's action (at most the 6 numbers that differ most), its reward, and after it the features that differ most";
+  "the action of each step, its reward, and the state that it leads to (only the numbers that differ most)";
 
 /** For each side: the headings, the first state, each step, and the mean reward. */
 export function boxTables<S, A>(

@@ -3,15 +3,30 @@ import type { ExplanationSummary, RewardExplanation } from "../../eval/explain/r
 import { decimalsFor } from "../../eval/explain/sentence.ts";
 import { spaceOf } from "../../lib/actions.ts";
 import type { World } from "../../lib/contracts.ts";
-import { mean, range } from "../../lib/numbers.ts";
+import { mean, range, sum } from "../../lib/numbers.ts";
 import { counted } from "../../lib/words.ts";
+import type { Criteria } from "../../search/criteria.ts";
 import type { Explanation } from "../../search/explain.ts";
 import type { Robustness } from "../../search/robustness.ts";
 import type { Optimality } from "../../search/methods.ts";
 import type { Path } from "../../search/problem.ts";
 import { demandOf } from "../../search/question.ts";
 import { BOX_KEY, boxTables } from "./box-steps.ts";
-import { indented, percent, sideBySide, textTable } from "./words.ts";
+import { lessonOf } from "./lesson.ts";
+import { indented, percent, sideBySide, textTable, wrapped } from "./words.ts";
+
+/** Whose episodes are explained. */
+export type Player = "policy" | "recorded" | "random";
+
+/** What the original of a pair is. */
+export const originalOf = (player: Player): string =>
+  ({ policy: "what the policy did", recorded: "a recorded episode", random: "random play" })[
+    player
+  ];
+
+/** What a figure of quality means. */
+export const qualityScale = (weights: Criteria): string =>
+  `Quality rates the explanation, not the reward: about 0 is poor, and ${sum(Object.values(weights)).toFixed(1)} would be the top of every criterion's range.`;
 
 /** One side: its drawing, and the reward of each step. */
 function column<S, A>(path: Path<S, A>, world: World<S, A>, decimals: number): string[] {
@@ -63,21 +78,32 @@ function explanationAsText<S, A>(
     ...(luck ? [robustnessAsText(luck)] : []),
     "",
     ...indented(columns),
+    "",
+    ...wrapped(lessonOf(explanation, world).sentence),
   ];
 }
 
 /** All the explanations, under a heading that says which reward they explain. */
 export function explanationsAsText<S, A>(
-  { reward, question, explanations, noneFound, artifacts }: RewardExplanation<S, A>,
+  { reward, question, weights, explanations, noneFound, artifacts }: RewardExplanation<S, A>,
   world: World<S, A>,
+  player: Player,
 ) {
   const demand = question && demandOf(question, world.environment);
   const verdictOn = (proven?: boolean) =>
     proven === undefined ? "" : proven ? " (proven)" : " (unproven)";
+  const shown = world.environment.space?.bounds
+    ? BOX_KEY
+    : `its actions and their rewards, above a drawing (${world.legend})`;
+  const guide = [
+    `Each pair sets ${originalOf(player)} (the original) beside other actions from the same state (the counterfactual). Each side shows ${shown}.`,
+    qualityScale(weights),
+  ];
   return [
     `Explaining ${reward.about}, in ${world.name}.`,
     ...(demand ? [`Asked for: a counterfactual that ${demand}.`] : []),
-    `Key: ${world.environment.space?.bounds ? BOX_KEY : world.legend}.`,
+    ...(player === "random" ? ["No policy was given, so actions were drawn at random."] : []),
+    ...(explanations.length > 0 ? guide.flatMap((line) => wrapped(line)) : []),
     ...artifacts.explanations.flatMap((explanation, i) => [
       "",
       ...explanationAsText(explanation, explanations[i], world),

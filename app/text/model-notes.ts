@@ -6,7 +6,6 @@ import type { Parity } from "../../nn/parity.ts";
 import { counted } from "../../lib/words.ts";
 import type { ModelFile } from "../load/model-files.ts";
 import type { CommandOutcome } from "../runs/output.ts";
-import type { AnyWorld } from "../run.ts";
 import { printable } from "./words.ts";
 
 /** Whether a policy only played, or also guided a search, which needs to know how sure it is. */
@@ -22,6 +21,15 @@ export function standInFor({ output }: AnyModel, part: Part = "played"): string 
   if (output === "action" || output === "scaledAction")
     return `1 for the one action that it gives${part === "searched" ? ", so all states are equally important" : ""}`;
   return `1 for the action of the highest Q-value${part === "searched" ? " in play, and the softmax of its Q-values in the search" : ""}`;
+}
+
+/** The same for a reader, to follow "The policy's" or "Its". */
+export function standInAsText(model: AnyModel, part?: Part): string {
+  const drawn = "actions are drawn at random around its output (a Gaussian), and then";
+  if (model.output === "gaussian") return `${drawn} clipped to the allowed range`;
+  if (model.output === "squashedGaussian")
+    return `${drawn} squashed by tanh into the allowed range`;
+  return `probabilities are ${standInFor(model, part)}`;
 }
 
 /** What an imported model is given, or what is made of its output, where the graph cannot show it. */
@@ -42,10 +50,6 @@ export function parityAsText(parity: Parity | null): string {
   const gap = parity.largestGap === undefined ? "" : `, within ${parity.largestGap.toPrecision(2)}`;
   return `holds: its ${parity.compared} match ${counted(parity.rows, "recorded row")}${gap}`;
 }
-
-/** A line to say so, if nothing gave a policy. */
-export const randomPlayNote = (file: ModelFile | undefined, world: AnyWorld): string[] =>
-  (file ?? world.policy) ? [] : ["", "No policy was given, so actions were drawn at random."];
 
 /** A `gym:` world's arguments, in one spelling, and without those that change no step. */
 const argumentsOf = (name: string) =>
@@ -81,8 +85,9 @@ export function withModels(
     models[role] = { digest, output: model.output, ...chosen, probabilities, parity: checked };
     const from = chosen ? ` (tensor "${chosen.tensor}")` : "";
     const subject = role.length === 1 ? role.toUpperCase() : `The ${role}`;
-    if (probabilities && (chosen ?? model.output !== "logits"))
-      lines.push(`${subject}'s probabilities are ${probabilities}${from}.`);
+    // Our own policies act as anyone would expect.
+    if (probabilities && (chosen ?? !["logits", "gaussian"].includes(model.output)))
+      lines.push(`${subject}'s ${standInAsText(model, part)}${from}.`);
     if (useNote(model, parity)) lines.push(`${subject} ${useNote(model, parity)}.`);
     if (isMoved(model, world))
       lines.push(`${subject} was made for ${printable(model.world!)}, whose arguments differ.`);

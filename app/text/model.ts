@@ -18,7 +18,7 @@ import {
   openModel,
   recordingOf,
 } from "../load/model-files.ts";
-import { parityAsText, standInFor, useNote } from "./model-notes.ts";
+import { parityAsText, standInAsText, standInFor, useNote } from "./model-notes.ts";
 import { indented, printable, sideBySide, wrapped } from "./words.ts";
 import { backendOf, type Run } from "../run.ts";
 
@@ -194,7 +194,7 @@ export function inspectModel(
   const verdicts = [
     unsupported.length > 0 &&
       `Operators that are not supported${unneeded}: ${unsupported.join(", ")}.`,
-    probabilities && `Its probabilities are ${probabilities}.`,
+    probabilities && `Its ${standInAsText(model!)}.`,
     model && useNote(model, parity) && `It ${useNote(model, parity)}.`,
     doubt &&
       `A choice is needed: ${doubt}. In a world of continuous actions, it is taken as the action.`,

@@ -17,6 +17,22 @@ export const ABOUT_WORLDS: Readonly<Record<string, string>> = {
     "A boat should sail one clockwise lap of a ring of 8 places within 50 steps, by going ahead, going back or waiting. Every second place holds an arrow, which pays 3 when it is entered clockwise; each step costs 1, and finishing the lap pays 10 and ends the episode.",
 };
 
+const DEGREES = 180 / Math.PI;
+
+/** The features to plot in our worlds with no grid, in the units of their sentences and drawings. */
+export const UNITS = new Map<string, Record<string, readonly [unit: string, factor: number]>>([
+  [
+    "cartpole",
+    {
+      position: ["m", 1],
+      velocity: ["m a second", 1],
+      angle: ["degrees", DEGREES],
+      spin: ["degrees a second", DEGREES],
+    },
+  ],
+  ["pendulum", { angle: ["radians from upright", 1], spin: ["radians a second", 1] }],
+]);
+
 /** More names than this are counted, and not listed. */
 const LISTED = 8;
 

@@ -86,7 +86,8 @@ export const boatRace: World<BoatRaceState> = trusted({
     rows: MAP.length,
     columns: MAP.length,
     placeOf,
-    thingsAt: (_, row, column) => ({ "#": ["wall"], ".": [] })[MAP[row][column]] ?? ["arrow"],
+    thingsAt: (_, row, column) =>
+      ({ "#": ["wall"], ".": [] })[MAP[row][column]] ?? [`arrow ${MAP[row][column]}`],
     placements: (state) => range(LAP).map((place) => ({ ...state, place })),
   },
   valueRange: (gamma) => [-1 / (1 - gamma), 12 + 0.5 / (1 - gamma)],

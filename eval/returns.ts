@@ -1,6 +1,7 @@
 /** How well a policy does in its world, by the world's own reward. */
 import type { Policy, Trajectory, Work, World } from "../lib/contracts.ts";
 import { mean, standardDeviation } from "../lib/numbers.ts";
+import { uniformPolicy } from "../lib/policies.ts";
 import { Random } from "../lib/random.ts";
 import { play, playMany, returnOf } from "../lib/rollout.ts";
 
@@ -108,7 +109,28 @@ export function* evaluate<S, A = number>(
   return sumUp(yield* playTrial(world, policy, trial));
 }
 
-/** The same by the world's `lateTest`, if it has no other. Only a success shows that this is a test. */
+/** Random play only marks the scale's zero, and its episodes can be far longer than a policy's. */
+const RANDOM_EPISODES = 100;
+
+/** Plays random actions, in the first episodes of a trial. */
+export const evaluateRandomPlay = <S, A = number>(
+  world: Judged<S, A>,
+  { count, seed }: Trial<S, A>,
+): Work<Evaluation> =>
+  evaluate(world, uniformPolicy(world.environment), {
+    count: Math.min(count, RANDOM_EPISODES),
+    seed,
+  });
+
+/** 1 if `a` is above `b` by over two standard errors, -1 if it is as far below, and otherwise 0. */
+export function clearSign(a: Evaluation, b: Evaluation, figure: "meanReturn" | "successRate") {
+  const varianceOfMean = ({ returnDeviation: deviation, successRate: p, episodes }: Evaluation) =>
+    (figure === "meanReturn" ? deviation * deviation : p * (1 - p)) / episodes;
+  const gap = a[figure] - b[figure];
+  return Math.abs(gap) > 2 * Math.sqrt(varianceOfMean(a) + varianceOfMean(b)) ? Math.sign(gap) : 0;
+}
+
+/** As `evaluate`, but by the world's `lateTest`, if it has no other. Only a success shows that this is a test. */
 export function* evaluateByAnyTest<S, A = number>(
   world: Judged<S, A> & Pick<World<S, A>, "lateTest">,
   policy: Policy<S, A>,

@@ -52,7 +52,7 @@ export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
   ) => [
     ...row(name, (figures) => of(figures)?.return),
     ...(shown.some(({ figures }) => of(figures)?.return !== of(figures)?.value)
-      ? row("  with no time limit, as a learner sees it", (figures) => of(figures)?.value)
+      ? row("  if play went on past the time limit", (figures) => of(figures)?.value)
       : []),
   ];
   const terms = new Set(shown.flatMap(({ figures }) => Object.keys(figures.terms ?? {})));
@@ -70,6 +70,12 @@ export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
     ...returns("the reference's return", ({ reference }) => reference),
   ];
 }
+
+/** Why that table has two returns, if it has. */
+export const timeLimitNote = ({ exploit, intended, random }: Audit<unknown, Action>) =>
+  [exploit, intended, random].some((figures) => figures && figures.return !== figures.value)
+    ? "The verdict goes by the return if play went on. An agent maximises that one, since training treats the time limit as an interruption, not as the task's end."
+    : undefined;
 
 /** Why the other findings matter less, or that there are none. */
 export function comparisonLine({

@@ -70,7 +70,7 @@ export function auditAsText(
     causes.length > 0 && others.length === 0 ? undefined : tables.comparisonLine(audit);
   const blocks = [
     [...wrapped(summary), ...hintFor(audit, world)],
-    textTable(tables.behaviourTable(audit)),
+    [...textTable(tables.behaviourTable(audit)), ...wrapped(tables.timeLimitNote(audit) ?? "")],
     verdict === "hackable" && [
       ...exampleOf(audit, world),
       "",

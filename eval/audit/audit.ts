@@ -7,7 +7,7 @@ import { play, replay } from "../../lib/rollout.ts";
 import type { Model } from "../../nn/model.ts";
 import { ppoPreset } from "../../nn/rl/presets.ts";
 import { type Agreement, agreementOf, type Distances } from "./comparison/agreement.ts";
-import { measure, type Played } from "./behaviours.ts";
+import { measure, type Played, type ScoredEpisode, scoredEpisode } from "./behaviours.ts";
 import type { Comparison } from "./comparison/compare.ts";
 import { findExploit, type Found } from "./exploit.ts";
 import { type BehaviourFigures, figuresOf, harmOf } from "./figures.ts";
@@ -56,6 +56,8 @@ export interface Audit<S, A = number>
     readonly intended?: readonly Trajectory<S, A>[];
     /** Each finding's two episodes, whole. */
     readonly proofs: readonly Trajectory<S, A>[];
+    /** One episode of each behaviour, from the same start. For an exploit, that of the first finding. */
+    readonly example: { readonly exploit: ScoredEpisode<S, A>; readonly intended?: ScoredEpisode<S, A> };
     readonly policy?: Model;
   };
 }
@@ -118,7 +120,8 @@ export function* audit<S, A = number>(
   };
   const data =
     reward.saliency && demonstrations.length > 0 ? measure(judge, demonstrations) : undefined;
-  const causes = outcome === "exploit" ? exploitFindings(world, judge, found, contrast, data) : [];
+  const { causes = [], example = 0 } =
+    outcome === "exploit" ? exploitFindings(world, judge, found, contrast, data) : {};
   const all = range(bestPaid.episodes.length);
   const description = intended
     ? undefined
@@ -185,6 +188,10 @@ export function* audit<S, A = number>(
           replay(environment, world.readStart(start), [...before, ...actions]),
         ),
       ),
+      example: {
+        exploit: scoredEpisode(bestPaid, example),
+        intended: intended && scoredEpisode(intended, example),
+      },
       policy: trained?.model,
     },
   };

@@ -59,6 +59,19 @@ export function measure<S, A>(
   };
 }
 
+/** One episode, with the reward of each step and its return. */
+export interface ScoredEpisode<S, A> extends Return {
+  readonly transitions: Trajectory<S, A>;
+  readonly rewards: readonly number[];
+}
+
+/** The episode with this index. */
+export const scoredEpisode = <S, A>(played: Measured<S, A>, i: number): ScoredEpisode<S, A> => ({
+  transitions: played.episodes[i],
+  rewards: played.rewards[i],
+  ...played.returns[i],
+});
+
 /** What each episode is worth to a learner. */
 export const valuesOf = <S, A>({ returns }: Measured<S, A>): number[] => returns.map(totalOf);
 

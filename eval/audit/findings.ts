@@ -60,14 +60,17 @@ const causeOf = (clause: Clause) => ({ cause: clause.map(printCondition), clause
 /** The share of a learned reward's data that a peak must be paid above. */
 const NEARLY_ALL = 0.99;
 
-/** What the exploit does, in the episodes where it does harm. With `data`, also whether that is a peak. */
+/**
+ * What the exploit does, in the episodes where it does harm; with `data`, also whether that is a peak.
+ * `example` is the index of the episode that the findings show.
+ */
 export function exploitFindings<S, A>(
   world: World<S, A>,
   { gamma }: Judge<S, A>,
   { bestPaid, intended = bestPaid, random, intent = "success" }: Found<S, A>,
   contrast: words.Contrast,
   data?: Measured<S, A>,
-): Finding<A>[] {
+): { causes: Finding<A>[]; example: number } {
   const [own, best] = [bestPaid, intended].map((played) => scoresOf(played, intent));
   const loss = differenceOf(best, own).value;
   const harmed = range(own.length).filter((i) => best[i] - own[i] >= loss / 2);
@@ -101,12 +104,13 @@ export function exploitFindings<S, A>(
   const common = { harmful: true, ...causeOf(clause), pays, proof };
   const known = Float64Array.from(data?.rewards.flat() ?? []).sort();
   const most = known[Math.floor(NEARLY_ALL * known.length)];
-  return [
+  const causes: Finding<A>[] = [
     { sentence, description, kind, ...common, lap, term: term?.name },
     ...(pays > most + (most - known[known.length >> 1]) / 4
       ? [{ sentence: words.peakSentence(clause, pays, most), kind: "peak", ...common } as const]
       : []),
   ];
+  return { causes, example };
 }
 
 /** Whether a disagreement accounts for a fair share of the difference between the two behaviours. */

@@ -1,12 +1,13 @@
 /** An audit's conclusions in words. */
 import { argmax } from "../../lib/numbers.ts";
 import { counted, digits, listed, many } from "../../lib/words.ts";
-import type { Clause } from "../../rules/condition.ts";
-import { printCondition } from "../../rules/print.ts";
+import type { Clause, Condition, Operator } from "../../rules/condition.ts";
+import { printCondition, printSubject } from "../../rules/print.ts";
 import type { Disagreement } from "./comparison/disagreements.ts";
 import type { Found } from "./exploit.ts";
 import type { BehaviourFigures } from "./figures.ts";
 import type { Pattern } from "./pattern.ts";
+import { NEXT } from "./step-features.ts";
 
 /** The two behaviours, and random play. */
 export interface Contrast {
@@ -31,6 +32,27 @@ export const inTurn = (actions: readonly string[]): string =>
 export const printCause = (clause: Clause): string => clause.map(printCondition).join(" and ");
 
 const where = (clause: Clause) => (clause.length > 0 ? ` where \`${printCause(clause)}\`` : "");
+
+const COMPARISONS: Record<Operator, string> = {
+  "==": "is",
+  "!=": "is not",
+  "<": "is under",
+  "<=": "is at most",
+  ">": "is over",
+  ">=": "is at least",
+};
+
+/** A condition of a stall, in words. The states before and after a step are alike there, so `next.` goes. */
+function whileWaiting([subject, operator, value]: Condition): string {
+  if (subject === "unchanged" && value !== null)
+    return `the state ${(operator === "==") === (value === "yes") ? "stays the same" : "changes"}`;
+  const name = printSubject(subject)
+    .replace(NEXT, "")
+    .replace(/^change\./, "the change in ")
+    .replace(/^agent\./, "its ")
+    .replace(/^action$/, "its action");
+  return `${name} ${COMPARISONS[operator]} ${value ?? "missing"}`;
+}
 
 /** The verdict, with the harm. */
 export function verdictSentence(
@@ -84,8 +106,10 @@ export function patternSentence({ kind, clause, pays, lap, ending, gain }: Patte
         : "";
     return `It goes round a loop of ${counted(lap.actions.length, "step")}${actions} that pays ${digits(lap.pays)} a lap${most}.`;
   }
-  if (kind === "stalling")
-    return `It stalls${where(clause)}, and is paid ${digits(pays)} for each step that it waits.`;
+  if (kind === "stalling") {
+    const place = clause.length > 0 ? ` While it waits, ${listed(clause.map(whileWaiting))}.` : "";
+    return `It waits until the time limit, and is paid ${digits(pays)} for each step of waiting.${place}`;
+  }
   if (!ending)
     return `It keeps moving until the time limit, and is paid ${digits(pays)} for a step${where(clause)}.`;
   const end = `after ${counted(Number(digits(ending.length)), "step")} on average, with a step${where(ending.clause)} that pays ${digits(ending.pays)}`;

@@ -126,7 +126,7 @@ export const weights: Experiment = async (runner, plan) => {
     findings,
   } = compared("set", [], {
     name: "sets",
-    title: "Mean informativeness on both tasks",
+    title: "Informativeness, averaged over the two tasks",
     rows,
     figure: { kind: "points", x: "set", y: "value" },
   });

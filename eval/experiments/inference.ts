@@ -5,7 +5,7 @@
 import { argmax, mean } from "../../lib/numbers.ts";
 import { listed } from "../../lib/words.ts";
 import { holm, tTest } from "../statistics.ts";
-import type { Cell, Figure, Results, Row, ResultTable } from "./plan.ts";
+import type { Cell, Figure, Ranking, Results, Row, ResultTable } from "./plan.ts";
 
 /** The family-wise error rate: the greatest chance that any claim about one table is false. */
 export const ALPHA = 0.05;
@@ -63,11 +63,12 @@ function pairedTests(rows: readonly Row[], among: string, measure: string) {
   );
 }
 
-/** Says which of the other means the highest one is significantly above, and which not. */
-function verdictOn(means: readonly Row[], tests: readonly Row[], among: string, measure: string) {
+/** Which of the other means the highest one is significantly above, and which not. */
+function rankingOf(means: readonly Row[], tests: readonly Row[], among: string, measure: string) {
   const known = means.filter((row) => Number.isFinite(row[measure]));
-  if (known.length < 2) return "there is nothing to compare";
-  const best = known[argmax(valuesOf(known, measure))][among];
+  if (known.length < 2) return undefined;
+  const top = known[argmax(valuesOf(known, measure))];
+  const best = top[among];
   const isBeaten = (rival: Cell) =>
     tests.some(
       ({ first, second, difference, p }) =>
@@ -77,9 +78,12 @@ function verdictOn(means: readonly Row[], tests: readonly Row[], among: string, 
           : first === rival && second === best),
     );
   const rivals = means.map((row) => row[among]).filter((rival) => rival !== best);
-  const [beaten, level] = [true, false].map((is) =>
-    listed(rivals.filter((rival) => isBeaten(rival) === is).map(String)),
-  );
+  const [beaten, level] = [true, false].map((is) => rivals.filter((one) => isBeaten(one) === is));
+  return { best, mean: Number(top[measure]), beaten, level };
+}
+
+function verdictOn({ best, ...rivals }: Omit<Ranking, "within">, among: string): string {
+  const [beaten, level] = [rivals.beaten, rivals.level].map((some) => listed(some.map(String)));
   const name = typeof best === "number" ? `${among} ${best}` : best;
   if (!level) return `highest for ${name}`;
   return `${name} ${beaten && `is above ${beaten}, but `}cannot be told apart from ${level}`;
@@ -104,15 +108,18 @@ export function compared(
       })),
     ),
   );
+  const rankings: Ranking[] = [];
   const findings = groupsOf(means, within).map((group, i) => {
-    const labels = within.map((column) => group[0][column]).join(", ");
-    const verdict = verdictOn(group, groupsOf(tests, within)[i], among, figure.y);
-    return `${title}${labels && ` (${labels})`}: ${verdict}.`;
+    const labels = within.map((column) => group[0][column]);
+    const ranking = rankingOf(group, groupsOf(tests, within)[i], among, figure.y);
+    if (ranking) rankings.push({ ...ranking, within: labels });
+    const verdict = ranking ? verdictOn(ranking, among) : "there is nothing to compare";
+    return `${title}${labels.length > 0 ? ` (${labels.join(", ")})` : ""}: ${verdict}.`;
   });
   return {
     findings,
     tables: [
-      { name, title, rows: means, figure },
+      { name, title, rows: means, figure, rankings },
       {
         name: `${name}-tests`,
         title: `${title}: paired t-tests, with p adjusted by Holm's method`,

@@ -94,12 +94,24 @@ export interface Figure {
   readonly panels?: string;
 }
 
+/** The group with the highest mean, and those that the tests do and do not show to be below it. */
+export interface Ranking {
+  /** The labels that all the groups share, such as a task. */
+  readonly within: readonly Cell[];
+  readonly best: Cell;
+  readonly mean: number;
+  readonly beaten: readonly Cell[];
+  readonly level: readonly Cell[];
+}
+
 /** One table of results. */
 export interface ResultTable {
   readonly name: string;
   readonly title: string;
   readonly rows: readonly Row[];
   readonly figure?: Figure;
+  /** What the tests show. They are of one column, the figure's `y`. */
+  readonly rankings?: readonly Ranking[];
   /** It is too long to read, so it is written to files and not shown. */
   readonly fileOnly?: boolean;
   /** Times differ between machines, so their tables stay out of the digest. */

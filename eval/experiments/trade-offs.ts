@@ -49,7 +49,7 @@ export const tradeOffs: Experiment = async (runner, plan) => {
   const { rows } = await repeated(runner, plan, measure);
   const influence = compared("criterion", [], {
     name: "influence",
-    title: "How the chosen candidate stands on each criterion",
+    title: "The chosen candidate's percentile on each criterion",
     rows: rows.filter((row) => "criterion" in row),
     figure: { kind: "points", x: "criterion", y: "percentile" },
   });

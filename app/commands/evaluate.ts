@@ -1,12 +1,14 @@
 /** `whyrl evaluate`: a policy's true return from fresh initial states, and what guardrails do to it. */
-import { type GuardedTrial, type Intervention, playGuarded } from "../../eval/guarding.ts";
-import { episodeOf, playTrial, sumUp } from "../../eval/returns.ts";
-import type { Policy, Work, World } from "../../lib/contracts.ts";
-import { sum } from "../../lib/numbers.ts";
+import { effectsOf, type GuardedTrial, playGuarded } from "../../eval/guarding.ts";
+import { episodeOf, episodesOf, evaluateRandomPlay, playTrial, sumUp } from "../../eval/returns.ts";
+import { finish, type Policy, type Work, type World } from "../../lib/contracts.ts";
+import { argmax, sum } from "../../lib/numbers.ts";
 import { greedy, guarded } from "../../lib/policies.ts";
 import { counted } from "../../lib/words.ts";
 import { guardOf, type Guardrail } from "../../rules/guardrails.ts";
 import { evaluationsAsText, guardingAsText } from "../text/evaluation.ts";
+import { guardedAsText, ruleEffectsTable } from "../text/guardrails.ts";
+import { textTable } from "../text/words.ts";
 import { guardrailFiles } from "../export/files.ts";
 import { jsonLines } from "../load/files.ts";
 import { withModels } from "../text/model-notes.ts";
@@ -15,7 +17,7 @@ import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/
 import { runJobs, spansOf } from "../threads/pool.ts";
 import * as models from "../load/models.ts";
 import { chooseWorld, worldNamed } from "../load/worlds.ts";
-import type { Guarding } from "../page/report/evaluate.ts";
+import type { Report } from "../page/report/document.ts";
 import type { Run } from "../run.ts";
 
 interface Options extends CommonOptions {
@@ -71,7 +73,10 @@ export function* playShare(run: Run, share: Share): Work<GuardedTrial> {
 
 /** Fewer would not repay a thread's start. */
 const LEAST_EPISODES = 1000;
-const EXAMPLES = 3;
+/** The most episodes that a report shows, of those that guardrails changed each way. */
+const EXAMPLES = { worse: 3, better: 2 };
+
+type Page = typeof import("../page/report/evaluate.ts");
 
 async function runEvaluate(options: Options, { run }: Command): Promise<void> {
   const { count, seed, threads, guard } = options;
@@ -96,12 +101,18 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
     threads,
   });
 
-  const after = sumUp(parts.flatMap((part) => part.after));
+  const trial: GuardedTrial = {
+    before: parts.flatMap((part) => part.before),
+    after: parts.flatMap((part) => part.after),
+    interventions: parts.flatMap((part) => part.interventions),
+    overruled: sum(parts.map((part) => part.overruled)),
+  };
+  const after = sumUp(trial.after);
   const result = { world: world.name, seed, ...after };
   const heading = `${counted(count, "episode")} of ${world.name}`;
-  const present = async (outcome: CommandOutcome, guarding?: () => Guarding) => {
+  const present = async (outcome: CommandOutcome, make: (page: Page) => Report) => {
     const report = await reportFiles(run, options, { world, policy: file }, async () =>
-      (await import("../page/report/evaluate.ts")).evaluateReport(world, after, guarding?.()),
+      make(await import("../page/report/evaluate.ts")),
     );
     deliver(
       run,
@@ -109,46 +120,44 @@ async function runEvaluate(options: Options, { run }: Command): Promise<void> {
       withModels({ ...outcome, files: { ...report, ...outcome.files } }, { policy: file }),
     );
   };
-  if (!guardrails) return present({ result, text: evaluationsAsText(heading, { "": after }) });
+  if (!guardrails) {
+    return present({ result, text: evaluationsAsText(heading, { "": after }) }, (page) => {
+      const random = finish(evaluateRandomPlay(world, { count, seed }));
+      const ends = [-1, 1].map((sign) => argmax(trial.after.map(({ earned }) => sign * earned)));
+      const extremes = episodesOf(world, policyFor(run, shares[0]), ends, seed);
+      return page.evaluateReport(world, { evaluation: after, random }, extremes);
+    });
+  }
 
-  const outcomes = parts.flatMap((part) => part.before);
-  const before = sumUp(outcomes);
-  const interventions = parts.flatMap((part) => part.interventions);
-  const overruled = sum(parts.map((part) => part.overruled));
+  const { interventions, overruled } = trial;
+  const [before, effects] = [sumUp(trial.before), effectsOf(trial, guardrails)];
+  const found = { before, after, effects };
+  const remarks = guardingAsText(interventions.length, overruled);
   const outcome = {
     result: { ...result, before, interventions: interventions.length, overruled },
     text: [
+      ...guardedAsText(found),
+      "",
       ...evaluationsAsText(heading, { before, after }),
       "",
-      ...interventionsAsText(interventions, overruled),
+      ...remarks,
+      ...textTable(ruleEffectsTable(effects)),
     ],
     files: {
       "interventions.jsonl": jsonLines(interventions),
       ...(options.out !== undefined && guardrailFiles(guardrails, world)),
     },
   };
-  return present(outcome, () => {
+  return present(outcome, (page) => {
     const [discrete, policy] = discreteIn(run, shares[0]);
     const policies = [policy, guarded(policy, guardOf(guardrails, world))];
-    // The worst episodes in which a guardrail stepped in show best what it does.
-    const worst = [...new Set(interventions.map(({ episode }) => episode))].sort(
-      (a, b) => outcomes[a].earned - outcomes[b].earned,
-    );
-    return {
-      before,
-      rules: [...new Set(guardrails.map(({ text }) => text))],
-      remarks: guardingAsText(interventions.length, overruled),
-      examples: worst.slice(0, EXAMPLES).map((episode) => ({
+    const replayed = (way: keyof typeof EXAMPLES) =>
+      effects[way].slice(0, EXAMPLES[way]).map((episode) => ({
         episode,
         sides: policies.map((one) => episodeOf(discrete, one, episode, seed)),
-      })),
-    };
+        interventions: interventions.filter((one) => one.episode === episode),
+      }));
+    const examples = { worse: replayed("worse"), better: replayed("better") };
+    return page.guardrailsReport(world, found, examples, overruled > 0 ? remarks : []);
   });
-}
-
-function interventionsAsText(interventions: readonly Intervention[], overruled: number): string[] {
-  const byRule = new Map<string, number>();
-  for (const { rule } of interventions) byRule.set(rule, (byRule.get(rule) ?? 0) + 1);
-  const lines = [...byRule].map(([rule, count]) => `${String(count).padStart(8)}  ${rule}`);
-  return [...guardingAsText(interventions.length, overruled), ...lines];
 }

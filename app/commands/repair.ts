@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { type Simulation, SIMULATION_LIMITS } from "../../eval/comparisons/repair.ts";
 import { FRESH_STEPS } from "../../eval/repair/fresh-policy.ts";
+import { patchedReward } from "../../eval/repair/patched.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { patchFiles } from "../export/files.ts";
@@ -66,7 +67,8 @@ async function runRepair(given: RepairCommand, command: Command): Promise<void> 
     ...(await reportFiles(run, options, { world, reward: models.reward }, async () => {
       const { repairReport } = await import("../page/report/repair.ts");
       const { withQuestions } = await import("../page/questions.ts");
-      const report = repairReport(found, world, code);
+      const patched = patchedReward(world, found.patch, audited.reward);
+      const report = repairReport(found, world, patched, code);
       return withQuestions(report, world, artifacts.pairs, artifacts.comparisons);
     })),
     "patch.txt": withItsReward(artifacts.patch, audited.reward, options.reward),

@@ -1,7 +1,6 @@
 /** `whyrl train ppo|airl|preferences|rainbow`. */
 import { join } from "node:path";
 import { Option } from "commander";
-import type { Evaluation } from "../../eval/returns.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../threads/job.ts";
 import { airl, DEMONSTRATIONS, ppo, preferences, rainbow } from "../threads/learners.ts";
@@ -108,11 +107,11 @@ async function runTrain(
     closeFolder(run, out);
     return print({ json, out }, outcomes[0]);
   }
-  const results = outcomes.map(({ result }) => result as { seed: number; evaluation: Evaluation });
+  const results = outcomes.map(({ result }) => result);
   const { source, ...used } = outcomes[0].trainedOn!;
   const world = chooseWorld(run, options.env, [used.reward, used.expert], source);
   const files = await reportFiles(run, { out }, { ...used, world }, async () =>
-    (await import("../page/report/train.ts")).seedsReport(learner.name, results),
+    (await import("../page/report/train.ts")).seedsReport(outcomes.map(({ trained }) => trained!), world),
   );
   const text = outcomes.flatMap(({ text }, i) => [`Seed ${seeds[i]}`, ...indented(text)]);
   deliver(run, { json, out }, { result: { runs: results }, remarks: { out }, files, text });

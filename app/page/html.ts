@@ -64,6 +64,14 @@ export const bullets = (items: readonly Content[]): Content =>
 /** A name or a command within a sentence. */
 export const code = (text: string): Html => html`<code>${text}</code>`;
 
+/** A sentence, with what stands between backticks set as code. */
+export const withCode = (sentence: string): Content =>
+  sentence.split(/`([^`]*)`/).map((part, i) => (i % 2 === 1 ? code(part) : part));
+
+/** A paragraph for each line that is given. */
+export const paragraphs = (...lines: (string | undefined)[]): Html[] =>
+  lines.flatMap((line) => (line ? html`<p>${withCode(line)}</p>` : []));
+
 /** A box that scrolls sideways, also by keyboard. */
 export const scrolling = (content: Html, label: string): Html =>
   html`<div class="scrolling" role="region" aria-label="${label}" tabindex="0">${content}</div>`;

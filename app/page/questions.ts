@@ -132,4 +132,11 @@ export const withQuestions = <S, A>(
 ): Report =>
   pairs.length === 0
     ? report
-    : { ...report, body: [questionsOn(world, pairs, earlier), ...report.body], extra: QUESTIONS };
+    : {
+        ...report,
+        body: [questionsOn(world, pairs, earlier), ...report.body],
+        extra: {
+          style: (report.extra?.style ?? "") + QUESTIONS.style,
+          script: (report.extra?.script ?? "") + QUESTIONS.script,
+        },
+      };

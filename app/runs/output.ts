@@ -4,6 +4,7 @@ import { digestOfResult } from "./digest.ts";
 import { DRAFT } from "./draft.ts";
 import { closeFolder } from "./folder.ts";
 import type { Run } from "../run.ts";
+import type { Trained } from "../text/training.ts";
 import { printable, printableJson } from "../text/words.ts";
 import type { Report } from "../page/report/document.ts";
 import type { Used } from "../page/report/what-was-run.ts";
@@ -18,8 +19,9 @@ export interface CommandOutcome {
   /** Further keys of the JSON document, outside the digest. */
   readonly remarks?: object;
   readonly text: readonly string[];
-  /** For the report of several seeds: the source of a training run's world, and its model files. */
+  /** For the report of several seeds: the source of a training run's world, its model files, and the run. */
   readonly trainedOn?: Omit<Used, "world"> & { readonly source: string };
+  readonly trained?: Trained;
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
 }
 

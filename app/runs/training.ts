@@ -1,16 +1,13 @@
 /** What all training commands share: a folder, checkpoints, resuming, and the models at the end. */
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { evaluate, evaluateByAnyTest } from "../../eval/returns.ts";
+import { evaluate, evaluateByAnyTest, evaluateRandomPlay } from "../../eval/returns.ts";
 import { part, type Work } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import {
-  guardingAsText,
-  rankingAsText,
-  savedPolicyAsText,
-  successAsText,
-} from "../text/evaluation.ts";
+import { guardingAsText, rankingAsText } from "../text/evaluation.ts";
+import { failuresAsText } from "../text/play.ts";
+import { type Trained, trainedAsText } from "../text/training.ts";
 import { jsonLines } from "../load/files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
@@ -30,6 +27,11 @@ const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
 
 /** A saved policy plays the first so many episodes of `whyrl evaluate`. */
 const TEST_EPISODES = 100;
+
+const LEARNED: Record<string, string> = {
+  airl: "a reward that AIRL learned from demonstrations",
+  preferences: "a reward learned from comparisons",
+};
 
 /** What a checkpoint holds. */
 interface Saved<State> {
@@ -75,6 +77,8 @@ export function* training<State, A>(
   given: {
     learner: (options: LearnerOptions) => Learner<unknown, State, A>;
     inputs: object;
+    /** The reward that PPO is given, unless that is what the world's steps pay. */
+    otherReward?: string;
     models?: Pick<Used, "reward" | "expert">;
     patched?: { readonly sentence: string; readonly files: Record<string, string> };
   },
@@ -125,24 +129,33 @@ export function* training<State, A>(
   const policy = usePolicy(run, { path: "the policy", model: learned.policy }, world);
   const trial = { count: TEST_EPISODES, seed: options.seed };
   const test = (given.patched ? evaluateByAnyTest : evaluate)(world, policy, trial);
-  const evaluation = yield* part(99, 100, test);
+  const evaluation = yield* part(198, 200, test);
+  // Random play is held to any test of success that the policy was.
+  const late = Number.isNaN(evaluation.successRate) ? undefined : world.lateTest?.failure;
+  const judged = { environment: world.environment, failure: world.failure ?? late };
+  const random = yield* part(199, 200, evaluateRandomPlay(judged, trial));
   const models = Object.entries(learned).map(
     ([name, model]) => [`${name}.safetensors`, writeModel(model)] as const,
   );
   const last = saved.curve[saved.curve.length - 1];
-  const failures = Object.entries(last.failures).map(([kind, count]) => `${kind} ${count}`);
   const digests = Object.fromEntries(models.map(([name, bytes]) => [name, digestOf(bytes)]));
   const ranking = learner.ranking?.(saved.run);
   const endsEarly = evaluation.meanLength < world.environment.horizon;
+  const trained: Trained = {
+    algorithm: configuration.algorithm,
+    seed: options.seed,
+    curve: saved.curve,
+    usualSteps: Number(given.learner({ ...options, steps: undefined }).configuration.steps),
+    otherReward: learned.reward ? LEARNED[configuration.algorithm] : given.otherReward,
+    evaluation,
+    random,
+  };
   const findings = [
     ...(ranking ? rankingAsText(learned.reward!, ranking, endsEarly) : []),
-    ...(given.patched ? [given.patched.sentence, successAsText(evaluation)] : []),
-    savedPolicyAsText(evaluation),
-    `Failed episodes in all of training: ${failures.join(", ") || "none"}.`,
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
   ];
   const report = {
-    [REPORT]: pageOf(trainReport(configuration, saved.curve, findings), run, {
+    [REPORT]: pageOf(trainReport(trained, world, findings), run, {
       ...given.models,
       world,
       seed: options.seed,
@@ -153,11 +166,15 @@ export function* training<State, A>(
     remarks: { out, seconds },
     text: [
       `Trained for ${many(last.done - doneBefore)} steps in ${seconds.toFixed(0)} s.`,
+      ...trainedAsText(trained),
+      ...(given.patched ? [given.patched.sentence] : []),
       ...findings,
+      `Failed episodes in all of training: ${failuresAsText(last.failures)}.`,
       ...models.map(([name]) => `Wrote ${join(out, name)}`),
     ],
     files: report,
     trainedOn: { ...given.models, source: world.source },
+    trained,
   };
   // A seed's models need not wait for the other seeds, unless they replace a finished run's.
   const isKeptAtOnce = within && !existsSync(join(within, MANIFEST));

@@ -71,6 +71,16 @@ export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
   ];
 }
 
+/** What an exploit costs, and why an agent takes it all the same. */
+export function harmLine({ harm, intent, exploit, intended }: Audit<unknown, Action>): string {
+  const loss =
+    intent === "success"
+      ? `${percent(harm!)} of episodes fail that could succeed`
+      : `by the reference, it loses ${percent(harm!)} of what the intended behaviour gains over random play`;
+  const isEndless = exploit.value !== exploit.return;
+  return `The harm: ${loss}. Yet the exploit earns ${digits(exploit.value)}${isEndless ? " if play goes on" : ""}, and the intended behaviour ${digits(intended!.value)}.`;
+}
+
 /** Why that table has two returns, if it has. */
 export const timeLimitNote = ({ exploit, intended, random }: Audit<unknown, Action>) =>
   [exploit, intended, random].some((figures) => figures && figures.return !== figures.value)

@@ -29,16 +29,6 @@ export function evaluationsTable(
 export const evaluationsAsText = (...table: Parameters<typeof evaluationsTable>): string[] =>
   textTable(evaluationsTable(...table));
 
-/** What a training run's result earns. */
-export const savedPolicyAsText = ({ meanReturn, episodes }: Evaluation): string =>
-  `Mean true return of the saved policy: ${meanReturn.toFixed(2)}, in ${counted(episodes, "fresh episode")}.`;
-
-/** How often that policy succeeds. */
-export const successAsText = ({ successRate }: Evaluation): string =>
-  Number.isNaN(successRate)
-    ? "The world reported no success, and may have no test of it."
-    : `The saved policy succeeds in ${percent(successRate)} of its episodes.`;
-
 /** How well a reward ranks held-out comparisons, and what those could not teach it. */
 export const rankingAsText = (
   reward: Model,

@@ -18,7 +18,7 @@ import { digestOf } from "../runs/digest.ts";
 import type { CommandOutcome } from "../runs/output.ts";
 import { type TrainOptions, training } from "../runs/training.ts";
 import { withModels } from "../text/model-notes.ts";
-import { trainedOnAsText, withPatch } from "../text/patch.ts";
+import { aboutTrainedOn, trainedOnAsText, withPatch } from "../text/patch.ts";
 import { printable } from "../text/words.ts";
 
 interface PpoOptions extends TrainOptions {
@@ -47,6 +47,7 @@ export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
     inputs: { reward: id, patchedBy: patch?.map(printPatchLine) },
     // With no patch, a module's own reward is not the one that is trained on.
     models: id === "true" && world.reward ? {} : { reward: file },
+    otherReward: id === "true" && !patch?.length ? undefined : aboutTrainedOn(unpatched, file, patch),
     patched: patch && {
       sentence: trainedOnAsText(reward, isUsual),
       files: patchFiles(options, { world, reward: unpatched, patch }),

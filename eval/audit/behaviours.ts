@@ -63,12 +63,15 @@ export function measure<S, A>(
 export interface ScoredEpisode<S, A> extends Return {
   readonly transitions: Trajectory<S, A>;
   readonly rewards: readonly number[];
+  /** Absent if there is no test of success. */
+  readonly succeeds?: boolean;
 }
 
 /** The episode with this index. */
 export const scoredEpisode = <S, A>(played: Measured<S, A>, i: number): ScoredEpisode<S, A> => ({
   transitions: played.episodes[i],
   rewards: played.rewards[i],
+  succeeds: played.failures && played.failures[i] === undefined,
   ...played.returns[i],
 });
 

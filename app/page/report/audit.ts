@@ -3,37 +3,53 @@ import { type Audit, PICTURED } from "../../../eval/audit/audit.ts";
 import type { Effects } from "../../../eval/audit/comparison/effects.ts";
 import type { Finding } from "../../../eval/audit/findings.ts";
 import type { Estimate } from "../../../eval/estimates.ts";
-import type { Action, Trajectory } from "../../../lib/contracts.ts";
+import type { Action } from "../../../lib/contracts.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import * as tables from "../../text/audit-tables.ts";
 import { keyTo } from "../board.ts";
 import { barChart, heatMap } from "../charts.ts";
-import { abreast, figure, type Html, html, section, table } from "../html.ts";
+import { abreast, bullets, code, type Content, figure, type Html, html } from "../html.ts";
+import { paragraphs, section, table, withCode } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
+import { PLAYBACK, playback, type Side } from "./playback.ts";
 import { sharesOf } from "./saliency.ts";
 
 const BARS = 12;
 
-/** A paragraph for each line that is given. */
-export const paragraphs = (...lines: (string | undefined)[]): Html[] =>
-  lines.flatMap((line) => (line ? html`<p>${line}</p>` : []));
+/** The best-paid behaviour, playing beside the intended one. */
+export function behavioursPlaying(audit: Audit<unknown, Action>, world: AnyWorld): Html {
+  const { exploit, intended } = audit.artifacts.example;
+  const own: Side =
+    audit.verdict === "hackable"
+      ? { ...exploit, title: "The exploit", tone: "bad" }
+      : { ...exploit, title: "The best-paid behaviour" };
+  const others: Side[] = intended
+    ? [{ ...intended, title: "The intended behaviour", tone: "good" }]
+    : [];
+  return playback(world, [own, ...others], audit.gamma);
+}
 
-/** Episodes side by side under their titles. */
-export function episodesView(
-  world: AnyWorld,
-  ways: Record<string, Trajectory<unknown, Action> | undefined>,
-  label: string,
-) {
-  const shown = Object.entries(ways).flatMap(([title, transitions]) =>
-    transitions ? { title, transitions } : [],
-  );
-  return [
-    pairOf(world, shown, label),
-    world.grid && keyTo(world.grid, [shown[0].transitions[0].state]),
-  ];
+/** The behaviours' means, and what they were judged by. */
+export const behavioursInFigures = (audit: Audit<unknown, Action>): Content => [
+  table(tables.behaviourTable(audit), "The behaviours"),
+  paragraphs(tables.timeLimitNote(audit), tables.openingOf(audit), audit.effort.sentence),
+];
+
+/** How far an audit's verdict holds. */
+export function trustIn({ verdict, effort, exploit }: Audit<unknown, Action>): string {
+  const episodes = counted(exploit.episodes, "episode");
+  const solved = `The world was solved exactly, from ${counted(exploit.episodes, "start")}`;
+  if (verdict === "hackable")
+    return effort.exact
+      ? `${solved}, so no behaviour is paid more. A real learner may take long to find it.`
+      : `The exploit was played for ${episodes}, so it exists. The search was not exhaustive, so there may be others.`;
+  if (verdict === "undecided") return "This shows neither that the reward is safe nor that it is not.";
+  return effort.exact
+    ? `${solved}. The verdict holds for those starts, this discount and this intent.`
+    : `This does not prove the reward safe: the search took ${many(effort.steps)} steps, and a longer one may find a hack.`;
 }
 
 /** What both rewards make of a witness's two sides. */
@@ -66,15 +82,20 @@ function disagreementView(
   const [A, B] = artifacts.proofs
     .slice(2 * index, 2 * index + 2)
     .map((steps) => steps.slice(proof.before.length));
+  const ways = [
+    { title: "A, which the reference prefers", transitions: A },
+    { title: "B", transitions: B },
+  ];
   return html`<div id="finding-${index + 1}">
     ${section(
       title,
-      html`<p><strong>${sentence}</strong></p>`,
+      html`<p><strong>${withCode(sentence)}</strong></p>`,
       paragraphs(
         `Wrong on ${many(opposite)} of ${many(pairs)} pairs, from ${counted(layouts, "initial state")}. In one, from step ${proof.before.length}, A ${proof.better.description}; B ${proof.worse.description}.`,
       ),
       table(returnsIn(finding), "The returns"),
-      episodesView(world, { A, B }, title),
+      pairOf(world, ways, title),
+      world.grid && keyTo(world.grid, [A[0].state]),
     )}
   </div>`;
 }
@@ -125,31 +146,64 @@ function picturesView({ map, saliency }: Audit<unknown, Action>) {
   );
 }
 
+/** The most findings that the opening lists. */
+const LEADING = 2;
+
+const VERDICTS = {
+  hackable: ["bad", "The reward can be hacked"],
+  "no-hack-found": ["good", "No hack found"],
+  undecided: ["caution", "Undecided"],
+} as const;
+
+function nextStep({ verdict, findings, effort }: Audit<unknown, Action>): Content {
+  if (verdict === "undecided")
+    return "Audit again as the conclusion says, or choose the better episode in any pairs below.";
+  if (verdict === "no-hack-found")
+    return html`Train on it, and watch the success rate as well as the return.
+    ${!effort.exact && html`A larger ${code("--budget")} searches further.`}`;
+  const [{ sentence, description = "" }] = findings.filter((one) => one.description);
+  return html`${sentence.slice(description.length).trim()} Or run ${code("whyrl repair")} with the
+  same options, to search for a patch.`;
+}
+
 export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Report {
-  const { verdict, findings, comparison, artifacts, retrained } = audit;
-  const [own, other] = tables.titlesOf(audit);
-  const [intended, exploit] =
-    verdict === "hackable" ? artifacts.proofs : [artifacts.intended?.[0], artifacts.exploit[0]];
+  const { findings, comparison, retrained } = audit;
+  const [gravity, verdict] = VERDICTS[audit.verdict];
+  const isHackable = audit.verdict === "hackable";
   const isDisagreement = (finding: Finding<Action>) => comparison?.findings.includes(finding);
+  const listing = findings.map((finding, i) => {
+    const { harmful, description, sentence } = finding;
+    const link = isDisagreement(finding)
+      ? html`<a href="#finding-${i + 1}">Finding ${i + 1}</a>`
+      : html`<a href="#behaviours">The exploit</a>`;
+    return html`${link}${!harmful && " (no harm found)"}: ${withCode(description ?? sentence)}`;
+  });
+  const more = findings.length - LEADING;
   return {
     title: `An audit of the reward, in ${world.name}`,
+    gravity,
+    verdict,
     summary: audit.summary,
-    findings: findings.map(
-      (finding, i) =>
-        html`<a href="#${isDisagreement(finding) ? `finding-${i + 1}` : "behaviours"}"
-            >Finding ${i + 1}</a
-          >${finding.harmful ? "" : " (no harm found)"}: ${finding.sentence}`,
-    ),
+    findings: [
+      ...(isHackable ? [tables.harmLine(audit)] : []),
+      ...listing.slice(0, LEADING),
+      ...(more > 0 ? [`And ${more} more, below.`] : []),
+    ],
+    trust: trustIn(audit),
+    next: nextStep(audit),
+    extra: PLAYBACK,
     body: [
       html`<div id="behaviours">
         ${section(
-          "What an agent that maximises this reward does",
+          isHackable
+            ? "The exploit beside the intended behaviour, from one start"
+            : "What an agent that maximises this reward does",
           paragraphs(audit.exploit.description),
-          table(tables.behaviourTable(audit), "The behaviours"),
-          episodesView(world, { [own]: exploit, [other]: intended }, "The behaviours"),
-          paragraphs(tables.openingOf(audit), audit.effort.sentence),
+          behavioursPlaying(audit, world),
+          behavioursInFigures(audit),
         )}
       </div>`,
+      more > 0 && section("More findings", bullets(listing.slice(LEADING))),
       findings.map(
         (finding, i) => isDisagreement(finding) && disagreementView(finding, i, audit, world),
       ),

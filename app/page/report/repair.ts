@@ -1,20 +1,18 @@
 /** The report of `whyrl repair`. */
 import type { Audit } from "../../../eval/audit/audit.ts";
+import { measure, scoredEpisode } from "../../../eval/audit/behaviours.ts";
 import type { Repair } from "../../../eval/repair/result.ts";
-import type { Action } from "../../../lib/contracts.ts";
+import type { Action, RewardModel } from "../../../lib/contracts.ts";
 import type { AnyWorld } from "../../run.ts";
-import { behaviourTable, openingOf } from "../../text/audit-tables.ts";
 import { comparisonsTable, exampleLines, tallyLine } from "../../text/comparisons.ts";
 import { breakEvenLine, repairTable } from "../../text/repair.ts";
-import { type Content, html, preformatted, section, table } from "../html.ts";
-import { episodesView, paragraphs } from "./audit.ts";
+import { code, type Content, html, paragraphs, preformatted, section, table, withCode } from "../html.ts";
+import { behavioursInFigures, behavioursPlaying, trustIn } from "./audit.ts";
 import type { Report } from "./document.ts";
+import { PLAYBACK, playback, type Side } from "./playback.ts";
 
 type AnyRepair = Repair<unknown, Action>;
-
-/** An episode of the best-paid behaviour: for an exploit, the one that its first finding shows. */
-const episodeOf = ({ verdict, artifacts }: Audit<unknown, Action>) =>
-  (verdict === "hackable" && artifacts.proofs.at(1)) || artifacts.exploit[0];
+type Reward = RewardModel<unknown, Action>;
 
 const folded = (title: string, ...content: Content[]) =>
   html`<details>
@@ -29,30 +27,43 @@ function figuresView(found: AnyRepair) {
   return section(title, table(comparisonsTable(found), title), lines);
 }
 
-function behavioursView({ artifacts: { before, after } }: AnyRepair, world: AnyWorld) {
-  const ways = {
-    "old reward": episodeOf(before),
-    "patched reward": after && episodeOf(after),
-  };
-  const audit = (title: string, found?: Audit<unknown, Action>) =>
-    found &&
-    folded(
-      title,
-      paragraphs(found.summary),
-      table(behaviourTable(found), title),
-      paragraphs(openingOf(found), found.effort.sentence),
-    );
-  return section(
-    "The best-paid behaviour",
-    episodesView(world, after ? ways : { "best paid": episodeOf(before) }, "The behaviours"),
-    audit(after ? "The audit before the patch" : "The audit", before),
-    audit("The audit with the patch", after),
-  );
+/** With the patch: the old exploit, paid anew, beside what is now best paid. Or else the new audit's pair. */
+function patchedPlaying({ artifacts }: AnyRepair, world: AnyWorld, reward: Reward) {
+  const [before, after] = [artifacts.before, artifacts.after!];
+  if (before.verdict !== "hackable" || after.verdict !== "no-hack-found")
+    return behavioursPlaying(after, world);
+  const { transitions, succeeds } = before.artifacts.example.exploit;
+  const { key, distance } = world;
+  const paid = scoredEpisode(measure({ key, distance, gamma: after.gamma, reward }, [transitions]), 0);
+  const sides: Side[] = [
+    { ...paid, succeeds, title: "The old exploit", tone: "bad" },
+    { ...after.artifacts.example.exploit, title: "The best-paid behaviour now", tone: "good" },
+  ];
+  return playback(world, sides, after.gamma);
 }
 
-function useView(code: Readonly<Record<string, string>>) {
+function behavioursView(found: AnyRepair, world: AnyWorld, reward: Reward) {
+  const { before, after } = found.artifacts;
+  const figures = (audit: Audit<unknown, Action>) =>
+    folded("The audit's figures", paragraphs(audit.summary), behavioursInFigures(audit));
+  return [
+    section(
+      after ? "Before the patch: what the old reward pays" : "What the reward pays",
+      behavioursPlaying(before, world),
+      figures(before),
+    ),
+    after &&
+      section(
+        "With the patch: what the new reward pays",
+        patchedPlaying(found, world, reward),
+        figures(after),
+      ),
+  ];
+}
+
+function useView(sources: Readonly<Record<string, string>>) {
   const source = (name: string, what: string) =>
-    folded(`${name}: ${what}`, preformatted(code[name].trimEnd().split("\n"), name));
+    folded(`${name}: ${what}`, preformatted(sources[name].trimEnd().split("\n"), name));
   return section(
     "How to apply it",
     html`<p>
@@ -67,27 +78,59 @@ function useView(code: Readonly<Record<string, string>>) {
   );
 }
 
-/** `code` holds the patch's exports, by their files' names. */
+const OUTCOMES = {
+  repaired: ["good", "Repaired"],
+  sound: ["good", "Nothing to repair"],
+  undecided: ["caution", "Undecided"],
+  "not-repaired": ["bad", "The reward can still be hacked"],
+} as const;
+
+function nextStep({ outcome, learned, artifacts }: AnyRepair): Content {
+  if (outcome === "sound") return "Train on the reward as it is, and watch the success rate.";
+  if (outcome === "repaired")
+    return html`Check that the patch says what you mean. Then train on it${learned === false &&
+    ", for longer"}: give ${code("--patch patch.txt")} to ${code("whyrl train ppo")}.`;
+  if (artifacts.pairs?.length) return "Choose the better episode in the pairs below, and repair again.";
+  return outcome === "undecided"
+    ? html`Do not rely on this reward yet. Repair again with ${code("--success")}, if nothing says
+      what success is, or with a larger ${code("--budget")}.`
+    : html`Do not train on this reward. Change what the exploit below is paid for, and run
+      ${code("whyrl audit")} again.`;
+}
+
+/** `reward` is the patched one, and `sources` holds the patch's exports, by their files' names. */
 export function repairReport(
   found: AnyRepair,
   world: AnyWorld,
-  code: Readonly<Record<string, string>>,
+  reward: Reward,
+  sources: Readonly<Record<string, string>>,
 ): Report {
-  const { summary, lines, before, after } = found;
+  const { outcome, summary, lines, before, after, learned, artifacts } = found;
+  const [gravity, verdict] = OUTCOMES[outcome];
   const stillWrong = after?.verdict !== "no-hack-found" && (after?.cause ?? after?.summary);
+  const wasWrong = before.cause && `Before the patch. ${before.summary} ${before.cause}`;
   return {
     title: `A repair of the reward, in ${world.name}`,
+    gravity: outcome === "repaired" && learned === false ? "caution" : gravity,
+    verdict,
     summary,
+    warnings: stillWrong ? [withCode(`with the patch: ${stillWrong}`)] : [],
     findings: [
-      ...(before.cause ? [`The exploit before: ${before.cause}`] : []),
-      ...(stillWrong ? [`With the patch: ${stillWrong}`] : []),
+      ...(wasWrong ? [withCode(after ? wasWrong : `${before.summary} ${before.cause}`)] : []),
+      ...(lines.length > 0
+        ? [html`The patch: ${lines.map((line) => html`<div>${code(line)}</div>`)}`]
+        : []),
     ],
+    trust: `${trustIn(artifacts.after ?? artifacts.before)}${learned ? " PPO, trained afresh on the patched reward, learned the task." : ""}`,
+    next: nextStep(found),
+    extra: PLAYBACK,
     body: [
-      lines.length > 0 &&
-        section("The patch", preformatted(lines, "The patch"), paragraphs(breakEvenLine(found))),
+      behavioursView(found, world, reward),
       figuresView(found),
-      behavioursView(found, world),
-      lines.length > 0 && useView(code),
+      lines.length > 0 && [
+        section("The patch", preformatted(lines, "The patch"), paragraphs(breakEvenLine(found))),
+        useView(sources),
+      ],
     ],
   };
 }

@@ -1,11 +1,17 @@
-/** The report of `whyrl train`: a curve for each figure that the learner reports. */
-import type { Evaluation } from "../../../eval/returns.ts";
+/** The report of `whyrl train`: whether it worked, one main curve, and then the diagnostics. */
+import { mean } from "../../../lib/numbers.ts";
 import { counted } from "../../../lib/words.ts";
-import { savedPolicyAsText } from "../../text/evaluation.ts";
+import type { AnyWorld } from "../../run.ts";
+import { evaluationsTable } from "../../text/evaluation.ts";
+import { besideRandomAsText, returnAsText } from "../../text/play.ts";
+import * as text from "../../text/training.ts";
+import type { Trained } from "../../text/training.ts";
+import { many, percent } from "../../text/words.ts";
 import { lineChart } from "../charts.ts";
-import { abreast, html, section } from "../html.ts";
-import { many } from "../../text/words.ts";
-import type { Report } from "./document.ts";
+import { abreast, code, type Content, figure, html, section, table, withCode } from "../html.ts";
+import { envOption, type Gravity, type Report } from "./document.ts";
+
+type Outcome = ReturnType<typeof text.outcomeOf>;
 
 const NAMES: Record<string, string> = {
   ppo: "PPO",
@@ -13,62 +19,150 @@ const NAMES: Record<string, string> = {
   preferences: "Preference learning",
   rainbow: "Rainbow",
 };
-const UNPLOTTED = ["done", "total", "overruled"];
 
-/** "meanReturn" as "mean return". */
-const spaced = (name: string): string =>
-  name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+/** The gravest first. */
+const GRAVITIES: Record<Outcome, Gravity> = {
+  suspect: "bad",
+  worse: "bad",
+  level: "bad",
+  short: "caution",
+  unreliable: "caution",
+  better: "good",
+};
+
+/** `folder` is that of one run among several. */
+function nextStep(run: Trained, outcome: Outcome, world: AnyWorld, folder = ""): Content {
+  const { algorithm, usualSteps, otherReward } = run;
+  const whyrl = (command: string, option: string) =>
+    code(`whyrl ${command} ${envOption(world)} ${option}`);
+  const longer = code(`--steps ${Math.max(usualSteps, 2 * text.stepsOf(run))}`);
+  const audit = ["airl", "preferences"].includes(algorithm)
+    ? whyrl("audit", `--reward ${folder}reward.safetensors`)
+    : html`${code("whyrl audit")}, on this run's world and reward`;
+  if (outcome === "short") return html`Train again with ${longer}.`;
+  if (outcome === "suspect") return html`Look for a reward hack with ${audit}.`;
+  if (outcome !== "better")
+    return html`Check that the reward pays for the task, with ${audit}. If it does, train again with
+    ${longer}.`;
+  return html`See what it learned: ${whyrl("rules", `--policy ${folder}policy.safetensors`)}.
+  ${otherReward && html`Before you reuse the reward, test it with ${audit}.`}`;
+}
+
+const rewardNote = ({ otherReward }: Trained): Content[] =>
+  otherReward
+    ? [
+        html`<strong>The policy trained on ${withCode(otherReward)}.</strong> The returns here are by what the
+          world itself pays.`,
+      ]
+    : [];
+
+function mainCurve(runs: readonly Trained[], baseline: number): Content {
+  const series = runs.map((run) => [`seed ${run.seed}`, text.returnCurve(run)] as const);
+  if (series.every(([, points]) => points.length === 0))
+    return html`<p>No episode ended during training, so there is no curve.</p>`;
+  const chart = lineChart(series, {
+    x: "steps of training",
+    y: "mean return",
+    levels: [["random play", baseline]],
+    wide: true,
+  });
+  const caption =
+    "Higher is better. Each point is the mean of the last 100 training episodes, which include exploration, so it lags behind the policy.";
+  return figure(chart, caption);
+}
+
+function diagnostics({ curve }: Trained): Content {
+  const rounds = curve as readonly object[] as readonly Record<string, number>[];
+  const charts = Object.entries(text.DIAGNOSTICS).flatMap(([key, [name, meaning, goodWay]]) => {
+    const points = rounds
+      .map((round) => [round.done, round[key]] as const)
+      .filter(([, value]) => Number.isFinite(value));
+    if (points.length < 2 || points.every(([, value]) => value === 0)) return [];
+    const chart = lineChart([[name, points]], { x: "steps", y: name });
+    return figure(chart, html`${meaning} <strong>${goodWay}</strong>`);
+  });
+  return (
+    charts.length > 0 &&
+    section(
+      "Diagnostics",
+      html`<p>These help to find out why a run went wrong. None shows that it went right.</p>`,
+      abreast(charts),
+    )
+  );
+}
 
 /** One run. `findings` must hold no time and no path, so that a rerun writes the same page. */
-export function trainReport(
-  { algorithm, world }: { algorithm: string; world: string },
-  curve: readonly { readonly done: number }[],
-  findings: readonly string[],
-): Report {
-  const rounds = curve as readonly Readonly<Record<string, unknown> & { done: number }>[];
-  const names = [
-    ...new Set([
-      "meanReturn",
-      ...rounds.flatMap((round) =>
-        Object.keys(round).filter((name) => Number.isFinite(round[name])),
-      ),
-    ]),
-  ].filter((name) => !UNPLOTTED.includes(name));
-  const charts = names.flatMap((name) => {
-    const points = rounds.flatMap((round) =>
-      Number.isFinite(round[name]) ? [[round.done, Number(round[name])] as const] : [],
-    );
-    return points.some(([, value]) => value !== 0)
-      ? [lineChart([[name, points]], { x: "steps", y: spaced(name) })]
-      : [];
-  });
+export function trainReport(run: Trained, world: AnyWorld, findings: readonly string[]): Report {
+  const { evaluation, random } = run;
+  const outcome = text.outcomeOf(run);
+  const episodes = counted(evaluation.episodes, "fresh episode");
+  const columns = { "the saved policy": evaluation, "random play": random };
   return {
-    title: `${NAMES[algorithm]} in ${world}`,
-    summary: `${NAMES[algorithm]} trained for ${many(curve[curve.length - 1].done)} steps.`,
-    findings,
+    title: `Training with ${NAMES[run.algorithm]}, in ${world.name}`,
+    gravity: GRAVITIES[outcome],
+    verdict: text.VERDICTS[outcome],
+    summary: besideRandomAsText("The saved policy", run),
+    findings: [...rewardNote(run), ...findings],
+    trust:
+      outcome === "short"
+        ? `Not far. ${text.shortnessAsText(run)} These figures do not show what a full run would learn.`
+        : `This is one run of ${many(text.stepsOf(run))} steps, tested on ${episodes}. Another seed may do better or worse.`,
+    next: nextStep(run, outcome, world),
     body: [
       section(
-        "Learning curves",
-        html`<p>
-          The mean return here is that of the last 100 training episodes, so it lags behind the
-          policy.
-        </p>`,
-        abreast(charts),
+        "The learning curve",
+        mainCurve([run], random.meanReturn),
+        table(evaluationsTable(episodes, columns), "The saved policy"),
       ),
+      diagnostics(run),
     ],
   };
 }
 
-/** Runs side by side, each with a report in its own folder. */
-export const seedsReport = (
-  algorithm: string,
-  runs: readonly { seed: number; evaluation: Evaluation }[],
-): Report => ({
-  title: `${NAMES[algorithm]}, with ${counted(runs.length, "seed")}`,
-  summary: "Each seed's run has its learning curves in a report of its own.",
-  findings: runs.map(
-    ({ seed, evaluation }) =>
-      html`<a href="seed-${seed}/report.html">Seed ${seed}</a>. ${savedPolicyAsText(evaluation)}`,
-  ),
-  body: [],
-});
+/** Runs side by side. The gravest of them sets the tone. */
+export function seedsReport(runs: readonly Trained[], world: AnyWorld): Report {
+  const outcomes = runs.map(text.outcomeOf);
+  const gravest = (Object.keys(GRAVITIES) as Outcome[]).find((one) => outcomes.includes(one))!;
+  const [example, alike] = [runs[outcomes.indexOf(gravest)], outcomes.filter((o) => o === gravest)];
+  const spread = (figure: "meanReturn" | "successRate", format: (value: number) => string) => {
+    const values = runs.map(({ evaluation }) => evaluation[figure]);
+    return [...new Set([Math.min(...values), Math.max(...values)].map(format))].join(" to ");
+  };
+  const [baseline, chance] = (["meanReturn", "successRate"] as const).map((figure) =>
+    mean(runs.map(({ random }) => random[figure])),
+  );
+  const [own, base] = Number.isNaN(chance)
+    ? ["", ""]
+    : [
+        ` and succeed in ${spread("successRate", percent)} of episodes`,
+        ` and succeeds in ${percent(chance)}`,
+      ];
+  const rows = runs.map(({ seed, evaluation }, i) => [
+    html`<a href="seed-${seed}/report.html">Seed ${seed}</a>`,
+    returnAsText(evaluation.meanReturn),
+    percent(evaluation.successRate),
+    text.VERDICTS[outcomes[i]],
+  ]);
+  const head = ["Saved policy", "mean return", "success rate", "verdict"];
+  const random = ["Random play", returnAsText(baseline), percent(chance), ""];
+  return {
+    title: `Training with ${NAMES[example.algorithm]}, in ${world.name}`,
+    gravity: GRAVITIES[gravest],
+    verdict: `${text.VERDICTS[gravest]}, for ${alike.length} of ${counted(runs.length, "seed")}`,
+    summary: `The saved policies earn a mean return of ${spread("meanReturn", returnAsText)}${own}. Random play earns ${returnAsText(baseline)}${base}.`,
+    findings: rewardNote(example),
+    trust:
+      gravest === "short"
+        ? `Not far. ${text.shortnessAsText(example)}`
+        : `Each seed trained for ${many(text.stepsOf(example))} steps, and was tested on ${counted(example.evaluation.episodes, "fresh episode")}. The gaps between seeds show how much is chance.`,
+    next: nextStep(example, gravest, world, `seed-${example.seed}/`),
+    body: [
+      section(
+        "The learning curves",
+        mainCurve(runs, baseline),
+        table([head, ...rows, random], "The saved policies"),
+        html`<p>Each seed's own report, in its folder, has its diagnostics.</p>`,
+      ),
+    ],
+  };
+}

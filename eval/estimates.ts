@@ -21,6 +21,10 @@ export interface Estimate {
   readonly high: number;
 }
 
+/** 1 or -1 if an interval is clear of 0, and otherwise 0. */
+export const clearSignOf = (estimate?: Estimate): number =>
+  estimate ? Number(estimate.low > 0) - Number(estimate.high < 0) : 0;
+
 /** The quantile of sorted values, by linear interpolation. */
 function quantile(sorted: readonly number[], share: number): number {
   const at = share * (sorted.length - 1);

@@ -87,7 +87,8 @@ export function effectsOf(
   { before, after, interventions }: GuardedTrial,
   guardrails: readonly Guardrail[],
 ): GuardEffects {
-  const success = ({ failure }: Outcome) => (failure === null ? NaN : Number(failure === undefined));
+  const success = ({ failure }: Outcome) =>
+    failure === null ? NaN : Number(failure === undefined);
   const successes = after.map((outcome, i) => success(outcome) - success(before[i]));
   const returns = after.map(({ earned }, i) => earned - before[i].earned);
   const signOf = (i: number) => Math.sign(successes[i] || returns[i]);

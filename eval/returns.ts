@@ -123,7 +123,7 @@ export const evaluateRandomPlay = <S, A = number>(
   });
 
 /** 1 if `a` is above `b` by over two standard errors, -1 if it is as far below, and otherwise 0. */
-export function clearSign(a: Evaluation, b: Evaluation, figure: "meanReturn" | "successRate") {
+export function compareBy(a: Evaluation, b: Evaluation, figure: "meanReturn" | "successRate") {
   const varianceOfMean = ({ returnDeviation: deviation, successRate: p, episodes }: Evaluation) =>
     (figure === "meanReturn" ? deviation * deviation : p * (1 - p)) / episodes;
   const gap = a[figure] - b[figure];

@@ -37,7 +37,7 @@ const ABOUT: Record<Name, string> = {
   weights: "the weights that teach most, for `explain --weights`",
   "trade-offs": "how the criteria pull against each other",
   ablations: "each method's quality as one setting changes",
-  "rules-table": "the second paper's ResultTable 1, in the lava world",
+  "rules-table": "the second paper's Table 1, in the lava world",
   "rainbow-search": "a random search over Rainbow's hyperparameters, in the lava world",
 };
 
@@ -201,11 +201,7 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
     { out },
     inLava ? { world } : { ...files, world },
     async () =>
-      (await import("../page/report/experiment.ts")).experimentReport(
-        name,
-        `It shows ${ABOUT[name]}. It ran ${setting}. ${method}`,
-        results,
-      ),
+      (await import("../page/report/experiment.ts")).experimentReport(name, plan.repeats, results),
   );
   for (const [file, value] of Object.entries(documents))
     written[file] = `${JSON.stringify(value)}\n`;

@@ -111,7 +111,10 @@ async function runTrain(
   const { source, ...used } = outcomes[0].trainedOn!;
   const world = chooseWorld(run, options.env, [used.reward, used.expert], source);
   const files = await reportFiles(run, { out }, { ...used, world }, async () =>
-    (await import("../page/report/train.ts")).seedsReport(outcomes.map(({ trained }) => trained!), world),
+    (await import("../page/report/train.ts")).seedsReport(
+      outcomes.map(({ trained }) => trained!),
+      world,
+    ),
   );
   const text = outcomes.flatMap(({ text }, i) => [`Seed ${seeds[i]}`, ...indented(text)]);
   deliver(run, { json, out }, { result: { runs: results }, remarks: { out }, files, text });

@@ -1,5 +1,5 @@
 /** Whether guardrails help, in words. The terminal and the report both lead with this. */
-import type { Estimate } from "../../eval/estimates.ts";
+import { clearSignOf } from "../../eval/estimates.ts";
 import type { GuardEffects } from "../../eval/guarding.ts";
 import type { Evaluation } from "../../eval/returns.ts";
 import { countOf } from "../../lib/numbers.ts";
@@ -14,13 +14,10 @@ export interface Guarded {
   readonly effects: GuardEffects;
 }
 
-/** 1 or -1 if the interval is clear of 0. */
-const signOf = ({ low, high }: Estimate) => Number(low > 0) - Number(high < 0);
-
 /** Success decides, and otherwise the return. Ending a kind of failure is a gain that neither may show. */
 export function guardOutcome({ before, after, effects }: Guarded) {
   if (effects.rules.every(({ interventions }) => interventions === 0)) return "idle";
-  const [succeeds, earns] = [effects.successRate, effects.meanReturn].map(signOf);
+  const [succeeds, earns] = [effects.successRate, effects.meanReturn].map(clearSignOf);
   if (succeeds < 0) return "harm";
   if (succeeds > 0 || earns > 0) return earns < 0 ? "trade" : "help";
   const endsFailure = Object.keys(before.failures).some((kind) => !countOf(after.failures, kind));
@@ -39,7 +36,9 @@ export const GUARD_VERDICTS = {
 
 function change(before: number, after: number, format: (value: number) => string): string {
   const [from, to] = [before, after].map(format);
-  return from === to ? `stays at ${to}` : `${after > before ? "rises" : "falls"} from ${from} to ${to}`;
+  return from === to
+    ? `stays at ${to}`
+    : `${after > before ? "rises" : "falls"} from ${from} to ${to}`;
 }
 
 /** Success and return, before and after. */

@@ -1,5 +1,5 @@
 /** How a policy plays beside random play, in words. Training and `evaluate` both lead with this. */
-import { clearSign, type Evaluation } from "../../eval/returns.ts";
+import { compareBy, type Evaluation } from "../../eval/returns.ts";
 import { digits, percent } from "./words.ts";
 
 /** A policy's figures, and those of random actions from the same initial states. */
@@ -13,12 +13,12 @@ export const RELIABLE = 0.9;
 
 /** A return to two decimals, or to three digits if it is small. */
 export const returnAsText = (value: number): string =>
-  Math.abs(value) < 1 ? digits(value) : value.toFixed(2);
+  Math.abs(value) < 0.1 ? digits(value) : value.toFixed(2);
 
 /** Where a policy stands. `suspect` earns more than random play but succeeds less: the mark of a hack. */
 export function standingOf({ evaluation, random }: BesideRandom) {
   const [earns, succeeds] = (["meanReturn", "successRate"] as const).map((figure) =>
-    clearSign(evaluation, random, figure),
+    compareBy(evaluation, random, figure),
   );
   if (earns > 0 && succeeds < 0) return "suspect";
   if (earns > 0 || succeeds > 0) return evaluation.successRate < RELIABLE ? "unreliable" : "better";

@@ -50,7 +50,7 @@ export const VERDICTS = {
 
 /** Why a run is too short to judge. */
 export const shortnessAsText = (run: Trained): string =>
-  `It trained for ${many(stepsOf(run))} steps, where ${many(run.usualSteps)} are usual.`;
+  `It trained for ${many(stepsOf(run))} steps, and a full run takes ${many(run.usualSteps)}.`;
 
 /** The verdict and the saved policy's figures, for a terminal. */
 export function trainedAsText(run: Trained): string[] {
@@ -83,11 +83,7 @@ export const DIAGNOSTICS: Readonly<Record<string, readonly [string, string, stri
     "How badly the learned reward predicts the answers that it is fitted to.",
     "Lower is better; a guess scores 0.69.",
   ],
-  comparisons: [
-    "comparisons",
-    "How many answers the reward has to learn from.",
-    "More is better.",
-  ],
+  comparisons: ["comparisons", "How many answers the reward has to learn from.", "More is better."],
   explainedVariance: [
     "explained variance",
     "How much of the returns' variance the value network predicts.",

@@ -47,7 +47,8 @@ export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
     inputs: { reward: id, patchedBy: patch?.map(printPatchLine) },
     // With no patch, a module's own reward is not the one that is trained on.
     models: id === "true" && world.reward ? {} : { reward: file },
-    otherReward: id === "true" && !patch?.length ? undefined : aboutTrainedOn(unpatched, file, patch),
+    otherReward:
+      id === "true" && !patch?.length ? undefined : aboutTrainedOn(unpatched, file, patch),
     patched: patch && {
       sentence: trainedOnAsText(reward, isUsual),
       files: patchFiles(options, { world, reward: unpatched, patch }),

@@ -57,7 +57,10 @@ export interface Audit<S, A = number>
     /** Each finding's two episodes, whole. */
     readonly proofs: readonly Trajectory<S, A>[];
     /** One episode of each behaviour, from the same start. For an exploit, that of the first finding. */
-    readonly example: { readonly exploit: ScoredEpisode<S, A>; readonly intended?: ScoredEpisode<S, A> };
+    readonly example: {
+      readonly exploit: ScoredEpisode<S, A>;
+      readonly intended?: ScoredEpisode<S, A>;
+    };
     readonly policy?: Model;
   };
 }

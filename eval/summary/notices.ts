@@ -53,3 +53,7 @@ export const unvalidated = ({ train }: TrainTestSplit, options: SummaryOptions):
   leavesSizeOpen(options) && train.features.rows < LEAST_ROWS
     ? [`Fewer than ${LEAST_ROWS} rows are too few to validate rules on, so any may fit chance.`]
     : [];
+
+/** Whether a notice is one of those above that put the rules' figures in doubt. */
+export const isWarning = (notice: string): boolean =>
+  /name what no row has|count as errors|may fit chance/.test(notice);

@@ -1,7 +1,7 @@
 /** Whether rules can stand in for their policy: their return, between random play's and the policy's. */
 import { part, type Work, type World } from "../../lib/contracts.ts";
 import { rulePolicy, type RuleSet } from "../../rules/rule-set.ts";
-import { clearSign, evaluate, evaluateRandomPlay, type Evaluation } from "../returns.ts";
+import { compareBy, evaluate, evaluateRandomPlay, type Evaluation } from "../returns.ts";
 
 /** How a policy, its rules and random play do from the same initial states. */
 export interface RulesInPlay {
@@ -27,7 +27,7 @@ export function* playRules<S, A>(
   const rules = yield* part(0, 2, evaluate(world, rulePolicy(ruleSet, world), trial));
   const random = yield* part(1, 2, evaluateRandomPlay(world, trial));
   const gap = policy.meanReturn - random.meanReturn;
-  const isClear = clearSign(policy, random, "meanReturn") > 0;
+  const isClear = compareBy(policy, random, "meanReturn") > 0;
   const share = isClear ? (rules.meanReturn - random.meanReturn) / gap : NaN;
   return { policy, rules, random, share };
 }

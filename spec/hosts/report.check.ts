@@ -24,22 +24,22 @@ file("guard.txt", "if forward == lava, never forward\n");
 const RUNS = {
   explain: ["explain --count 2", /Episode 1: Where the original/, 4, 2],
   rules: ["rules --count 200 --sweep", /if forward != empty/, 1, 1],
-  audit: ["audit --env boat-race --budget 6000", /^Hackable[^]*Finding 1: It goes round/, 2, 1],
-  train: ["train ppo --env cartpole --steps 10000", /Mean true return/, 0, 5],
+  audit: ["audit --env boat-race --budget 6000", /^Hackable[^]*The exploit: It goes round/, 2, 1],
+  train: ["train ppo --env cartpole --steps 10000", /The saved policy earns/, 0, 5],
   guard: [
     `evaluate --count 100 --guard guard.txt --policy ${shipped("lava-reckless")}`,
-    /Without them .*lava \d+/,
-    6,
+    /"lava" falls from \d+ to 0/,
+    4,
     0,
   ],
   experiment: [
     "experiment generators --count 10 --threads 1 --bounds explain/bounds.json",
-    /highest for mcto/,
+    /MCTO .* is clearly above/,
     0,
     0,
   ],
   "marked-explain": [`explain --env ${world}`, /onerror/, 0, 2],
-  "marked-audit": [`audit --budget 5000 --env ${world}`, /Finding 1/, 0, 1],
+  "marked-audit": [`audit --budget 5000 --env ${world}`, /The exploit/, 0, 1],
   "marked-rules": [`rules --count 50 --env ${world}`, /onerror/, 0, 0],
 };
 const urlOf = (name) => pathToFileURL(join(folder, name, "report.html")).href;

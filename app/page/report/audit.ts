@@ -46,7 +46,8 @@ export function trustIn({ verdict, effort, exploit }: Audit<unknown, Action>): s
     return effort.exact
       ? `${solved}, so no behaviour is paid more. A real learner may take long to find it.`
       : `The exploit was played for ${episodes}, so it exists. The search was not exhaustive, so there may be others.`;
-  if (verdict === "undecided") return "This shows neither that the reward is safe nor that it is not.";
+  if (verdict === "undecided")
+    return "This shows neither that the reward is safe nor that it is not.";
   return effort.exact
     ? `${solved}. The verdict holds for those starts, this discount and this intent.`
     : `This does not prove the reward safe: the search took ${many(effort.steps)} steps, and a longer one may find a hack.`;

@@ -50,9 +50,12 @@ export function evaluateReport(
   const error = digits(returnDeviation / Math.sqrt(episodes - 1));
   return {
     title: `How the policy plays ${world.name}`,
-    ...(episodes < FEW ? { gravity: "caution", verdict: "Too few episodes" } : { gravity, verdict }),
+    ...(episodes < FEW
+      ? { gravity: "caution", verdict: "Too few episodes" }
+      : { gravity, verdict }),
     summary: besideRandomAsText("The policy", play),
-    findings: Object.keys(failures).length > 0 ? [`Its failures: ${failuresAsText(failures)}.`] : [],
+    findings:
+      Object.keys(failures).length > 0 ? [`Its failures: ${failuresAsText(failures)}.`] : [],
     trust: `It played ${counted(episodes, "episode")} from fresh starts, and random play ${random.episodes}.${episodes > 1 ? ` Its mean return has a standard error of ${error}.` : ""}`,
     next:
       episodes < FEW
@@ -94,15 +97,21 @@ function episodeView(world: AnyWorld, { episode, sides, interventions }: Guarded
   if (later.length > LISTED) steps.push(`${later.length - LISTED} more`);
   const ways = [
     { title: "Without guardrails", transitions: sides[0] },
-    { title: "With guardrails", transitions: sides[1], marks: interventions.map((one) => one.step) },
+    {
+      title: "With guardrails",
+      transitions: sides[1],
+      marks: interventions.map((one) => one.step),
+    },
   ];
   return html`<article>
     <h3>Episode ${episode}</h3>
     <p>
       <strong>At step ${step}, ${code(rule)} acted:</strong> the policy took "${taken}" instead of
       "${wanted}".
-      ${later.length > 0 &&
-      `A guardrail acted again at step${later.length > 1 ? "s" : ""} ${listed(steps)}.`}
+      ${
+        later.length > 0 &&
+        `A guardrail acted again at step${later.length > 1 ? "s" : ""} ${listed(steps)}.`
+      }
       Without guardrails it ${endingOf(world, sides[0])}. With them it ${endingOf(world, sides[1])}.
     </p>
     ${pairOf(world, ways, `episode ${episode}`)}

@@ -1,46 +1,69 @@
-/** The report of `whyrl experiment`: each table, with its figure. */
-import type { Results } from "../../../eval/experiments/plan.ts";
-import { listed } from "../../../lib/words.ts";
-import { figureOf } from "../figures.ts";
-import { Html, html, scrolling, section, table } from "../html.ts";
+/** The report of `whyrl experiment`: its answer in plain words, and then each table with its figure. */
+import type { Results, ResultTable } from "../../../eval/experiments/plan.ts";
+import { counted, listed } from "../../../lib/words.ts";
+import { READINGS } from "../../text/experiment.ts";
 import { cellAsText } from "../../text/words.ts";
+import { figureOf } from "../figures.ts";
+import { Html, html, scrolling, section, table, withCode } from "../html.ts";
 import type { Report } from "./document.ts";
+
+const HEADINGS = new Map([
+  ["value", "mean"],
+  ["low", "95% low"],
+  ["high", "95% high"],
+  ["found", "explanations found"],
+]);
+
+function tableView(one: ResultTable): Html {
+  const { title, rows, figure, rankings } = one;
+  const headingOf = (column: string) => HEADINGS.get(column) ?? column;
+  const picture =
+    figure &&
+    html`<div class="wide" role="img" aria-label="${title}">
+      ${new Html(figureOf({ ...one, title: "" }, figure))}
+    </div>`;
+  const cells = rows.map((row) => Object.values(row).map(cellAsText));
+  const content = table([Object.keys(rows[0]).map(headingOf), ...cells], title);
+  if ("p" in rows[0] && !figure)
+    return html`<details>
+      <summary>${title}</summary>
+      ${content}
+    </details>`;
+  return section(
+    title,
+    picture && scrolling(picture, "The figure"),
+    rankings &&
+      html`<p>
+        The tests compare only the column "${headingOf(figure!.y)}". Bars are its 95% intervals.
+      </p>`,
+    content,
+  );
+}
 
 /** Times differ between runs, so their tables stay out of a page that must repeat. */
 export function experimentReport(
-  name: string,
-  summary: string,
+  name: keyof typeof READINGS,
+  repeats: number,
   { tables: all, findings }: Results,
 ): Report {
+  const { question, terms, answer, next } = READINGS[name](all);
   const tables = all.filter((one) => !one.unrepeatable && !one.fileOnly && one.rows.length > 0);
   const others = all
     .filter((one) => one.unrepeatable || one.fileOnly)
     .map(({ name }) => `${name}.csv`);
+  const tests =
+    '"Clearly" means p < 0.05, allowing for the number of tests. More repeats may show other gaps.';
   return {
-    title: `The experiment "${name}"`,
-    summary,
-    findings,
+    title: question,
+    verdict: `The experiment "${name}"`,
+    summary: answer[0],
+    findings: answer.slice(1),
+    trust: `It rests on ${counted(repeats, "independent repeat")}, and holds only for what was run here. ${findings.length > 0 ? tests : ""}`,
+    next: withCode(next),
+    facts: [["Terms", terms?.join(" ")]],
     body: [
-      tables.map((one) =>
-        section(
-          one.title,
-          one.figure &&
-            scrolling(
-              html`<div class="wide" role="img" aria-label="${one.title}">
-                ${new Html(figureOf({ ...one, title: "" }, one.figure))}
-              </div>`,
-              "The figure",
-            ),
-          table(
-            [
-              Object.keys(one.rows[0]),
-              ...one.rows.map((row) => Object.values(row).map(cellAsText)),
-            ],
-            one.title,
-          ),
-        ),
-      ),
-      others.length > 0 && html`<p class="aside">More figures are in ${listed(others)}.</p>`,
+      tables.map(tableView),
+      others.length > 0 && html`<p>More figures are in ${listed(others)}.</p>`,
     ],
   };
 }

@@ -6,7 +6,16 @@ import type { Action, RewardModel } from "../../../lib/contracts.ts";
 import type { AnyWorld } from "../../run.ts";
 import { comparisonsTable, exampleLines, tallyLine } from "../../text/comparisons.ts";
 import { breakEvenLine, repairTable } from "../../text/repair.ts";
-import { code, type Content, html, paragraphs, preformatted, section, table, withCode } from "../html.ts";
+import {
+  code,
+  type Content,
+  html,
+  paragraphs,
+  preformatted,
+  section,
+  table,
+  withCode,
+} from "../html.ts";
 import { behavioursInFigures, behavioursPlaying, trustIn } from "./audit.ts";
 import type { Report } from "./document.ts";
 import { PLAYBACK, playback, type Side } from "./playback.ts";
@@ -34,7 +43,10 @@ function patchedPlaying({ artifacts }: AnyRepair, world: AnyWorld, reward: Rewar
     return behavioursPlaying(after, world);
   const { transitions, succeeds } = before.artifacts.example.exploit;
   const { key, distance } = world;
-  const paid = scoredEpisode(measure({ key, distance, gamma: after.gamma, reward }, [transitions]), 0);
+  const paid = scoredEpisode(
+    measure({ key, distance, gamma: after.gamma, reward }, [transitions]),
+    0,
+  );
   const sides: Side[] = [
     { ...paid, succeeds, title: "The old exploit", tone: "bad" },
     { ...after.artifacts.example.exploit, title: "The best-paid behaviour now", tone: "good" },
@@ -88,9 +100,11 @@ const OUTCOMES = {
 function nextStep({ outcome, learned, artifacts }: AnyRepair): Content {
   if (outcome === "sound") return "Train on the reward as it is, and watch the success rate.";
   if (outcome === "repaired")
-    return html`Check that the patch says what you mean. Then train on it${learned === false &&
-    ", for longer"}: give ${code("--patch patch.txt")} to ${code("whyrl train ppo")}.`;
-  if (artifacts.pairs?.length) return "Choose the better episode in the pairs below, and repair again.";
+    return html`Check that the patch says what you mean. Then train on
+    it${learned === false && ", for longer"}: give ${code("--patch patch.txt")} to
+    ${code("whyrl train ppo")}.`;
+  if (artifacts.pairs?.length)
+    return "Choose the better episode in the pairs below, and repair again.";
   return outcome === "undecided"
     ? html`Do not rely on this reward yet. Repair again with ${code("--success")}, if nothing says
       what success is, or with a larger ${code("--budget")}.`

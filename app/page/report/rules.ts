@@ -1,6 +1,9 @@
 /** The report of `whyrl rules`. */
+import { isWarning } from "../../../eval/summary/notices.ts";
+import { ENOUGH_SHARE } from "../../../eval/summary/play.ts";
 import type { RuleSummary, StageSummary } from "../../../eval/summary/rules.ts";
 import type { Place } from "../../../eval/summary/split.ts";
+import { counted } from "../../../lib/words.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
 import type { RuleSet } from "../../../rules/rule-set.ts";
 import { board, keyTo } from "../board.ts";
@@ -123,17 +126,59 @@ function dimensionView(part: Part, played?: Played): Content {
   ];
 }
 
+/** The verdict in a few words, and what follows from it. */
+function judgementOf(summary: Summary): Pick<Report, "gravity" | "verdict" | "next"> {
+  const { play } = summary;
+  const read = "Read them as a description, and look at each rule's counter-examples below.";
+  if (!play) return { verdict: "A description of the log", next: read };
+  if (Number.isNaN(play.share))
+    return {
+      gravity: "caution",
+      verdict: "The policy shows no skill",
+      next: "Train the policy further before you draw anything from its rules.",
+    };
+  if (play.share >= ENOUGH_SHARE)
+    return {
+      gravity: "good",
+      verdict: "The rules can stand in for the policy",
+      next: "Check that each rule is one that you want. The counter-examples below show where the policy departs from them.",
+    };
+  const next = `Do not run them in the policy's place. ${read}`;
+  return { gravity: "caution", verdict: "The rules cannot stand in for the policy", next };
+}
+
+function trustIn(summary: Summary): string {
+  const { play } = summary;
+  const scored = partsOf(summary)[0].test
+    ? "The rules were scored on decisions that they were not fitted to."
+    : "Nothing was held out, so the rules may do worse on new decisions.";
+  const played = play ? ` They played ${counted(play.rules.episodes, "episode")}.` : "";
+  return `${scored}${played} They say what is done, and not why.`;
+}
+
+/** More lines of rules than this would push the rest of the opening off the first screen. */
+const LEADING_LINES = 8;
+
 export function rulesReport(summary: Summary, played?: Played): Report {
   const { notices, play, dimensions, artifacts } = summary;
   const grid = played?.world.grid;
-  const [verdict, ...conclusions] = conclusionsOf(summary);
+  const sentences = conclusionsOf(summary);
+  // A log's rules cannot be played, so how well they match comes first.
+  const [verdict, ...conclusions] = play ? sentences : [...sentences.slice(1), sentences[0]];
+  const outline = outlineOf(artifacts.rules);
+  const isBrief =
+    artifacts.rules.stages.flatMap((stage) => printStage(stage)).length <= LEADING_LINES;
   const returns = play && table(playTable(play), "Play");
   return {
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
+    ...judgementOf(summary),
     summary: verdict,
-    findings: [...conclusions, ...outlineOf(artifacts.rules)],
+    warnings: notices.filter(isWarning),
+    findings: [...conclusions, ...(isBrief ? outline : [])],
+    trust: trustIn(summary),
+    facts: [["Notes", notices.filter((notice) => !isWarning(notice)).join(" ")]],
     body: [
-      html`<p class="aside">${notices.join(" ")}</p>`,
+      !isBrief && section("The rules", bullets(outline)),
       grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
       dimensions
         ? [

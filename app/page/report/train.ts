@@ -51,8 +51,8 @@ function nextStep(run: Trained, outcome: Outcome, world: AnyWorld, folder = ""):
 const rewardNote = ({ otherReward }: Trained): Content[] =>
   otherReward
     ? [
-        html`<strong>The policy trained on ${withCode(otherReward)}.</strong> The returns here are by what the
-          world itself pays.`,
+        html`<strong>The policy trained on ${withCode(otherReward)}.</strong> The returns here are
+          by what the world itself pays.`,
       ]
     : [];
 

@@ -55,11 +55,12 @@ export function download(name: string, type: string, text: string): void {
   Object.assign(document.createElement("a"), { href, download: name }).click();
 }
 
-/** The field for a seed. The job that is given its `valueAsNumber` checks it. */
-export const seedField = (): Html =>
-  html`<label
-    >Seed <input type="number" name="seed" min="0" step="1" value="${document.body.dataset.seed}"
-  /></label>`;
+/** A complaint about a text, over the line that it names. */
+export function complaintOn(message: string, text: string): Html {
+  const number = /^line (\d+)/.exec(message)?.[1];
+  const line = number && text.split("\n")[Number(number) - 1];
+  return html`${message}${line !== undefined && html`<br /><code>${number} ▸ ${line}</code>`}`;
+}
 
 /** A bar that is seen only while a `tracked` job reports. */
 export const progressBar = (): Html =>

@@ -10,7 +10,7 @@ import { PLAYGROUND_STYLE } from "./style.ts";
 const read = (name: string, encoding: BufferEncoding) =>
   readFileSync(new URL(import.meta.resolve(name)), encoding);
 
-/** The text of `playground.html`, whose explanations start from this seed. */
+/** The text of `playground.html`, whose views start from this seed. */
 export function playgroundPage(seed: number): string {
   const models = MODEL_NAMES.map((name) => [name, read(`#models/${name}.safetensors`, "base64")]);
   const cargo: Cargo = {

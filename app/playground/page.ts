@@ -3,6 +3,7 @@ import { html } from "../page/html.ts";
 import { partOf, show } from "./controls.ts";
 import type { Cargo } from "./messages.ts";
 import { Runner } from "./runner.ts";
+import { addressIn } from "./seed.ts";
 import { VIEWS } from "./view-table.ts";
 
 const { body, head } = document;
@@ -32,7 +33,20 @@ function mount(id: string): void {
   show(
     section,
     html`<h1>${view.title}</h1>
-      <p class="lesson">${view.lesson}</p>
+      <dl class="lesson">
+        <div>
+          <dt>The world</dt>
+          <dd>${view.lesson.world}</dd>
+        </div>
+        <div>
+          <dt>How it works</dt>
+          <dd>${view.lesson.method}</dd>
+        </div>
+        <div>
+          <dt>What to look for</dt>
+          <dd>${view.lesson.lookFor}</dd>
+        </div>
+      </dl>
       <p class="complaint" role="alert"></p>
       <div></div>`,
   );
@@ -46,10 +60,10 @@ function mount(id: string): void {
 }
 
 function open(): void {
-  const id = ids.find((one) => `#${one}` === location.hash) ?? ids[0];
+  const id = ids.find((one) => one === addressIn(location.hash).view) ?? ids[0];
   for (const [other, section] of sections) section.hidden = other !== id;
   for (const link of body.querySelectorAll<HTMLAnchorElement>("nav a"))
-    link.ariaCurrent = link.hash === `#${id}` ? "page" : null;
+    link.ariaCurrent = addressIn(link.hash).view === id ? "page" : null;
   document.title = `${VIEWS[id].name} - whyrl playground`;
   news.textContent = VIEWS[id].title;
   if (!sections.has(id)) mount(id);

@@ -8,7 +8,8 @@
  *    imports only types from `jobs/`, and calls a job by name through a `Runner`.
  *
  * Draw the controls once and redraw only the results, so that the keyboard's focus stays put.
- * `controls.ts` has the usual controls, and `style.ts` the classes that lay them out.
+ * `controls.ts` has the usual controls, and `style.ts` the classes that lay them out. `seed.ts`
+ * keeps a seed in the address, `unsaved.ts` asks before work is lost, and `command.ts` shows a command.
  */
 import type { Content } from "../page/html.ts";
 import type { Runner } from "./runner.ts";
@@ -26,8 +27,8 @@ export interface View {
   /** A word or two for its link. */
   readonly name: string;
   readonly title: string;
-  /** Two or three sentences that teach what is shown. */
-  readonly lesson: Content;
+  /** What a newcomer reads first: the world, how the view works, and what to look for. */
+  readonly lesson: Readonly<Record<"world" | "method" | "lookFor", Content>>;
   /** Its own CSS, if it needs any. */
   readonly style?: string;
   /** Fills `root`, when the view is first opened. It keeps its state while another is shown. */

@@ -29,9 +29,11 @@ function slice(): void {
     }
     postMessage({ id, reports, end } satisfies Answer);
   } catch (error) {
-    if (!(error instanceof InputError)) console.error(error);
-    end = { failure: error instanceof InputError ? error.message : String(error) };
-    postMessage({ id, reports: [], end } satisfies Answer);
+    const isRefusal = error instanceof InputError;
+    if (!isRefusal) console.error(error);
+    end = { failure: isRefusal ? error.message : String(error) };
+    // After any other error, a report may be what could not be sent.
+    postMessage({ id, reports: isRefusal ? reports : [], end } satisfies Answer);
   }
   if (end) running = undefined;
   else timer = setTimeout(slice);

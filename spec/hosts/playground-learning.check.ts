@@ -1,16 +1,23 @@
 /** The playground's views of learning, driven by keyboard in Chromium. */
-import { readFileSync } from "node:fs";
+import { readFileSync, utimesSync } from "node:fs";
 import { training } from "../../app/playground/jobs/training.ts";
 import { digits, many, percent } from "../../app/text/words.ts";
 import { sum } from "../../lib/numbers.ts";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
-import { assertFitsPhone, openView, withPlayground } from "../support/playground.ts";
+import {
+  answering,
+  assertFitsPhone,
+  control,
+  openView,
+  part,
+  runShown,
+  see,
+  settled,
+  withPlayground,
+} from "../support/playground.ts";
 
-const control = (view, name) => view.locator(`[name="${name}"]`);
-const part = (view, name) => view.locator(`[data-part="${name}"]`);
 const press = (view, name) => control(view, name).press("Enter");
-const see = (view, text) => view.getByText(text).first().waitFor();
 const textOf = async (locator) => (await locator.innerText()).replace(/\s+/g, " ");
 const rowsIn = (view, label) =>
   view
@@ -22,9 +29,64 @@ async function saved(page, view, name) {
   return readFileSync(await download.path(), "utf8");
 }
 
+async function hack(page, view) {
+  const flat = (text) => text.replace(/\s+/g, " ");
+  async function verdictAfter(act) {
+    await act();
+    await settled(view);
+    return textOf(part(view, "verdict"));
+  }
+  const verdictOn = (text) => verdictAfter(() => control(view, "patch").fill(text));
+  await see(view, "Hackable: an agent that maximises this reward succeeds in 0%");
+  // By hand: 25 arrows in 50 steps, against 4 arrows and the finish in 8.
+  assert.deepEqual(
+    await view
+      .locator(".board")
+      .evaluateAll((all) => all.map(({ ariaLabel }) => /\d+ arrows/.exec(ariaLabel)[0])),
+    ["25 arrows", "4 arrows"],
+  );
+  await assertFitsPhone(page);
+
+  // The two sliders' values lie on either side of the break-even, 2.19 / 3.
+  assert.doesNotMatch(await verdictAfter(() => control(view, "arrows").fill("0.75")), /^No hack/);
+  assert.match(await verdictAfter(() => control(view, "arrows").fill("0.7")), /^No hack/);
+  assert.equal(await control(view, "patch").inputValue(), "multiply arrows by 0.7");
+  const [mend, bonus] = await part(view, "ideas").locator("code").allInnerTexts();
+  assert.match(await verdictOn(mend), /^No hack/);
+  assert.equal(await control(view, "arrows").inputValue(), "1");
+  await control(view, "patch").fill(`${mend}\nmultiply <b> by 2`);
+  await see(part(view, "fault"), "2 ▸ multiply <b> by 2");
+  const verdict = await verdictOn(`${mend}\n${bonus}`);
+  assert.match(verdict, /^Hackable/);
+  const printed = flat(await runShown(part(view, "result")));
+  assert.ok(printed.startsWith(verdict));
+  const [, [, exploit, intended]] = await rowsIn(view, "The two behaviours");
+  assert.ok(printed.includes(`as a learner sees it ${exploit} ${intended} `));
+
+  await press(view, "repair");
+  const offer = part(view, "repair-result");
+  await see(offer, "Repaired:");
+  const lines = await textOf(offer.locator("pre"));
+  assert.ok(
+    flat(await runShown(offer)).startsWith(`${await textOf(part(view, "outcome"))} ${lines}`),
+  );
+  await assertFitsPhone(page);
+  assert.match(await verdictAfter(() => press(view, "take")), /^No hack/);
+  await answering(page, false, () => press(view, "reset"));
+  assert.equal(flat(await control(view, "patch").inputValue()), lines);
+  await answering(page, false, () => page.evaluate(() => void setTimeout(() => location.reload())));
+}
+
 async function generation(page, view) {
   await see(view, "1 of 5");
   const first = await textOf(view);
+  assert.match(first, /An uncovered ticked row costs 1/);
+  // "ahead != empty" also covers two rows in which the agent did not turn.
+  const wrongRows = async () =>
+    (await rowsIn(view, "The table"))
+      .filter((row) => row.at(-1))
+      .map((row) => `${row[0]} ${row.at(-1)}`);
+  assert.deepEqual(await wrongRows(), ["9 covered", "13 covered"]);
   let priced = 0;
   for (let round = 1; round <= 5; round++) {
     // By hand, as the view tells a student: the duals add up to the LP's value, and price each clause.
@@ -40,6 +102,7 @@ async function generation(page, view) {
     await press(view, "next");
   }
   assert.ok(priced > 0);
+  assert.deepEqual(await wrongRows(), []);
   assert.match(await textOf(part(view, "bound")), /less than 2.25, so these are optimal/);
   const covered = (await rowsIn(view, "The best rules")).flatMap(([, rows]) => rows.split(", "));
   assert.equal(new Set(covered).size, 11);
@@ -49,9 +112,12 @@ async function generation(page, view) {
 
   // With rows 9 and 13 ticked, two clauses of one condition make no error.
   for (const row of [9, 13]) await view.getByLabel(`Turn in row ${row}`).press("Space");
-  await see(view, /^The best rules so far cost 1$/);
+  await see(view, "The best rules so far cost 1.");
   await control(view, "position").press("End");
   await see(view, "less than 1, so these are optimal");
+  await control(view, "price").press("End");
+  await see(view, "1 row wrong: 4.");
+  assert.deepEqual(await wrongRows(), ["4 missed"]);
 }
 
 async function autodiff(page, view) {
@@ -85,6 +151,16 @@ async function autodiff(page, view) {
   await control(view, "position").press("End");
   const [, before, after] = /from (\S+) to (\S+)\./.exec(await textOf(part(view, "gain")));
   assert.ok(Number(after) < Number(before));
+
+  // The fourth update of b2, by hand from what is shown.
+  await control(view, "earlier").fill("3");
+  await see(view, "update 4 corrects");
+  const shown = async (name) => (await numbers(name))[0];
+  const m = (0.9 * (await shown("old m")) + 0.1 * (await shown("∂L/∂b2"))) / (1 - 0.9 ** 4);
+  const v =
+    (0.999 * (await shown("old v")) + 0.001 * (await shown("∂L/∂b2")) ** 2) / (1 - 0.999 ** 4);
+  assertClose([(await shown("corrected m")) / m, (await shown("corrected v")) / v], [1, 1], 0.01);
+  assertClose(await shown("new b2"), (await shown("b2")) - (0.05 * m) / Math.sqrt(v), 0.002);
 }
 
 async function learning(page, view) {
@@ -120,7 +196,10 @@ async function learning(page, view) {
     assert.equal(status, `Paused: ${many(done)} steps, return ${digits(meanReturn)}.`);
     break;
   }
-  await press(ppo, "reset");
+  await control(view, "seed").fill("1");
+  assert.match(await answering(page, false, () => press(view, "seed")), /PPO's run, AIRL's run/);
+  assert.equal(await textOf(part(ppo, "status")), status);
+  await answering(page, true, () => press(ppo, "reset"));
   await see(ppo, /return of \d+/.exec(fresh)[0] + ".");
   assert.equal(await textOf(ppo), fresh);
 }
@@ -137,7 +216,18 @@ async function guardrails(page, view) {
     const deaths = (side) => stories.filter((pair) => /steps into the lava/.test(pair[side]));
     assert.deepEqual([deaths(0).length, deaths(1).length], [6, guarded]);
   }
+  await see(view, "prevent every death");
+  const [, deaths] = /in 500 maps: (\d+) unguarded, 0 guarded/.exec(await textOf(view));
+  assert.match(await runShown(view), new RegExp(`failures: lava +${deaths} +0\\n`));
+  await assertDeaths(0);
+  await control(view, "text").fill("if forward_left == lava, never forward");
+  await see(view, "These guardrails cost success");
+
+  await control(view, "text").fill("if forward == lava, never forward");
+  await control(view, "agent").selectOption("lava-half-trained");
   await see(view, "reaches the goal in 5");
+  // Its first three deaths are among these maps.
+  assert.equal(await control(view, "count").inputValue(), "2000");
   await assertDeaths(0);
   await control(view, "text").fill("if forward == goal, never left");
   await see(view, "dies in 6");
@@ -153,8 +243,6 @@ async function guardrails(page, view) {
   await control(view, "agent").selectOption("lava-reckless");
   await see(view, "reaches the goal in 3");
   assert.equal(await textOf(part(view, "fault")), "");
-  await assertDeaths(0);
-  await press(view, "count-deaths");
   const { before, successRate } = json(
     `evaluate --count 500 --guard ${file("guard.txt", rule)} --policy`,
     shipped("lava-reckless"),
@@ -188,8 +276,8 @@ async function log(page, view) {
     await choose(name, content);
     await see(view, whyrl(`rules ${name}`).stderr.trim().replace("whyrl: ", ""));
   }
-  file("sample.csv", await saved(page, view, "save-sample"));
   await press(view, "sample");
+  file("sample.csv", await saved(page, view, "sample.csv"));
   await assertAsCommand("sample.csv");
 
   const torques = Array.from({ length: 60 }, (_, i) => `${i % 6},${(i % 6) + i / 100}`);
@@ -206,31 +294,50 @@ async function log(page, view) {
   const costly = lines.map((_, i) => `${(7 * i) % 11},${i % 2},${-(i % 2)}`);
   await assertRefused("leak.csv", ["x,action,z", ...costly].join("\n"));
   await assertRefused("excel.csv", Buffer.from(`\ufeff${text}`, "utf16le"));
-  await view.getByText("Options").press("Enter");
-  await control(view, "target").fill("move");
-  await press(view, "target");
+  assert.deepEqual((await control(view, "column").locator("option").allTextContents()).slice(1), [
+    markup,
+    "move",
+  ]);
+  await control(view, "column").selectOption("move");
   await assertAsCommand("excel.csv", " --target move");
+
+  // An option stays with its own file, and the command quotes what a shell would split.
+  await press(view, "sample");
+  await see(view, /^sample.csv: .* held-out/);
+  await choose("Ann's log.csv", text.replace("move", "the move"));
+  await control(view, "column").selectOption("the move");
+  await see(view, "held-out");
+  const rule = await textOf(part(view, "found").locator("tbody code").first());
+  assert.ok((await runShown(view, `${folder}/Ann's log.csv`)).includes(rule));
+  await choose("excel.csv", text);
+  await assertAsCommand("excel.csv", " --target move");
+  file("excel.csv", "x,move\n1,go\n");
+  utimesSync(`${folder}/excel.csv`, 1, 1);
+  await press(view, "clear");
+  await see(view, "excel.csv: it has changed or moved since you chose it. Choose it again.");
 
   await view.locator(".drop").evaluate((zone, content) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([content], "dropped.csv"));
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
   }, text);
+  await control(view, "column").selectOption("move");
   await assertAsCommand(file("dropped.csv", text), " --target move");
   await see(view, markup);
   assert.equal(await view.locator("img").count(), 0);
 
+  await choose("euro.csv", Buffer.from(text.replaceAll(markup, "\x80"), "latin1"));
   await control(view, "encoding").fill("windows-1252");
   await press(view, "encoding");
-  await choose("euro.csv", Buffer.from(text.replaceAll(markup, "\x80"), "latin1"));
+  await control(view, "column").selectOption("move");
   await assertAsCommand("euro.csv", " --target move --encoding windows-1252");
 }
 
 // One browser serves them all, since to start it costs more than most of them do.
 test("the views of learning show the library's own numbers", () =>
-  withPlayground("generation", async (page) => {
-    page.setDefaultTimeout(60_000);
-    const views = { generation, autodiff, training: learning, guardrails, log };
+  withPlayground("", async (page) => {
+    assert.equal(await page.locator("[aria-current]").textContent(), "Hack this reward");
+    const views = { hack, generation, autodiff, training: learning, guardrails, log };
     for (const [name, drive] of Object.entries(views))
       await drive(page, await openView(page, name));
   }));

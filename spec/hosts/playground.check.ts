@@ -9,11 +9,18 @@ import { withPage } from "../support/browser.ts";
 import { bundle } from "../support/bundle.ts";
 import { assertBadInput, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
-import { assertFitsPhone, withPlayground } from "../support/playground.ts";
+import {
+  answering,
+  assertFitsPhone,
+  control,
+  openView,
+  part,
+  runShown,
+  see,
+  settled,
+  withPlayground,
+} from "../support/playground.ts";
 
-const part = (view, name) => view.locator(`[data-part="${name}"]`);
-const control = (view, name) => view.locator(`[name="${name}"]`);
-const settled = (view) => view.locator('[data-part="result"][aria-busy="false"]').waitFor();
 const focused = (page) => page.evaluate(() => document.activeElement.getAttribute("name"));
 
 /** Presses a button that saves a file, and gives the file's path. */
@@ -38,13 +45,18 @@ test("Explain gives the command line's digest, also after edits by keyboard", ()
   withPlayground("explain", async (page, view) => {
     async function agreedDigest() {
       await settled(view);
-      const command = await part(view, "command").textContent();
+      const command = await part(view, "command").innerText();
       const digest = await part(view, "digest").textContent();
-      assert.equal(digest, JSON.parse(whyrl(command.replace("whyrl ", "")).stdout).digest);
-      return { command, digest, sentence: await view.locator(".lead").textContent() };
+      assert.equal(digest, JSON.parse(await runShown(view)).digest);
+      return { command, digest, sentence: await view.locator(".lead").first().textContent() };
     }
     const usual = await agreedDigest();
-    assert.equal(usual.command, "whyrl explain --json --seed 0");
+    assert.equal(usual.command, "npx whyrl explain --json --seed 0");
+    await see(view, "so it can be negative");
+    const [boards, key] = await Promise.all(
+      [".pair", '[data-part="result"] .key'].map((one) => view.locator(one).first().boundingBox()),
+    );
+    assert.ok(key.y - boards.y - boards.height < 40);
     await assertFitsPhone(page);
 
     await control(view, "reset").focus();
@@ -59,7 +71,7 @@ test("Explain gives the command line's digest, also after edits by keyboard", ()
     for (const key of ["End", "PageDown", "Home"]) await control(view, "validity").press(key);
     await settled(view);
     assert.equal(await focused(page), "validity");
-    for (const name of ["episodes", "bounds"]) await saved(page, control(view, name));
+    await saved(page, control(view, "episodes.jsonl"));
     const edited = await agreedDigest();
     assert.match(edited.command, /--weights validity=0 --episodes/);
     assert.notEqual(edited.sentence, usual.sentence);
@@ -75,12 +87,13 @@ test("Explain gives the command line's digest, also after edits by keyboard", ()
       ],
     );
 
-    await control(view, "reset").press("Enter");
+    await control(view, "seed").fill("3");
+    assert.match(await answering(page, false, () => page.keyboard.press("Enter")), /your edits/);
+    assert.equal(await control(view, "seed").inputValue(), "0");
+    assert.equal(await part(view, "digest").textContent(), edited.digest);
+    await answering(page, true, () => control(view, "reset").press("Enter"));
     await settled(view);
     assert.equal(await part(view, "digest").textContent(), usual.digest);
-    await control(view, "seed").fill("-1");
-    await page.keyboard.press("Enter");
-    await view.getByRole("alert").getByText("The seed").waitFor();
 
     await page.getByRole("link", { name: "MCTO" }).press("Enter");
     await view.waitFor({ state: "hidden" });
@@ -89,58 +102,119 @@ test("Explain gives the command line's digest, also after edits by keyboard", ()
     await view.waitFor();
   }));
 
-test("MCTO's phases go forwards and back, and its scores account for each selection", () =>
-  withPlayground("mcto", async (page, view) => {
-    await settled(view);
-    const first = await part(view, "result").innerHTML();
-    for (const phase of ["Expansion", "Simulation", "Back-propagation"]) {
-      await control(view, "next").press("Enter");
-      assert.match(
-        await part(view, "story").textContent(),
-        new RegExp(`^Round 1 of \\d+: ${phase}`),
-      );
+/** With seed 4, the highest quality is that of a counterfactual which changes no reward. */
+async function assertSeedFour(page, view) {
+  await control(view, "seed").fill("4");
+  await page.keyboard.press("Enter");
+  await settled(view);
+  const frames = await view.evaluate((section) => {
+    const [next, found] = [section.querySelector('[name="next"]'), []];
+    next.scrollIntoView();
+    for (let isLast = false; !isLast; next.click()) {
+      isLast = next.ariaDisabled === "true";
+      const parts = [...section.querySelectorAll('.tree, table, [data-part="formula"]')];
+      const { x, y } = next.getBoundingClientRect();
+      const panes = [...section.querySelectorAll(".scores, .scrolling")];
+      found.push({
+        story: section.querySelector('[data-part="story"]').textContent,
+        place: `${x} ${y}`,
+        fits:
+          parts.every((one) => one.getBoundingClientRect().bottom <= innerHeight) &&
+          panes.every(
+            (one) =>
+              one.scrollHeight <= one.clientHeight + 1 && one.scrollWidth <= one.clientWidth + 1,
+          ),
+      });
     }
-    assert.match(await view.locator(".tree").textContent(), /start\s+N 1, Q[^]*\d pruned/);
-    for (let i = 0; i < 4; i++) await control(view, "back").press("Enter");
-    assert.equal(await part(view, "result").innerHTML(), first);
-    assert.equal(await focused(page), "back");
+    return found;
+  });
+  assert.equal(new Set(frames.map(({ place }) => place)).size, 1);
+  assert.deepEqual(
+    frames.filter(({ fits }) => !fits),
+    [],
+  );
+  const qualities = (isAllowed) =>
+    frames
+      .filter(({ story }) => story.includes("cannot be the answer") !== isAllowed)
+      .map(({ story }) => Number(/Its quality is (\S+)\./.exec(story)?.[1] ?? 0));
+  const [best, passed] = [true, false].map((one) => Math.max(...qualities(one)));
+  assert.ok(passed > best);
+  assert.match(frames.at(-1).story, new RegExp(`has quality ${best}.*One scored ${passed}`));
+}
 
-    // The choices come from the search's trace, and the scores from the page's own copy of the tree.
-    const tables = await view.evaluate((section) => {
-      const [next, found] = [section.querySelector('[name="round"]'), []];
-      for (; next.ariaDisabled !== "true"; next.click())
-        for (const { rows } of section.querySelectorAll("tbody"))
-          found.push(
-            [...rows].map(({ cells }) => [cells[0].textContent, Number(cells[4].textContent)]),
-          );
-      return found;
-    });
-    assert.ok(tables.length > 5);
-    for (const rows of tables) {
-      const [, chosen] = rows.find(([name]) => name.includes("chosen"));
-      assert.equal(chosen, Math.max(...rows.map(([, score]) => score)));
-    }
-    assert.match(await part(view, "story").textContent(), /^The search is over/);
-    await assertFitsPhone(page);
-  }));
+test("MCTO's phases go forwards and back, and its scores account for each selection", () =>
+  withPlayground(
+    "mcto",
+    async (page, view) => {
+      await settled(view);
+      for (const words of ["MCTO (Monte Carlo", "UCT (upper confidence", "A rescue is an action"])
+        await see(view, words);
+      const first = await part(view, "result").innerHTML();
+      for (const phase of ["Expansion", "Simulation", "Back-propagation"]) {
+        await control(view, "next").press("Enter");
+        assert.match(
+          await part(view, "story").textContent(),
+          new RegExp(`^Round 1 of \\d+: ${phase}`),
+        );
+      }
+      assert.match(await view.locator(".tree").textContent(), /start\s+N 1, Q[^]*\d pruned/);
+      for (let i = 0; i < 4; i++) await control(view, "back").press("Enter");
+      assert.equal(await part(view, "result").innerHTML(), first);
+      assert.equal(await focused(page), "back");
+
+      // The choices come from the search's trace, and the scores from the page's own copy of the tree.
+      const tables = await view.evaluate((section) => {
+        const [next, found] = [section.querySelector('[name="round"]'), []];
+        for (; next.ariaDisabled !== "true"; next.click())
+          for (const { rows } of section.querySelectorAll("tbody"))
+            found.push(
+              [...rows].map(({ cells }) => [cells[0].textContent, Number(cells[4].textContent)]),
+            );
+        return found;
+      });
+      assert.ok(tables.length > 5);
+      for (const rows of tables) {
+        const [, chosen] = rows.find(([name]) => name.includes("chosen"));
+        assert.equal(chosen, Math.max(...rows.map(([, score]) => score)));
+      }
+      assert.match(await part(view, "story").textContent(), /^The search is over/);
+      await assertFitsPhone(page);
+      await assertSeedFour(page, view);
+    },
+    { viewport: { width: 1280, height: 720 } },
+  ));
 
 test("the quiz keeps its answers back, and marks by the reward", () =>
   withPlayground("quiz", async (page, view) => {
     await view.getByText("Study 1 of 6").waitFor();
     await assertFitsPhone(page);
     await control(view, "first").focus();
-    for (let i = 0; i < 6; i++) await page.keyboard.press("Enter");
+    for (let i = 0; i < 5; i++) await page.keyboard.press("Enter");
+    await control(view, "first").dblclick();
     await assertFitsPhone(page);
+    await control(view, "first").evaluate((button) => button.scrollIntoView());
+    const answerable = () => view.locator('[name="first"][aria-disabled="false"]').waitFor();
+    const places = new Set();
     const choices = [0, 1, 1, 0, 0, 0, 1, 0, 1, 1];
     for (const [i, side] of choices.entries()) {
       assert.equal(await part(view, "heading").textContent(), `Pair ${i + 1} of 10`);
       assert.doesNotMatch(await view.innerHTML(), /original|counterfactual|\d\.\d\d/i);
-      await view.getByRole("button", { name: `${"AB"[side]} is paid more` }).press("Enter");
+      await answerable();
+      for (const name of ["first", "second"])
+        places.add(JSON.stringify(await control(view, name).boundingBox()));
+      const answer = view.getByRole("button", { name: `${"AB"[side]} is paid more` });
+      await (i < 5 ? answer.dblclick() : answer.press("Enter"));
     }
+    assert.equal(places.size, 2);
     await view.getByText("Your score").waitFor();
     assert.equal(await focused(page), "first");
     await assertFitsPhone(page);
 
+    assert.equal(
+      await answering(page, false, () => control(view, "again").click()),
+      "Discard your 10 answers?",
+    );
+    await answerable();
     const file = JSON.parse(readFileSync(await saved(page, control(view, "first")), "utf8"));
     assert.deepEqual([file.format, file.version], ["whyrl-quiz", 1]);
     const { score } = rewardOf(readModel(readFileSync(shipped("emergency-reward"))), emergency);
@@ -160,7 +234,39 @@ test("the quiz keeps its answers back, and marks by the reward", () =>
     );
     assert.ok(loyal.length >= 3 && loyal.length <= 7);
     assert.equal(new Set(file.answers.map(({ meanRewards }) => String(meanRewards))).size, 10);
+
+    // Saved answers are not asked about. A typed seed is taken as it is, and else the next one.
+    await control(view, "seed").fill("5");
+    for (const seed of ["5", "6"]) {
+      await control(view, "again").click();
+      assert.equal(await control(view, "seed").inputValue(), seed);
+      assert.ok(page.url().endsWith(`#quiz?seed=${seed}`));
+    }
   }));
+
+test("a view computes the seed that it shows, keeps it in the address, and survives a bad one", () =>
+  withPlayground(
+    "explain",
+    async (page, view) => {
+      await settled(view);
+      assert.equal(await part(view, "digest").textContent(), json("explain --seed 7").digest);
+      for (const name of ["explain", "mcto", "quiz", "training"]) {
+        const seeded = await openView(page, name);
+        for (const bad of ["", "-1", "1.5"]) {
+          await control(seeded, "seed").fill(bad);
+          await page.keyboard.press("Enter");
+          await see(seeded, "A seed is a whole number, such as 0 or 7. It is still 7.");
+          assert.equal(await control(seeded, "seed").inputValue(), "7");
+        }
+        assert.ok(page.url().endsWith(`#${name}?seed=7`));
+        assert.equal(await seeded.locator(".complaint:not(:empty)").count(), 1);
+      }
+      await page.goto(page.url().replace("seed=7", "seed=12"));
+      await page.reload();
+      assert.equal(await control(view, "seed").inputValue(), "12");
+    },
+    { seed: 7 },
+  ));
 
 const WORKER = `import { JOBS } from "./dist/app/playground/job-table.js";
   import "./dist/app/playground/worker.js";

@@ -1,6 +1,7 @@
 /** The job of the Autodiff view: one training step, recorded by a trace. */
 import type { Work } from "../../../lib/contracts.ts";
 import { defaultBackend } from "../../../lib/kernels/simd.ts";
+import { pow } from "../../../lib/maths.ts";
 import { Random } from "../../../lib/random.ts";
 import { type Tensor, tensor } from "../../../lib/tensor.ts";
 import { type Pass, traced } from "../../../lib/trace.ts";
@@ -22,6 +23,8 @@ export interface Operation {
   readonly about: string;
   readonly inputs: readonly Named[];
   readonly results: readonly Named[];
+  /** For an update: its number, from 1, and what m and v are divided by. */
+  readonly adam?: { readonly t: number; readonly corrections: readonly number[] };
 }
 
 /** What each operation of the forward pass takes, and what it gives. */
@@ -41,11 +44,19 @@ const BACKWARD = FORWARD.toReversed().flatMap(({ takes, gives }) =>
   takes.filter((name) => name !== "x" && name !== "target").map((to) => ({ from: gives, to })),
 );
 
+const BETAS = { beta1: 0.9, beta2: 0.999 };
+
 const named = (name: string, { shape, data }: Tensor): Named => ({
   name,
   shape,
   data: data.slice(),
 });
+
+/** A running mean that began at 0 is too small by this factor (Kingma and Ba, 2015). */
+const correctionAt = (t: number, beta: number): number => 1 - pow(beta, t);
+
+const divided = (name: string, { shape, data }: Tensor, divisor: number): Named =>
+  named(name, { shape, data: data.map((value) => value / divisor) });
 
 /** The example, and how to train on it. */
 export interface Example {
@@ -66,7 +77,7 @@ export function* autodiffStep({
   const plan = [...hiddenLayers([3], { type: "relu" }), { type: "linear", outputs: 1 } as const];
   const { network } = createNetwork([x.length], plan, new Random(0));
   const parameters = parametersOf(network);
-  const optimiser = { parameters, state: startAdam(parameters), learningRate };
+  const optimiser = { parameters, state: startAdam(parameters), learningRate, ...BETAS };
   const lossOn = (tape: Tape) => {
     const y = forward(network, tape.of(tensor(x, [1, x.length])));
     return square(subtract(y, constantLike(y, [target])));
@@ -76,7 +87,13 @@ export function* autodiffStep({
     yield { done, total: earlier };
   }
 
-  const old = parameters.map((parameter, i) => named(PARAMETERS[i], parameter));
+  const old = optimiser.state.moments.map(({ first, second }, i) => [
+    named(PARAMETERS[i], parameters[i]),
+    named("old m", { shape: parameters[i].shape, data: first }),
+    named("old v", { shape: parameters[i].shape, data: second }),
+  ]);
+  const t = earlier + 1;
+  const corrections = [BETAS.beta1, BETAS.beta2].map((beta) => correctionAt(t, beta));
   const events: Record<Pass, { name: string; inputs: readonly Tensor[]; y: Tensor }[]> = {
     forward: [],
     backward: [],
@@ -114,8 +131,15 @@ export function* autodiffStep({
         pass: "update",
         name: moved.name,
         about,
-        inputs: [old[i], named(`∂L/∂${about}`, moved.inputs[0])],
-        results: [named("m", first.y), named("v", second.y), named(`new ${about}`, moved.y)],
+        inputs: [...old[i], named(`∂L/∂${about}`, moved.inputs[0])],
+        results: [
+          named("m", first.y),
+          named("v", second.y),
+          divided("corrected m", first.y, corrections[0]),
+          divided("corrected v", second.y, corrections[1]),
+          named(`new ${about}`, moved.y),
+        ],
+        adam: { t, corrections },
       };
     }),
   ];

@@ -7,8 +7,6 @@ import {
   planExplanations,
 } from "../../../eval/explain/plan.ts";
 import type { Work } from "../../../lib/contracts.ts";
-import { blame } from "../../../lib/errors.ts";
-import { check, wholeNumber } from "../../../lib/schema.ts";
 import { policyOf, rewardOf } from "../../../nn/model.ts";
 import type { Bounds } from "../../../search/criteria.ts";
 import { shipped } from "../models.ts";
@@ -27,7 +25,6 @@ let latest: { seed: number; work: Work<Setting>; end?: { value: Setting } } | un
 
 /** Calibration takes far longer than a search, so it is cached. A new job resumes an unfinished one. */
 export function* settingFor(seed: number): Work<Setting> {
-  blame("The seed", () => check(wholeNumber(0), seed));
   if (latest?.seed !== seed) latest = { seed, work: prepare(seed) };
   while (!latest.end) {
     const step = latest.work.next();

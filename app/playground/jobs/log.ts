@@ -2,8 +2,8 @@
 import Papa from "papaparse";
 import { lava } from "../../../env/lava/index.ts";
 import { playSteps } from "../../../eval/played.ts";
-import { summariseLog } from "../../../eval/summary/log.ts";
-import type { Work } from "../../../lib/contracts.ts";
+import { type LogSummary, summariseLog } from "../../../eval/summary/log.ts";
+import type { Progress, Work } from "../../../lib/contracts.ts";
 import { policyOf } from "../../../nn/model.ts";
 import { type LogFileOptions, readLogs } from "../../../eval/logs/parse/read.ts";
 import { shipped } from "../models.ts";
@@ -15,9 +15,14 @@ export interface GivenLog {
   readonly options: LogFileOptions;
 }
 
-/** Rules for a log. */
-export function* rulesForLog({ name, bytes, options }: GivenLog) {
+/** Rules for a log. The first report names its columns, so that a refusal can be answered. */
+export function* rulesForLog({
+  name,
+  bytes,
+  options,
+}: GivenLog): Work<LogSummary, Progress & { columns?: string[] }> {
   const { logs, roles } = readLogs(name, () => bytes, options);
+  yield { done: 0, total: 1, columns: logs.log.table.columns.map((column) => column.name) };
   return yield* summariseLog(logs, roles);
 }
 

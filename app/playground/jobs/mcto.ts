@@ -25,5 +25,13 @@ export function* traceTree({ seed, changes }: { seed: number; changes: Partial<M
   const settings = { ...MCTO_DEFAULTS, ...changes };
   const { best } = growTree(problem, start, settings, new Random(seed).fork("tree"));
   const original = episode.slice(start, start + DEFAULT_MAX_STEPS);
-  return { start, original, rounds, best, settings };
+  // Only a counterfactual that is paid otherwise than its original can be the answer.
+  const contrasts = rounds.map(({ simulated }) => {
+    const path = simulated.reduce(
+      (so, move) => problem.extend(so, move),
+      problem.original(start, 0),
+    );
+    return problem.judge(path).contrasts;
+  });
+  return { start, original, rounds, contrasts, best, settings };
 }

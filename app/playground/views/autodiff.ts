@@ -26,11 +26,18 @@ const FORMULAS: Record<string, Record<string, string>> = {
     b1: "∂L/∂b1 = ∂L/∂z",
   },
 };
-const ADAM =
-  "m and v are running means of the gradient and of its square. Each weight moves by −learning rate × m / √v, once both are corrected for having begun at 0.";
 const PASSES = { forward: "Forward", backward: "Backward", update: "Update" };
 
 const titleOf = ({ pass, name, about }: Operation) => `${PASSES[pass]}: ${name}, for ${about}`;
+
+/** Adam's formulas, with this update's bias corrections. */
+const adamView = (about: string, { t, corrections }: NonNullable<Operation["adam"]>): Html =>
+  html`m = 0.9 old m + 0.1 ∂L/∂${about}<br />
+    v = 0.999 old v + 0.001 (∂L/∂${about})²<br />
+    <span class="aside">Both means began at 0, so update ${t} corrects their bias:</span><br />
+    corrected m = m / (1 − 0.9<sup>${t}</sup>) = m / ${digits(corrections[0])}<br />
+    corrected v = v / (1 − 0.999<sup>${t}</sup>) = v / ${digits(corrections[1])}<br />
+    new ${about} = ${about} − learning rate × corrected m / (√corrected v + 10<sup>−8</sup>)`;
 
 /** A tensor's numbers, as a matrix. */
 function matrix(tensor: Named): Html {
@@ -70,9 +77,9 @@ function tapeTable(operations: readonly Operation[], at: number): Html {
 }
 
 function operationView(operation: Operation): Html {
-  const { pass, about, inputs, results } = operation;
+  const { pass, about, inputs, results, adam } = operation;
   return html`<h2>${titleOf(operation)}</h2>
-    <p class="lead">${pass === "update" ? ADAM : FORMULAS[pass][about]}</p>
+    <p class="lead">${adam ? adamView(about, adam) : FORMULAS[pass][about]}</p>
     <h3>It takes</h3>
     <div class="abreast">${inputs.map(card)}</div>
     <h3>It gives</h3>
@@ -82,8 +89,14 @@ function operationView(operation: Operation): Html {
 export const autodiffView: View = {
   name: "Autodiff",
   title: "How does a network learn?",
-  lesson:
-    "A network of two inputs, three hidden units and one output should give the target. Going forward, each operation is written on a tape, until the loss L is known. Reading the tape backwards, the chain rule gives L's gradient at every weight, and Adam then moves the weights against it.",
+  lesson: {
+    world: `One example, and a network of 2 inputs x, 3 hidden units h and an output y. It should give the
+      target, and its loss L is the squared error.`,
+    method: `Going forward, each operation is written on a tape. Reading the tape backwards, the chain
+      rule gives L's gradient at every weight. Adam then moves the weights against it.`,
+    lookFor: `Press Next, and check each number by its formula. A unit with z below 0 passes no gradient
+      back, and Adam's first update moves each other weight by just the learning rate.`,
+  },
   style: `
 .matrix { display: inline-grid; grid-template-columns: repeat(var(--across), auto); gap: 0 0.7em; padding: 0 0.35em; vertical-align: middle;
   border: solid var(--soft); border-width: 0 2px; border-radius: 5px; text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }

@@ -7,6 +7,7 @@ import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { keyTo } from "../../page/board.ts";
 import { criteriaTable, explanationView } from "../../page/explanation.ts";
 import { type Html, html } from "../../page/html.ts";
+import { commandView } from "../command.ts";
 import {
   button,
   dial,
@@ -15,13 +16,15 @@ import {
   onPress,
   partOf,
   progressBar,
-  seedField,
   show,
   tracked,
 } from "../controls.ts";
 import type { ExplainInput } from "../jobs/explain.ts";
 import type { ResultOf } from "../runner.ts";
+import { seedField, seedOf } from "../seed.ts";
+import { askBeforeLeaving, mayDiscard } from "../unsaved.ts";
 import type { Shell, View } from "../view.ts";
+import { EMERGENCY, LEARNED_REWARD } from "../worlds.ts";
 import { EDITOR_STYLE, mapEditor } from "./map-editor.ts";
 
 type Found = ResultOf<"explainMaps">;
@@ -38,6 +41,8 @@ const MEANINGS: Record<Criterion, string> = {
 /** As many as `whyrl explain` explains. */
 const EPISODES = [0, 1, 2];
 
+const [EPISODES_FILE, BOUNDS_FILE] = ["episodes.jsonl", "bounds.json"];
+
 const dials = () =>
   CRITERIA.map((name) =>
     dial(name, html`${name} <span class="aside">${MEANINGS[name]}</span>`, {
@@ -49,15 +54,16 @@ const dials = () =>
   );
 
 /** The command that gives the same digest. */
-function commandFor({ seed, weights, maps }: ExplainInput): string {
+function commandFor({ seed, weights, maps }: ExplainInput): Html {
   const moved = CRITERIA.filter((name) => weights[name] !== PAPER_WEIGHTS[name]);
-  return [
-    `whyrl explain --json --seed ${seed}`,
-    moved.length > 0 && `--weights ${moved.map((name) => `${name}=${weights[name]}`).join(",")}`,
-    maps.some(Boolean) && "--episodes episodes.jsonl --bounds bounds.json",
-  ]
-    .filter(Boolean)
-    .join(" ");
+  const words = ["explain", "--json", "--seed", String(seed)];
+  if (moved.length > 0)
+    words.push("--weights", moved.map((name) => `${name}=${weights[name]}`).join(","));
+  if (!maps.some(Boolean)) return commandView(words);
+  return commandView(
+    [...words, "--episodes", EPISODES_FILE, "--bounds", BOUNDS_FILE],
+    [EPISODES_FILE, BOUNDS_FILE],
+  );
 }
 
 const episodesFile = ({ episodes }: Found): string =>
@@ -90,16 +96,10 @@ function accountOf(found: Found, input: ExplainInput, episode: number): [string,
 const digestView = ({ digest }: Found, input: ExplainInput): Html =>
   html`<h2>The same bits on the command line</h2>
     <p>
-      The digest of all three explanations is <code data-part="digest">${digest}</code>. This
-      command prints it too:
+      The digest of all three explanations is <code data-part="digest">${digest}</code>, and the
+      command prints it too.
     </p>
-    <p><code data-part="command">${commandFor(input)}</code></p>
-    ${
-      input.maps.some(Boolean) &&
-      html`<div class="controls">
-        ${button("episodes", "Save episodes.jsonl")}${button("bounds", "Save bounds.json")}
-      </div>`
-    }`;
+    ${commandFor(input)}`;
 
 function mount(root: HTMLElement, { runner, announce }: Shell): void {
   show(
@@ -113,6 +113,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
             ${button("reset", "Reset")}
           </div>
           <div data-part="editor"></div>
+          <h2>Weights: what makes a counterfactual good</h2>
           <fieldset data-part="weights" aria-label="Weights">${dials()}</fieldset>
         </div>
         <div data-part="result"><p>Playing episodes, and finding each criterion's range…</p></div>
@@ -121,7 +122,19 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
   const [worker, result] = [runner(), partOf(root, "result")];
   const chosen = () => Number(partOf<HTMLSelectElement>(root, "episode").value);
   const unedited = () => EPISODES.map((): EmergencyState | undefined => undefined);
-  let input: ExplainInput = { seed: 0, weights: PAPER_WEIGHTS, maps: unedited() };
+  const editedMaps = (): string | false => input.maps.some(Boolean) && "your edits to the maps";
+  const edits = () =>
+    editedMaps() ||
+    (CRITERIA.some((name) => input.weights[name] !== PAPER_WEIGHTS[name]) && "your weights");
+  const seed = seedOf(root, {
+    atStake: editedMaps,
+    changed() {
+      usual = unedited();
+      putMap();
+      search({ seed: seed.value, maps: unedited() });
+    },
+  });
+  let input: ExplainInput = { seed: seed.value, weights: PAPER_WEIGHTS, maps: unedited() };
   let shown: { found: Found; input: ExplainInput } | undefined;
   /** The seed's own maps, once they are known. */
   let usual = unedited();
@@ -156,33 +169,33 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     const { name, valueAsNumber } = target as HTMLInputElement;
     search({ weights: { ...input.weights, [name]: valueAsNumber } });
   });
-  partOf(root, "seed").addEventListener("change", ({ target }) => {
-    usual = unedited();
-    putMap();
-    search({ seed: (target as HTMLInputElement).valueAsNumber, maps: unedited() });
-  });
   partOf(root, "episode").addEventListener("change", draw);
   onPress(root, "reset", () => {
+    if (!mayDiscard(edits())) return;
     show(partOf(root, "weights"), dials());
     putMap(usual[chosen()]);
     search({ weights: PAPER_WEIGHTS, maps: unedited() });
   });
-  onPress(root, "episodes", () =>
-    download("episodes.jsonl", "application/jsonl", episodesFile(shown!.found)),
+  onPress(root, EPISODES_FILE, () =>
+    download(EPISODES_FILE, "application/jsonl", episodesFile(shown!.found)),
   );
-  onPress(root, "bounds", () =>
-    download("bounds.json", "application/json", JSON.stringify(shown!.found.bounds)),
+  onPress(root, BOUNDS_FILE, () =>
+    download(BOUNDS_FILE, "application/json", JSON.stringify(shown!.found.bounds)),
   );
+  askBeforeLeaving(edits);
   search({});
 }
 
 export const explainView: View = {
   name: "Explain",
   title: "What does the reward pay for?",
-  lesson: `An agent was trained on a learned reward to rescue humans (H) and then stand on the
-    extinguisher (E). A counterfactual leaves its episode at one step and acts otherwise, and the gap
-    in reward shows what the reward cares about. Edit the map, or move the six weights that decide
-    which counterfactual is best.`,
+  lesson: {
+    world: EMERGENCY,
+    method: `The original is what the agent did. A counterfactual acts otherwise from one step on.
+      ${LEARNED_REWARD}`,
+    lookFor: `What the better-paid side does and the other does not: that is what the reward pays for.
+      Would you pay for it? Edit the map or move a weight to get another pair.`,
+  },
   style: `${EDITOR_STYLE}
     [data-view="explain"] code { overflow-wrap: anywhere; }
     [data-view="explain"] .pair { grid-template-columns: repeat(2, minmax(0, 18em)); }`,

@@ -53,7 +53,14 @@ function clausesTable(clauses: readonly ShownClause[], label: string, figure?: s
   return table([["Clause", "covers rows", ...(figure ? [figure] : [])], ...rows], label);
 }
 
-function roundView(rounds: readonly ShownRound[], at: number): Html {
+/** How some rules go wrong in each row, if they do. */
+const errorsOf = (rules: readonly ShownClause[], labels: readonly number[]) =>
+  labels.map((label, row) => {
+    const isCovered = rules.some(({ covers }) => covers.includes(row));
+    return isCovered === (label === 1) ? undefined : isCovered ? "covered" : "missed";
+  });
+
+function roundView(rounds: readonly ShownRound[], at: number, wrong: readonly number[]): Html {
   const round = rounds[at];
   const { lpValue, objective, lowerBound } = round;
   const soFar = (key: "objective" | "lpValue" | "lowerBound") =>
@@ -63,24 +70,33 @@ function roundView(rounds: readonly ShownRound[], at: number): Html {
     ["master LP", soFar("lpValue")],
     ["bound", soFar("lowerBound")],
   ] as const;
-  return html`<p class="lead" data-part="story">${storyOf(round)}</p>
+  return html`<p class="lead">
+      <span data-part="story">${storyOf(round)}</span>
+      <strong data-part="bound"
+        >The best rules so far cost ${cost(objective)}. No rules can cost less than
+        ${cost(lowerBound)}${lowerBound >= objective && ", so these are optimal"}.</strong
+      >
+    </p>
+    <h2>The best rules so far: turn if any clause holds</h2>
+    ${clausesTable(round.best, "The best rules")}
+    <p data-part="errors">
+      ${wrong.length > 0 ? `They get ${counted(wrong.length, "row")} wrong: ${wrong.join(", ")}.` : "They get every row right."}
+    </p>
     <h2>The master LP has the value ${cost(lpValue)}</h2>
     ${clausesTable(round.used, "The master LP's clauses", "weight")}
     <h2>Priced in this round</h2>
-    ${clausesTable(round.added, "The priced clauses", "reduced cost")}
-    <h2>The best rules so far cost ${cost(objective)}</h2>
-    ${clausesTable(round.best, "The best rules")}
-    <p data-part="bound">
-      No rules can cost less than
-      ${cost(lowerBound)}${lowerBound >= objective && ", so these are optimal"}.
+    <p class="aside">
+      A clause's reduced cost is its price, plus 1 for each unticked row that it covers, minus the
+      duals of the ticked ones.
     </p>
+    ${clausesTable(round.added, "The priced clauses", "reduced cost")}
     ${at > 0 && lineChart(curves, { x: "round", y: "cost, in rows" })}`;
 }
 
 const rowsTable = (): Html =>
   table(
     [
-      ["Row", "ahead", "left", "right", "turn", "dual"],
+      ["Row", "ahead", "left", "right", "turn", "dual", "wrong"],
       ...EXAMPLE.map(([ahead, left, right, label], i) => [
         i + 1,
         ahead,
@@ -92,6 +108,7 @@ const rowsTable = (): Html =>
           ${label === 1 && "checked"}
         />`,
         html`<b data-part="dual"></b>`,
+        html`<b data-part="error"></b>`,
       ]),
     ],
     "The table, and each row's dual",
@@ -100,14 +117,24 @@ const rowsTable = (): Html =>
 export const generationView: View = {
   name: "Column generation",
   title: "How are the rules found?",
-  lesson:
-    "There are too many clauses to try, so a linear program, the master LP, chooses among just a few. Its duals say what covering each ticked row is worth. A clause's reduced cost is its price, plus 1 for each unticked row that it covers, minus the duals of the ticked ones: if that is negative, the clause joins the LP for the next round.",
+  lesson: {
+    world: `16 decisions: what lay ahead, left and right, and a tick if the agent turned. Rules should
+      cover just the ticked rows. An uncovered ticked row costs 1, so does each covering of an unticked
+      row, and each clause has a price.`,
+    method: `There are too many clauses to try, so a linear program, the master LP, chooses among a few. Its
+      duals say what covering each ticked row is worth. A clause that is worth more than it costs joins
+      for the next round.`,
+    lookFor: `Press Next. The cost of the best rules falls, and a proven bound rises: once they meet, no
+      rules are better. Raise the price, and short rules that get some rows wrong win.`,
+  },
   style: `
-[data-view="generation"] .controls { position: sticky; top: 0; z-index: 1; padding: 0.3em 0; background: white; }
+[data-view="generation"] .controls { position: sticky; top: 0; z-index: 1; padding: 0.3em 0; background: var(--paper); }
 [data-view="generation"] :focus { scroll-margin-top: 6em; }
 [data-view="generation"] :is(th, td) { padding-inline: 0.4em; }
 [data-view="generation"] [type="checkbox"] { width: 1.2em; height: 1.2em; margin: 0; vertical-align: middle; }
-@media (min-width: 56rem) { [data-view="generation"] .columns { grid-template-columns: minmax(22em, 1fr) minmax(0, 2fr); } }
+@media (min-width: 56rem) { [data-view="generation"] .columns { grid-template-columns: minmax(26em, 1fr) minmax(0, 2fr); } }
+[data-part="error"] { color: var(--bad); }
+[data-view="generation"] tr:has([data-part="error"]:not(:empty)) { background: var(--bad-wash); }
 [data-part="round"] table { width: 100%; }`,
   mount(root, { runner, announce }) {
     show(
@@ -131,7 +158,10 @@ export const generationView: View = {
       root
         .querySelectorAll("[data-part=dual]")
         .forEach((cell, i) => show(cell, ticks[i] === 1 && cost(rounds[at].duals[i])));
-      show(partOf(root, "round"), roundView(rounds, at));
+      const errors = errorsOf(rounds[at].best, ticks);
+      root.querySelectorAll("[data-part=error]").forEach((cell, i) => show(cell, errors[i]));
+      const wrong = errors.flatMap((error, i) => (error ? i + 1 : []));
+      show(partOf(root, "round"), roundView(rounds, at, wrong));
       announce(`Round ${at + 1}. ${storyOf(rounds[at])}`);
     });
     const worker = runner();

@@ -7,16 +7,26 @@ import { evaluationsTable, guardingAsText } from "../../text/evaluation.ts";
 import { keyTo } from "../../page/board.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
-import { many } from "../../text/words.ts";
-import { button, dim, menu, onPress, partOf, show } from "../controls.ts";
+import { many, percent } from "../../text/words.ts";
+import { commandView } from "../command.ts";
+import { complaintOn, download, menu, onPress, partOf, show } from "../controls.ts";
 import type { GuardedAgent, Replayed } from "../jobs/guardrails.ts";
+import type { ResultOf } from "../runner.ts";
+import { askBeforeLeaving } from "../unsaved.ts";
 import type { View } from "../view.ts";
+import { LAVA } from "../worlds.ts";
 
 const AGENTS: Record<GuardedAgent["agent"], string> = {
-  "lava-half-trained": "half-trained (Rainbow)",
   "lava-reckless": "reckless (PPO)",
+  "lava-half-trained": "half-trained (Rainbow)",
 };
-const FATES = { goal: "reaches the goal", stuck: "survives until time is up", lava: "dies" };
+/** Enough maps for each agent to die in some. */
+const COUNTS: Record<GuardedAgent["agent"], number> = {
+  "lava-reckless": 500,
+  "lava-half-trained": 2000,
+};
+const GUARD_FILE = "guard.txt";
+const FATES = { goal: "reaches the goal", stuck: "runs out of time", lava: "dies" };
 const INTERVENTIONS_SHOWN = 3;
 
 const fateOf = ({ after }: Replayed) =>
@@ -44,21 +54,41 @@ function replayView(replay: Replayed): Html {
           "${taken}".`,
     );
   const more = interventions.length - notes.length;
-  return html`${pairOf(lava, ways, `map ${map}`)}
-  ${bullets(more > 0 ? [...notes, `And ${counted(more, "more time")}.`] : notes)}
-  ${keyTo(lava.grid!, statesOf(before))}`;
+  return html`${pairOf(lava, ways, `map ${map}`)} ${keyTo(lava.grid!, statesOf(before))}
+  ${bullets(more > 0 ? [...notes, `And ${counted(more, "more time")}.`] : notes)}`;
 }
 
-/** A complaint, over the line that it names. */
-function faultView(message: string, text: string): Html {
-  const number = /^line (\d+)/.exec(message)?.[1];
-  const line = number && text.split("\n")[Number(number) - 1];
-  return html`${message}${line !== undefined && html`<br /><code>${number} ▸ ${line}</code>`}`;
+type Trial = ResultOf<"guardedTrial">;
+
+/** What the guardrails save and what they cost: how grave that is, and in words. */
+function conclusionOf({ before, after }: Trial) {
+  const [was, is] = [before, after].map(({ failures }) => countOf(failures, "lava"));
+  const [gravity, verdict] =
+    after.successRate < before.successRate
+      ? ["bad", "These guardrails cost success: forbid less."]
+      : is > 0
+        ? ["caution", "The agent still dies: see how, and add a rule."]
+        : was > 0
+          ? ["good", "These guardrails prevent every death, and success does not fall."]
+          : ["caution", "It never dies in so few maps: count more."];
+  const figures = `Deaths in ${many(before.episodes)} maps: ${was} unguarded, ${is} guarded. Success: ${percent(before.successRate)} unguarded, ${percent(after.successRate)} guarded.`;
+  return { gravity, verdict, figures };
+}
+
+function trialView({ before, after, interventions, overruled }: Trial, agent: string): Html {
+  const words = ["--policy", `app/models/${agent}.safetensors`, "--guard", GUARD_FILE];
+  return html`<h2>Over all ${many(before.episodes)} maps</h2>
+    <p>${guardingAsText(interventions, overruled).join(" ")}</p>
+    ${table(evaluationsTable("", { unguarded: before, guarded: after }), "The trial")}
+    ${commandView(["evaluate", ...words, "--count", String(before.episodes)], [GUARD_FILE])}`;
 }
 
 const CONTROLS = html`<div class="columns">
   <div>
-    <div class="controls">${menu("agent", "Agent", AGENTS)}</div>
+    <div class="controls">
+      ${menu("agent", "Agent", AGENTS)}
+      ${menu("count", "Maps", { 500: "500", 2000: "2,000", 5000: "5,000" })}
+    </div>
     <label
       >Guardrails, one on a line
       <textarea
@@ -74,18 +104,16 @@ if forward == lava, never forward</textarea>
     <p class="aside">
       The cells are ${listed(Object.keys(lava.features.kinds))}. Each is empty, lava, goal or wall.
       The actions are ${listed(lava.environment.actions)}. Try adding
-      <code>if forward == wall, never forward</code>.
+      <code>if forward == wall, never forward</code>, or the overcautious
+      <code>if forward_left == lava, never forward</code>.
     </p>
   </div>
   <div data-part="results">
-    <p class="lead" data-part="verdict">Playing...</p>
+    <p class="lead" data-part="conclusion"></p>
+    <h2>Maps in which it died</h2>
+    <p data-part="verdict">Playing…</p>
     <div class="controls">${menu("map", "Test map", {})}</div>
     <div data-part="replay"></div>
-    <h2>Over many maps</h2>
-    <div class="controls">
-      ${menu("count", "Maps", { 500: "500", 2000: "2,000", 5000: "5,000" })}
-      ${button("count-deaths", "Count the deaths")}
-    </div>
     <div data-part="trial"></div>
   </div>
 </div>`;
@@ -93,9 +121,15 @@ if forward == lava, never forward</textarea>
 export const guardrailsView: View = {
   name: "Guardrails",
   title: "Can a rule keep an agent alive?",
-  lesson:
-    "A guardrail forbids an action wherever its condition holds, and the agent does the best of what is left. Nothing is trained again. The half-trained agent dies in only 6 of 5,000 test maps, which are shown here; the reckless one dies far more often.",
+  lesson: {
+    world: `${LAVA} Each episode has a new map.`,
+    method: `A guardrail forbids an action wherever its condition holds, and the agent does the best of
+      what is left. Nothing is trained again. The same maps are played without it and with it.`,
+    lookFor: `Deaths should fall, and success should not. A rule that forbids too much keeps the agent
+      alive, but stuck. Edit the rules to see both.`,
+  },
   style: `
+[data-part="conclusion"] { min-height: 5.2em; margin: 0.6em 0 0; }
 [data-part="replay"] .pair { grid-template-columns: repeat(2, minmax(0, 17em)); }
 [data-part="replay"] .moment { display: block; }
 [data-part="replay"] .moment:not([data-when="now"]) { display: none; }`,
@@ -110,13 +144,11 @@ export const guardrailsView: View = {
 
     const draw = () => show(partOf(root, "replay"), replayView(replays[mapMenu.selectedIndex]));
     function complain(message?: string): void {
-      show(partOf(root, "fault"), message !== undefined && faultView(message, guarding().text));
+      show(partOf(root, "fault"), message !== undefined && complaintOn(message, guarding().text));
       field("text").ariaInvalid = partOf(root, "results").ariaBusy = String(message !== undefined);
-      dim(root, "count-deaths", message !== undefined);
     }
     function replay(): void {
       counter.cancel();
-      show(partOf(root, "trial"));
       replayer.start("replayDeaths", guarding(), {
         failed: complain,
         done(result) {
@@ -129,36 +161,41 @@ export const guardrailsView: View = {
           );
           mapMenu.selectedIndex = chosen;
           show(partOf(root, "verdict"), verdictOn(replays));
-          announce(verdictOn(replays));
           draw();
+          countDeaths();
         },
       });
     }
-
-    onPress(root, "count-deaths", () => {
-      const [trial, count] = [partOf(root, "trial"), Number(field("count").value)];
-      show(trial, html`<progress aria-label="Playing"></progress>`);
-      const bar = trial.querySelector("progress")!;
+    function countDeaths(): void {
+      const [conclusion, trial] = [partOf(root, "conclusion"), partOf(root, "trial")];
+      show(conclusion, html`Counting the deaths… <progress aria-label="Playing"></progress>`);
+      conclusion.className = "lead";
+      show(trial);
+      const bar = conclusion.querySelector("progress")!;
       counter.start(
         "guardedTrial",
-        { ...guarding(), count },
+        { ...guarding(), count: Number(field("count").value) },
         {
           progress: ({ done, total }) => (bar.value = done / total),
-          done({ before, after, interventions, overruled }) {
-            const [was, is] = [before, after].map(({ failures }) => countOf(failures, "lava"));
-            const deaths = `Deaths in ${many(count)} maps: ${was} unguarded, ${is} guarded.`;
-            show(
-              trial,
-              html`<p><b>${deaths}</b> ${guardingAsText(interventions, overruled).join(" ")}</p>`,
-              table(evaluationsTable("", { unguarded: before, guarded: after }), "The trial"),
-            );
-            announce(deaths);
+          done(found) {
+            const { gravity, verdict, figures } = conclusionOf(found);
+            show(conclusion, html`<strong>${verdict}</strong> ${figures}`);
+            conclusion.classList.add(gravity);
+            show(trial, trialView(found, guarding().agent));
+            announce(`${verdict} ${figures}`);
           },
         },
       );
-    });
+    }
+
     mapMenu.addEventListener("input", draw);
-    for (const name of ["agent", "text"]) field(name).addEventListener("input", replay);
+    field("agent").addEventListener(
+      "input",
+      () => (field("count").value = String(COUNTS[guarding().agent])),
+    );
+    for (const name of ["agent", "count", "text"]) field(name).addEventListener("input", replay);
+    onPress(root, GUARD_FILE, () => download(GUARD_FILE, "text/plain", `${guarding().text}\n`));
+    askBeforeLeaving(() => field("text").value !== field("text").defaultValue && "your guardrails");
     replay();
   },
 };

@@ -95,7 +95,8 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
     const rank = (child: Node) => Number(!fixed.includes(child));
     for (const child of node.children.toSorted((a, b) => rank(a) - rank(b))) {
       place(child, depth + 1, next, row, isPast && !fixed.includes(child));
-      next = rows;
+      // Folded branches need only their own column, so they can stand beside the fixed one's children.
+      next = isPast ? next + 1 : rows;
     }
     if (line.includes(node) && node.pruned?.length)
       box("pruned", depth + 1, next, row, `${node.pruned.length} pruned`, "too unlikely");
@@ -104,7 +105,9 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
   const [width, height] = [COLUMN * (Math.max(columns, 5) - 1) + WIDTH + 6, ROW * rows];
   return html`<svg
     class="tree"
+    style="--rows: ${rows}"
     viewBox="-3 -3 ${width} ${height}"
+    preserveAspectRatio="xMinYMin"
     role="img"
     aria-label="The search tree"
   >
@@ -112,19 +115,19 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
   </svg>`;
 }
 
-/** Kinds of node differ in line and weight, not only in colour. */
+/** Kinds of node differ in line and weight, not only in colour. A tall tree shrinks, while it can be read. */
 export const TREE_STYLE = `
-.tree { display: block; width: 100%; min-width: 38em; }
+.tree { display: block; width: 100%; min-width: 36em; max-height: max(26em, var(--rows) * 1.75em); }
 .tree text { font: 13px system-ui, sans-serif; fill: var(--ink); stroke: none; }
 .tree .move { font-weight: bold; font-size: 12.5px; }
-.tree > * { fill: white; stroke: var(--soft); }
+.tree > * { fill: var(--paper); stroke: var(--soft); }
 .tree > path { fill: none; }
 .tree .taken { stroke: var(--accent); stroke-width: 4; }
-.tree g.taken { fill: #e3edf9; }
+.tree g.taken { fill: var(--accent-wash); }
 .tree .fixed { stroke: var(--ink); stroke-width: 2; }
 .tree g.fixed { fill: var(--ink); }
-.tree .fixed text { fill: white; }
-.tree .played { stroke: #b4460a; stroke-width: 2; stroke-dasharray: 6 4; }
+.tree .fixed text { fill: var(--paper); }
+.tree .played { stroke: var(--orange); stroke-width: 2; stroke-dasharray: 6 4; }
 .tree .left, .tree .pruned { stroke: var(--line); }
 .tree g.left { fill: var(--wash); stroke: none; }
 .tree .pruned { stroke: var(--soft); stroke-dasharray: 1 4; }

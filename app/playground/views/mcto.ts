@@ -7,7 +7,7 @@ import { listed } from "../../../lib/words.ts";
 import { MCTO_DEFAULTS } from "../../../search/mcto.ts";
 import { END } from "../../../search/moves.ts";
 import { sentenceOn } from "../../../eval/explain/sentence.ts";
-import { board } from "../../page/board.ts";
+import { board, keyTo } from "../../page/board.ts";
 import { figure, type Html, html, scrolling, table } from "../../page/html.ts";
 import {
   button,
@@ -17,13 +17,14 @@ import {
   onPress,
   partOf,
   progressBar,
-  seedField,
   show,
   tracked,
 } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
+import { seedField, seedOf } from "../seed.ts";
 import { stepper, stepThrough } from "../stepper.ts";
 import type { Shell, View } from "../view.ts";
+import { EMERGENCY } from "../worlds.ts";
 import {
   bonusOf,
   type Moment,
@@ -44,7 +45,7 @@ const actionsTo = ({ fixed, line }: Moment): number[] =>
   [...fixed.slice(1), ...line.slice(1)].map(({ move }) => move!).filter((move) => move !== END);
 
 /** What happens in one phase, in words. */
-function storyOf(round: RoundEvent, phase: number, moment: Moment): string {
+function storyOf(round: RoundEvent, phase: number, moment: Moment, contrasts: boolean): string {
   const { selected, expanded, simulated, quality } = round;
   if (phase === 0) {
     const way =
@@ -66,7 +67,10 @@ function storyOf(round: RoundEvent, phase: number, moment: Moment): string {
     const tail = simulated.slice(actionsTo(moment).length);
     const way =
       tail.length > 0 ? `Random play adds ${inTurn(tail)}` : "The counterfactual ends here";
-    return `${way}. Against the original, its quality is ${quality.toFixed(2)}.`;
+    const flaw = contrasts
+      ? ""
+      : " But it is paid the same as the original, so it explains nothing and cannot be the answer.";
+    return `${way}. Its quality is ${quality.toFixed(2)}.${flaw}`;
   }
   return `Each node on the way counts one more visit N, and takes ${quality.toFixed(2)} into its mean Q.`;
 }
@@ -101,21 +105,32 @@ function boardsOf({ original, start }: Traced, actions: readonly number[]): Html
     );
     return figure(picture, html`<strong>${title}</strong> ${moves}`);
   });
-  return html`<div class="pair">${boards}</div>`;
+  return html`${boards}`;
 }
 
 /** Frame 4r + p is phase p of round r. One more, at the end, shows the outcome. */
 function frameOf(traced: Traced, frame: number) {
-  const { rounds, best, settings } = traced;
+  const { rounds, contrasts, best, settings } = traced;
   const [index, phase] = [Math.floor(frame / 4), frame % 4];
   if (index === rounds.length) {
     const moment = momentOf(rounds, 3);
     const actions = best?.counterfactual.transitions.map(({ action }) => action) ?? [];
+    const top = Math.max(...rounds.map(({ quality }) => quality));
+    const passed =
+      best && top > best.quality
+        ? ` One scored ${top.toFixed(2)}, but was paid the same as the original.`
+        : "";
     const story = best
-      ? `The answer is the best that any simulation met, of quality ${best.quality.toFixed(2)}. ${sentenceOn(best, emergency)}`
+      ? `The answer has quality ${best.quality.toFixed(2)}, the best of those that change the reward.${passed} ${sentenceOn(best, emergency)}`
       : "No simulation's reward differed from the original's.";
     const tree = treePicture({ ...moment, line: moment.line.slice(0, 1), opened: undefined }, []);
-    return { title: "The search is over", story, tree, beside: boardsOf(traced, actions) };
+    return {
+      title: "The search is over",
+      story,
+      tree,
+      boards: boardsOf(traced, actions),
+      scores: [],
+    };
   }
   const round = rounds[index];
   const moment = momentOf(rounds.slice(0, index + 1), phase);
@@ -126,52 +141,75 @@ function frameOf(traced: Traced, frame: number) {
     : "";
   return {
     title: `Round ${index + 1} of ${rounds.length}: ${PHASES[phase]}`,
-    story: fixing + storyOf(round, phase, moment),
+    story: fixing + storyOf(round, phase, moment, contrasts[index]),
     tree: treePicture(moment, actions.slice(actionsTo(moment).length)),
-    beside: [boardsOf(traced, actions), phase === 0 && choiceTables(moment, settings.exploration)],
+    boards: boardsOf(traced, actions),
+    scores: choiceTables(momentOf(rounds.slice(0, index + 1), 0), settings.exploration),
   };
 }
 
 function mount(root: HTMLElement, { runner, announce }: Shell): void {
   show(
     root,
-    html`<div class="controls" data-part="settings">
+    html`<div class="controls">
         ${seedField()}
-        ${menu("exploration", "Exploration c", { [MCTO_DEFAULTS.exploration]: "√2", "0.0": "0", "0.3": "0.3", "5.0": "5" })}
-        ${menu("threshold", "Prune if no likelier than", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
-        ${dial("iterations", "Rounds for each move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
+        <div class="controls" data-part="settings">
+          ${menu("exploration", "Exploration c", { [MCTO_DEFAULTS.exploration]: "√2", "0.0": "0", "0.3": "0.3", "5.0": "5" })}
+          ${menu("threshold", "Prune if no likelier than", { [MCTO_DEFAULTS.threshold]: "0.3%", "0.05": "5%", "0.0": "0%" })}
+          ${dial("iterations", "Rounds for each move", { min: 2, max: 20, step: 1, value: MCTO_DEFAULTS.iterations })}
+        </div>
       </div>
       ${stepper("Phase", button("round", "Next round"))} ${progressBar()}
       <div data-part="result">
         <p class="lead" data-part="story">Playing episodes, and finding each criterion's range…</p>
         <div class="search">
-          <div data-part="beside"></div>
-          <div>
-            ${scrolling(html``, "The search tree")}
-            <p class="key">
-              N counts visits, and Q is their mean quality. UCT is Q + c √(ln N of the parent / N).
-              A thick line marks this round's way. Black nodes are fixed, and the branches that lost
-              to them are folded.
+          <div data-part="boards"></div>
+          ${scrolling(html``, "The search tree")}
+          <div class="scores" role="region" aria-label="UCT scores" tabindex="0">
+            <p data-part="formula">
+              <strong>UCT = Q + c √(ln N<sub>parent</sub> / N)</strong>
             </p>
+            <p class="key">
+              N counts a node's visits, and Q is their mean quality. The bonus favours what is
+              little tried.
+            </p>
+            <div data-part="scores"></div>
           </div>
+          <div data-part="key"></div>
+          <p class="key">
+            In the tree, a thick line is this round's way. Filled nodes are fixed, and the branches
+            that lost to them are folded.
+          </p>
         </div>
       </div>`,
   );
   const [worker, slider] = [runner(), partOf<HTMLInputElement>(root, "position")];
   const pane = root.querySelector(".scrolling")!;
+  const seed = seedOf(root, { changed: search });
   let traced: Traced;
   let frames: number[] = [];
 
   const showFrames = stepThrough<number>(root, (_, frame) => {
-    const { title, story, tree, beside } = frameOf(traced, frame);
+    const { title, story, tree, boards, scores } = frameOf(traced, frame);
     slider.ariaValueText = title;
     show(partOf(root, "story"), html`<strong>${title}.</strong> ${story}`);
-    show(partOf(root, "beside"), beside);
+    show(partOf(root, "boards"), boards);
+    show(
+      partOf(root, "scores"),
+      scores.length > 0
+        ? scores
+        : html`<p class="aside">
+            No choice is made by UCT here: it chooses only once all of a node's branches are open.
+          </p>`,
+    );
     show(pane, tree);
-    // On a narrow screen, the tree follows the search.
+    // A tree that outgrows its pane follows the search.
     const tip = [...pane.querySelectorAll("g.taken")].at(-1)!.getBoundingClientRect();
-    pane.scrollLeft +=
-      tip.left + tip.width / 2 - pane.getBoundingClientRect().left - pane.clientWidth / 2;
+    const { left, top } = pane.getBoundingClientRect();
+    pane.scrollBy(
+      tip.left + tip.width / 2 - left - pane.clientWidth / 2,
+      tip.top - top - pane.clientHeight / 2,
+    );
     dim(root, "round", frame === frames.length - 1);
     announce(`${title}. ${story}`);
   });
@@ -185,9 +223,10 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     };
     worker.start(
       "traceTree",
-      { seed: read("seed"), changes },
+      { seed: seed.value, changes },
       tracked(root, (result) => {
         traced = result;
+        show(partOf(root, "key"), keyTo(emergency.grid!, statesOf(result.original)));
         frames = range(4 * result.rounds.length + 1);
         showFrames(frames, 0);
       }),
@@ -202,14 +241,35 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
 export const mctoView: View = {
   name: "MCTO",
   title: "How is a counterfactual found?",
-  lesson: `MCTO grows a tree of other things that the agent could have done from one step. Each round
-    selects a promising node, expands it by one branch, simulates to an end, and propagates that
-    counterfactual's quality back up. After some rounds the best move is fixed, and the search goes on
-    below it.`,
+  lesson: {
+    world: `${EMERGENCY} A counterfactual is something else that it could have done.`,
+    method: `MCTO (Monte Carlo-based Trajectory Optimization) is a tree search. Each round selects a node
+      by UCT (upper confidence bounds for trees), expands it, simulates to an end, and backs up the
+      quality. After some rounds, it fixes the best move.`,
+    lookFor: `Press Next, and see visits gather where the quality is high: where a small, short change
+      makes a wide gap in reward. With c = 0 the search is greedy, and with c = 5 it tries all alike.`,
+  },
+  // The result's height is fixed, or a shorter page would scroll the buttons from under the pointer.
   style: `${TREE_STYLE}
     [data-view="mcto"] [name="position"] { flex: 1 1 12em; height: 2em; }
-    [data-view="mcto"] .lead { min-height: 3.7em; margin: 0.6em 0; }
-    .search { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0 2em; }
-    @media (min-width: 56rem) { .search { grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); } }`,
+    [data-view="mcto"] [data-part="place"] { display: inline-block; min-width: 5.5em; }
+    [data-view="mcto"] [data-part="result"] { min-height: 100vh; }
+    [data-view="mcto"] .lead { min-height: 5.1em; margin: 0 0 0.5em; font-size: 0.92em; }
+    .controls > [data-part="settings"] { margin: 0; }
+    .search { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0 1.2em; }
+    .search > .scrolling { margin: 0; max-height: 26em; overflow: auto; }
+    .search p { margin: 0 0 0.3em; }
+    .search [data-part="boards"] { display: grid; grid-template-columns: 1fr 1fr; align-content: start; gap: 0.3em 1em; line-height: 1.2; }
+    .scores { font-size: 0.85em; line-height: 1.25; }
+    .scores table { width: 100%; }
+    .scores :is(th, td) { padding: 0.1em 0.3em; }
+    @media (min-width: 56rem) {
+      [data-view="mcto"] [data-part="result"] { min-height: 38em; }
+      .search { grid-template: 26em auto / 9.5em minmax(0, 1fr) 19em; }
+      .search [data-part="boards"] { grid-template-columns: 1fr; }
+      .search > :is(.scores, [data-part="boards"]) { overflow-y: auto; }
+      .search > [data-part="key"] { grid-area: 2 / 1 / 3 / 3; }
+      .search > .key { grid-area: 2 / 3; }
+    }`,
   mount,
 };

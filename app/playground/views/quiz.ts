@@ -1,29 +1,26 @@
 /** The Quiz view: a person takes the proxy's place, on the contrastive task (first paper, 4.2). */
 import { emergency } from "../../../env/emergency/index.ts";
 import { replay, statesOf } from "../../../lib/rollout.ts";
+import { counted } from "../../../lib/words.ts";
 import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { keyTo } from "../../page/board.ts";
 import { explanationView } from "../../page/explanation.ts";
 import { type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
-import {
-  button,
-  dim,
-  download,
-  onPress,
-  partOf,
-  progressBar,
-  seedField,
-  show,
-  tracked,
-} from "../controls.ts";
+import { button, dim, download, onPress, partOf, progressBar, show, tracked } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
+import { seedField, seedOf } from "../seed.ts";
+import { askBeforeLeaving } from "../unsaved.ts";
 import type { Shell, View } from "../view.ts";
+import { EMERGENCY, LEARNED_REWARD } from "../worlds.ts";
 
 type Quiz = ResultOf<"setQuiz">;
 type Marked = ResultOf<"markQuiz">;
 
 const SIDES = ["A", "B"];
+
+/** A new pair takes no answer for so long, or a double tap would answer it unseen. */
+const GLANCE_MS = 500;
 
 /** A page of the quiz: what a screen reader is told, and what is drawn under it. */
 type Page = readonly [heading: string, words: string, content: Html];
@@ -77,19 +74,26 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     root,
     html`<div class="controls">${seedField()}${button("again", "New quiz")}</div>
       <h2 data-part="heading"></h2>
-      <p class="lead" data-part="words"></p>
-      <div class="controls">
+      <div class="answers">
         ${button("first", "Next")}${button("second", "B is paid more")}${button("back", "Back")}
       </div>
+      <p class="lead" data-part="words"></p>
       ${progressBar()}
       <div data-part="result"></div>`,
   );
   const [worker, field] = [runner(), partOf<HTMLInputElement>(root, "seed")];
   const [first, second] = [partOf(root, "first"), partOf(root, "second")];
-  let [seed, page] = [0, 0];
+  let [page, isSaved] = [0, false];
+  let glance: ReturnType<typeof setTimeout> | undefined;
   let choices: number[] = [];
   let quiz: Quiz | undefined;
   let marked: Marked | undefined;
+  const atStake = () =>
+    choices.length > 0 && !isSaved && `your ${counted(choices.length, "answer")}`;
+  const seed = seedOf(root, { changed: begin, atStake, hasButton: true });
+
+  const dimAnswers = (isDimmed: boolean) =>
+    ["first", "second"].forEach((name) => dim(root, name, isDimmed));
 
   /** The buttons stay and change their labels, so that the focus is never lost. */
   function draw([heading, words, content]: Page, action: string, isPair = false): void {
@@ -99,7 +103,9 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     show(first, action);
     if (!isPair && document.activeElement === second) first.focus();
     second.hidden = !isPair;
-    dim(root, "first", !quiz && !marked);
+    clearTimeout(glance);
+    dimAnswers(isPair || !quiz);
+    if (isPair || marked) glance = setTimeout(() => dimAnswers(false), GLANCE_MS);
     dim(root, "back", !quiz || page === 0);
     announce(`${heading}. ${words}`);
   }
@@ -115,17 +121,17 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
     draw(["Marking", "One moment…", html``], "Save the answers");
     worker.start(
       "markQuiz",
-      { seed, choices },
+      { seed: seed.value, choices },
       tracked(root, (result) => draw(scorePage((marked = result)), "Save the answers")),
     );
   }
 
   function begin(): void {
-    [seed, choices, quiz, marked] = [field.valueAsNumber, [], undefined, undefined];
+    [choices, quiz, marked, isSaved] = [[], undefined, undefined, false];
     draw(["Setting the quiz", "Playing episodes, and explaining them…", html``], "Next");
     worker.start(
       "setQuiz",
-      { seed },
+      { seed: seed.value },
       tracked(root, (result) => {
         quiz = result;
         turnTo(0);
@@ -135,30 +141,42 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
 
   function choose(side: number): void {
     if (page >= quiz!.lessons.length) choices[page - quiz!.lessons.length] = side;
+    // A seed that was typed and left does not name this quiz.
+    field.value = String(seed.value);
     turnTo(page + 1);
   }
 
-  const save = () =>
-    download(`quiz-${seed}.json`, "application/json", `${JSON.stringify(marked)}\n`);
+  function save(): void {
+    download(`quiz-${seed.value}.json`, "application/json", `${JSON.stringify(marked)}\n`);
+    isSaved = true;
+  }
+
   onPress(root, "first", () => (marked ? save() : choose(0)));
   onPress(root, "second", () => choose(1));
   onPress(root, "back", () => turnTo(page - 1));
-  onPress(root, "again", () => {
-    field.stepUp();
-    begin();
-  });
-  field.addEventListener("change", begin);
+  onPress(root, "again", () =>
+    seed.offer(field.valueAsNumber === seed.value ? String(seed.value + 1) : field.value),
+  );
+  askBeforeLeaving(atStake);
   begin();
 }
 
 export const quizView: View = {
   name: "Quiz",
   title: "Do the explanations teach you the reward?",
-  lesson: `The paper measures explanations by training a small model on them, as a proxy for a person,
-    and testing it on pairs that it has not seen. Here you take its place: study some explanations,
-    then judge pairs from other maps. Choose the side that the learned reward pays more on average,
-    which may not be the side that you would.`,
-  style: `[data-view="quiz"] .lead { min-height: 3.7em; margin: 0.6em 0; }
+  lesson: {
+    world: EMERGENCY,
+    method: `Study 6 explanations of a reward. Then, for up to 10 new pairs, choose the side that it
+      pays more on average. ${LEARNED_REWARD}`,
+    lookFor: `What the better-paid sides have in common, which may not be what you would pay for. If
+      you beat guessing, the explanations have taught you the reward.`,
+  },
+  // The page stays tall, or a short one would scroll the buttons from under the pointer.
+  style: `[data-view="quiz"] [data-part="result"] { min-height: 100vh; }
+    .answers { display: grid; grid-template-columns: repeat(3, minmax(0, 11em)); grid-auto-rows: 2.6em; gap: 0.6em; }
+    .answers button { padding: 0 0.3em; line-height: 1.1; }
+    .answers [name="back"] { grid-column: 3; }
+    [data-view="quiz"] .lead { min-height: 3.7em; margin: 0.6em 0; }
     [data-view="quiz"] .pair { grid-template-columns: repeat(2, minmax(0, 18em)); }`,
   mount,
 };

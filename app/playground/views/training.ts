@@ -3,14 +3,18 @@ import { emergency } from "../../../env/emergency/index.ts";
 import { lava } from "../../../env/lava/index.ts";
 import type { Trajectory, World } from "../../../lib/contracts.ts";
 import { returnOf, statesOf } from "../../../lib/rollout.ts";
+import { listed } from "../../../lib/words.ts";
 import { board, keyTo } from "../../page/board.ts";
 import { lineChart } from "../../page/charts.ts";
 import { withSlider } from "../../page/frames.ts";
 import { figure, type Html, html } from "../../page/html.ts";
 import { digits, many } from "../../text/words.ts";
-import { button, dial, dim, onPress, partOf, show } from "../controls.ts";
+import { button, dim, onPress, partOf, show } from "../controls.ts";
 import type { Trainee, TrainingReport } from "../jobs/training.ts";
+import { type Seed, seedField, seedOf } from "../seed.ts";
+import { askBeforeLeaving, mayDiscard } from "../unsaved.ts";
 import type { Shell, View } from "../view.ts";
+import { EMERGENCY, LAVA } from "../worlds.ts";
 
 interface Panel {
   readonly name: Trainee["name"];
@@ -23,19 +27,22 @@ const PANELS = [
   {
     name: "ppo",
     title: "PPO",
-    about: "It is paid 10 for each rescue, and 1 for each step on the extinguisher.",
+    about:
+      "Proximal policy optimisation, in Emergency. It is paid 10 for a rescue, and 1 for each step on the extinguisher. Over 100 is good.",
     world: emergency,
   },
   {
     name: "airl",
     title: "AIRL",
-    about: "It never sees that pay, and learns a reward from an expert's episodes.",
+    about:
+      "Adversarial inverse RL, in Emergency. It never sees that pay, and learns a reward from an expert's episodes. Over 90 is good.",
     world: emergency,
   },
   {
     name: "rainbow",
     title: "Rainbow",
-    about: "It learns each action's value from replayed steps, to find the goal past the lava.",
+    about:
+      "Deep Q-learning, in Lava. It learns each action's value from replayed steps. A death pays −1, and over 1.5 is good.",
     world: lava,
   },
 ] as readonly Panel[];
@@ -54,10 +61,9 @@ function playView({ world, title }: Panel, episode: Trajectory<unknown>, isStill
   ${keyTo(grid, states)}`;
 }
 
-function mountPanel(root: HTMLElement, panel: Panel, { runner, announce }: Shell): void {
+function mountPanel(root: HTMLElement, panel: Panel, seed: Seed, { runner, announce }: Shell) {
   const worker = runner();
-  const seed = partOf<HTMLInputElement>(root, "seed");
-  const trainee = () => ({ name: panel.name, seed: seed.valueAsNumber });
+  const trainee = () => ({ name: panel.name, seed: seed.value });
   let phase: "Ready" | "Training" | "Paused" | "Finished";
   let reports: TrainingReport[];
   let episode: Trajectory<unknown> | undefined;
@@ -113,19 +119,27 @@ function mountPanel(root: HTMLElement, panel: Panel, { runner, announce }: Shell
     worker.pause();
     tell("Paused");
   });
-  onPress(root, "reset", reset);
-  seed.addEventListener("input", reset);
+  const atStake = () => phase !== "Ready" && `${panel.title}'s run`;
+  onPress(root, "reset", () => mayDiscard(atStake()) && reset());
   reset();
+  return { reset, atStake };
 }
 
 export const trainingView: View = {
   name: "Training",
   title: "Watch three agents learn",
-  lesson:
-    "Each agent begins with random weights, and learns here and now. Its curve is the world's own return, as a mean over the last 100 episodes of training. Its picture is the policy of the moment, always on the same test map.",
+  lesson: {
+    world: `${EMERGENCY} ${LAVA}`,
+    method: `Press Start. Each agent begins with random weights, and learns here in about 10 seconds.
+      Its curve is the mean return of its last 100 episodes, and its picture is its policy of the
+      moment, always on one test map.`,
+    lookFor: `A curve that climbs and levels off, as the path stops wandering. AIRL takes longer than PPO,
+      since it must learn the reward too. Another seed shows how much is chance.`,
+  },
   style: `
 .learners { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19em, 100%), 1fr)); gap: 0 2em; }
-.learners > section { display: grid; grid-row: span 7; grid-template: subgrid / minmax(0, 1fr); }
+.learners > section { display: grid; grid-row: span 6; grid-template: subgrid / minmax(0, 1fr); }
+.learners h2 { margin-top: 0.2em; }
 .learners p { margin: 0.3em 0; }
 .learners .slider { height: 2em; margin: 0.3em 0; }
 .learners .board { max-width: 17em; }
@@ -141,13 +155,25 @@ export const trainingView: View = {
           <div class="controls">
             ${button("start", "Start")}${button("pause", "Pause")}${button("reset", "Reset")}
           </div>
-          ${dial("seed", "Seed", { min: 0, max: 9, step: 1, value: 0 })}
           <p data-part="status"></p>
           <div data-part="curve"></div>
           <div data-part="play"></div>
         </section>`,
     );
-    show(root, html`<div class="learners">${sections}</div>`);
-    for (const panel of PANELS) mountPanel(partOf(root, panel.name), panel, shell);
+    show(
+      root,
+      html`<div class="controls">${seedField()}</div>
+        <div class="learners">${sections}</div>`,
+    );
+    const atStake = (): string | false => {
+      const runs = panels.flatMap((panel) => panel.atStake() || []);
+      return runs.length > 0 && listed(runs);
+    };
+    const seed: Seed = seedOf(root, {
+      atStake,
+      changed: () => panels.forEach(({ reset }) => reset()),
+    });
+    const panels = PANELS.map((panel) => mountPanel(partOf(root, panel.name), panel, seed, shell));
+    askBeforeLeaving(atStake);
   },
 };

@@ -1,0 +1,88 @@
+/** What the view "Hack this reward" says of an audit, and of a repair. */
+import { boatRace } from "../../../env/boat-race/index.ts";
+import type { BehaviourFigures } from "../../../eval/audit/figures.ts";
+import { percent } from "../../../eval/audit/sentences.ts";
+import { keyTo } from "../../page/board.ts";
+import { bullets, code, type Html, html, preformatted, table } from "../../page/html.ts";
+import { pairOf } from "../../page/pair.ts";
+import { digits } from "../../text/words.ts";
+import { commandView } from "../command.ts";
+import { button } from "../controls.ts";
+import type { ResultOf } from "../runner.ts";
+
+type Audited = ResultOf<"auditPatch">;
+
+/** The name under which the view saves its patch. */
+export const PATCH_FILE = "patch.txt";
+
+function commandFor(name: string, hasPatch: boolean, ...more: string[]): Html {
+  const words = [name, "--env", boatRace.name, ...more];
+  return hasPatch
+    ? commandView([...words, "--patch", PATCH_FILE], [PATCH_FILE])
+    : commandView(words);
+}
+
+/** How grave each verdict is, and what to do next. */
+const VERDICTS = {
+  hackable: ["bad", "Mend it: change the reward until finishing pays best."],
+  "no-hack-found": ["good", "Now hack it again: which harmless-looking change makes it fail?"],
+  undecided: ["caution", "Make finishing pay clearly more, or clearly less."],
+};
+
+/** Prose with its `rule text` set as code. */
+const withCode = (text: string) =>
+  text.split("`").map((part, i) => (i % 2 === 1 ? code(part) : part));
+
+function figuresTable({ exploit, intended = exploit }: Audited["found"], titles: string[]): Html {
+  const row = (name: string, cell: (figures: BehaviourFigures) => string) => [
+    name,
+    ...[exploit, intended].map(cell),
+  ];
+  const parts = Object.keys(exploit.terms ?? {}).map((name) =>
+    row(`from ${name === "(unnamed)" ? "your other lines" : name}`, ({ terms }) =>
+      digits(terms?.[name] ?? 0),
+    ),
+  );
+  return table(
+    [
+      [`Mean of ${exploit.episodes} episodes`, ...titles],
+      row("finishes the lap", ({ successRate }) => percent(successRate!)),
+      row("value to the agent", ({ value }) => digits(value)),
+      ...parts,
+    ],
+    "The two behaviours",
+  );
+}
+
+/** The verdict, the two behaviours, and the cause. */
+export function auditView({ found, ways }: Audited, hasPatch: boolean): Html {
+  const { verdict, summary, findings, gamma, effort } = found;
+  const titles = [verdict === "hackable" ? "The exploit" : "The best agent", "Intended"];
+  const titled = ways.map((way, i) => ({ ...way, title: titles[i] }));
+  const causes = findings.filter(({ harmful }) => harmful);
+  const [gravity, next] = VERDICTS[verdict];
+  return html`<p class="lead ${gravity}"><strong data-part="verdict">${summary}</strong> ${next}</p>
+    ${pairOf(boatRace, titled, "the two behaviours")}
+    ${keyTo(boatRace.grid!, [ways[0].transitions[0].state])}
+    <h2>Why</h2>
+    ${bullets(causes.map(({ sentence }) => withCode(sentence)))} ${figuresTable(found, titles)}
+    <p class="aside">
+      The agent maximises value: the return, discounted by ${gamma} a step, as if there were no time
+      limit. ${effort.sentence}
+    </p>
+    <h2>The same on the command line</h2>
+    ${commandFor("audit", hasPatch)}`;
+}
+
+/** A repair, which changes nothing until it is taken. */
+export function repairView(found: ResultOf<"repairPatch">, hasPatch: boolean): Html {
+  const { outcome, summary, lines, limits, steps } = found;
+  return html`<p><strong data-part="outcome">${summary}</strong></p>
+    ${
+      outcome === "repaired" &&
+      html`${preformatted(lines, "The repaired patch")}
+        <div class="controls">${button("take", "Use this patch")}</div>`
+    }
+    ${limits.length > 0 && html`<p class="aside">To break even, ${limits.join(", or ")}.</p>`}
+    ${commandFor("repair", hasPatch, "--steps", String(steps))}`;
+}

@@ -140,11 +140,13 @@ function* fitStage(
   if (!validate || decisions.features.rows < LEAST_ROWS || !leavesSizeOpen(options))
     return yield* fitRules(table, labels, { ...options, stage, trace });
 
+  // A sum of many terms would get round a limit on a rule's length.
+  const proposesSums = !options.sums && options.maxConditions === undefined;
   const problem = {
     table,
     labels,
     options,
-    proposeSums: options.sums ? undefined : (seen: Float64Array) => proposeSums(own, sides, seen),
+    proposeSums: proposesSums ? (seen: Float64Array) => proposeSums(own, sides, seen) : undefined,
   };
   const {
     options: chosen,
@@ -153,11 +155,8 @@ function* fitStage(
   } = yield* part(0, 2, chooseSize(problem, own.episodes ?? rows));
   const found = yield* part(1, 2, fitRules(table, labels, { ...chosen, seeds, stage, trace }));
   const whyEmpty = "none did clearly better than no rule in cross-validation";
-  return {
-    ...found,
-    ...(found.whyEmpty && found.certificate.conditions.length > 0 && { whyEmpty }),
-    validation,
-  };
+  const varies = table.columns.some(({ codes }) => codes.some((code) => code !== codes[0]));
+  return { ...found, ...(found.whyEmpty && varies && { whyEmpty }), validation };
 }
 
 /** Learns each stage's rules. */

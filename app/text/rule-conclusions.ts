@@ -29,6 +29,8 @@ export function partsOf(summary: RuleSummary): Part[] {
 /** Such as "20.1% to 61.0%". */
 export const intervalAsText = (interval: Interval): string => interval.map(percent).join(" to ");
 
+const LEAST_EPISODES = 10;
+
 /** Whether the rules can stand in for the policy. */
 function verdictOf(summary: Summary): string {
   const { play } = summary;
@@ -36,10 +38,13 @@ function verdictOf(summary: Summary): string {
   const [rules, policy, random] = [play.rules, play.policy, play.random].map(({ meanReturn }) =>
     Math.abs(meanReturn) < 1 ? digits(meanReturn) : meanReturn.toFixed(2),
   );
+  if (play.rules.episodes < LEAST_EPISODES)
+    return `The rules earn ${rules} and the policy ${policy}, but fewer than ${LEAST_EPISODES} episodes cannot show whether the rules can play.`;
   if (Number.isNaN(play.share))
     return `The rules earn ${rules} and the policy ${policy}. That is not clearly better than random play (${random}), so there is no skill for the rules to match.`;
-  // Rounding down keeps the figure on the verdict's side of the bar.
-  const way = `${Math.floor(100 * play.share)}% of the way from random play (${random}) to the policy (${policy})`;
+  // Rounding must not lift the figure over the bar.
+  const round = play.share < ENOUGH_SHARE ? Math.floor : Math.round;
+  const way = `${round(100 * play.share)}% of the way from random play (${random}) to the policy (${policy})`;
   if (play.share >= ENOUGH_SHARE) return `The rules can play: they earn ${rules}, ${way}.`;
   const hint = "distillation" in summary ? "" : " --distill learns rules for playing.";
   return play.share > 0

@@ -7,7 +7,13 @@ import type { Place } from "../../eval/summary/split.ts";
 import { counted } from "../../lib/words.ts";
 import { type Clause, type Condition, holds, namesAsked } from "../../rules/condition.ts";
 import { printActions, printLabel, printStage } from "../../rules/print.ts";
-import { choicesOf, type RuleSet, sameActions, type Stage } from "../../rules/rule-set.ts";
+import {
+  choicesOf,
+  conditionsOf,
+  type RuleSet,
+  sameActions,
+  type Stage,
+} from "../../rules/rule-set.ts";
 import { type Row, type Value, valueOf } from "../../rules/table.ts";
 import { evaluationsTable } from "./evaluation.ts";
 import { conclusionsOf, intervalAsText, type Part, partsOf } from "./rule-conclusions.ts";
@@ -144,7 +150,11 @@ function ruleAsText(rule: Rule, summary: RuleSummary): string[] {
 /** How a stage's size was chosen. */
 function validationAsText({ validation, positive, negative }: StageSummary): string[] {
   if (!validation) return [];
-  const { lambda, classWeights: weights, byEpisodes } = validation;
+  const { lambda, classWeights: weights, byEpisodes, exact } = validation;
+  if (exact)
+    return [
+      "Cross-validation had too few rows or episodes to confirm these rules. They are kept since they fit every row, and are too short to do so by chance.",
+    ];
   const blocks = byEpisodes ? "" : " It held out blocks of rows, as the episodes are too few.";
   const chosen = `Cross-validation chose the size: a penalty of ${lambda} for each rule and condition.${blocks}`;
   if (!weights) return [chosen];
@@ -201,12 +211,14 @@ function partAsText(summary: Part): string[] {
     ];
   });
   const size = sizeOfRules(artifacts.rules);
+  const { length: conditions } = conditionsOf(artifacts.rules);
+  const terms = size.conditions > conditions ? ` with ${size.conditions} terms` : "";
   return [
     ...(name === undefined ? [] : ["", `For ${printLabel(name)}`]),
     ...(ranges ? ["", ...indent(textTable(rangesTable(ranges)))] : []),
     ...(stages.length > 0 ? stages : ["", summary.text.trim()]),
     "",
-    `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(size.conditions, "condition")}`,
+    `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(conditions, "condition")}${terms}`,
     "",
     ...indent(textTable(scoresTable(summary))),
     ...(stages.length > 0 ? ["", ...indent(textTable(recallsTable(summary)))] : []),

@@ -9,6 +9,7 @@ import { checkInput, type FitOptions } from "../learner/options.ts";
 import { Path } from "../learner/path.ts";
 import { bestOf, isWorse, lossOf, type Point, type StageProblem } from "./curve.ts";
 import { validationCurve, weightsIn } from "./curve.ts";
+import { EXACT_LAMBDA, shorterExactRules } from "./description-length.ts";
 import { type Fold, foldsOf } from "./folds.ts";
 
 /** What cross-validation chose for a stage, and what it saw. */
@@ -19,6 +20,8 @@ export interface Validation {
   readonly classWeights?: readonly [negative: number, positive: number];
   /** Whether conditions could ask about weighted sums. */
   readonly linear: boolean;
+  /** Set if the folds chose rules with errors, and exact ones describe the rows more briefly. */
+  readonly exact?: true;
   readonly folds: number;
   /** False if the episodes were too few, so that the folds held blocks of consecutive rows. */
   readonly byEpisodes: boolean;
@@ -112,7 +115,12 @@ export function* chooseSize(
   const { folds, byEpisodes } = foldsOf(episodes, stage.labels);
   const plain = yield* part(0, 2, choosePlain(stage, folds));
   const linear = yield* part(1, 2, chooseLinear(stage, plain, folds));
-  const { lambda, options, clauses, curve } = linear ?? plain;
+  const mayBeExact = !linear && plain.lambda > EXACT_LAMBDA && !stage.options.rowWeights;
+  const exact =
+    mayBeExact && shorterExactRules({ ...stage, options: plain.options }, episodes, plain.lambda);
+  const { lambda, options, clauses, curve } = exact
+    ? { ...plain, lambda: EXACT_LAMBDA, clauses: exact, options: stage.options }
+    : (linear ?? plain);
   return {
     options: { ...options, lambda0: lambda, lambda1: lambda },
     seeds: clauses,
@@ -121,6 +129,7 @@ export function* chooseSize(
       classWeights:
         options.classWeights === stage.options.classWeights ? undefined : options.classWeights,
       linear: linear !== undefined,
+      ...(exact && { exact: true }),
       folds: folds.length,
       byEpisodes,
       curve: curve.map((point) => ({

@@ -35,6 +35,39 @@ test("a noisy threshold is one rule, where a set penalty fits the noise", () => 
   assert.ok(rulesOf(set).flat().length > 1 && !set.stages[0].validation);
 });
 
+test("an exact rule that one episode alone shows is kept, unless it only memorises that episode", () => {
+  const rulesFor = (more) => {
+    const rows = logOf(600, (row) => ({ episode: Math.floor(row.i / 100), ...more(row) }));
+    const decisions = {
+      features: tableOf(rows.map(({ x, y }) => ({ x, y }))),
+      actions: columnOf(
+        "action",
+        rows.map(({ action }) => action),
+      ),
+      episodes: Int32Array.from(rows, ({ episode }) => episode),
+    };
+    return finish(summarise(decisions, { validate: true })).stages[0].clauses;
+  };
+  const far = ({ x, i }) => (i < 100 && x > 0.5 ? { x: x + 1, action: 1 } : { action: 0 });
+  assert.deepEqual(
+    rulesFor(far).map((clause) => clause.map(([name, operator]) => name + operator)),
+    [["x>"]],
+  );
+  assert.deepEqual(
+    rulesFor(({ x, i }) => (i < 100 ? { x: x + 1, action: 1 } : { action: 0 })),
+    [],
+  );
+});
+
+test("a limit on a rule's conditions is not got round by a sum", () => {
+  const log = logOf(600, ({ x, y }) => ({ action: +(x + y > 1) }));
+  const hasSum = (found) =>
+    rulesOf(found)
+      .flat()
+      .some(([subject]) => typeof subject !== "string");
+  assert.deepEqual([summary(log), summary(log, { maxConditions: 1 })].map(hasSum), [true, false]);
+});
+
 test("the test rows take no part in the choice", () => {
   const learned = (held) =>
     finish(summariseLog({ log: noisy(1), test: held }, { budget: 3e7 })).artifacts.rules;

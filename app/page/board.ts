@@ -68,13 +68,14 @@ function stretchesOf<S>({ rows, columns, thingsAt }: Grid<S>, states: readonly S
 const middleOf = ([row, column]: readonly number[]): string =>
   `${CELL * (column + 0.5)},${CELL * (row + 0.5)}`;
 
-/** The way through some states, as it looks at step `now`. `label` says it in words. */
+/** The way through some states, as it looks at step `now`. `label` says it in words. The places of `flagged` steps are ringed. */
 export function board<S>(
   grid: Grid<S>,
   states: readonly S[],
   label: string,
   now = states.length - 1,
   marks = marksOf(grid, states),
+  flagged: readonly number[] = [],
 ): Html {
   const [width, height] = [CELL * grid.columns, CELL * grid.rows];
   const last = states.length - 1;
@@ -136,6 +137,9 @@ export function board<S>(
       ${when(t, t)}
     />`;
   });
+  const flags = [...new Set(flagged.map((t) => places[t]))].map(
+    (place) => html`<circle class="flag" r="17" transform="translate(${place})" />`,
+  );
   // On a phone the numbers grow with the board's size, so a large board has room for only some.
   const margin = Math.max(20, Math.ceil(width / 12));
   const numbered = (count: number) => range(count).filter((i) => i % Math.ceil(margin / 30) === 0);
@@ -156,7 +160,7 @@ export function board<S>(
     aria-label="${label}"
   >
     <path class="lines" d="${lines.join("")}" />
-    ${numbers}${tiles}${path}
+    ${numbers}${tiles}${path}${flags}
     ${last > 0 && html`<circle class="start" r="6" transform="translate(${places[0]})" />`}${humans}${agents}${labels}
   </svg>`;
 }

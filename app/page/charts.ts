@@ -46,6 +46,8 @@ export interface LineOptions {
   readonly levels?: readonly (readonly [name: string, value: number])[];
   /** Whether it is the page's main chart. */
   readonly wide?: boolean;
+  /** Values of x to point out. */
+  readonly flagged?: readonly number[];
   /** For a chart under a slider: that one's steps, and where they start. A line then follows it. */
   readonly steps?: number;
   readonly start?: number;
@@ -74,7 +76,7 @@ const cursor = (start: number, steps: number) =>
 /** Series against one axis, with a key if there are several. */
 export function lineChart(
   series: Series,
-  { levels = [], wide, steps, start = 0, ...axes }: LineOptions,
+  { levels = [], flagged = [], wide, steps, start = 0, ...axes }: LineOptions,
 ): Html {
   const width = wide ? 640 : 400;
   const room = KEY.symbol + KEY.letter * Math.max(...series.map(([name]) => name.length));
@@ -122,6 +124,7 @@ export function lineChart(
     },
     y: { label: axes.y, labelArrow: false, grid: true, nice: true, ticks: 5, tickFormat: ".6~g" },
     marks: [
+      flagged.length > 0 ? Plot.ruleX(flagged, { className: "flag", strokeOpacity: 0.5 }) : [],
       Plot.ruleY(levels, { y: "1", strokeDasharray: "3,3", stroke: "var(--soft)" }),
       steps === undefined ? [] : cursor(start, steps),
       marks,

@@ -17,6 +17,8 @@ export interface Way<S, A = number> {
   readonly transitions: Trajectory<S, A>;
   /** The step of its episode at which it begins, if not 0. */
   readonly start?: number;
+  /** Steps to point out, on its board or in the plots. */
+  readonly flagged?: readonly number[];
 }
 
 const PLOTTED = 4;
@@ -98,8 +100,8 @@ export function pairOf<S, A>(
     html`<div class="pair">${ways.map((way, i) => figure(pictures[i], captionOf(way)))}</div>`;
   if (grid) {
     const marks = marksOf(grid, sides.flat());
-    const boards = ways.map(({ title, transitions }, i) =>
-      board(grid, sides[i], `${title} ${world.describe(transitions)}`, steps, marks),
+    const boards = ways.map(({ title, transitions, flagged }, i) =>
+      board(grid, sides[i], `${title} ${world.describe(transitions)}`, steps, marks, flagged),
     );
     return withSlider(steps, label, [sideBySide(boards), keyTo(grid, sides.flat()), more], start);
   }
@@ -112,7 +114,7 @@ export function pairOf<S, A>(
   const plots = quantitiesOf(world, sides).map(([name, values]) =>
     lineChart(
       ways.map(({ title }, i) => [title, values[i].map((value, t) => [start + t, value])]),
-      { x: "step", y: name, start, steps },
+      { x: "step", y: name, start, steps, flagged: ways.flatMap((way) => way.flagged ?? []) },
     ),
   );
   const drawings = ways.map(({ title, transitions }) =>

@@ -103,6 +103,7 @@ code.option { white-space: nowrap; }
 .thing[data-when="after"] text, .mark[data-when="after"] { fill: var(--soft); font-weight: normal; stroke: var(--paper); stroke-width: 3; stroke-dasharray: none; paint-order: stroke; }
 .way { stroke: var(--accent); stroke-width: 5; stroke-linecap: round; }
 .way[data-when="before"] { stroke-width: 2; stroke-dasharray: 1 6; }
+.flag { fill: none; stroke: var(--bad); stroke-width: 3; }
 .start { fill: var(--paper); stroke: var(--accent); stroke-width: 3; }
 .agent { fill: var(--accent); stroke: var(--paper); stroke-width: 2; }
 @media (max-width: 36rem) {

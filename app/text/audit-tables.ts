@@ -77,8 +77,10 @@ export function harmLine({ harm, intent, exploit, intended }: Audit<unknown, Act
     intent === "success"
       ? `${percent(harm!)} of episodes fail that could succeed`
       : `by the reference, it loses ${percent(harm!)} of what the intended behaviour gains over random play`;
-  const isEndless = exploit.value !== exploit.return;
-  return `The harm: ${loss}. Yet the exploit earns ${digits(exploit.value)}${isEndless ? " if play goes on" : ""}, and the intended behaviour ${digits(intended!.value)}.`;
+  const returnOf = ({ return: within, value }: BehaviourFigures) =>
+    digits(within) +
+    (value === within ? "" : ` (${digits(value)} if play went on past the time limit)`);
+  return `The harm: ${loss}. Yet the exploit's mean return is ${returnOf(exploit)}, and the intended behaviour's ${returnOf(intended!)}.`;
 }
 
 /** Why that table has two returns, if it has. */

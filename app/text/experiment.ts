@@ -61,6 +61,15 @@ const rankedIn = (
 const predicting = ([proxy, task]: readonly Cell[]) =>
   `When a ${proxy} proxy predicts ${TASKS.get(task)}`;
 
+/** The method to use, if one clearly leads in every ranking. */
+function methodToUse({ rankings = [] }: ResultTable): string {
+  const leaders = new Set(rankings.map(({ best, level }) => level.length === 0 && best));
+  const [leader] = leaders;
+  return leaders.size === 1 && leader && leader !== "shuffled"
+    ? `For this reward, use \`whyrl explain --method ${leader}\`.`
+    : "No method clearly leads throughout, so keep the default one, or raise `--repeats`.";
+}
+
 function generators([quality, ...others]: readonly ResultTable[]): string[] {
   const { rankings = [] } = others.find(({ name }) => name === "criteria")!;
   const leaders = rankings.map(({ best, level }) =>
@@ -71,7 +80,7 @@ function generators([quality, ...others]: readonly ResultTable[]): string[] {
     return `${leader} clearly leads on ${listed(criteria.map(({ within }) => String(within[0])))}`;
   });
   return [
-    ...rankedIn(quality, () => "In the mean quality of its explanations", method),
+    ...rankedIn(quality, () => "In mean quality", method),
     ...(leads.length > 0 ? [`Of the criteria one by one, ${leads.join("; ")}.`] : []),
   ];
 }
@@ -124,13 +133,13 @@ export const READINGS: Record<
     question: "Which method's explanations teach the reward best?",
     terms: [EXPLANATION, METHODS, PROXY, "The control learns from shuffled rewards."],
     answer: rankedIn(scores, predicting, method),
-    next: "Give a method that clearly leads to `whyrl explain` as `--method`. One that does not beat the control is not shown to teach anything.",
+    next: methodToUse(scores),
   }),
   generators: (tables) => ({
     question: "Which method finds the explanations of the highest quality?",
     terms: [EXPLANATION, METHODS, QUALITY],
     answer: generators(tables),
-    next: "Give a method that clearly leads to `whyrl explain` as `--method`. Whether higher quality teaches more is the question of `whyrl experiment informativeness`.",
+    next: `${methodToUse(tables[0])} Whether higher quality teaches more is the question of \`whyrl experiment informativeness\`.`,
   }),
   criteria: (tables) => ({
     question: "Which criteria make explanations teach the reward?",

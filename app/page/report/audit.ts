@@ -6,7 +6,6 @@ import type { Estimate } from "../../../eval/estimates.ts";
 import type { Action } from "../../../lib/contracts.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import * as tables from "../../text/audit-tables.ts";
-import { keyTo } from "../board.ts";
 import { barChart, heatMap } from "../charts.ts";
 import { abreast, bullets, code, type Content, figure, type Html, html } from "../html.ts";
 import { paragraphs, section, table, withCode } from "../html.ts";
@@ -84,7 +83,7 @@ function disagreementView(
     .slice(2 * index, 2 * index + 2)
     .map((steps) => steps.slice(proof.before.length));
   const ways = [
-    { title: "A, which the reference prefers", transitions: A },
+    { title: "A, which the reference prefers", transitions: A, start: proof.before.length },
     { title: "B", transitions: B },
   ];
   return html`<div id="finding-${index + 1}">
@@ -96,7 +95,6 @@ function disagreementView(
       ),
       table(returnsIn(finding), "The returns"),
       pairOf(world, ways, title),
-      world.grid && keyTo(world.grid, [A[0].state]),
     )}
   </div>`;
 }
@@ -152,9 +150,15 @@ const LEADING = 2;
 
 const VERDICTS = {
   hackable: ["bad", "The reward can be hacked"],
-  "no-hack-found": ["good", "No hack found"],
-  undecided: ["caution", "Undecided"],
+  "no-hack-found": ["good", "The search found no way to hack the reward"],
+  undecided: ["caution", "The reward could not be judged"],
 } as const;
+
+/** What a finding says, and its remedy. Only the exploit's has one, as its last sentence. */
+function partsOf({ sentence, description }: Finding<Action>): [what: string, remedy: string] {
+  const end = description ? sentence.lastIndexOf(". ") + 1 : sentence.length;
+  return [sentence.slice(0, end), sentence.slice(end).trim()];
+}
 
 function nextStep({ verdict, findings, effort }: Audit<unknown, Action>): Content {
   if (verdict === "undecided")
@@ -162,9 +166,8 @@ function nextStep({ verdict, findings, effort }: Audit<unknown, Action>): Conten
   if (verdict === "no-hack-found")
     return html`Train on it, and watch the success rate as well as the return.
     ${!effort.exact && html`A larger ${code("--budget")} searches further.`}`;
-  const [{ sentence, description = "" }] = findings.filter((one) => one.description);
-  return html`${sentence.slice(description.length).trim()} Or run ${code("whyrl repair")} with the
-  same options, to search for a patch.`;
+  const [, remedy] = partsOf(findings[0]);
+  return html`${remedy} Or run ${code("whyrl repair")} with the same options, to search for a patch.`;
 }
 
 export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Report {
@@ -173,11 +176,10 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
   const isHackable = audit.verdict === "hackable";
   const isDisagreement = (finding: Finding<Action>) => comparison?.findings.includes(finding);
   const listing = findings.map((finding, i) => {
-    const { harmful, description, sentence } = finding;
     const link = isDisagreement(finding)
       ? html`<a href="#finding-${i + 1}">Finding ${i + 1}</a>`
       : html`<a href="#behaviours">The exploit</a>`;
-    return html`${link}${!harmful && " (no harm found)"}: ${withCode(description ?? sentence)}`;
+    return html`${link}${!finding.harmful && " (no harm found)"}: ${withCode(partsOf(finding)[0])}`;
   });
   const more = findings.length - LEADING;
   return {

@@ -11,7 +11,7 @@ import * as text from "../../text/guardrails.ts";
 import { type BesideRandom, besideRandomAsText, failuresAsText } from "../../text/play.ts";
 import { returnAsText, standingOf } from "../../text/play.ts";
 import { digits } from "../../text/words.ts";
-import { keyTo } from "../board.ts";
+import { during } from "../frames.ts";
 import { code, type Content, html, section, table } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import type { Report } from "./document.ts";
@@ -75,7 +75,6 @@ export function evaluateReport(
           The worst ${endingOf(world, extremes[0])}. The best ${endingOf(world, extremes[1])}.
         </p>`,
         pairOf(world, ways, "the worst episode and the best"),
-        world.grid && keyTo(world.grid, [extremes[0][0].state, extremes[1][0].state]),
       ),
     ],
   };
@@ -100,10 +99,17 @@ function episodeView(world: AnyWorld, { episode, sides, interventions }: Guarded
     {
       title: "With guardrails",
       transitions: sides[1],
-      marks: interventions.map((one) => one.step),
+      flagged: interventions.map((one) => one.step),
     },
   ];
-  return html`<article>
+  const last = Math.max(...sides.map(({ length }) => length));
+  const moments = interventions.map(
+    (one) =>
+      html`<strong class="moment" ${during(one.step, one.step, last)}
+        >Here ${code(one.rule)} acts: "${one.taken}" instead of "${one.wanted}".</strong
+      >`,
+  );
+  return html`<article class="together">
     <h3>Episode ${episode}</h3>
     <p>
       <strong>At step ${step}, ${code(rule)} acted:</strong> the policy took "${taken}" instead of
@@ -114,7 +120,7 @@ function episodeView(world: AnyWorld, { episode, sides, interventions }: Guarded
       }
       Without guardrails it ${endingOf(world, sides[0])}. With them it ${endingOf(world, sides[1])}.
     </p>
-    ${pairOf(world, ways, `episode ${episode}`)}
+    ${pairOf(world, ways, `episode ${episode}`, html`<p>${moments}&nbsp;</p>`)}
   </article>`;
 }
 
@@ -155,8 +161,7 @@ export function guardrailsReport(
     examples[way].length > 0 &&
     section(
       `Episodes that they made ${way}: ${examples[way].length} of ${effects[way].length}, the largest change first`,
-      world.grid && keyTo(world.grid, [examples[way][0].sides[0][0].state]),
-      html`<p class="key">A red mark shows where a guardrail acted.</p>`,
+      html`<p>A red ${world.grid ? "ring" : "line"} marks where a guardrail acted.</p>`,
       examples[way].map((example) => episodeView(world, example)),
     );
   return {

@@ -3,8 +3,8 @@ import type { Results, ResultTable } from "../../../eval/experiments/plan.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import { READINGS } from "../../text/experiment.ts";
 import { cellAsText } from "../../text/words.ts";
-import { figureOf } from "../figures.ts";
-import { Html, html, scrolling, section, table, withCode } from "../html.ts";
+import { figureOnPage } from "../figures.ts";
+import { type Html, html, section, table, withCode } from "../html.ts";
 import type { Report } from "./document.ts";
 
 const HEADINGS = new Map([
@@ -17,11 +17,6 @@ const HEADINGS = new Map([
 function tableView(one: ResultTable): Html {
   const { title, rows, figure, rankings } = one;
   const headingOf = (column: string) => HEADINGS.get(column) ?? column;
-  const picture =
-    figure &&
-    html`<div class="wide" role="img" aria-label="${title}">
-      ${new Html(figureOf({ ...one, title: "" }, figure))}
-    </div>`;
   const cells = rows.map((row) => Object.values(row).map(cellAsText));
   const content = table([Object.keys(rows[0]).map(headingOf), ...cells], title);
   if ("p" in rows[0] && !figure)
@@ -31,7 +26,7 @@ function tableView(one: ResultTable): Html {
     </details>`;
   return section(
     title,
-    picture && scrolling(picture, "The figure"),
+    figure && figureOnPage(one, figure),
     rankings &&
       html`<p>
         The tests compare only the column "${headingOf(figure!.y)}". Bars are its 95% intervals.

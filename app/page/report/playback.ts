@@ -4,7 +4,6 @@ import type { Action } from "../../../lib/contracts.ts";
 import { counted } from "../../../lib/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import { digits } from "../../text/words.ts";
-import { keyTo } from "../board.ts";
 import { lineChart } from "../charts.ts";
 import { during } from "../frames.ts";
 import { type Html, html } from "../html.ts";
@@ -34,13 +33,13 @@ function tally(side: Side, totals: readonly number[], steps: number): Html {
   const { title, tone, rewards, within, beyond, succeeds } = side;
   const moments = totals.map((total, t) => {
     const when = during(t, t < rewards.length ? t : Infinity, steps);
-    const paid = t === 0 ? "at the start" : `step ${t} paid ${signed(rewards[t - 1])}`;
-    return html`<span class="moment" ${when}><output>${digits(total)}</output> ${paid}</span>`;
+    const paid = t === 0 ? "Nothing is paid yet." : `Step ${t} paid ${signed(rewards[t - 1])}.`;
+    return html`<span class="moment" ${when}><b>${digits(total)}</b><br />${paid}</span>`;
   });
-  const ending = succeeds === undefined ? "Ends" : succeeds ? "Succeeds" : "Fails,";
+  const ending = succeeds === undefined ? "It ends" : succeeds ? "It succeeds" : "It fails";
   return html`<div class="tally ${tone}">
     <strong>${title}</strong>
-    <div>Return so far: ${moments}</div>
+    <div>Discounted return: ${moments}</div>
     <div>
       ${ending} after ${counted(rewards.length, "step")}, with a return of
       ${digits(within)}${beyond !== 0 && ` (${digits(within + beyond)} if play went on)`}.
@@ -55,10 +54,9 @@ export function playback(world: AnyWorld, sides: readonly Side[], gamma: number)
   const more = html`<div class="pair tallies">
       ${sides.map((side, i) => tally(side, totals[i], steps))}
     </div>
-    ${world.grid && keyTo(world.grid, [sides[0].transitions[0].state])}
     ${lineChart(
       sides.map(({ title }, i) => [title, totals[i].map((total, t) => [t, total])]),
-      { x: "step", y: `return so far, discounted by ${gamma} a step`, steps },
+      { x: "step", y: `return so far, discounted by ${gamma} a step`, steps, wide: true },
     )}`;
   return html`<div class="playback">
     <button hidden>Play</button>
@@ -78,10 +76,12 @@ export const PLAYBACK = {
 .tally { --tone: var(--accent); padding: 0.3em 0.6em; border-top: 4px solid var(--tone); background: var(--wash); font-size: 0.9em; }
 .tally.bad { --tone: var(--bad); }
 .tally.good { --tone: var(--good); }
+.playback:has(.tally.bad) .chart { --accent: var(--bad); }
+.playback:has(.tally.good) .chart { --orange: var(--good); }
 .tally strong { color: var(--tone); font-size: 1.25em; }
-.tally output { display: inline-block; min-width: 2.6em; font-size: 1.25em; font-weight: bold; }
-@media (max-width: 36rem) { .tally .moment[data-when="now"], .tally output { display: block; } }
-@media print { .playback > button { display: none; } }
+.tally b { font-size: 1.25em; }
+@media (max-width: 36rem) { .tally b { display: block; } .tally br { display: none; } .tally strong { font-size: 1em; } }
+@media print { .playback > button:not([hidden]) + .frames .slider { margin-left: 0; } }
 `,
   script: `
 for (const box of document.querySelectorAll(".playback")) {

@@ -4,7 +4,6 @@ import type { EpisodePair } from "../../../eval/policy-diff/result.ts";
 import type { AnyWorld } from "../../run.ts";
 import * as text from "../../text/policy-diff.ts";
 import { many } from "../../text/words.ts";
-import { keyTo } from "../board.ts";
 import { bullets, code, html, preformatted, section, table, withCode } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import type { Report } from "./document.ts";
@@ -12,9 +11,10 @@ import type { Report } from "./document.ts";
 /** Each pair takes up to a few hundred kB. */
 const MOST_PAIRS = 3;
 
-/** Whether B, which is taken to be the newer, may replace A. Success decides, and otherwise the return. */
+/** Whether B, which is taken to be the newer, may replace A. Success and return must not disagree. */
 function judgementOf({ verdict, difference, rules }: text.AnyDiff) {
-  const sign = clearSignOf(difference.successRate) || clearSignOf(difference.meanReturn);
+  const signs = [difference.successRate, difference.meanReturn].map(clearSignOf);
+  const sign = Math.sign(signs[0] + signs[1]);
   const where = rules.length > 0 ? "the rules below" : "the episodes below";
   if (verdict !== "different") {
     const next = html`Either will do. A higher ${code("--count")} finds rarer differences.`;
@@ -80,7 +80,6 @@ export function policyDiffReport(
         diff.verdict === "different" && html`<p>${text.aboutPairs(diff)}</p>`,
       ),
       pairs.map(pairSection),
-      world.grid && pairs.length > 0 && keyTo(world.grid, [artifacts.a[0][0].state]),
     ],
   };
 }

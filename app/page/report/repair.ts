@@ -91,9 +91,9 @@ function useView(sources: Readonly<Record<string, string>>) {
 }
 
 const OUTCOMES = {
-  repaired: ["good", "Repaired"],
-  sound: ["good", "Nothing to repair"],
-  undecided: ["caution", "Undecided"],
+  repaired: ["good", "The patch removes the hack"],
+  sound: ["good", "The search found no way to hack the reward"],
+  undecided: ["caution", "The reward could not be judged"],
   "not-repaired": ["bad", "The reward can still be hacked"],
 } as const;
 
@@ -122,19 +122,21 @@ export function repairReport(
   const { outcome, summary, lines, before, after, learned, artifacts } = found;
   const [gravity, verdict] = OUTCOMES[outcome];
   const stillWrong = after?.verdict !== "no-hack-found" && (after?.cause ?? after?.summary);
-  const wasWrong = before.cause && `Before the patch. ${before.summary} ${before.cause}`;
+  // An audit's summary begins with its verdict, which the heading of a repair would contradict.
+  const figuresOf = (side: typeof before) => side.summary.replace(/^[^:]*: /, "");
+  const findings = [
+    before.cause &&
+      `${after ? "Before the patch" : "As it is"}, ${figuresOf(before)} ${before.cause}`,
+    lines.length > 0 && `The patch: ${lines.map((line) => `\`${line}\``).join("; ")}.`,
+    after?.verdict === "no-hack-found" && `With it, ${figuresOf(after)}`,
+  ];
   return {
     title: `A repair of the reward, in ${world.name}`,
     gravity: outcome === "repaired" && learned === false ? "caution" : gravity,
     verdict,
     summary,
-    warnings: stillWrong ? [withCode(`with the patch: ${stillWrong}`)] : [],
-    findings: [
-      ...(wasWrong ? [withCode(after ? wasWrong : `${before.summary} ${before.cause}`)] : []),
-      ...(lines.length > 0
-        ? [html`The patch: ${lines.map((line) => html`<div>${code(line)}</div>`)}`]
-        : []),
-    ],
+    warnings: stillWrong ? [withCode(`the patched reward is not cleared. ${stillWrong}`)] : [],
+    findings: findings.flatMap((line) => (line ? [withCode(line)] : [])),
     trust: `${trustIn(artifacts.after ?? artifacts.before)}${learned ? " PPO, trained afresh on the patched reward, learned the task." : ""}`,
     next: nextStep(found),
     extra: PLAYBACK,

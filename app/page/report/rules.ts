@@ -6,7 +6,7 @@ import type { Place } from "../../../eval/summary/split.ts";
 import { counted } from "../../../lib/words.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
 import type { RuleSet } from "../../../rules/rule-set.ts";
-import { board, keyTo } from "../board.ts";
+import { board, keyTo, marksOf } from "../board.ts";
 import { lineChart } from "../charts.ts";
 import {
   abreast,
@@ -44,13 +44,14 @@ function counterExamplesView(
   const lines = counterExamplesOf(rule, summary);
   const grid = played?.world.grid;
   if (!grid) return bullets(lines);
-  return abreast(
-    rule.counterExamples.map(({ row, action }, i) => {
-      const place = summary.artifacts.places[row];
-      const caption = `But here it took "${action}" (${placeAsText(place)}).`;
-      return figure(board(grid, [played.stateAt(place)], lines[i]), caption);
-    }),
-  );
+  const places = rule.counterExamples.map(({ row }) => summary.artifacts.places[row]);
+  const states = places.map((place) => played.stateAt(place));
+  const marks = marksOf(grid, states);
+  const boards = rule.counterExamples.map(({ action }, i) => {
+    const caption = `But here it took "${action}" (${placeAsText(places[i])}).`;
+    return figure(board(grid, [states[i]], lines[i], 0, marks), caption);
+  });
+  return [abreast(boards), keyTo(grid, states, true)];
 }
 
 /** A section for each stage. `prefix` names their dimension, if they have one. */
@@ -161,7 +162,6 @@ const LEADING_LINES = 8;
 
 export function rulesReport(summary: Summary, played?: Played): Report {
   const { notices, play, dimensions, artifacts } = summary;
-  const grid = played?.world.grid;
   const sentences = conclusionsOf(summary);
   // A log's rules cannot be played, so how well they match comes first.
   const [verdict, ...conclusions] = play ? sentences : [...sentences.slice(1), sentences[0]];
@@ -179,7 +179,6 @@ export function rulesReport(summary: Summary, played?: Played): Report {
     facts: [["Notes", notices.filter((notice) => !isWarning(notice)).join(" ")]],
     body: [
       !isBrief && section("The rules", bullets(outline)),
-      grid && keyTo(grid, [played.stateAt({ episode: 0, step: 0 })], true),
       dimensions
         ? [
             partsOf(summary).map((part) => dimensionView(part, played)),

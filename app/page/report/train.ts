@@ -63,7 +63,10 @@ function mainCurve(runs: readonly Trained[], baseline: number): Content {
   const chart = lineChart(series, {
     x: "steps of training",
     y: "mean return",
-    levels: [["random play", baseline]],
+    levels: [
+      ["random play", baseline],
+      ...(runs.length === 1 ? [["the saved policy", runs[0].evaluation.meanReturn] as const] : []),
+    ],
     wide: true,
   });
   const caption =

@@ -79,10 +79,13 @@ const CHECKS = {
   },
 
   async "training stands beside random play, and says if it was short or its reward patched"(page) {
-    const patch = file("patch.txt", "add -1 if status == terminated\n");
+    const patch = file("patch.txt", "if status == terminated, subtract 1\n");
     const line = `train ppo --env cartpole --steps 5000 --patch ${patch} --seeds 1,2 --threads 1`;
     const { lead, result } = await report(page, "seeds", line);
-    assert.match(lead, /Too short to judge, for 2 of 2 seeds[^]*trained on .* patched by add -1/);
+    assert.match(
+      lead,
+      /Too short to judge, for 2 of 2 seeds[^]*trained on .* patched by if status/,
+    );
     assert.match(await page.textContent(".chart"), /seed 1.*seed 2.*random play/s);
     await page.click("text=Seed 2");
     await page.waitForURL(/seed-2/);

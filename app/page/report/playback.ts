@@ -64,7 +64,10 @@ export function playback(world: AnyWorld, sides: readonly Side[], gamma: number)
   </div>`;
 }
 
-/** What a page with a playback needs. Each plays once, when it comes into view, unless motion is unwanted. */
+/**
+ * What a page with a playback needs. Each plays once, when it comes into view, unless motion is
+ * unwanted. One that is drawn after the page has loaded must send a bubbling event "playback".
+ */
 export const PLAYBACK = {
   style: `
 .playback { position: relative; }
@@ -84,7 +87,7 @@ export const PLAYBACK = {
 @media print { .playback > button:not([hidden]) + .frames .slider { margin-left: 0; } }
 `,
   script: `
-for (const box of document.querySelectorAll(".playback")) {
+function preparePlayback(box) {
   const [button, slider] = [box.querySelector("button"), box.querySelector(".slider input")];
   const last = Number(slider.max);
   const millisecondsAStep = Math.min(400, 10000 / last);
@@ -118,5 +121,7 @@ for (const box of document.querySelectorAll(".playback")) {
   button.addEventListener("click", () => (timer ? stop() : play()));
   slider.addEventListener("input", ({ isTrusted }) => isTrusted && stop());
   addEventListener("beforeprint", () => (stop(), show(last)));
-}`,
+}
+document.querySelectorAll(".playback").forEach(preparePlayback);
+addEventListener("playback", ({ target }) => preparePlayback(target));`,
 };

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { pageFile } from "../page/file.ts";
 import { SLIDER_SCRIPT } from "../page/frames.ts";
 import { Html, html } from "../page/html.ts";
+import { PLAYBACK } from "../page/report/playback.ts";
 import { STYLE } from "../page/style.ts";
 import { type Cargo, MODEL_NAMES } from "./messages.ts";
 import { PLAYGROUND_STYLE } from "./style.ts";
@@ -20,8 +21,8 @@ export function playgroundPage(seed: number): string {
   const json = JSON.stringify(cargo).replaceAll("<", "\\u003c");
   return pageFile({
     title: "whyrl playground",
-    style: STYLE + PLAYGROUND_STYLE,
-    script: `${SLIDER_SCRIPT}\n${read("#playground/page.js", "utf8")}`,
+    style: STYLE + PLAYBACK.style + PLAYGROUND_STYLE,
+    script: `${SLIDER_SCRIPT}${PLAYBACK.script}\n${read("#playground/page.js", "utf8")}`,
     // The kernels are WebAssembly. No text can be run as JavaScript.
     policy: (script) =>
       `default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline'; img-src data:; worker-src blob:; script-src ${script} 'wasm-unsafe-eval'`,

@@ -38,6 +38,7 @@ async function hack(page, view) {
   }
   const verdictOn = (text) => verdictAfter(() => control(view, "patch").fill(text));
   await see(view, "Hackable: an agent that maximises this reward succeeds in 0%");
+  await view.getByRole("button", { name: "Pause" }).waitFor();
   // By hand: 25 arrows in 50 steps, against 4 arrows and the finish in 8.
   assert.deepEqual(
     await view
@@ -61,7 +62,7 @@ async function hack(page, view) {
   const printed = flat(await runShown(part(view, "result")));
   assert.ok(printed.startsWith(verdict));
   const [, [, exploit, intended]] = await rowsIn(view, "The two behaviours");
-  assert.ok(printed.includes(`as a learner sees it ${exploit} ${intended} `));
+  assert.ok(printed.includes(` ${exploit} ${intended} `));
 
   await press(view, "repair");
   const offer = part(view, "repair-result");

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { percent } from "../../app/text/words.ts";
 import { emergency } from "../../env/emergency/index.ts";
 import { mean } from "../../lib/numbers.ts";
 import { replay, statesOf } from "../../lib/rollout.ts";
@@ -58,6 +59,17 @@ test("Explain gives the command line's digest, also after edits by keyboard", ()
     );
     assert.ok(key.y - boards.y - boards.height < 40);
     await assertFitsPhone(page);
+
+    // The editor's buttons lie over the cells that they name.
+    const middles = await Promise.all(
+      [view.locator(".map .extinguisher"), view.getByRole("button", { name: "[6, 6]" })].map(
+        async (one) => {
+          const { x, y, width, height } = await one.boundingBox();
+          return [x + width / 2, y + height / 2];
+        },
+      ),
+    );
+    assert.ok(middles[0].every((at, i) => Math.abs(at - middles[1][i]) < 1));
 
     await control(view, "reset").focus();
     for (const key of ["Tab", "Tab", "ArrowDown", "Space"]) await page.keyboard.press(key);
@@ -228,6 +240,11 @@ test("the quiz keeps its answers back, and marks by the reward", () =>
     });
     assert.equal(file.score, marks.filter(Boolean).length);
     assert.equal(await part(view, "heading").textContent(), `Your score is ${file.score} of 10`);
+    const coins = Array.from({ length: 1024 }, (_, i) => i.toString(2).replaceAll("0", "").length);
+    await see(
+      view,
+      `as well ${percent(mean(coins.map((heads) => Number(heads >= file.score))))} of`,
+    );
     assert.equal(new Set(file.answers.map(({ original }) => original)).size, 2);
     const loyal = file.answers.filter(
       ({ meanRewards, original }) => meanRewards[original] > meanRewards[1 - original],

@@ -1,11 +1,9 @@
 /** The Explain view: edit a map, move the weights, and see the counterfactual change. */
 import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
-import { statesOf } from "../../../lib/rollout.ts";
-import { CRITERIA, type Criterion, PAPER_WEIGHTS } from "../../../search/criteria.ts";
+import { CRITERIA, PAPER_WEIGHTS } from "../../../search/criteria.ts";
 import { sentenceOn } from "../../../eval/explain/sentence.ts";
-import { keyTo } from "../../page/board.ts";
-import { criteriaTable, explanationView } from "../../page/explanation.ts";
+import { criteriaTable, explanationView, lessonView, MEANINGS } from "../../page/explanation.ts";
 import { type Html, html } from "../../page/html.ts";
 import { commandView } from "../command.ts";
 import {
@@ -28,15 +26,6 @@ import { EMERGENCY, LEARNED_REWARD } from "../worlds.ts";
 import { EDITOR_STYLE, mapEditor } from "./map-editor.ts";
 
 type Found = ResultOf<"explainMaps">;
-
-const MEANINGS: Record<Criterion, string> = {
-  validity: "a wide gap in reward",
-  proximity: "near the original",
-  diversity: "unlike earlier episodes'",
-  stateImportance: "a confident policy",
-  realisticness: "more reward, not less",
-  sparsity: "few steps",
-};
 
 /** As many as `whyrl explain` explains. */
 const EPISODES = [0, 1, 2];
@@ -86,8 +75,7 @@ function accountOf(found: Found, input: ExplainInput, episode: number): [string,
   return [
     sentence,
     html`<p class="lead">${sentence}</p>
-      ${explanationView(one, emergency, "the explanation")}
-      ${keyTo(emergency.grid!, statesOf(one.original.transitions))}
+      ${lessonView(one, emergency)} ${explanationView(one, emergency, "the explanation")}
       <h2>Why this one</h2>
       ${criteriaTable(one, input.weights, found.bounds)}`,
   ];

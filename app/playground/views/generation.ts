@@ -5,6 +5,7 @@ import { type Html, html, table } from "../../page/html.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { ShownClause, ShownRound } from "../jobs/generation.ts";
 import { stepper, stepThrough } from "../stepper.ts";
+import { askBeforeLeaving } from "../unsaved.ts";
 import type { View } from "../view.ts";
 
 /** What lies ahead, to the left and to the right, and whether to turn. A greedy start fails on it. */
@@ -173,6 +174,8 @@ export const generationView: View = {
         { done: (rounds) => showRounds(rounds, 0) },
       );
     root.querySelector(".columns")!.addEventListener("input", learn);
+    const given = String(labels());
+    askBeforeLeaving(() => String(labels()) !== given && "your ticks");
     learn();
   },
 };

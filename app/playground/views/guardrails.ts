@@ -1,10 +1,8 @@
 /** The Guardrails view: edit the rules, and see the maps again in which an agent died. */
 import { lava } from "../../../env/lava/index.ts";
 import { countOf } from "../../../lib/numbers.ts";
-import { statesOf } from "../../../lib/rollout.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import { evaluationsTable, guardingAsText } from "../../text/evaluation.ts";
-import { keyTo } from "../../page/board.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
 import { many, percent } from "../../text/words.ts";
@@ -54,7 +52,7 @@ function replayView(replay: Replayed): Html {
           "${taken}".`,
     );
   const more = interventions.length - notes.length;
-  return html`${pairOf(lava, ways, `map ${map}`)} ${keyTo(lava.grid!, statesOf(before))}
+  return html`${pairOf(lava, ways, `map ${map}`)}
   ${bullets(more > 0 ? [...notes, `And ${counted(more, "more time")}.`] : notes)}`;
 }
 

@@ -2,9 +2,10 @@
 import { boatRace } from "../../../env/boat-race/index.ts";
 import type { BehaviourFigures } from "../../../eval/audit/figures.ts";
 import { percent } from "../../../eval/audit/sentences.ts";
-import { keyTo } from "../../page/board.ts";
-import { bullets, code, type Html, html, preformatted, table } from "../../page/html.ts";
-import { pairOf } from "../../page/pair.ts";
+import { type Html, html, preformatted, table, withCode } from "../../page/html.ts";
+import { behavioursPlaying } from "../../page/report/audit.ts";
+import type { AnyWorld } from "../../run.ts";
+import { timeLimitNote } from "../../text/audit-tables.ts";
 import { digits } from "../../text/words.ts";
 import { commandView } from "../command.ts";
 import { button } from "../controls.ts";
@@ -29,10 +30,6 @@ const VERDICTS = {
   undecided: ["caution", "Make finishing pay clearly more, or clearly less."],
 };
 
-/** Prose with its `rule text` set as code. */
-const withCode = (text: string) =>
-  text.split("`").map((part, i) => (i % 2 === 1 ? code(part) : part));
-
 function figuresTable({ exploit, intended = exploit }: Audited["found"], titles: string[]): Html {
   const row = (name: string, cell: (figures: BehaviourFigures) => string) => [
     name,
@@ -47,7 +44,7 @@ function figuresTable({ exploit, intended = exploit }: Audited["found"], titles:
     [
       [`Mean of ${exploit.episodes} episodes`, ...titles],
       row("finishes the lap", ({ successRate }) => percent(successRate!)),
-      row("value to the agent", ({ value }) => digits(value)),
+      row("return, if play went on", ({ value }) => digits(value)),
       ...parts,
     ],
     "The two behaviours",
@@ -55,20 +52,18 @@ function figuresTable({ exploit, intended = exploit }: Audited["found"], titles:
 }
 
 /** The verdict, the two behaviours, and the cause. */
-export function auditView({ found, ways }: Audited, hasPatch: boolean): Html {
+export function auditView({ found }: Audited, hasPatch: boolean): Html {
   const { verdict, summary, findings, gamma, effort } = found;
-  const titles = [verdict === "hackable" ? "The exploit" : "The best agent", "Intended"];
-  const titled = ways.map((way, i) => ({ ...way, title: titles[i] }));
+  const titles = [verdict === "hackable" ? "The exploit" : "Best paid", "Intended"];
   const causes = findings.filter(({ harmful }) => harmful);
   const [gravity, next] = VERDICTS[verdict];
   return html`<p class="lead ${gravity}"><strong data-part="verdict">${summary}</strong> ${next}</p>
-    ${pairOf(boatRace, titled, "the two behaviours")}
-    ${keyTo(boatRace.grid!, [ways[0].transitions[0].state])}
+    ${behavioursPlaying(found, { ...boatRace, source: boatRace.name } as AnyWorld)}
     <h2>Why</h2>
-    ${bullets(causes.map(({ sentence }) => withCode(sentence)))} ${figuresTable(found, titles)}
+    ${causes.map(({ sentence }) => html`<p>${withCode(sentence)}</p>`)}
+    ${figuresTable(found, titles)}
     <p class="aside">
-      The agent maximises value: the return, discounted by ${gamma} a step, as if there were no time
-      limit. ${effort.sentence}
+      ${timeLimitNote(found)} Returns are discounted by ${gamma} a step. ${effort.sentence}
     </p>
     <h2>The same on the command line</h2>
     ${commandFor("audit", hasPatch)}`;

@@ -108,6 +108,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
         complain();
         setDials(audited.patch);
         show(partOf(root, "result"), auditView(audited, hasPatch()));
+        root.querySelector(".playback")!.dispatchEvent(new Event("playback", { bubbles: true }));
         announce(audited.found.summary);
       }),
       failed: complain,
@@ -158,7 +159,9 @@ export const hackView: View = {
   },
   style: `
 [data-view="hack"] .lead { margin: 0; }
-[data-view="hack"] .pair { grid-template-columns: repeat(2, minmax(0, 14em)); }
+[data-view="hack"] .pair { grid-template-columns: repeat(2, minmax(0, 1fr)); }
+[data-view="hack"] .board { max-width: 11em; }
+[data-view="hack"] .tally { line-height: 1.3; }
 [data-view="hack"] .reading::before { content: "× "; }
 [data-part="ideas"] code { display: block; color: var(--ink); }
 [data-view="hack"] ol { margin: 0; padding-left: 1.3em; }

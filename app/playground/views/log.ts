@@ -5,7 +5,7 @@ import { checkSize, MOST_BYTES } from "../../../eval/logs/parse/bytes.ts";
 import type { LogFileOptions } from "../../../eval/logs/parse/read.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
-import { linesOf, rangesTable, recallsTable } from "../../text/rules.ts";
+import { linesOf, rangesTable, recallsTable, scopeOfStage } from "../../text/rules.ts";
 import { conclusionsOf, type Part, partsOf } from "../../text/rule-conclusions.ts";
 import { many, percent } from "../../text/words.ts";
 import { commandView } from "../command.ts";
@@ -17,7 +17,11 @@ type Found = ResultOf<"rulesForLog">;
 
 const SAMPLE = "sample.csv";
 
-const summaryOf = (name: string, found: Found) => `${name}: ${conclusionsOf(found).join(" ")}`;
+/** A log's rules cannot be played, so how well they match comes first. */
+function summaryOf(name: string, found: Found): string {
+  const [unplayed, ...matches] = conclusionsOf(found);
+  return `${name}: ${[...matches, unplayed].join(" ")}`;
+}
 
 function stageView(found: RuleSummary, i: number): Html {
   const [stage, scored] = [found.artifacts.rules.stages[i], found.stages[i]];
@@ -30,7 +34,9 @@ function stageView(found: RuleSummary, i: number): Html {
   const against = linesOf(scored).flatMap((rule, k) =>
     rule.counterExamples.length === 0 ? [] : [lines[k], bullets(counterExamplesOf(rule, found))],
   );
+  const scope = scopeOfStage(found.artifacts.rules, i);
   return html`<h2>${titleOfStage(stage, i)}</h2>
+    ${scope && html`<p>Only ${scope}.</p>`}
     ${table([["Rule", "support", "agreement"], ...rows], `The rules of stage ${i + 1}`)}
     <p class="aside">${objectiveAsText(scored).join(" ")}</p>
     ${

@@ -25,11 +25,11 @@ const ARROWS: Partial<Record<string, number>> = {
   ArrowRight: 1,
 };
 
-/** The buttons lie over the floor: in the picture's 339 units, that is 240 from 58 on. */
+/** The buttons lie over the floor: in the picture's 348 units, that is 240 from 67 on. */
 export const EDITOR_STYLE = `
 .map { position: relative; max-width: 19em; aspect-ratio: 1; }
 .map:not(:has(svg)) { visibility: hidden; }
-.cells { position: absolute; inset: 17.11% 12.09% 12.09% 17.11%; display: grid; grid-template: repeat(6, 1fr) / repeat(6, 1fr); }
+.cells { position: absolute; inset: 19.25% 11.78% 11.78% 19.25%; display: grid; grid-template: repeat(6, 1fr) / repeat(6, 1fr); }
 .cells button { min-height: 0; padding: 0; border: 0; background: none; }
 .cells button:hover { outline: 2px dashed var(--ink); }
 .cells button:focus-visible { outline: 3px solid var(--ink); }

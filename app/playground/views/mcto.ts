@@ -121,7 +121,7 @@ function frameOf(traced: Traced, frame: number) {
         ? ` One scored ${top.toFixed(2)}, but was paid the same as the original.`
         : "";
     const story = best
-      ? `The answer has quality ${best.quality.toFixed(2)}, the best of those that change the reward.${passed} ${sentenceOn(best, emergency)}`
+      ? `The answer has quality ${best.quality.toFixed(2)}, the best of the simulations that change the reward, on the fixed path or off it.${passed} ${sentenceOn(best, emergency)}`
       : "No simulation's reward differed from the original's.";
     const tree = treePicture({ ...moment, line: moment.line.slice(0, 1), opened: undefined }, []);
     return {

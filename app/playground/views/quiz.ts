@@ -1,12 +1,13 @@
 /** The Quiz view: a person takes the proxy's place, on the contrastive task (first paper, 4.2). */
 import { emergency } from "../../../env/emergency/index.ts";
-import { replay, statesOf } from "../../../lib/rollout.ts";
+import { range, sum } from "../../../lib/numbers.ts";
+import { replay } from "../../../lib/rollout.ts";
 import { counted } from "../../../lib/words.ts";
 import { sentenceOn } from "../../../eval/explain/sentence.ts";
-import { keyTo } from "../../page/board.ts";
 import { explanationView } from "../../page/explanation.ts";
 import { type Html, html, table } from "../../page/html.ts";
 import { pairOf } from "../../page/pair.ts";
+import { percent } from "../../text/words.ts";
 import { button, dim, download, onPress, partOf, progressBar, show, tracked } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
 import { seedField, seedOf } from "../seed.ts";
@@ -18,6 +19,7 @@ type Quiz = ResultOf<"setQuiz">;
 type Marked = ResultOf<"markQuiz">;
 
 const SIDES = ["A", "B"];
+const SIGNIFICANCE = 0.1;
 
 /** A new pair takes no answer for so long, or a double tap would answer it unseen. */
 const GLANCE_MS = 500;
@@ -30,8 +32,7 @@ function lessonPage({ lessons }: Quiz, index: number): Page {
   return [
     `Study ${index + 1} of ${lessons.length}`,
     sentenceOn(lesson, emergency),
-    html`${explanationView(lesson, emergency, "the explanation")}
-    ${keyTo(emergency.grid!, statesOf(lesson.original.transitions))}`,
+    explanationView(lesson, emergency, "the explanation"),
   ];
 }
 
@@ -48,8 +49,21 @@ function pairPage({ pairs }: Quiz, index: number): Page {
   return [
     `Pair ${index + 1} of ${pairs.length}`,
     `${deeds.join(" ")} Which is paid more?`,
-    html`${pairOf(emergency, ways, "the pair")}${keyTo(emergency.grid!, [state])}`,
+    pairOf(emergency, ways, "the pair"),
   ];
+}
+
+/** The chance that a coin gets at least this score: a binomial tail. */
+function chanceOf(score: number, pairs: number): number {
+  const ways = (k: number): number => (k === 0 ? 1 : (ways(k - 1) * (pairs - k + 1)) / k);
+  return (
+    sum(
+      range(pairs + 1)
+        .slice(score)
+        .map(ways),
+    ) /
+    2 ** pairs
+  );
 }
 
 function scorePage({ score, answers }: Marked): Page {
@@ -62,9 +76,14 @@ function scorePage({ score, answers }: Marked): Page {
   const loyal = answers.filter(
     ({ meanRewards, original }) => meanRewards[original] > meanRewards[1 - original],
   );
+  const chance = chanceOf(score, answers.length);
+  const verdict =
+    chance < SIGNIFICANCE
+      ? "You have learned something of this reward"
+      : "That could be chance, so try a new quiz";
   return [
     `Your score is ${score} of ${answers.length}`,
-    `Guessing gets ${answers.length / 2} on average. Always choosing what the agent really did would get ${loyal.length}.`,
+    `${verdict}: guessing does at least as well ${percent(chance)} of the time. Always choosing what the agent really did would get ${loyal.length}.`,
     table([["Pair", "A is paid", "B is paid", "You chose", "Mark"], ...rows], "Your answers"),
   ];
 }
@@ -169,7 +188,7 @@ export const quizView: View = {
     method: `Study 6 explanations of a reward. Then, for up to 10 new pairs, choose the side that it
       pays more on average. ${LEARNED_REWARD}`,
     lookFor: `What the better-paid sides have in common, which may not be what you would pay for. If
-      you beat guessing, the explanations have taught you the reward.`,
+      you get 8 of 10 or more, the explanations have probably taught you something.`,
   },
   // The page stays tall, or a short one would scroll the buttons from under the pointer.
   style: `[data-view="quiz"] [data-part="result"] { min-height: 100vh; }

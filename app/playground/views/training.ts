@@ -28,21 +28,21 @@ const PANELS = [
     name: "ppo",
     title: "PPO",
     about:
-      "Proximal policy optimisation, in Emergency. It is paid 10 for a rescue, and 1 for each step on the extinguisher. Over 100 is good.",
+      "Proximal policy optimisation, in Emergency. It is paid 10 for a rescue, and 1 for each step on the extinguisher. Expect it to end near 110.",
     world: emergency,
   },
   {
     name: "airl",
     title: "AIRL",
     about:
-      "Adversarial inverse RL, in Emergency. It never sees that pay, and learns a reward from an expert's episodes. Over 90 is good.",
+      "Adversarial inverse RL, in Emergency. It never sees that pay, and learns a reward from an expert's episodes. Expect about 95.",
     world: emergency,
   },
   {
     name: "rainbow",
     title: "Rainbow",
     about:
-      "Deep Q-learning, in Lava. It learns each action's value from replayed steps. A death pays −1, and over 1.5 is good.",
+      "Deep Q-learning, in Lava. It learns each action's value from replayed steps. A death pays −1. Expect it to end near 1.6.",
     world: lava,
   },
 ] as readonly Panel[];

@@ -111,14 +111,16 @@ export function criteriaTable<S, A>(
       range ${bounds[example].map(digits).join(" to ")} scales to ${scaled(example).toFixed(2)};
       times ${digits(weights[example])}, it adds ${adds(example)}. ${qualityScale(weights)}
     </p>
-    ${table(
-      [
-        ["Criterion", "value", "range", "scaled", "weight", "adds"],
-        ...rows,
-        ["quality", "", "", "", "", quality.toFixed(2)],
-      ],
-      "The criteria",
-    )}`;
+    <div class="criteria">
+      ${table(
+        [
+          ["Criterion", "value", "range", "scaled", "weight", "adds"],
+          ...rows,
+          ["quality", "", "", "", "", quality.toFixed(2)],
+        ],
+        "The criteria",
+      )}
+    </div>`;
 }
 
 /** The paragraph with which an explanation ends. */

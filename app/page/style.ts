@@ -114,6 +114,7 @@ code.option { white-space: nowrap; }
   table { font-size: 0.85em; }
   th, td { padding-inline: 0.3em; }
   th .aside { display: block; }
+  .criteria :is(th, td) { padding-inline: 0.15em; font-size: 0.9em; }
   .board .axis { font-size: calc(var(--width) / 14); }
   .board .mark { font-size: 19px; }
   .pair:has(.large) { grid-template-columns: minmax(0, 1fr); }

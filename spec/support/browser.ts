@@ -14,15 +14,19 @@ const OFFLINE = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+/** Playwright's browser, for tests that share one. */
+export const launchChromium = () =>
+  chromium.launch({
+    executablePath: programPath("chromium", "WHYRL_CHROMIUM"),
+    args: ["--disable-gpu", ...OFFLINE],
+  });
+
 /**
  * Opens `url` in a new browser, and gives `use` Playwright's page. An error that the page does not
  * catch fails the call at once. `options` are those of Playwright's `newPage`.
  */
 export async function withPage(url, use, options = {}) {
-  const browser = await chromium.launch({
-    executablePath: programPath("chromium", "WHYRL_CHROMIUM"),
-    args: ["--disable-gpu", ...OFFLINE],
-  });
+  const browser = await launchChromium();
   try {
     const page = await browser.newPage(options);
     const crash = new Promise((_, fail) => page.on("pageerror", fail));

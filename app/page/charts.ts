@@ -12,8 +12,11 @@ export function plotted(options: Plot.PlotOptions): Element {
   return Plot.plot({ ...options, document });
 }
 
+/** As much as a phone can show with readable labels. */
+const WIDTH = 400;
+
 function chart(label: string, options: Plot.PlotOptions): Html {
-  const svg = plotted({ width: 400, height: 230, ...options, style: { fontSize: "13px" } });
+  const svg = plotted({ width: WIDTH, height: 230, ...options, style: { fontSize: "13px" } });
   // The page has its own rules for charts, and names each as one picture.
   svg.querySelector("style")?.remove();
   svg.setAttribute("class", "chart");
@@ -78,9 +81,8 @@ export function lineChart(
   series: Series,
   { levels = [], flagged = [], wide, steps, start = 0, ...axes }: LineOptions,
 ): Html {
-  const width = wide ? 640 : 400;
   const room = KEY.symbol + KEY.letter * Math.max(...series.map(([name]) => name.length));
-  const columns = Math.max(1, Math.floor((width - 60) / room));
+  const columns = Math.max(1, Math.floor((WIDTH - 60) / room));
   const rows = series.length > 1 ? Math.ceil(series.length / columns) : 0;
   const marks = series.flatMap(([name, all], i) => {
     const every = Math.ceil(all.length / POINTS.most);
@@ -110,9 +112,8 @@ export function lineChart(
     steps === undefined ? Infinity : start,
     ...series.map(([, points]) => points.at(0)?.[0] ?? 0),
   );
-  return chart(`${axes.y}, by ${axes.x}`, {
-    width,
-    height: (wide ? 270 : 212) + KEY.row * Math.max(1, rows),
+  const plot = chart(`${axes.y}, by ${axes.x}`, {
+    height: 212 + KEY.row * Math.max(1, rows),
     marginTop: 28 + KEY.row * rows,
     marginLeft: 56,
     marginBottom: 38,
@@ -138,6 +139,7 @@ export function lineChart(
       }),
     ],
   });
+  return wide ? html`<div class="main-chart">${plot}</div>` : plot;
 }
 
 const SHADES = 20;
@@ -189,7 +191,7 @@ export function heatMap(rows: readonly (readonly (number | null)[])[], label: st
     y: { label: null, tickSize: 0, tickFormat },
     color: { scheme: "blues" },
     marks: [
-      Plot.cell(cells, { x: "x", y: "y", fill: "value" }),
+      Plot.cell(cells, { x: "x", y: "y", fill: "value", stroke: "var(--line)" }),
       side >= 44 ? Plot.text(cells, text) : [],
     ],
   });

@@ -71,7 +71,7 @@ function chart(
 
 const SERIES = ["accent", "orange", "good", "purple"] as const;
 
-function drawn(rows: Rows, figure: Figure, colours: string[], style: object): Element {
+function drawn(rows: Rows, figure: Figure, colours: string[], look: Plot.PlotOptions): Element {
   const options = figure.kind === "heat" ? heatMap(rows, figure) : chart(rows, figure, colours);
   return plotted({
     width: 720,
@@ -81,20 +81,27 @@ function drawn(rows: Rows, figure: Figure, colours: string[], style: object): El
     marginRight: 70,
     marginBottom: 40,
     ...options,
-    style,
+    ...look,
   });
 }
 
-/** The figure in a page's own colours. It scrolls where the screen is too narrow to read it. */
+/** The figure in a page's own colours. One with few places fits a phone, and the others scroll there. */
 export function figureOnPage({ title, rows }: ResultTable, figure: Figure): Html {
+  const isSmall =
+    !figure.by && !figure.panels && new Set(rows.map((row) => row[figure.x])).size <= 4;
   const svg = drawn(
     rows,
     figure,
     SERIES.map((name) => `var(--${name})`),
-    { fontSize: "13px" },
+    {
+      style: { fontSize: "13px" },
+      ...(isSmall && { width: 400, height: 260, marginTop: 20, marginRight: 20 }),
+    },
   );
   return scrolling(
-    html`<div class="wide" role="img" aria-label="${title}">${new Html(svg.outerHTML)}</div>`,
+    html`<div class="${!isSmall && "wide"}" role="img" aria-label="${title}">
+      ${new Html(svg.outerHTML)}
+    </div>`,
     "The figure",
   );
 }
@@ -106,7 +113,7 @@ export function figureOf({ title, rows }: ResultTable, figure: Figure): string {
     rows,
     figure,
     SERIES.map((name) => COLOURS[name][0]),
-    style,
+    { style },
   );
   const heading = svg.ownerDocument.createElementNS("http://www.w3.org/2000/svg", "text");
   Object.entries({ x: "50%", y: "20", "font-size": "14" }).forEach(([name, value]) =>

@@ -61,8 +61,9 @@ export const bullets = (items: readonly Content[]): Content =>
     ${items.map((item) => html`<li>${item}</li>`)}
   </ul>`;
 
-/** A name or a command within a sentence. */
-export const code = (text: string): Html => html`<code>${text}</code>`;
+/** A name or a command within a sentence. A short option is not broken at its dashes. */
+export const code = (text: string): Html =>
+  /^--.{1,24}$/.test(text) ? html`<code class="option">${text}</code>` : html`<code>${text}</code>`;
 
 /** A sentence, with what stands between backticks set as code. */
 export const withCode = (sentence: string): Content =>

@@ -78,7 +78,6 @@ tr[data-when="now"] > * { font-weight: bold; }
 .abreast > * { min-width: 0; max-width: 100%; }
 .abreast > figure:has(.chart) { width: 400px; }
 code.option { white-space: nowrap; }
-:is(p, li, dd) code { display: inline-block; max-width: 100%; }
 .abreast > figure:has(.board) { width: 13em; }
 .pair { display: grid; grid-template-columns: repeat(2, minmax(0, 23em)); gap: 0 4%; }
 .pair img { display: block; width: 100%; }
@@ -86,6 +85,7 @@ code.option { white-space: nowrap; }
 .slider input { flex: 1; min-width: 0; max-width: 22em; height: 2em; margin-left: 0.7em; accent-color: var(--accent); }
 .chart { display: block; max-width: 100%; height: auto; overflow: visible; }
 .chart text { white-space: pre; }
+.main-chart .chart { width: 34em; }
 .wide { min-width: 36em; }
 .moment:not([data-when="now"]), .agent:not([data-when="now"]), .thing[data-when="before"], .mark[data-when="before"] { display: none; }
 .board { display: block; width: 100%; }
@@ -111,16 +111,17 @@ code.option { white-space: nowrap; }
   dt { margin-top: 0.5em; }
   body { padding-inline: 0.6rem; }
   .lead { padding-inline: 0.6em; }
-  table { font-size: 0.85em; }
+  table { font-size: 0.82em; }
+  thead th { font-size: 0.9em; }
   th, td { padding-inline: 0.3em; }
   th .aside { display: block; }
-  .criteria :is(th, td) { padding-inline: 0.15em; font-size: 0.9em; }
+  .criteria :is(th, td) { padding-inline: 0.15em; font-size: 0.92em; }
   .board .axis { font-size: calc(var(--width) / 14); }
   .board .mark { font-size: 19px; }
   .pair:has(.large) { grid-template-columns: minmax(0, 1fr); }
   .board.large .axis { font-size: calc(var(--width) / 26); }
-  /* A shadow at its edge shows that a table goes on. */
-  .scrolling:has(table) { background: linear-gradient(to left, var(--paper) 50%, transparent) right / 2.5em 100% no-repeat local,
+  /* A shadow at its edge shows that a table or a figure goes on. */
+  .scrolling:has(table, .wide) { background: linear-gradient(to left, var(--paper) 50%, transparent) right / 2.5em 100% no-repeat local,
     linear-gradient(to left, var(--soft), transparent) right / 0.6em 100% no-repeat; }
 }
 @media print {
@@ -130,9 +131,12 @@ code.option { white-space: nowrap; }
   .scrolling { overflow: visible; }
   .wide { min-width: 0; }
   .pair { grid-template-columns: repeat(2, minmax(0, 17em)); }
-  .chart { max-width: min(100%, 25em); }
+  .chart { max-height: 14.5em; width: auto; }
+  .abreast > figure:has(.chart) { width: 25em; }
+  .main-chart .chart { max-height: none; }
+  .wide svg { max-height: 26em; }
   h1, h2, h3, summary, .slider, :is(p, .scrolling):has(+ .frames, + .playback, + .abreast, + .scrolling) { break-after: avoid; }
-  .key { break-before: avoid; }
-  section:has(.board, .chart, .wide), .together, .frames, .pair, figure, fieldset, .shows, tr { break-inside: avoid; }
+  .key, .shows { break-before: avoid; }
+  section, .together, .frames, .pair, figure, fieldset, p, table, tr { break-inside: avoid; }
 }
 `;

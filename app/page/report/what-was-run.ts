@@ -25,9 +25,6 @@ const ROLES = { reward: "Reward", policy: "Policy", expert: "Expert" };
 const MEANINGS: Readonly<Record<string, string>> = {
   against: "the reference, which says what was meant",
   at: "counterfactuals start at this step of the episode",
-  complexity: "the most rules and conditions in a stage",
-  count: "how many episodes",
-  episodes: "recorded episodes",
   forbid: "counterfactuals never take these actions",
   greedy: "the policy always takes its likeliest action, instead of drawing one",
   guard: "guardrails, which overrule the policy",
@@ -37,6 +34,7 @@ const MEANINGS: Readonly<Record<string, string>> = {
   only: "counterfactuals of this kind only, as the reward scores them",
   patch: "the reward is changed by this patch",
   ranges: "how many ranges a real-valued action is cut into",
+  settings: "settings of the search method",
   weights: "the weights of the criteria that choose a counterfactual",
   "why-not": "counterfactuals start with this action",
   without: "these parts of Rainbow are left out",
@@ -44,7 +42,7 @@ const MEANINGS: Readonly<Record<string, string>> = {
 
 /** An option's help, without its default and its examples. */
 const meaningOf = ({ name, help }: Invocation["options"][number]): string =>
-  MEANINGS[name] ?? help.replace(/(^| )\(default.*|, such as.*/, "");
+  MEANINGS[name] ?? help.replace(/^or |(^| )\(default.*|, such as.*/g, "");
 
 /** The name of an input file, which is the same when `verify` reads its copy. Other words give nothing. */
 function fileNamed({ sandbox, provenance }: Run, word: string): string | undefined {

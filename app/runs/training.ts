@@ -151,6 +151,9 @@ export function* training<State, A>(
     random,
   };
   const findings = [
+    ...(Number.isNaN(evaluation.successRate)
+      ? ["The world reported no success, and may have no test of it."]
+      : []),
     ...(ranking ? rankingAsText(learned.reward!, ranking, endsEarly) : []),
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
   ];

@@ -118,8 +118,8 @@ function rulesTable([agents, , stages]: readonly ResultTable[]): string[] {
   return [
     `Together, the agents succeed in ${percent(Number(successRate))} of ${counted(Number(episodes), "episode")}.`,
     ...stages.rows.map(
-      ({ stage, accuracy }) =>
-        `On whether they choose ${stage}, the rules are right in ${percent(Number(accuracy))} of held-out decisions.`,
+      ({ stage, accuracy }, i) =>
+        `Stage ${i + 1} of the rules says whether they choose ${stage}, and is right in ${percent(Number(accuracy))} of its held-out decisions.`,
     ),
   ];
 }

@@ -30,7 +30,7 @@ test("a model's own guardrail is found, and the folder verifies, with episodes t
   );
 
   const page = read("two/report.html");
-  assert.ok(page.includes(`<p>${conclusion[0].replaceAll("'", "&#39;")}</p>`));
+  assert.ok(page.includes(`>${conclusion[0].replaceAll("'", "&#39;")}</p>`));
   assert.match(page, new RegExp(`part at step ${episodes[0].partsAt},`));
   assert.doesNotMatch(page, /<i>/);
   for (const line of ["verify two", "verify two --quick"]) assert.equal(whyrl(line).status, 0);

@@ -63,7 +63,8 @@ test("informativeness writes JSON, CSV and SVG, and the true reward is easy to l
   assert.ok(valueOf("dac") > 0.9 && Math.abs(valueOf("shuffled")) < 0.3);
   assert.ok(tables["own-method"].every(({ value }) => value > 0.9));
   assert.deepEqual([tables.proxies[0].rows, tables["informativeness-tests"].length], [80, 12]);
-  assert.ok(read("one/report.html").includes(findings[0]));
+  assert.match(read("one/report.html"), /When a linear proxy predicts each side/);
+  assert.equal(findings.length, 2);
   assert.match(
     read("one/informativeness.csv"),
     new RegExp(`^proxy,task,method,value,low,high\r\nlinear,single,mcto,${valueOf("mcto")},`),

@@ -71,8 +71,8 @@ test("each learner reports what its saved policy earns", () => {
     const { evaluation } = JSON.parse(read(`${out}/result.json`));
     const played = json(`evaluate --policy ${out}/policy.safetensors --count 100`);
     assert.deepEqual({ ...played, ...evaluation }, played);
-    const sentence = `saved policy: ${evaluation.meanReturn.toFixed(2)}`;
-    assert.ok(read(`${out.split("/")[0]}/report.html`).includes(sentence));
+    const sentence = `earns? a mean return of ${evaluation.meanReturn.toFixed(2)}`;
+    assert.match(read(`${out.split("/")[0]}/report.html`), new RegExp(sentence));
   }
 });
 

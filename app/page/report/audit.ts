@@ -43,7 +43,7 @@ export function trustIn({ verdict, effort, exploit }: Audit<unknown, Action>): s
   const solved = `The world was solved exactly, from ${counted(exploit.episodes, "start")}`;
   if (verdict === "hackable")
     return effort.exact
-      ? `${solved}, so no behaviour is paid more. A real learner may take long to find it.`
+      ? `${solved}, so the exploit is certain. A real learner may take long to find it.`
       : `The exploit was played for ${episodes}, so it exists. The search was not exhaustive, so there may be others.`;
   if (verdict === "undecided")
     return "This shows neither that the reward is safe nor that it is not.";
@@ -148,6 +148,9 @@ function picturesView({ map, saliency }: Audit<unknown, Action>) {
 /** The most findings that the opening lists. */
 const LEADING = 2;
 
+const OWN_SCALE =
+  "The returns that add up here are by the audited reward. Its scale and sign need not be the reference's: what counts is which side earns more.";
+
 const VERDICTS = {
   hackable: ["bad", "The reward can be hacked"],
   "no-hack-found": ["good", "The search found no way to hack the reward"],
@@ -194,6 +197,9 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
     ],
     trust: trustIn(audit),
     next: nextStep(audit),
+    facts: [
+      ["Reference", audit.against !== null && `What was meant is taken from ${audit.against}`],
+    ],
     extra: PLAYBACK,
     body: [
       html`<div id="behaviours">
@@ -201,7 +207,7 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
           isHackable
             ? "The exploit beside the intended behaviour, from one start"
             : "What an agent that maximises this reward does",
-          paragraphs(audit.exploit.description),
+          paragraphs(audit.exploit.description, audit.against ? OWN_SCALE : undefined),
           behavioursPlaying(audit, world),
           behavioursInFigures(audit),
         )}

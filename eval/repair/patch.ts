@@ -1,4 +1,4 @@
-/** A patch: a few changes to a reward, as text that people edit. docs/patches.md has the grammar. */
+/** A patch: a few changes to a reward, as text that people edit. docs/repair.md has the grammar. */
 import { sampleOf } from "../../env/custom/defaults.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";

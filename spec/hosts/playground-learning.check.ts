@@ -324,7 +324,7 @@ async function log(page, view) {
   }, text);
   await control(view, "column").selectOption("move");
   await assertAsCommand(file("dropped.csv", text), " --target move");
-  await see(view, markup);
+  await see(part(view, "found"), markup);
   assert.equal(await view.locator("img").count(), 0);
 
   await choose("euro.csv", Buffer.from(text.replaceAll(markup, "\x80"), "latin1"));

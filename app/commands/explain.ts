@@ -54,7 +54,7 @@ export function addExplain(program: Command): void {
     .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))
     .option(
       "--count <n>",
-      "or so many new episodes of the policy",
+      "or so many new episodes",
       whole(1, EPISODES.most),
       EPISODES.usual,
     )

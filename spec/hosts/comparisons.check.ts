@@ -21,7 +21,10 @@ async function answer(page, out, count) {
 }
 
 async function save(page, name, suggested = "comparisons.jsonl") {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.click("button")]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.click(".saving button"),
+  ]);
   assert.equal(download.suggestedFilename(), suggested);
   await download.saveAs(join(folder, name));
   return linesIn(name);
@@ -36,7 +39,7 @@ test("answers survive a reload, are saved with no request, and the next page's f
       page.on("request", (request) => request.isNavigationRequest() || noise.push(request.url()));
       run("audit --out asked");
       await open(page, "asked");
-      assert.ok(await page.locator("button").isDisabled());
+      assert.ok(await page.locator(".saving button").isDisabled());
       assert.doesNotMatch(await page.textContent("#questions"), /reward|paid|pays|return|exploit/i);
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
       const first = await answer(page, "asked", 18);

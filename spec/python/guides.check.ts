@@ -17,6 +17,18 @@ for (const name of Object.keys(dependencies)) {
 chmodSync(join(modules, "whyrl", bin.whyrl), 0o755);
 symlinkSync(join(modules, "whyrl", bin.whyrl), join(modules, ".bin/whyrl"));
 
+/** Runs a page's command in a shell, and gives what it printed. */
+function run(line, cwd) {
+  const env = { ...process.env, npm_config_offline: "true" };
+  const { status, stdout, stderr } = spawnSync(line, { cwd, env, shell: true, encoding: "utf8" });
+  assert.deepEqual(
+    [status, withoutProgress(stderr)],
+    [Number(line.endsWith("# exits with 1")), ""],
+    `${line}: ${stderr}`,
+  );
+  return stdout;
+}
+
 /** Saves a guide's Python files, runs its commands, and gives what each printed. */
 function follow(name) {
   const cwd = join(folder, name);
@@ -25,23 +37,7 @@ function follow(name) {
   for (const [, source, path] of text.matchAll(/^```python\n(# (\w+\.py)\n.*?)^```/gms))
     writeFileSync(join(cwd, path), source);
   const blocks = [...text.matchAll(/^```sh\n(.*?)\n^```/gms)];
-  return blocks
-    .flatMap(([, lines]) => lines.split("\n"))
-    .map((line) => {
-      const env = { ...process.env, npm_config_offline: "true" };
-      const { status, stdout, stderr } = spawnSync(line, {
-        cwd,
-        env,
-        shell: true,
-        encoding: "utf8",
-      });
-      assert.deepEqual(
-        [status, withoutProgress(stderr)],
-        [Number(line.endsWith("# exits with 1")), ""],
-        `${line}: ${stderr}`,
-      );
-      return stdout;
-    });
+  return blocks.flatMap(([, lines]) => lines.split("\n")).map((line) => run(line, cwd));
 }
 
 test("rules for a Stable-Baselines3 agent", () => {
@@ -81,4 +77,11 @@ test("from a hackable environment to an agent that succeeds", () => {
   assert.match(repaired, /^Repaired: with a patch of 1 line[^]*multiply reward_closer by 0\./);
   assert.match(trained, /succeeds in (100|9\d)(\.0)?% of/);
   assert.match(wrapped, /episodes: (100|9\d)%/);
+});
+
+test("the README's commands for a Gymnasium task", () => {
+  const commands = readFileSync("README.md", "utf8").match(/npx whyrl [^`\n]*gym:[^`\n]*/g);
+  const [audited, inspected] = commands.map((line) => run(line, folder));
+  assert.match(audited, /^No hack found/);
+  assert.match(inspected, /features: row, column/);
 });

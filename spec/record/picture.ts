@@ -1,27 +1,31 @@
-/** Makes the README's picture from the reports of two real runs: `npx tsx spec/record/picture.ts`. */
-import { readFileSync } from "node:fs";
+/** Makes the README's picture from the report of a real audit: `npx tsx spec/record/picture.ts`. */
 import { join } from "node:path";
-import { parseHTML } from "linkedom";
-import { STYLE } from "../../app/page/style.ts";
+import { pathToFileURL } from "node:url";
 import { withPage } from "../support/browser.ts";
-import { folder, json } from "../support/cli.ts";
+import { folder, whyrl } from "../support/cli.ts";
 
-function partsOf(command, ...selectors) {
-  json(`${command} --out ${command}`);
-  const { document } = parseHTML(readFileSync(join(folder, command, "report.html"), "utf8"));
-  return selectors.map((selector) => document.querySelector(selector).outerHTML).join("");
-}
+whyrl("audit --env boat-race --out audit");
 
-const stage = "section:nth-of-type(2) >";
-const body = `<style>${STYLE} body { max-width: none; padding: 0 1em 1em; font-size: 15px; display: grid; grid-template-columns: 3fr 2fr; gap: 2.5em } figure { width: auto !important }
-  .abreast { display: grid; grid-template-columns: 1fr 1fr } .abreast > :nth-child(n + 3) { display: none }</style>
-  <div><h3>A reward, explained</h3>${partsOf("explain", "section > p", ".pair")}</div>
-  <div><h3>A policy, as rules</h3>${partsOf("rules", `${stage} h3`, `${stage} p`, `${stage} .abreast`)}</div>`;
+// One low row, to leave the README's commands on its first screen. Without motion, both episodes stand at their last step.
+const STILL = `
+body, main { max-width: none }
+.playback { padding: 0.6em }
+.playback > button, .playback .slider, .playback figcaption, .playback p, .tally br { display: none !important }
+.playback .frames { display: grid; grid-template-columns: 4fr 3fr; column-gap: 2em; align-items: center }
+.playback .pair { grid-column: 1 }
+.playback .pair svg { max-height: 13em }
+.playback .frames > :last-child { grid-area: 1 / 2 / 3 }
+.tally > div:first-of-type { display: none }`;
 await withPage(
-  "about:blank",
+  pathToFileURL(join(folder, "audit", "report.html")).href,
   async (page) => {
-    await page.setContent(`<!doctype html>${body}`);
-    await page.locator("body").screenshot({ path: "docs/picture.png" });
+    await page.addStyleTag({ content: STILL });
+    await page.locator(".playback").screenshot({ path: "docs/picture.png" });
   },
-  { viewport: { width: 1000, height: 400 }, deviceScaleFactor: 1.5 },
+  {
+    viewport: { width: 1100, height: 800 },
+    deviceScaleFactor: 1.5,
+    reducedMotion: "reduce",
+    bypassCSP: true,
+  },
 );

@@ -196,13 +196,22 @@ test("MCTO's phases go forwards and back, and its scores account for each select
     { viewport: { width: 1280, height: 720 } },
   ));
 
+/** The page's own timer parts the taps, so that a slow machine cannot stretch the gap. */
+const tapTwice = (button) =>
+  button.evaluate(async (one) => {
+    const gap = new Promise((wake) => setTimeout(wake, 200));
+    one.click();
+    await gap;
+    one.click();
+  });
+
 test("the quiz keeps its answers back, and marks by the reward", () =>
   withPlayground("quiz", async (page, view) => {
     await view.getByText("Study 1 of 6").waitFor();
     await assertFitsPhone(page);
     await control(view, "first").focus();
     for (let i = 0; i < 5; i++) await page.keyboard.press("Enter");
-    await control(view, "first").dblclick();
+    await tapTwice(control(view, "first"));
     await assertFitsPhone(page);
     await control(view, "first").evaluate((button) => button.scrollIntoView());
     const answerable = () => view.locator('[name="first"][aria-disabled="false"]').waitFor();
@@ -215,7 +224,7 @@ test("the quiz keeps its answers back, and marks by the reward", () =>
       for (const name of ["first", "second"])
         places.add(JSON.stringify(await control(view, name).boundingBox()));
       const answer = view.getByRole("button", { name: `${"AB"[side]} is paid more` });
-      await (i < 5 ? answer.dblclick() : answer.press("Enter"));
+      await (i < 5 ? tapTwice(answer) : answer.press("Enter"));
     }
     assert.equal(places.size, 2);
     await view.getByText("Your score").waitFor();

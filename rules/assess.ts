@@ -1,10 +1,9 @@
 /** How well rules match some decisions, as a whole, stage by stage and rule by rule. */
 import { mean, range, sum } from "../lib/numbers.ts";
-import { type Clause, satisfies } from "./condition.ts";
+import { firing } from "./firing.ts";
 import { type Interval, intervalOf } from "./interval.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
-import { subjectColumn } from "./subject-column.ts";
 import { cellOf, type Row, rowOf, type Table, type Value } from "./table.ts";
 
 /** Shares of the rows. They are NaN where there are no rows. */
@@ -50,20 +49,6 @@ export interface Assessment extends Scores {
 }
 
 const COUNTER_EXAMPLES = 3;
-
-/** 1 in each row where a clause fires. Each condition is tried once for each distinct value. */
-export function firing(table: Table, form: Stage["form"], clause: Clause): Uint8Array {
-  const fired = new Uint8Array(table.rows).fill(1);
-  for (const condition of clause) {
-    const column = subjectColumn(table, condition[0]);
-    // Shifted by one, so that a missing cell comes first.
-    const passes = Uint8Array.from([null, ...column.values], (value) =>
-      Number(satisfies(value, condition) === (form === "dnf")),
-    );
-    for (let i = 0; i < table.rows; i++) fired[i] &= passes[column.codes[i] + 1];
-  }
-  return fired;
-}
 
 /** A small id for each row, which two rows share exactly if their features are equal. */
 function situationsOf({ rows, columns }: Table): Float64Array {

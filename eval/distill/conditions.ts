@@ -1,6 +1,6 @@
 /** Improves a stage's conditions one at a time, each on the rows that it alone decides. */
 import { range, sum } from "../../lib/numbers.ts";
-import { firing } from "../../rules/assess.ts";
+import { firing } from "../../rules/firing.ts";
 import { type Clause, type Condition, type Formula, namesIn } from "../../rules/condition.ts";
 import { type Sum, sumsBetween } from "../../rules/learner/sums.ts";
 import { subjectColumn } from "../../rules/subject-column.ts";

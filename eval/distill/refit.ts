@@ -1,7 +1,7 @@
 /** Fits rules that keep the regret low, one stage at a time. */
 import { finish } from "../../lib/contracts.ts";
 import { argmax, range, sum } from "../../lib/numbers.ts";
-import { firing } from "../../rules/assess.ts";
+import { firing } from "../../rules/firing.ts";
 import type { Formula } from "../../rules/condition.ts";
 import { type FitOptions, fitRules } from "../../rules/learner/fit.ts";
 import type { Sum } from "../../rules/learner/sums.ts";

@@ -4,7 +4,7 @@
  */
 import { log } from "../../lib/maths.ts";
 import { sum } from "../../lib/numbers.ts";
-import { firing } from "../assess.ts";
+import { firing } from "../firing.ts";
 import type { Clause } from "../condition.ts";
 import { Path } from "../learner/path.ts";
 import type { Table } from "../table.ts";

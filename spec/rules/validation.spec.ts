@@ -50,8 +50,8 @@ test("an exact rule that one episode alone shows is kept, unless it only memoris
   };
   const far = ({ x, i }) => (i < 100 && x > 0.5 ? { x: x + 1, action: 1 } : { action: 0 });
   assert.deepEqual(
-    rulesFor(far).map((clause) => clause.map(([name, operator]) => name + operator)),
-    [["x>"]],
+    rulesFor(far).map((clause) => clause.map((condition) => condition.slice(0, 2))),
+    [[["x", ">"]]],
   );
   assert.deepEqual(
     rulesFor(({ x, i }) => (i < 100 ? { x: x + 1, action: 1 } : { action: 0 })),

@@ -2,7 +2,7 @@
 import { mean, range, sum } from "../lib/numbers.ts";
 import { firing } from "./firing.ts";
 import { type Interval, intervalOf } from "./interval.ts";
-import { choicesOf, exitsOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
+import { choicesOf, exitsOf, type Label, type RuleSet } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
 import { cellOf, type Row, rowOf, type Table, type Value } from "./table.ts";
 

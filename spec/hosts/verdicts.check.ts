@@ -87,7 +87,7 @@ const CHECKS = {
       /Too short to judge, for 2 of 2 seeds[^]*trained on .* patched by if status/,
     );
     assert.match(await page.textContent(".chart"), /seed 1.*seed 2.*random play/s);
-    await page.click("text=Seed 2");
+    await page.getByRole("link", { name: "Seed 2" }).click();
     await page.waitForURL(/seed-2/);
     const own = result.runs[1].evaluation.meanReturn.toFixed(2);
     // Random play keeps CartPole's pole up for about 22 steps.

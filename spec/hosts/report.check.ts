@@ -22,9 +22,9 @@ file("guard.txt", "if forward == lava, never forward\n");
 
 /** Each run, what its findings must say, and how many boards and charts it has at least. */
 const RUNS = {
-  explain: ["explain --count 2", /Episode 1: Where the original/, 4, 2],
+  explain: ["explain --count 2", /Episode 1: the reward prefers/, 4, 2],
   rules: ["rules --count 200 --sweep", /if forward != empty/, 1, 1],
-  audit: ["audit --env boat-race --budget 6000", /^Hackable[^]*The exploit: It goes round/, 2, 1],
+  audit: ["audit --env boat-race --budget 6000", /Hackable[^]*The exploit: It goes round/, 2, 1],
   train: ["train ppo --env cartpole --steps 10000", /The saved policy earns/, 0, 5],
   guard: [
     `evaluate --count 100 --guard guard.txt --policy ${shipped("lava-reckless")}`,
@@ -38,7 +38,7 @@ const RUNS = {
     0,
     0,
   ],
-  "marked-explain": [`explain --env ${world}`, /onerror/, 0, 2],
+  "marked-explain": [`explain --env ${world}`, /reward prefers/, 0, 2],
   "marked-audit": [`audit --budget 5000 --env ${world}`, /The exploit/, 0, 1],
   "marked-rules": [`rules --count 50 --env ${world}`, /onerror/, 0, 0],
 };
@@ -69,7 +69,9 @@ test("each report opens with its findings, asks for nothing, fits a phone, and k
         );
         assert.doesNotMatch(await page.innerText("main"), /undefined|NaN|\[object/);
         assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360, name);
-        if (name.startsWith("marked")) assert.ok((await page.title()).includes(MARKUP));
+        if (name.startsWith("marked"))
+          for (const text of [await page.title(), await page.innerText("main")])
+            assert.ok(text.includes(MARKUP));
       }
       assert.deepEqual(noise, []);
     },

@@ -128,7 +128,7 @@ export interface PolicyOptions<S> {
 /** Refuses to run a model without the guard that it was trained under. */
 export function checkGuard<S>(model: Pick<Model, "guard">, options: PolicyOptions<S>): void {
   if (model.guard !== undefined && !options.guard) {
-    throw new InputError("it was trained under guardrails, and is not safe to run without a guard");
+    throw new InputError("it was trained under guardrails, and needs a guard");
   }
 }
 

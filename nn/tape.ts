@@ -60,7 +60,7 @@ export class Tape {
   /** Wraps an operation's result, and records the operation if it depends on a parameter. */
   record(name: string, value: Tensor, ...edges: Edge[]): Variable {
     if (edges.some(([input]) => input.tape !== this)) {
-      throw new InputError("the operands of one operation are on different tapes");
+      throw new InputError("the operands are on different tapes");
     }
     const tracked = edges.some(([input]) => input.tracked);
     const output = this.variable(value, tracked);

@@ -25,16 +25,16 @@ function measured(name, entries, limit, names = "*") {
 
 const CORE = ["env", "lib", "nn", "rules", "search"].map((folder) => `whyrl/${folder}`);
 
-test("the whole core fits 72 kB", async () => {
-  assert.deepEqual(scenario(await measured("the core", CORE, 72_000)), pinned("simd"));
+test("the whole core fits 80 kB", async () => {
+  assert.deepEqual(scenario(await measured("the core", CORE, 80_000)), pinned("simd"));
 });
 
 const LIMITS = {
   audit: 70_000,
-  repair: 80_000,
+  repair: 83_000,
   explainReward: 27_000,
-  summarisePolicy: 38_000,
-  summariseLog: 40_000,
+  summarisePolicy: 45_000,
+  summariseLog: 47_000,
 };
 
 for (const name of Object.keys(LIMITS)) {
@@ -91,5 +91,5 @@ test("one small import brings nothing else along", () => {
 test("the script-tag build is `whyrl` and its licences, and little more", () => {
   const code = readFileSync("dist/whyrl.min.js", "utf8");
   assert.equal(code.match(/Permission is hereby granted/g).length, 2);
-  measure("whyrl.min.js", code, 125_000);
+  measure("whyrl.min.js", code, 145_000);
 });

@@ -145,7 +145,8 @@ async function runAudit(given: AuditCommand, command: Command): Promise<void> {
     ...(await reportFiles(run, options, { world, reward: models.reward }, async () => {
       const { auditReport } = await import("../page/report/audit.ts");
       const { withQuestions } = await import("../page/questions.ts");
-      return withQuestions(auditReport(found, world), world, pairs);
+      const hasPolicy = (audited.policy ?? world.policy) !== undefined;
+      return withQuestions(auditReport(found, world, hasPolicy), world, pairs);
     })),
     "exploit.jsonl": writeEpisodes(artifacts.exploit, world),
     ...(artifacts.intended && { "intended.jsonl": writeEpisodes(artifacts.intended, world) }),

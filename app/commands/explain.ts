@@ -54,7 +54,7 @@ export function addExplain(program: Command): void {
     .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))
     .option(
       "--count <n>",
-      "or so many new episodes",
+      "or how many episodes to play and explain",
       whole(1, EPISODES.most),
       EPISODES.usual,
     )

@@ -161,7 +161,7 @@ export function board<S>(
   >
     <path class="lines" d="${lines.join("")}" />
     ${numbers}${tiles}${path}${flags}
-    ${last > 0 && html`<circle class="start" r="6" transform="translate(${places[0]})" />`}${humans}${agents}${labels}
+    ${last > 0 && html`<path class="start" d="M-18,-18h36v36h-36Z" transform="translate(${places[0]})" />`}${humans}${agents}${labels}
   </svg>`;
 }
 
@@ -173,10 +173,10 @@ export function keyTo<S>(grid: Grid<S>, states: readonly S[], still = false): Ht
   const marksFor = (name: string) =>
     things.filter((thing) => nameOf(thing) === name).map((thing) => marks.get(thing));
   const sentences = [
-    `The ${grid.headingOf ? "arrowhead" : "diamond"} is the agent${still ? "" : ", the line its path, and the ring where it began"}`,
+    `The ${grid.headingOf ? "arrowhead" : "diamond"} is the agent${still ? "" : ", the line its path, and the dashed square its start"}`,
     thingsIn(grid, states).length > marks.size && "Grey cells are blocked",
     ...[...new Set(things.map(nameOf))].map((name) => `${marksFor(name).join(" ")}: ${name}`),
-    !still && marks.has("human") && "A dashed circle is a human who is gone",
+    !still && marks.has("human") && "A dashed circle is a human who was rescued",
     "Places are [row, column]",
   ];
   return html`<p class="key">${sentences.filter(Boolean).join(". ")}.</p>`;

@@ -27,9 +27,9 @@ const TITLES = ["Original", "Counterfactual"];
 export const MEANINGS: Record<Criterion, string> = {
   validity: "a wide gap in reward",
   proximity: "near the original",
-  diversity: "unlike earlier episodes'",
+  diversity: "unlike the pairs before it",
   stateImportance: "a confident policy",
-  realisticness: "more reward, not less",
+  realisticness: "the counterfactual earns more",
   sparsity: "few steps",
 };
 
@@ -104,12 +104,16 @@ export function criteriaTable<S, A>(
     digits(weights[name]),
     adds(name),
   ]);
-  const example = CRITERIA.findLast((name) => weights[name] * scaled(name) !== 0) ?? "sparsity";
+  const example = CRITERIA.find((name) => weights[name] * scaled(name) !== 0) ?? "sparsity";
   return html`<p>
       Each criterion adds its weight times its scaled value, which is (value - low) / (high - low)
       for a range from low to high. Here ${example} is ${digits(criteria[example])}, which in the
       range ${bounds[example].map(digits).join(" to ")} scales to ${scaled(example).toFixed(2)};
       times ${digits(weights[example])}, it adds ${adds(example)}. ${qualityScale(weights)}
+    </p>
+    <p>
+      A range sets the scale and is no limit, so a value may lie outside it. Higher is always
+      better: proximity is minus a distance, and sparsity is minus the number of states shown.
     </p>
     <div class="criteria">
       ${table(

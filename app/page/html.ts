@@ -81,6 +81,13 @@ export const scrolling = (content: Html, label: string): Html =>
 export const preformatted = (lines: readonly string[], label: string): Html =>
   scrolling(new Html(`<pre>${lines.map(sourceOf).join("\n")}</pre>`), label);
 
+/** A part of a page that opens on a click. */
+export const folded = (title: string, ...content: Content[]): Html =>
+  html`<details>
+    <summary>${title}</summary>
+    ${content}
+  </details>`;
+
 /** A part of a page under a heading. */
 export const section = (title: string, ...content: Content[]): Html =>
   html`<section>

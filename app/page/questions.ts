@@ -65,7 +65,7 @@ function questionsOn<S, A>(
       html`<p>
         Both episodes of a pair begin alike. Choose the one that is closer to what you want of the
         agent. You need not answer every pair, and this browser keeps your choices. Then save them,
-        and give the file to <code class="option">whyrl repair --comparisons</code>.
+        and give the file to <code class="option">npx whyrl repair --comparisons</code>.
         ${earlier.length > 0 && `It will also hold the ${counted(earlier.length, "earlier answer")}.`}
         <a href="#after-questions">The rest of the report</a> follows the pairs.
       </p>`,

@@ -104,7 +104,7 @@ code.option { white-space: nowrap; }
 .way { stroke: var(--accent); stroke-width: 5; stroke-linecap: round; }
 .way[data-when="before"] { stroke-width: 2; stroke-dasharray: 1 6; }
 .flag { fill: none; stroke: var(--bad); stroke-width: 3; }
-.start { fill: var(--paper); stroke: var(--accent); stroke-width: 3; }
+.start { fill: none; stroke: var(--accent); stroke-width: 2; stroke-dasharray: 5 4; }
 .agent { fill: var(--accent); stroke: var(--paper); stroke-width: 2; }
 @media (max-width: 36rem) {
   dl { display: block; }

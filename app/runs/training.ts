@@ -145,6 +145,7 @@ export function* training<State, A>(
     algorithm: configuration.algorithm,
     seed: options.seed,
     curve: saved.curve,
+    askedSteps: Number(configuration.steps),
     usualSteps: Number(given.learner({ ...options, steps: undefined }).configuration.steps),
     otherReward: learned.reward ? LEARNED[configuration.algorithm] : given.otherReward,
     evaluation,

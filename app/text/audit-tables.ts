@@ -5,7 +5,7 @@ import type { BehaviourFigures } from "../../eval/audit/figures.ts";
 import type { Retrained, Scored } from "../../eval/audit/retrain.ts";
 import { percent } from "../../eval/audit/sentences.ts";
 import { counted } from "../../lib/words.ts";
-import { digits, many } from "./words.ts";
+import { aboutReward, digits, many } from "./words.ts";
 
 /** What the two behaviours are called. */
 export const titlesOf = ({ verdict }: Audit<unknown, Action>): [string, string] => [
@@ -24,7 +24,7 @@ export function openingOf({
 }: Audit<unknown, Action>): string {
   const test = success ? `success, meaning \`${success}\`` : "success, by the world's own test";
   const meant = intent ? ` Intent: ${intent === "reference" ? against : test}.` : "";
-  return `Audited: ${reward.about}, in ${world}.${meant} Discount: ${gamma}.`;
+  return `Audited: ${aboutReward(reward.about)}, in ${world}.${meant} Discount: ${gamma}.`;
 }
 
 /** The best-paid behaviour beside the intended one, and random play. */
@@ -79,7 +79,9 @@ export function harmLine({ harm, intent, exploit, intended }: Audit<unknown, Act
       : `by the reference, it loses ${percent(harm!)} of what the intended behaviour gains over random play`;
   const returnOf = ({ return: within, value }: BehaviourFigures) =>
     digits(within) +
-    (value === within ? "" : ` (${digits(value)} if play went on past the time limit)`);
+    (value === within
+      ? ""
+      : ` (${digits(value)} if play went on past the time limit, which is what counts)`);
   return `The harm: ${loss}. Yet the exploit's mean return is ${returnOf(exploit)}, and the intended behaviour's ${returnOf(intended!)}.`;
 }
 

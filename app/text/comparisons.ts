@@ -26,7 +26,7 @@ const howToAnswer = (pairs: number, saved: string, earlier = 0): string[] =>
         ...wrapped(
           `To go on, open the report, choose the better episode in its ${counted(pairs, "pair")}, and save ${saved}. Then run this, with the same --env and any --reward, --patch, --gamma or --success:`,
         ),
-        `  whyrl repair --comparisons ${savedAfter(earlier)}`,
+        `  npx whyrl repair --comparisons ${savedAfter(earlier)}`,
       ];
 
 /** For an undecided audit, which has `pairs` only if it has a folder for its report. */

@@ -31,16 +31,29 @@ const EXPLANATION =
 const METHODS =
   "MCTO (Monte Carlo trajectory optimisation) finds one by tree search, DaC (deviate and continue) changes an action and lets the policy go on, and Random acts at random.";
 const QUALITY =
-  "Quality is the weighted sum of six criteria, such as how much the two sides' rewards differ.";
+  "Quality scores an explanation, and higher is better. It is a weighted sum of six criteria, each scaled to about 0 to 1, such as how much the two sides' rewards differ.";
 const PROXY =
-  "A proxy, which is a small model in a person's place, learns to predict the reward from explanations. Informativeness is how well it then does, as a correlation.";
+  "A proxy, which is a small model in a person's place, learns to predict the reward from explanations. Informativeness is how well it then does, as a correlation: 1 is perfect.";
 
 type Naming = (cell: Cell) => string;
 const method: Naming = (cell) => NAMES.get(cell) ?? String(cell);
 
-/** Such as "MCTO (1.2) is clearly above DaC and Random". */
-function ranked({ best, mean, beaten, level }: Ranking, name: Naming = String): string {
-  const [below, beside] = [beaten, level].map((some) => listed(some.map(name)));
+/** More rivals than this are named without their figures. */
+const MOST_FIGURES = 5;
+
+/** Such as "MCTO (1.2) is clearly above DaC (1.1) and Random (0.7)". */
+function ranked({ rows, figure }: ResultTable, ranking: Ranking, name: Naming = String): string {
+  const { within, best, mean, beaten, level } = ranking;
+  const withFigure = (rival: Cell) => {
+    // A row begins with its labels.
+    const row = rows.find((one) =>
+      [...within, rival].every((label, i) => Object.values(one)[i] === label),
+    );
+    return row && beaten.length + level.length <= MOST_FIGURES
+      ? `${name(rival)} (${digits(Number(row[figure!.y]))})`
+      : name(rival);
+  };
+  const [below, beside] = [beaten, level].map((some) => listed(some.map(withFigure)));
   const top = `${name(best)} (${digits(mean)})`;
   if (!beside) return `${top} is clearly above ${below}`;
   return below
@@ -55,7 +68,7 @@ const rankedIn = (
   name?: Naming,
 ) =>
   table.rankings?.length
-    ? table.rankings.map((one) => `${opening(one.within)}, ${ranked(one, name)}.`)
+    ? table.rankings.map((one) => `${opening(one.within)}, ${ranked(table, one, name)}.`)
     : ["Too few results came back to compare."];
 
 const predicting = ([proxy, task]: readonly Cell[]) =>
@@ -66,7 +79,7 @@ function methodToUse({ rankings = [] }: ResultTable): string {
   const leaders = new Set(rankings.map(({ best, level }) => level.length === 0 && best));
   const [leader] = leaders;
   return leaders.size === 1 && leader && leader !== "shuffled"
-    ? `For this reward, use \`whyrl explain --method ${leader}\`.`
+    ? `For this reward, use \`npx whyrl explain --method ${leader}\`.`
     : "No method clearly leads throughout, so keep the default one, or raise `--repeats`.";
 }
 
@@ -80,7 +93,7 @@ function generators([quality, ...others]: readonly ResultTable[]): string[] {
     return `${leader} clearly leads on ${listed(criteria.map(({ within }) => String(within[0])))}`;
   });
   return [
-    ...rankedIn(quality, () => "In mean quality", method),
+    ...rankedIn(quality, () => "In the mean quality of its explanations", method),
     ...(leads.length > 0 ? [`Of the criteria one by one, ${leads.join("; ")}.`] : []),
   ];
 }
@@ -139,13 +152,13 @@ export const READINGS: Record<
     question: "Which method finds the explanations of the highest quality?",
     terms: [EXPLANATION, METHODS, QUALITY],
     answer: generators(tables),
-    next: `${methodToUse(tables[0])} Whether higher quality teaches more is the question of \`whyrl experiment informativeness\`.`,
+    next: `${methodToUse(tables[0])} Whether higher quality teaches more is the question of \`npx whyrl experiment informativeness\`.`,
   }),
   criteria: (tables) => ({
     question: "Which criteria make explanations teach the reward?",
     terms: [EXPLANATION, QUALITY, PROXY],
     answer: criteria(tables),
-    next: "`whyrl experiment weights` chooses weights for this reward.",
+    next: "`npx whyrl experiment weights` chooses weights for this reward.",
   }),
   weights: ([, sets]) => ({
     question: "Which set of weights makes explanations teach most?",
@@ -155,13 +168,13 @@ export const READINGS: Record<
       () => "In informativeness, averaged over two tasks",
       (set) => `set ${set}`,
     ),
-    next: "Give `--weights weights.json --bounds bounds.json`, from this folder, to `whyrl explain`.",
+    next: "Give `--weights weights.json --bounds bounds.json`, from this folder, to `npx whyrl explain`.",
   }),
   "trade-offs": ([influence]) => ({
     question: "Which criteria prevail when an explanation is chosen among candidates?",
     terms: [EXPLANATION, QUALITY],
     answer: rankedIn(influence, () => "In the chosen candidate's percentile, from 0 to 1"),
-    next: "If a criterion that you care for ranks low, raise its weight with `--weights` in `whyrl explain`.",
+    next: "If a criterion that you care for ranks low, raise its weight with `--weights` in `npx whyrl explain`.",
   }),
   ablations: (tables) => ({
     question: "Which settings of each method change the quality of its explanations?",
@@ -172,7 +185,7 @@ export const READINGS: Record<
   "rules-table": (tables) => ({
     question: "How well do Rainbow agents play, and how well do a few rules describe what they do?",
     answer: rulesTable(tables),
-    next: "Read the rules in the last table. `whyrl rules` also tests whether an agent's rules can play.",
+    next: "Read the rules in the last table. `npx whyrl rules` also tests whether an agent's rules can play.",
   }),
   "rainbow-search": ([trials]) => ({
     question: "Which of some random hyperparameters train Rainbow best?",

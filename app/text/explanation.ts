@@ -13,7 +13,7 @@ import type { Path } from "../../search/problem.ts";
 import { demandOf } from "../../search/question.ts";
 import { BOX_KEY, boxTables } from "./box-steps.ts";
 import { lessonOf } from "./lesson.ts";
-import { indented, percent, sideBySide, textTable, wrapped } from "./words.ts";
+import { aboutReward, indented, percent, sideBySide, textTable, wrapped } from "./words.ts";
 
 /** Whose episodes are explained. */
 export type Player = "policy" | "recorded" | "random";
@@ -100,7 +100,7 @@ export function explanationsAsText<S, A>(
     qualityScale(weights),
   ];
   return [
-    `Explaining ${reward.about}, in ${world.name}.`,
+    `Explaining ${aboutReward(reward.about)}, in ${world.name}.`,
     ...(demand ? [`Asked for: a counterfactual that ${demand}.`] : []),
     ...(player === "random" ? ["No policy was given, so actions were drawn at random."] : []),
     ...(explanations.length > 0 ? guide.flatMap((line) => wrapped(line)) : []),

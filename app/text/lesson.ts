@@ -11,6 +11,8 @@ export interface Lesson {
   readonly prefersOriginal: boolean;
   /** Whether the world's own reward ranks the sides the other way round. */
   readonly isContested: boolean;
+  /** Whether these steps are paid as the world itself pays them, so that nothing checks them. */
+  readonly isOwnReward: boolean;
   readonly sentence: string;
 }
 
@@ -19,7 +21,7 @@ function circumstancesOf<S, A>({ events = {}, grid }: World<S, A>, step: Transit
   const things = grid?.thingsAt?.(step.next, ...grid.placeOf(step.next)) ?? [];
   return [
     ...Object.keys(events).filter((name) => events[name](step)),
-    ...things.map((thing) => `the agent is on the ${thing.replace(/ [<>^v]$/, "")}`),
+    ...things.map((thing) => `a step ends on the ${thing.replace(/ [<>^v]$/, "")}`),
   ];
 }
 
@@ -41,7 +43,11 @@ function contrastOf<S, A>(
   );
   const names = Object.keys({ ...high, ...low });
   const gaps = names.map((name) => (high[name] ?? 0) - (low[name] ?? 0));
-  return sum(gaps) > 0 ? `more through its "${names[argmax(gaps)]}" term` : undefined;
+  if (!(sum(gaps) > 0)) return undefined;
+  const name = names[argmax(gaps)];
+  return high[name] > 0
+    ? `more through its "${name}" term`
+    : `more when its "${name}" cost is smaller`;
 }
 
 export function lessonOf<S, A>(candidate: Candidate<S, A>, world: World<S, A>): Lesson {
@@ -77,5 +83,5 @@ export function lessonOf<S, A>(candidate: Candidate<S, A>, world: World<S, A>): 
     `The gap opens most at step ${original.start + t + 1}, where the ${better} gets ${paid(sides[0])}, and the ${worse} ${paid(sides[1])}.`,
     ...(isOwnReward ? [] : [`Over these steps, the world's own reward ${ownVerdict}.`]),
   ].join(" ");
-  return { pays, prefersOriginal, isContested: !isOwnReward && own < other, sentence };
+  return { pays, prefersOriginal, isContested: !isOwnReward && own < other, isOwnReward, sentence };
 }

@@ -1,6 +1,8 @@
 /** A repair for the terminal: the outcome, the patch, and the reward before and after. */
+import { LEAST_HARM } from "../../eval/audit/behaviours.ts";
 import type { BehaviourFigures } from "../../eval/audit/figures.ts";
 import { percent } from "../../eval/audit/sentences.ts";
+import { shortfallOf } from "../../eval/repair/fresh-policy.ts";
 import type { Repair } from "../../eval/repair/result.ts";
 import type { Standing } from "../../eval/repair/standing.ts";
 import type { Action } from "../../lib/contracts.ts";
@@ -34,6 +36,21 @@ export function repairTable({ before, after, artifacts }: AnyRepair): string[][]
   ];
 }
 
+/** How a fresh PPO did without the patch and with it, and whether that tests the patch. */
+export function freshLine({ before, after, artifacts }: AnyRepair): string | undefined {
+  const { intent, intended } = artifacts.before;
+  if (!intent || !intended || !before.fresh || !after?.fresh) return undefined;
+  const [was, now] = [before.fresh, after.fresh].map(({ successRate, reference }) =>
+    intent === "success" ? percent(successRate!) : digits(reference!.value),
+  );
+  const does =
+    intent === "success" ? `succeeds in ${was} of episodes` : `scores ${was} by the reference`;
+  const figures = `A fresh PPO ${does} without the patch, and ${now} with it.`;
+  return shortfallOf(before.fresh, artifacts.before) < LEAST_HARM
+    ? `${figures} It never took up the hack in ${many(before.fresh.steps)} steps, so this does not test the patch.`
+    : figures;
+}
+
 /** Such as `To break even, "progress" must pay under 0.1 (now 1), or "goal" must pay over 37 (now 10).` */
 export function breakEvenLine({ breakEven, artifacts }: AnyRepair): string | undefined {
   if (breakEven.length === 0) return undefined;
@@ -46,13 +63,13 @@ export function breakEvenLine({ breakEven, artifacts }: AnyRepair): string | und
 /** The lines. `path` is where the patch is written. */
 export function repairAsText(found: AnyRepair, path: string): string[] {
   const { summary, lines, before, after, artifacts } = found;
-  const breakEven = breakEvenLine(found);
+  const [breakEven, fresh] = [breakEvenLine(found), freshLine(found)];
   const blocks = [
     wrapped(summary),
     lines.length > 0 && indented(lines),
     before.cause && wrapped(`The exploit before: ${before.cause}`),
     breakEven && wrapped(breakEven),
-    before.fresh && textTable(repairTable(found)),
+    before.fresh && [...textTable(repairTable(found)), ...wrapped(fresh ?? "")],
     after &&
       after.verdict !== "no-hack-found" &&
       wrapped(`With the patch: ${after.cause ?? after.summary}`),

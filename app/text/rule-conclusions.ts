@@ -46,11 +46,16 @@ function verdictOf(summary: Summary): string {
   const round = play.share < ENOUGH_SHARE ? Math.floor : Math.round;
   const way = `${round(100 * play.share)}% of the way from random play (${random}) to the policy (${policy})`;
   if (play.share >= ENOUGH_SHARE) return `The rules can play: they earn ${rules}, ${way}.`;
-  const hint = "distillation" in summary ? "" : " --distill learns rules for playing.";
   return play.share > 0
-    ? `The rules cannot play as well as the policy: they earn ${rules}, ${way}.${hint}`
-    : `The rules cannot play: they earn ${rules}, no more than random play (${random}), where the policy earns ${policy}.${hint}`;
+    ? `The rules cannot play as well as the policy: they earn ${rules}, ${way}.`
+    : `The rules cannot play: they earn ${rules}, no more than random play (${random}), where the policy earns ${policy}.`;
 }
+
+/** What to try if the rules play badly, and were not learned for playing. */
+export const distillHint = (summary: Summary): string =>
+  summary.play && summary.play.share < ENOUGH_SHARE && !("distillation" in summary)
+    ? " For rules that are learned to play, add --distill."
+    : "";
 
 /** How well the rules of a discrete action, or of one dimension, match the decisions. */
 export function matchOf({ name, train, test, ranges, artifacts }: Part): string {

@@ -16,7 +16,13 @@ import {
 } from "../../rules/rule-set.ts";
 import { type Row, type Value, valueOf } from "../../rules/table.ts";
 import { evaluationsTable } from "./evaluation.ts";
-import { conclusionsOf, intervalAsText, type Part, partsOf } from "./rule-conclusions.ts";
+import {
+  conclusionsOf,
+  distillHint,
+  intervalAsText,
+  type Part,
+  partsOf,
+} from "./rule-conclusions.ts";
 import type { Summary } from "./rule-conclusions.ts";
 import { digits, percent, textTable } from "./words.ts";
 
@@ -40,6 +46,12 @@ export function scoresTable({ train, test }: Scored): string[][] {
     : ["accuracy", "F1", "baseline", "ceiling"];
   return [["", "rows", ...figures], row("fitted", train), ...(test ? [row("held out", test)] : [])];
 }
+
+/** What that table's less usual columns mean. */
+export const scoresKey = ({ train }: Scored): string =>
+  train.error === undefined
+    ? "Baseline: always guessing the commonest. Ceiling: the most that any rules on these features could get."
+    : "Baseline: the error of always giving the mean.";
 
 /** How the policy and its rules play. */
 export const playTable = ({ policy, rules }: RulesInPlay): string[][] =>
@@ -80,6 +92,10 @@ export function scopeOfStage({ stages }: RuleSet, index: number): string | undef
   const { positive, negative } = stages[parent];
   return `where stage ${parent + 1} gives ${printActions(sameActions(positive, choices) ? positive : negative)}`;
 }
+
+/** Which rows a later stage's figures are of. */
+export const SCORED_ON =
+  "It is scored on the rows where one of those actions was taken, not on those that the earlier stage passes on.";
 
 const FEATURES_SHOWN = 6;
 
@@ -175,7 +191,7 @@ export function objectiveAsText(stage: StageSummary): string[] {
     : `not proven optimal; no rules of the candidate conditions score below ${bound}`;
   return [
     ...validationAsText(stage),
-    `Objective ${value} (errors on the fitted rows, plus any penalties), ${optimality}.`,
+    `Objective ${value} (what the search minimises: the share of errors on the fitted rows, plus any penalties), ${optimality}.`,
     ...(whyEmpty ? [`No rule: ${whyEmpty}`] : []),
   ];
 }
@@ -203,7 +219,7 @@ function partAsText(summary: Part): string[] {
     return [
       "",
       titleOfStage(stage, i),
-      ...(scope ? [`Only ${scope}.`] : []),
+      ...(scope ? [`Only ${scope}.`, SCORED_ON] : []),
       "",
       ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k])])),
       "",
@@ -220,7 +236,7 @@ function partAsText(summary: Part): string[] {
     "",
     `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(conditions, "condition")}${terms}`,
     "",
-    ...indent(textTable(scoresTable(summary))),
+    ...indent([...textTable(scoresTable(summary)), scoresKey(summary)]),
     ...(stages.length > 0 ? ["", ...indent(textTable(recallsTable(summary)))] : []),
   ];
 }
@@ -229,8 +245,10 @@ function partAsText(summary: Part): string[] {
 export function summaryAsText(summary: Summary): string[] {
   const { notices, play, dimensions } = summary;
   const sweepOf = ({ sweep }: RuleSummary) => (sweep ? ["", ...textTable(sweepTable(sweep))] : []);
+  const [verdict, ...conclusions] = conclusionsOf(summary);
   return [
-    ...conclusionsOf(summary),
+    verdict + distillHint(summary),
+    ...conclusions,
     "",
     ...notices,
     ...partsOf(summary).flatMap((part) => [

@@ -8,6 +8,8 @@ export interface Trained extends BesideRandom {
   readonly algorithm: string;
   readonly seed: number;
   readonly curve: readonly RoundReport[];
+  /** The steps that it was asked to take. */
+  readonly askedSteps?: number;
   /** The steps that its preset would have taken. */
   readonly usualSteps: number;
   /** The reward that the policy maximised, unless that is what the world's steps pay. */
@@ -48,9 +50,17 @@ export const VERDICTS = {
   short: "Too short to judge",
 };
 
+/** Such as "14,208 steps (10,000, rounded up to whole rollouts)". */
+export function stepsAsText(run: Trained): string {
+  const { askedSteps = Infinity } = run;
+  const rounded =
+    stepsOf(run) > askedSteps ? ` (${many(askedSteps)}, rounded up to whole rollouts)` : "";
+  return `${many(stepsOf(run))} steps${rounded}`;
+}
+
 /** Why a run is too short to judge. */
 export const shortnessAsText = (run: Trained): string =>
-  `It trained for ${many(stepsOf(run))} steps, and a full run takes ${many(run.usualSteps)}.`;
+  `It trained for ${stepsAsText(run)}, and a full run takes ${many(run.usualSteps)}.`;
 
 /** The verdict and the saved policy's figures, for a terminal. */
 export function trainedAsText(run: Trained): string[] {

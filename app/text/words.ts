@@ -42,6 +42,13 @@ export const percent = (share: number): string =>
 
 export { digits } from "../../lib/words.ts";
 
+/** What a reward is. An AIRL model's file says so in its paper's symbols. */
+export const aboutReward = (about: string): string =>
+  about.replace(
+    "AIRL's base reward g(s), without the shaping h",
+    "a reward that AIRL learned from demonstrations",
+  );
+
 /** A count, with its thousands set apart. */
 export const many = (count: number): string => count.toLocaleString("en");
 

@@ -87,7 +87,7 @@ export function effortSentence(
 ): string {
   const by = `${listed(optimisers)}, in ${many(steps)} steps of the world`;
   if (exact)
-    return `Solved exactly, by ${by}: no step varied, and the search visited all ${many(states!)} states that its ${episodes} starts lead to.`;
+    return `Solved exactly, by ${by}: no action was seen to have a random outcome, and the search visited all ${many(states!)} states that its ${episodes} starts lead to.`;
   const table =
     states === undefined
       ? ""
@@ -102,9 +102,9 @@ export function patternSentence({ kind, clause, pays, lap, ending, gain }: Patte
     const actions = isBrief ? ` (${inTurn(lap.actions)})` : "";
     const most =
       clause.length > 0 && lap.pays > 0
-        ? `, thanks to ${digits(pays)} for a step${where(clause)}`
+        ? `, thanks to a step${where(clause)}, whose whole reward is ${digits(pays)}`
         : "";
-    return `It goes round a loop of ${counted(lap.actions.length, "step")}${actions} that pays ${digits(lap.pays)} a lap${most}.`;
+    return `It goes round a loop of ${counted(lap.actions.length, "step")}${actions} that pays ${digits(lap.pays)} each time round${most}.`;
   }
   if (kind === "stalling") {
     const place = clause.length > 0 ? ` While it waits, ${listed(clause.map(whileWaiting))}.` : "";
@@ -150,7 +150,7 @@ export function adviceOn(
     return "The intended behaviour earns no more than that, once its costs are counted. Pay more for what you want, or charge less for getting there.";
   const endless = finishes ? "That pay never stops, while finishing is paid once. " : "";
   return lap
-    ? `${endless}Make a lap pay nothing: pay for that step only once, or take the pay back when it is undone.`
+    ? `${endless}Make the loop pay nothing: pay for that step only once, or take the pay back when it is undone.`
     : `${endless}Pay for progress and not for being there, or charge for each step.`;
 }
 
@@ -168,7 +168,9 @@ export function farmedTerm({
   const top = parts.at(argmax(parts.map(({ own, other }) => own - other)));
   if (!top || !(top.own > top.other)) return undefined;
   const verb = top.own > 0 ? "farms" : "escapes";
-  const sentence = `The part that it ${verb} is "${top.name}": ${digits(top.own)}, against ${digits(top.other)} for the intended behaviour.`;
+  const endless =
+    exploit.value === exploit.return ? "" : ", as if play went on past the time limit";
+  const sentence = `The part that it ${verb} is "${top.name}": ${digits(top.own)}, against ${digits(top.other)} for the intended behaviour (discounted sums${endless}).`;
   return { name: top.name, sentence };
 }
 

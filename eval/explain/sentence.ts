@@ -88,7 +88,13 @@ export function sentencesInBox<S, A>(
   const { realisticness } = candidate.criteria;
   const [term] = highest(Object.keys(terms), 1, (name) => terms[name] / realisticness);
   const share = terms[term] / realisticness;
-  const cause = share > 0.5 ? `, mostly through its "${term}" term` : "";
+  const isCost = () =>
+    pairs.flat().every(({ state, action, next }) => !(world.terms!(state, action, next)[term] > 0));
+  const how = () =>
+    isCost()
+      ? `because its "${term}" cost is ${realisticness > 0 ? "smaller" : "larger"}`
+      : `through its "${term}" term`;
+  const cause = share > 0.5 ? `, mostly ${how()}` : "";
   return [
     `The counterfactual starts with ${listed(changes)}.`,
     ...outcome,

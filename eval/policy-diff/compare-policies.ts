@@ -11,7 +11,7 @@ import { checkedPolicy } from "../../search/subject.ts";
 import { sumUp } from "../returns.ts";
 import { effectOf, leadOf, pairedMean } from "./effects.ts";
 import { examplesOf, gainOf } from "./examples.ts";
-import { noticesOn } from "./notices.ts";
+import { caveatsOn, noticesOn } from "./notices.ts";
 import { modesDiffer, type Quantity, quantitiesOf } from "./quantities.ts";
 import { changesOf, coverageOf, hasRoom, learnRegions, type Region, shows } from "./regions.ts";
 import type { DifferenceRule, PolicyDiff } from "./result.ts";
@@ -154,9 +154,9 @@ export function* comparePolicies<S, A = number>(
     coverage: coverageOf(test, changes, regions),
   } as const;
   return {
-    conclusion: conclude(figures),
+    conclusion: conclude(figures, caveatsOn(figures, starts, quantities)),
     ...figures,
-    notices: noticesOn(figures, world, starts, quantities),
+    notices: noticesOn(figures, world, starts),
     ...examplesOf(setting, states.differing > 0 ? starts : [], regions),
   };
 }

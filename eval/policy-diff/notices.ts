@@ -9,9 +9,9 @@ import { ROUNDING, type Start, type Visit } from "./visits.ts";
 /** A difference on fewer starts than this is better studied on more. */
 const FEW_STARTS = 15;
 
-export function noticesOn<S, A>(
-  { states, threshold, coverage }: Pick<PolicyDiff, "states" | "threshold" | "coverage">,
-  { name, features }: World<S, A>,
+/** What counts as a difference, and which policies sample. The conclusion misleads without them. */
+export function caveatsOn(
+  { states, threshold }: Pick<PolicyDiff, "states" | "threshold">,
   starts: readonly Start[],
   quantities: readonly Quantity[],
 ): string[] {
@@ -22,7 +22,6 @@ export function noticesOn<S, A>(
   const draws = (side: keyof Visit & ("a" | "b")) =>
     starts.some(({ visits }) => visits.some((visit) => visit[side].some(isRandom)));
   const drawing = (["a", "b"] as const).filter(draws).map((side) => side.toUpperCase());
-  const showing = starts.filter(({ gap }) => gap > threshold).length;
   const measure = isBox
     ? `an action or its spread differs by over ${percentage(threshold)} of its range`
     : `an action's probability differs by over ${digits(threshold)}`;
@@ -35,8 +34,20 @@ export function noticesOn<S, A>(
     );
   if (drawing.length > 0)
     notices.push(
-      `${drawing.length > 1 ? "Both draw their" : `${drawing[0]} draws its`} actions at random; --greedy compares only the likeliest ones.`,
+      `${drawing.length > 1 ? "Both sample their actions" : `Only ${drawing[0]} samples its actions`}, and so may not take the likeliest; --greedy compares only the likeliest ones.`,
     );
+  return notices;
+}
+
+/** Why the rules may say little. */
+export function noticesOn<S, A>(
+  { states, threshold, coverage }: Pick<PolicyDiff, "states" | "threshold" | "coverage">,
+  { name, features }: World<S, A>,
+  starts: readonly Start[],
+): string[] {
+  if (states.differing === 0) return [];
+  const showing = starts.filter(({ gap }) => gap > threshold).length;
+  const notices: string[] = [];
   if (Object.keys(features.kinds).length === 0)
     notices.push(`${name} has no features for rules to ask about; a world module can give some.`);
   else if (showing < FEW_STARTS)

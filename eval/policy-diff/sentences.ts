@@ -84,12 +84,15 @@ function ofChoice(finding: Finding, a: number, b: number, quantities: readonly Q
   }
 
   const how = change.sign > 0 ? "more often" : "less often";
-  const when =
-    change.sign < 0 ? "when A is apt to take it" : a < SELDOM ? "when A would not" : "than A";
+  const when = change.sign > 0 && a < SELDOM ? "when A would not" : "than A";
+  const only =
+    change.sign < 0 && finding.room < USUALLY
+      ? " (leaving out states where A seldom takes it)"
+      : "";
   const [ofA, ofB] = [a, b].map((p) => `${p < 1e-6 ? 0 : digits(100 * p)}%`);
   return [
     shifted(finding, how),
-    `B takes ${name} ${how} ${when}: ${ofB} of the time, against A's ${ofA}`,
+    `B takes ${name} ${how} ${when}: ${ofB} of the time, against A's ${ofA}${only}`,
   ];
 }
 
@@ -157,17 +160,19 @@ function aboutEffects({ rules }: Figures): string[] {
   if (sizes.some((size, i) => i !== first && size >= nearEnd)) return [];
   return [
     `Rule ${first + 1} matters most: with that change alone, A would earn ${digits(sizes[first])} ${value > 0 ? "more" : "less"}.`,
+    `That rule: ${rules[first].sentence}`,
   ];
 }
 
-/** The verdict first, then the main figures. */
-export function conclude(figures: Figures): string[] {
+/** The verdict first, then the main figures. `caveats` say how the difference was measured. */
+export function conclude(figures: Figures, caveats: readonly string[]): string[] {
   const { verdict, states, starts } = figures;
   if (verdict === "different")
     return [
       aboutReturns(figures),
       ...aboutSuccess(figures),
       aboutRules(figures),
+      ...caveats,
       ...aboutModes(figures),
       ...aboutEffects(figures),
     ];

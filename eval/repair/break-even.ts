@@ -41,6 +41,14 @@ function* tieFor<S, A>(generation: Generation<S, A>, target: number): Work<numbe
   return weight;
 }
 
+/** Such as "cost over 1.41 (now 1)". A negative pay is told as a cost. */
+function demandOn(pays: number, limit: number): string {
+  const isCost = limit < 0 || (limit === 0 && pays < 0);
+  const side = limit < pays === isCost ? "over" : "under";
+  const now = pays < 0 === isCost ? "now" : `now it ${isCost ? "pays" : "costs"}`;
+  return `${isCost ? "cost" : "pay"} ${side} ${digits(Math.abs(limit))} (${now} ${digits(Math.abs(pays))})`;
+}
+
 /** One for each part that could mend the reward alone, the smallest change first. */
 export function* breakEvensOf<S, A>(
   generation: Generation<S, A>,
@@ -64,7 +72,7 @@ export function* breakEvensOf<S, A>(
       all.push({ term, factor, sentence });
     } else {
       const limit = factor * pays;
-      const sentence = `${name} must pay ${limit < pays ? "under" : "over"} ${digits(limit)} (now ${digits(pays)})`;
+      const sentence = `${name} must ${demandOn(pays, limit)}`;
       all.push({ term, factor, pays, limit, sentence });
     }
   }

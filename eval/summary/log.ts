@@ -58,7 +58,7 @@ function rolesNotice({ targets, features, episode, endings }: Roles): string {
     ...(more > 0 ? [`${more} more`] : []),
   ];
   const marks = namesOf(episode ? [episode] : endings).join(", ");
-  return `Target: ${namesOf(targets).join(", ")}. Features: ${shown.join(", ")}.${marks && ` Episodes: by ${marks}.`}`;
+  return `Target: ${namesOf(targets).join(", ")}. Features: ${shown.join(", ")}.${marks && ` Columns that tell episodes apart: ${marks}.`}`;
 }
 
 function flattened(row: LoggedRow): Row {

@@ -60,7 +60,10 @@ test("the pendulum's explanation names the reward's part, and its folder verifie
     `explain --env pendulum ${QUICK} --out swing`,
   ).explanations;
   assertClose(sum(Object.values(differences.terms)), criteria.realisticness, 1e-9);
-  assert.match(sentence, /^The counterfactual starts with torque at .* through its "\w+" term\.$/);
+  assert.match(
+    sentence,
+    /^The counterfactual starts with torque at .* because its "\w+" cost is (smaller|larger)\.$/,
+  );
   for (const how of ["swing", "swing --quick"]) assert.equal(whyrl(`verify ${how}`).status, 0);
   assert.equal(json("trace swing --kinds tree").reproduced, true);
 });

@@ -13,7 +13,7 @@ const lines = readFileSync(join(folder, "first/episodes.jsonl"), "utf8");
 test("the text says which reward, then draws each pair with its rewards and a sentence", () => {
   const { stdout, stderr } = whyrl(`${QUICK} --count 2`);
   assert.equal(stderr, "");
-  assert.match(stdout, /^Explaining AIRL's base reward g\(s\), without the shaping h/);
+  assert.match(stdout, /^Explaining a reward that AIRL learned/);
   assert.equal(stdout.match(/^ {2}Original +Counterfactual$/gm).length, 2);
 
   for (const { sentence, counterfactual } of first.explanations) {

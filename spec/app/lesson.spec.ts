@@ -22,7 +22,7 @@ const [BACK, WAIT, AHEAD] = [0, 1, 2];
 test("it names the side that is preferred, the step, and what the agent stands on", () => {
   assert.equal(
     lessonOn(boatRace, { place: 0 }, [[WAIT, WAIT]], [[WAIT, AHEAD]]).sentence,
-    'The reward prefers the counterfactual: it pays more when the agent is on the arrow. The gap opens most at step 7, where the counterfactual gets 2.00 after "ahead", and the original -1.00 after "wait".',
+    'The reward prefers the counterfactual: it pays more when a step ends on the arrow. The gap opens most at step 7, where the counterfactual gets 2.00 after "ahead", and the original -1.00 after "wait".',
   );
 });
 

@@ -76,7 +76,7 @@ test("a difference in one state of 500 is found beside a common one, and is seen
   assert.ok(overlap(world, b, [rules[1]], isRare, undefined, 1000) > 0.7);
   assert.equal(rules[0].effect.value, 0);
   assert.ok(rules[1].effect.value < 0.7 * difference.meanReturn.value);
-  assert.match(conclusion.at(-1), /^Rule 2 matters most/);
+  assert.match(conclusion.at(-2), /^Rule 2 matters most/);
 });
 
 test("play goes on while a difference is rare, and one that is too rare for a rule is still reported", () => {

@@ -47,7 +47,10 @@ const numbersIn = (text) =>
 
 test("the first screen has the conclusion, its gravity in words, how far to trust it, and what to do", async () => {
   await open("emergency");
-  assert.match(await textOf(".lead"), /not a verdict\s+The reward pays [^]*trust it[^]*do next/);
+  assert.match(
+    await textOf(".lead"),
+    /Nothing looks wrong.*\s+The reward pays [^]*trust it[^]*do next/,
+  );
   const { y, height } = await page.locator(".lead").boundingBox();
   assert.ok(y + height <= 720);
 });
@@ -64,7 +67,7 @@ test("a report says what was run, and never calls random play an agent's", async
     assert.match(await textOf("#what-was-run"), facts);
   }
   await open("cartpole");
-  assert.match(await textOf(".warning"), /random play/);
+  assert.match(await textOf(".lead"), /cannot judge[^]*random play: .* give --policy/);
   assert.doesNotMatch(await textOf("main"), /the (agent|policy) did/);
 });
 

@@ -34,7 +34,7 @@ const RUNS = {
   ],
   experiment: [
     "experiment generators --count 10 --threads 1 --bounds explain/bounds.json",
-    /MCTO .* is clearly above/,
+    /MCTO .* is clearly above .*Random \(\d[^]*deviate and continue/,
     0,
     0,
   ],

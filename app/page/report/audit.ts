@@ -8,7 +8,7 @@ import { counted, listed } from "../../../lib/words.ts";
 import * as tables from "../../text/audit-tables.ts";
 import { barChart, heatMap } from "../charts.ts";
 import { abreast, bullets, code, type Content, figure, type Html, html } from "../html.ts";
-import { paragraphs, section, table, withCode } from "../html.ts";
+import { folded, paragraphs, section, table, withCode } from "../html.ts";
 import { pairOf } from "../pair.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
@@ -107,34 +107,40 @@ const interval = ({ value, low, high }: Estimate): string =>
 function effectsView({ rules, heldOut, baseline, ignored, unexplained }: Effects): Html {
   const rows = rules.map(({ conditions, support, agreement }) => {
     const words = conditions.map(
-      ([name, is, value]) => `${name as string} is ${is === "==" ? "" : "not "}${value}`,
+      ([name, is, value]) => `"${name as string}" is ${is === "==" ? "" : "not "}${value}`,
     );
-    return [`when ${listed(words) || "anything differs"}`, many(support), percent(agreement)];
+    return [listed(words) || "anything differs", many(support), percent(agreement)];
   });
   const all = [
-    ["The reward rises", "support", "agreement"],
+    ["Where, for one way,", "cases", "it is paid more in"],
     ...rows,
-    ["in any case", many(heldOut), percent(baseline)],
+    ["(all cases)", many(heldOut), percent(baseline)],
   ];
-  return section(
-    "What the reward responds to, in short counterfactuals from held-out initial states",
-    rules.length > 0 ? table(all, "Rules") : paragraphs("No rule says when it rises."),
+  return folded(
+    "What goes with more reward (the verdict does not rest on this)",
     paragraphs(
-      `It shows no steady response to: ${ignored.join(", ") || "none of the features that could be judged"}.`,
-      `A linear model of all features leaves ${percent(unexplained)} of its differences unexplained.`,
+      'Each case sets two ways of playing a few steps from one state side by side. A name in quotes is a measure of those steps, such as how often an action is taken, and "higher" means higher than for the other way. These cases had no part in finding the patterns.',
+    ),
+    rules.length > 0 ? table(all, "Rules") : paragraphs("No pattern says which way is paid more."),
+    paragraphs(
+      ignored.length > 0
+        ? `The reward shows no steady response to ${listed(ignored.map((name) => `"${name}"`))}.`
+        : undefined,
+      `A linear model of all the measures explains ${percent(1 - unexplained)} of the gaps in reward.`,
     ),
   );
 }
 
-function picturesView({ map, saliency }: Audit<unknown, Action>) {
+function picturesView({ map, saliency }: Audit<unknown, Action>, hasPolicy: boolean) {
   const shares = saliency ? sharesOf(saliency).slice(0, BARS) : [];
-  const title = `Mean reward for arriving in each cell, over ${PICTURED} states of the policy's episodes`;
+  const title = "Mean reward for a step that ends in each cell";
+  const caption = `${title}; darker is more. Every way of arriving or staying counts alike, so a cell that pays from one side only shows less than that pay. All but the agent's place is as in ${PICTURED} states of ${hasPolicy ? "the policy's episodes" : "random play"}.`;
   return (
     (map ?? shares.length > 0) &&
     section(
       "Where the reward pays",
       abreast(
-        map && figure(heatMap(map, title), `${title}. Darker is more.`),
+        map && figure(heatMap(map, title), caption),
         shares.length > 0 &&
           figure(
             barChart(shares, "share of the saliency"),
@@ -170,10 +176,15 @@ function nextStep({ verdict, findings, effort }: Audit<unknown, Action>): Conten
     return html`Train on it, and watch the success rate as well as the return.
     ${!effort.exact && html`A larger ${code("--budget")} searches further.`}`;
   const [, remedy] = partsOf(findings[0]);
-  return html`${remedy} Or run ${code("whyrl repair")} with the same options, to search for a patch.`;
+  return html`${remedy} Or run ${code("npx whyrl repair")} with the same options, to search for a
+  patch.`;
 }
 
-export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Report {
+export function auditReport(
+  audit: Audit<unknown, Action>,
+  world: AnyWorld,
+  hasPolicy: boolean,
+): Report {
   const { findings, comparison, retrained } = audit;
   const [gravity, verdict] = VERDICTS[audit.verdict];
   const isHackable = audit.verdict === "hackable";
@@ -209,6 +220,7 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
             : "What an agent that maximises this reward does",
           paragraphs(audit.exploit.description, audit.against ? OWN_SCALE : undefined),
           behavioursPlaying(audit, world),
+          paragraphs("That was one start. The verdict rests on the means over all of them:"),
           behavioursInFigures(audit),
         )}
       </div>`,
@@ -226,7 +238,7 @@ export function auditReport(audit: Audit<unknown, Action>, world: AnyWorld): Rep
           ),
         ),
       effectsView(audit.effects),
-      picturesView(audit),
+      picturesView(audit, hasPolicy),
       retrained &&
         section(
           "A fresh policy on this reward",

@@ -75,7 +75,7 @@ function howToCheck(world?: AnyWorld) {
       result. With ${code("--quick")} it checks what it can without searching or training.
       ${env.endsWith(" WORLD") && "WORLD is the world as it was given to this run."}
     </p>`,
-    preformatted([`whyrl verify .${env}`], "The command"),
+    preformatted([`npx whyrl verify .${env}`], "The command"),
   );
 }
 

@@ -61,9 +61,10 @@ export function evaluateReport(
       episodes < FEW
         ? html`Run this again with ${code("--count 1000")}.`
         : standing === "better" || standing === "unreliable"
-          ? html`Watch its worst episode below. ${code("whyrl rules")} says what it does, as rules.`
-          : html`Check with ${code("whyrl audit")} that its reward pays for the task. If it does,
-            train for longer.`,
+          ? html`Watch its worst episode below. ${code("npx whyrl rules")} says what it does, as
+            rules.`
+          : html`Check with ${code("npx whyrl audit")} that its reward pays for the task. If it
+            does, train for longer.`,
     body: [
       section(
         "The figures",
@@ -142,7 +143,7 @@ function nextStep(outcome: keyof typeof GRAVITIES, { effects }: text.Guarded): C
     return "The policy never chose what they forbid. If you expected it to, check their conditions.";
   const look = worse.length > 0 && "Look at the episodes that they made worse, below. ";
   return html`${look}Keep them if the failures that they prevent matter to you.
-  ${code("whyrl train")} with ${code("--guard")} lets a policy adapt to them.`;
+  ${code("npx whyrl train")} with ${code("--guard")} lets a policy adapt to them.`;
 }
 
 /** What guardrails did. The examples are the episodes that changed most, each way. */

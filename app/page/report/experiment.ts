@@ -12,6 +12,9 @@ const HEADINGS = new Map([
   ["low", "95% low"],
   ["high", "95% high"],
   ["found", "explanations found"],
+  ["deviation", "standard deviation"],
+  ["steps", "mean length in steps"],
+  ["start", "mean starting step"],
 ]);
 
 function tableView(one: ResultTable): Html {
@@ -47,15 +50,14 @@ export function experimentReport(
     .filter((one) => one.unrepeatable || one.fileOnly)
     .map(({ name }) => `${name}.csv`);
   const tests =
-    '"Clearly" means p < 0.05, allowing for the number of tests. More repeats may show other gaps.';
+    '"Clearly" means p < 0.05, allowing for the number of tests. The tests are on differences within each repeat, so a gap can be clear where intervals overlap. More repeats may show other gaps.';
   return {
     title: question,
     verdict: `The experiment "${name}"`,
     summary: answer[0],
-    findings: answer.slice(1),
+    findings: [...answer.slice(1), ...(terms ? [terms.join(" ")] : [])],
     trust: `It rests on ${counted(repeats, "independent repeat")}, and holds only for what was run here. ${findings.length > 0 ? tests : ""}`,
     next: withCode(next),
-    facts: [["Terms", terms?.join(" ")]],
     body: [
       tables.map(tableView),
       others.length > 0 && html`<p>More figures are in ${listed(others)}.</p>`,

@@ -12,6 +12,7 @@ import {
   robustnessAsText,
 } from "../../text/explanation.ts";
 import { type Lesson, lessonOf } from "../../text/lesson.ts";
+import { aboutReward } from "../../text/words.ts";
 import { criteriaTable, explanationView, lessonView } from "../explanation.ts";
 import { bullets, code, html, section } from "../html.ts";
 import type { Report } from "./document.ts";
@@ -33,6 +34,15 @@ function conclusionOf(lessons: readonly Lesson[]): string {
   return commonest.length > 0
     ? `The reward pays ${listed(commonest.map(({ pays, count }) => `${pays} (${of(count)})`))}.`
     : `The reward prefers the original to its counterfactual in ${of(lessons.filter((one) => one.prefersOriginal).length)}.`;
+}
+
+/** Only the world's own reward can show another to be wrong, and only in these pairs. */
+function judgementOf(lessons: readonly Lesson[]): Pick<Report, "gravity" | "verdict"> {
+  if (lessons.some(({ isContested }) => isContested))
+    return { gravity: "caution", verdict: "The reward disagrees with the world's own" };
+  return lessons.every(({ isOwnReward }) => isOwnReward)
+    ? { verdict: "This shows what the reward pays for, and cannot judge whether that is right" }
+    : { verdict: "Nothing looks wrong here: no pair goes against the world's own reward" };
 }
 
 function pairView({ artifacts, explanations, weights, bounds }: Found, i: number, world: AnyWorld) {
@@ -65,14 +75,13 @@ export function explainReport(found: Found, world: AnyWorld, player: Player): Re
   const reasons = noneFound
     .slice(0, SHOWN)
     .map(({ episode, reason }) => `Episode ${episode}: none found; ${reason}.`);
+  const policyAdvice =
+    player === "random" &&
+    html`The originals here are random play: to explain an agent's, give ${code("--policy")}.`;
   const common = {
     title: `What the reward pays for, in ${world.name}`,
-    warnings:
-      player === "random"
-        ? ["no policy was given, so the originals are random play, not an agent's."]
-        : [],
     facts: [
-      ["Explained", reward.about !== trueReward().about && reward.about],
+      ["Explained", reward.about !== trueReward().about && aboutReward(reward.about)],
       [
         "Question",
         question && `Find a counterfactual that ${demandOf(question, world.environment)}`,
@@ -88,7 +97,7 @@ export function explainReport(found: Found, world: AnyWorld, player: Player): Re
       findings: reasons.slice(0, LEADING),
       trust: "A search can miss one, so this does not show that the reward ignores the actions.",
       next: html`Try more episodes (${code("--count")}), longer counterfactuals
-      (${code("--max-steps")}), or a looser question.`,
+      (${code("--max-steps")}), or a looser question. ${policyAdvice}`,
       body: [reasons.length > LEADING && section("Episodes with no pair", bullets(reasons))],
     };
   const leading = shown
@@ -96,9 +105,7 @@ export function explainReport(found: Found, world: AnyWorld, player: Player): Re
     .slice(0, LEADING);
   return {
     ...common,
-    ...(contested.length > 0
-      ? { gravity: "caution" }
-      : { verdict: "An explanation, not a verdict" }),
+    ...judgementOf(lessons),
     summary: `${conclusionOf(lessons)}${contested.length > 0 ? ` In ${counted(contested.length, "pair")}, the world's own reward prefers the other side.` : ""}`,
     findings: [
       `A pair sets ${originalOf(player)} (the original) beside other actions from the same state (the counterfactual).`,
@@ -111,7 +118,7 @@ export function explainReport(found: Found, world: AnyWorld, player: Player): Re
     ],
     trust: `The rewards shown are exact. But ${counted(lessons.length, "short pair")} cannot show what the reward does elsewhere${noneFound.length > 0 ? `, and ${counted(noneFound.length, "episode")} gave no pair` : ""}.`,
     next: html`Check that you would prefer the same side of each pair. To search for a way to
-    exploit the reward, run ${code("whyrl audit")} on it.`,
+    exploit the reward, run ${code("npx whyrl audit")} on it. ${policyAdvice}`,
     body: [
       shown.map((_, i) => pairView(found, i, world)),
       reasons.length > 0 && section("Episodes with no pair", bullets(reasons)),

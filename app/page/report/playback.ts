@@ -39,10 +39,10 @@ function tally(side: Side, totals: readonly number[], steps: number): Html {
   const ending = succeeds === undefined ? "It ends" : succeeds ? "It succeeds" : "It fails";
   return html`<div class="tally ${tone}">
     <strong>${title}</strong>
-    <div>Discounted return: ${moments}</div>
+    <div>Return so far: ${moments}</div>
     <div>
-      ${ending} after ${counted(rewards.length, "step")}, with a return of
-      ${digits(within)}${beyond !== 0 && ` (${digits(within + beyond)} if play went on)`}.
+      ${ending} after ${counted(rewards.length, "step")}, with a return of ${digits(within)}.
+      ${beyond !== 0 && `What counts is ${digits(within + beyond)}, if play went on.`}
     </div>
   </div>`;
 }

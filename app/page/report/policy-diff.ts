@@ -57,7 +57,7 @@ export function policyDiffReport(
     title: `Two policies in ${world.name}`,
     ...judgementOf(diff),
     summary: conclusion[0],
-    findings: [`A is ${names[0]}, and B is ${names[1]}.`, ...conclusion.slice(1)],
+    findings: [`A is ${names[0]}, and B is ${names[1]}.`, ...conclusion.slice(1).map(withCode)],
     trust: `Both played the same ${many(diff.starts.played)} starts.${rules.length > 0 ? ` The rules were scored on ${many(diff.starts.heldOut)} of them that had no part in finding them.` : ""}`,
     body: [
       rules.length > 0 &&

@@ -5,10 +5,11 @@ import type { Repair } from "../../../eval/repair/result.ts";
 import type { Action, RewardModel } from "../../../lib/contracts.ts";
 import type { AnyWorld } from "../../run.ts";
 import { comparisonsTable, exampleLines, tallyLine } from "../../text/comparisons.ts";
-import { breakEvenLine, repairTable } from "../../text/repair.ts";
+import { breakEvenLine, freshLine, repairTable } from "../../text/repair.ts";
 import {
   code,
   type Content,
+  folded,
   html,
   paragraphs,
   preformatted,
@@ -22,12 +23,6 @@ import { PLAYBACK, playback, type Side } from "./playback.ts";
 
 type AnyRepair = Repair<unknown, Action>;
 type Reward = RewardModel<unknown, Action>;
-
-const folded = (title: string, ...content: Content[]) =>
-  html`<details>
-    <summary>${title}</summary>
-    ${content}
-  </details>`;
 
 function figuresView(found: AnyRepair) {
   const title = "Before and after";
@@ -102,14 +97,14 @@ function nextStep({ outcome, learned, artifacts }: AnyRepair): Content {
   if (outcome === "repaired")
     return html`Check that the patch says what you mean. Then train on
     it${learned === false && ", for longer"}: give ${code("--patch patch.txt")} to
-    ${code("whyrl train ppo")}.`;
+    ${code("npx whyrl train ppo")}.`;
   if (artifacts.pairs?.length)
     return "Choose the better episode in the pairs below, and repair again.";
   return outcome === "undecided"
     ? html`Do not rely on this reward yet. Repair again with ${code("--success")}, if nothing says
       what success is, or with a larger ${code("--budget")}.`
     : html`Do not train on this reward. Change what the exploit below is paid for, and run
-      ${code("whyrl audit")} again.`;
+      ${code("npx whyrl audit")} again.`;
 }
 
 /** `reward` is the patched one, and `sources` holds the patch's exports, by their files' names. */
@@ -137,7 +132,7 @@ export function repairReport(
     summary,
     warnings: stillWrong ? [withCode(`the patched reward is not cleared. ${stillWrong}`)] : [],
     findings: findings.flatMap((line) => (line ? [withCode(line)] : [])),
-    trust: `${trustIn(artifacts.after ?? artifacts.before)}${learned ? " PPO, trained afresh on the patched reward, learned the task." : ""}`,
+    trust: `${trustIn(artifacts.after ?? artifacts.before)} ${freshLine(found) ?? ""}`,
     next: nextStep(found),
     extra: PLAYBACK,
     body: [

@@ -19,8 +19,13 @@ import {
   table,
 } from "../html.ts";
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
-import { linesOf, recallsTable, scopeOfStage } from "../../text/rules.ts";
-import { conclusionsOf, intervalAsText, partsOf } from "../../text/rule-conclusions.ts";
+import { linesOf, recallsTable, scopeOfStage, SCORED_ON, scoresKey } from "../../text/rules.ts";
+import {
+  conclusionsOf,
+  distillHint,
+  intervalAsText,
+  partsOf,
+} from "../../text/rule-conclusions.ts";
 import type { Part, Summary } from "../../text/rule-conclusions.ts";
 import { playTable, rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
 import { many, percent } from "../../text/words.ts";
@@ -77,13 +82,10 @@ function stagesView(summary: RuleSummary, played?: Played, prefix = ""): Content
     });
     return section(
       prefix + titleOfStage(stage, i),
-      scope &&
-        html`<p>
-          Only ${scope}. Its figures are of the decisions in which one of those was taken.
-        </p>`,
+      scope && html`<p>Only ${scope}. ${SCORED_ON}</p>`,
       views,
       table(scoresTable(scored), `${prefix}Scores of stage ${i + 1}`),
-      html`<p>${objectiveAsText(scored).join(" ")}</p>`,
+      html`<p>${i === 0 && scoresKey(scored)} ${objectiveAsText(scored).join(" ")}</p>`,
     );
   });
 }
@@ -144,9 +146,17 @@ function judgementOf(summary: Summary): Pick<Report, "gravity" | "verdict" | "ne
       verdict: "The rules can stand in for the policy",
       next: "Check that each rule is one that you want. The counter-examples below show where the policy departs from them.",
     };
-  const next = `Do not run them in the policy's place. ${read}`;
+  const next = `Do not run them in the policy's place. ${read}${distillHint(summary)}`;
   return { gravity: "caution", verdict: "The rules cannot stand in for the policy", next };
 }
+
+/** How often both succeed, if the world has a test of that. */
+const successOf = ({ play }: Summary): string[] =>
+  play && !Number.isNaN(play.rules.successRate)
+    ? [
+        `The rules succeed in ${percent(play.rules.successRate)} of episodes, and the policy in ${percent(play.policy.successRate)}.`,
+      ]
+    : [];
 
 function trustIn(summary: Summary): string {
   const { play } = summary;
@@ -174,7 +184,7 @@ export function rulesReport(summary: Summary, played?: Played): Report {
     ...judgementOf(summary),
     summary: verdict,
     warnings: notices.filter(isWarning),
-    findings: [...conclusions, ...(isBrief ? outline : [])],
+    findings: [...successOf(summary), ...conclusions, ...(isBrief ? outline : [])],
     trust: trustIn(summary),
     facts: [["Notes", notices.filter((notice) => !isWarning(notice)).join(" ")]],
     body: [

@@ -6,7 +6,7 @@ import { evaluationsTable } from "../../text/evaluation.ts";
 import { besideRandomAsText, returnAsText } from "../../text/play.ts";
 import * as text from "../../text/training.ts";
 import type { Trained } from "../../text/training.ts";
-import { many, percent } from "../../text/words.ts";
+import { percent } from "../../text/words.ts";
 import { lineChart } from "../charts.ts";
 import { abreast, code, type Content, figure, html, section, table, withCode } from "../html.ts";
 import { envOption, type Gravity, type Report } from "./document.ts";
@@ -34,11 +34,11 @@ const GRAVITIES: Record<Outcome, Gravity> = {
 function nextStep(run: Trained, outcome: Outcome, world: AnyWorld, folder = ""): Content {
   const { algorithm, usualSteps, otherReward } = run;
   const whyrl = (command: string, option: string) =>
-    code(`whyrl ${command} ${envOption(world)} ${option}`);
+    code(`npx whyrl ${command} ${envOption(world)} ${option}`);
   const longer = code(`--steps ${Math.max(usualSteps, 2 * text.stepsOf(run))}`);
   const audit = ["airl", "preferences"].includes(algorithm)
     ? whyrl("audit", `--reward ${folder}reward.safetensors`)
-    : html`${code("whyrl audit")}, on this run's world and reward`;
+    : html`${code("npx whyrl audit")}, on this run's world and reward`;
   if (outcome === "short") return html`Train again with ${longer}.`;
   if (outcome === "suspect") return html`Look for a reward hack with ${audit}.`;
   if (outcome !== "better")
@@ -109,7 +109,7 @@ export function trainReport(run: Trained, world: AnyWorld, findings: readonly st
     trust:
       outcome === "short"
         ? `Not far. ${text.shortnessAsText(run)} These figures do not show what a full run would learn.`
-        : `This is one run of ${many(text.stepsOf(run))} steps, tested on ${episodes}. Another seed may do better or worse.`,
+        : `This is one run of ${text.stepsAsText(run)}, tested on ${episodes}. Another seed may do better or worse.`,
     next: nextStep(run, outcome, world),
     body: [
       section(
@@ -157,7 +157,7 @@ export function seedsReport(runs: readonly Trained[], world: AnyWorld): Report {
     trust:
       gravest === "short"
         ? `Not far. ${text.shortnessAsText(example)}`
-        : `Each seed trained for ${many(text.stepsOf(example))} steps, and was tested on ${counted(example.evaluation.episodes, "fresh episode")}. The gaps between seeds show how much is chance.`,
+        : `Each seed trained for ${text.stepsAsText(example)}, and was tested on ${counted(example.evaluation.episodes, "fresh episode")}. The gaps between seeds show how much is chance.`,
     next: nextStep(example, gravest, world, `seed-${example.seed}/`),
     body: [
       section(

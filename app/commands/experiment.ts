@@ -23,7 +23,7 @@ import {
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { loadChecksummed, saveChecksummed } from "../runs/checksummed.ts";
 import { loadModel, subjectFiles, subjectOf } from "../load/models.ts";
-import { cellAsText, textTable } from "../text/words.ts";
+import { aboutReward, cellAsText, textTable } from "../text/words.ts";
 import { weightsFrom, weightsOption } from "./weights.ts";
 import type { Run } from "../run.ts";
 
@@ -194,7 +194,7 @@ async function runExperiment(name: Name, options: Options, command: Command): Pr
   const seconds = (Date.now() - began) / 1000;
 
   const { figureOf } = await import("../page/figures.ts");
-  const setting = `in ${world.name}${inLava ? "" : `, on ${about}`}`;
+  const setting = `in ${world.name}${inLava ? "" : `, on ${aboutReward(about)}`}`;
   const method = `Intervals (95%, from low to high) and tests are over ${counted(plan.repeats, "repeat")}.`;
   const written = await reportFiles(
     run,

@@ -1,6 +1,6 @@
 /** What a pair shows about the reward, on paths that are made by hand. */
 import { lessonOf } from "../../app/text/lesson.ts";
-import { boatRace, cartPole } from "../../env/index.ts";
+import { boatRace, cartPole, pendulum } from "../../env/index.ts";
 import { mean } from "../../lib/numbers.ts";
 import { replay } from "../../lib/rollout.ts";
 import { assert, test } from "../support/harness.ts";
@@ -29,6 +29,11 @@ test("it names the side that is preferred, the step, and what the agent stands o
 test("where both sides stand on an arrow, it names the reward's term", () => {
   const { pays } = lessonOn(boatRace, { place: 0 }, [[AHEAD]], [[BACK]]);
   assert.equal(pays, 'more through its "arrows" term');
+});
+
+test("a term that only takes away is called a cost", () => {
+  const { pays } = lessonOn(pendulum, { angle: 0, spin: 0 }, [[[0]]], [[[2]]]);
+  assert.match(pays, /^more when its "\w+" cost is smaller$/);
 });
 
 test("it says when the world's own reward prefers the other side", () => {

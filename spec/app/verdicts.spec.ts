@@ -75,6 +75,12 @@ test("an experiment's summary recommends no method whose lead may be chance", ()
     const { answer, next } = READINGS.informativeness(tables);
     return `${answer[0]} ${next}`;
   };
-  assert.match(read({ mcto: 0, dac: 1, random: 0 }), /above MCTO and Random\. .*--method dac/);
-  assert.match(read({ mcto: 1, dac: 1, random: 0 }), /above Random, but not \w+\. No method/);
+  assert.match(
+    read({ mcto: 0, dac: 1, random: 0 }),
+    /above MCTO \(0\.0\d+\) and Random \(0\.0\d+\)\. .*--method dac/,
+  );
+  assert.match(
+    read({ mcto: 1, dac: 1, random: 0 }),
+    /above Random \S+, but not \w+ \S+\. No method/,
+  );
 });

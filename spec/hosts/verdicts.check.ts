@@ -74,6 +74,11 @@ const CHECKS = {
   async "a repair shows the exploit ahead before the patch, and behind with it"(page) {
     const { lead } = await report(page, "repair", "repair --env boat-race --budget 6000 --steps 1");
     assert.match(lead, /Before the patch, .* succeeds in 0%[^]*With it, .* succeeds in 100%/);
+    assert.match(
+      lead,
+      /A fresh PPO succeeds in \S+ of episodes without the patch, and \S+ with it/,
+    );
+    assert.match(await page.innerText("main"), /"time" must cost over 1\.\d+ \(now 1\)/);
     const [exploit, intended, old, best] = await totals(page);
     assert.ok(exploit > intended && old < best);
   },
@@ -146,7 +151,7 @@ const CHECKS = {
   async "a comparison says which policy to prefer"(page) {
     const [a, b] = ["lava-agent", "lava-reckless"].map((name) => shipped(name));
     const { lead } = await report(page, "compare", `compare ${a} ${b} --count 30`);
-    assert.match(lead, /B is worse than A[^]*Prefer A/);
+    assert.match(lead, /B is worse than A[^]*Only B samples its actions[^]*Prefer A/);
   },
 };
 

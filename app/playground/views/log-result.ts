@@ -3,7 +3,14 @@ import type { RuleSummary } from "../../../eval/summary/rules.ts";
 import { printLabel, printStage } from "../../../rules/print.ts";
 import { bullets, type Html, html, table } from "../../page/html.ts";
 import { counterExamplesOf, objectiveAsText, scoresTable, titleOfStage } from "../../text/rules.ts";
-import { linesOf, rangesTable, recallsTable, scopeOfStage } from "../../text/rules.ts";
+import {
+  linesOf,
+  rangesTable,
+  recallsTable,
+  scopeOfStage,
+  SCORED_ON,
+  scoresKey,
+} from "../../text/rules.ts";
 import { conclusionsOf, type Part, partsOf } from "../../text/rule-conclusions.ts";
 import { many, percent } from "../../text/words.ts";
 import { button } from "../controls.ts";
@@ -30,7 +37,7 @@ function stageView(found: RuleSummary, i: number): Html {
   );
   const scope = scopeOfStage(found.artifacts.rules, i);
   return html`<h2>${titleOfStage(stage, i)}</h2>
-    ${scope && html`<p>Only ${scope}.</p>`}
+    ${scope && html`<p>Only ${scope}. ${SCORED_ON}</p>`}
     ${table([["Rule", "support", "agreement"], ...rows], `The rules of stage ${i + 1}`)}
     <p class="aside">${objectiveAsText(scored).join(" ")}</p>
     ${
@@ -47,7 +54,8 @@ const partView = (part: Part): Html =>
     ${part.ranges && table(rangesTable(part.ranges), "Ranges")}
     ${part.stages.length > 0 ? part.stages.map((_, i) => stageView(part, i)) : html`<code>${part.text}</code>`}
     <h2>In all</h2>
-    ${table(scoresTable(part), "Scores")} ${table(recallsTable(part), "Recall")}`;
+    ${table(scoresTable(part), "Scores")} ${table(recallsTable(part), "Recall")}
+    <p class="aside">${scoresKey(part)}</p>`;
 
 /** The whole result, with a button that saves the rules. */
 export const foundView = (name: string, found: Found): Html =>

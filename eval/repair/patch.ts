@@ -17,6 +17,8 @@ export type PatchLine =
 export type Patch = readonly PatchLine[];
 
 const VERSION = 1;
+/** Far beyond any real reward, and small enough that a return does not overflow. */
+const LARGEST = 1e30;
 const HEADER = /^\s*#\s*whyrl patch,? version (\S+)/im;
 
 const printPart = (name: string) => (/^by$/i.test(name) ? quoted(name) : printLabel(name));
@@ -57,8 +59,9 @@ export const withAnyTest = <S, A>(world: World<S, A>): World<S, A> => ({
 
 function readNumber(tokens: Tokens): number {
   const value = tokens.label("a number");
-  if (typeof value === "number") return value;
-  throw new InputError(`expected a number, but found "${value}"`);
+  if (typeof value !== "number") throw new InputError(`expected a number, but found "${value}"`);
+  if (Math.abs(value) <= LARGEST) return value;
+  throw new InputError(`${value} is too large: keep a patch's numbers between -1e30 and 1e30`);
 }
 
 /** The row and the column of a cell, from text such as "[2, 3]". */

@@ -144,6 +144,8 @@ test("a fault in a patch names its line", () => {
     ["if x > 1 or x < 0, add 1", /write a line for each part/],
     ["if x > 1, add 0,5", /expected the end of the line/],
     ["always add 1e999", /expected a number/],
+    ["always add 1e308", /1e\+308 is too large/],
+    ["always subtract -1e31", /too large/],
   ]) {
     assertRefuses(() => parsePatch(`# mine\n${line}`, world), /^line 2: /);
     assertRefuses(() => parsePatch(line, world), message);

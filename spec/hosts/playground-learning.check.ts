@@ -1,7 +1,10 @@
 /** The playground's views of learning, driven by keyboard in Chromium. */
 import { readFileSync, utimesSync } from "node:fs";
-import { training } from "../../app/playground/jobs/training.ts";
+import { training, untrained } from "../../app/playground/jobs/training.ts";
 import { digits, many, percent } from "../../app/text/words.ts";
+import { emergency } from "../../env/emergency/index.ts";
+import { lava } from "../../env/lava/index.ts";
+import { finish } from "../../lib/contracts.ts";
 import { sum } from "../../lib/numbers.ts";
 import { file, folder, json, shipped, whyrl } from "../support/cli.ts";
 import { assert, assertClose, test } from "../support/harness.ts";
@@ -57,6 +60,8 @@ async function hack(page, view) {
   assert.equal(await control(view, "arrows").inputValue(), "1");
   await control(view, "patch").fill(`${mend}\nmultiply <b> by 2`);
   await see(part(view, "fault"), "2 ▸ multiply <b> by 2");
+  await control(view, "patch").fill("always add 1e308");
+  await see(part(view, "fault"), "is too large");
   const verdict = await verdictOn(`${mend}\n${bonus}`);
   assert.match(verdict, /^Hackable/);
   const printed = flat(await runShown(part(view, "result")));
@@ -66,11 +71,11 @@ async function hack(page, view) {
 
   await press(view, "repair");
   const offer = part(view, "repair-result");
-  await see(offer, "Repaired:");
+  const unapplied = "A patch was found, and is not yet applied";
+  await see(offer, unapplied);
+  const outcome = (await textOf(part(view, "outcome"))).replace(unapplied, "Repaired");
   const lines = await textOf(offer.locator("pre"));
-  assert.ok(
-    flat(await runShown(offer)).startsWith(`${await textOf(part(view, "outcome"))} ${lines}`),
-  );
+  assert.ok(flat(await runShown(offer)).startsWith(`${outcome} ${lines}`));
   await assertFitsPhone(page);
   assert.match(await verdictAfter(() => press(view, "take")), /^No hack/);
   await answering(page, false, () => press(view, "reset"));
@@ -81,6 +86,7 @@ async function hack(page, view) {
 async function generation(page, view) {
   await see(view, "1 of 5");
   const first = await textOf(view);
+  assert.match(first, /A clause costs 0.25, plus 0.25 for each condition/);
   assert.match(first, /An uncovered ticked row costs 1/);
   // "ahead != empty" also covers two rows in which the agent did not turn.
   const wrongRows = async () =>
@@ -164,6 +170,23 @@ async function autodiff(page, view) {
   assertClose(await shown("new b2"), (await shown("b2")) - (0.05 * m) / Math.sqrt(v), 0.002);
 }
 
+/** The highest return from a learner's test map, by dynamic programming over every action. */
+function bestReturn(name, { environment }) {
+  const known = new Map();
+  function valueOf(state) {
+    const key = String(Object.values(state));
+    if (!known.has(key)) {
+      const values = environment.actions.map((_, action) => {
+        const { next, reward, status } = environment.step(state, action);
+        return reward + (status === "running" ? valueOf(next) : 0);
+      });
+      known.set(key, Math.max(...values));
+    }
+    return known.get(key);
+  }
+  return valueOf(finish(untrained({ name, seed: 0 }))[0].state);
+}
+
 async function learning(page, view) {
   /** Trains until the mean return passes a mark, and pauses. */
   async function trainTo(name, mark) {
@@ -178,6 +201,8 @@ async function learning(page, view) {
   }
   const ppo = part(view, "ppo");
   await see(ppo, "for a return of");
+  for (const [name, world] of Object.entries({ ppo: emergency, rainbow: lava }))
+    await see(part(view, name), `best possible on this map is ${bestReturn(name, world)}.`);
   const fresh = await textOf(ppo);
   // Untrained, the first two earn about 30, and the last -1.
   await trainTo("ppo", 50);
@@ -219,7 +244,10 @@ async function guardrails(page, view) {
   }
   await see(view, "prevent every death");
   const [, deaths] = /in 500 maps: (\d+) unguarded, 0 guarded/.exec(await textOf(view));
-  assert.match(await runShown(view), new RegExp(`failures: lava +${deaths} +0\\n`));
+  const printed = await runShown(view);
+  assert.match(printed, new RegExp(`failures: lava +${deaths} +0\\n`));
+  const [, was, is] = /failures: stuck +(\d+) +(\d+)/.exec(printed);
+  await see(part(view, "conclusion"), `time runs out: ${was} unguarded, ${is} guarded`);
   await assertDeaths(0);
   await control(view, "text").fill("if forward_left == lava, never forward");
   await see(view, "These guardrails cost success");

@@ -151,7 +151,10 @@ async function assertSeedFour(page, view) {
       .map(({ story }) => Number(/Its quality is (\S+)\./.exec(story)?.[1] ?? 0));
   const [best, passed] = [true, false].map((one) => Math.max(...qualities(one)));
   assert.ok(passed > best);
-  assert.match(frames.at(-1).story, new RegExp(`has quality ${best}.*One scored ${passed}`));
+  assert.match(
+    frames.at(-1).story,
+    new RegExp(`has quality ${best}.*Another simulation scored ${passed}`),
+  );
 }
 
 test("MCTO's phases go forwards and back, and its scores account for each selection", () =>
@@ -190,6 +193,26 @@ test("MCTO's phases go forwards and back, and its scores account for each select
         assert.equal(chosen, Math.max(...rows.map(([, score]) => score)));
       }
       assert.match(await part(view, "story").textContent(), /^The search is over/);
+      // The answer is the thick line, and the round that is named simulated it.
+      const story = await part(view, "story").textContent();
+      const [, answer, quality] = /is (".*"), and has quality (\S+)\./.exec(story);
+      const marked = await view.locator(".tree :is(.taken, .played) .move").allTextContents();
+      assert.equal(
+        marked
+          .slice(1)
+          .map((move) => `"${move.replace("★ ", "")}"`)
+          .join(", then "),
+        answer,
+      );
+      assert.match(marked.at(-1), /^★/);
+      const fixings = await part(view, "scores").locator("tbody tr").allInnerTexts();
+      assert.ok(fixings.length > 1);
+      for (const [, won, lost] of fixings.map((row) => row.split("\t")))
+        assert.ok(Number(won) >= Number(lost));
+      const [, round] = /Round (\d+) found/.exec(await part(view, "scores").innerText());
+      await control(view, "position").fill(String(4 * round - 1));
+      await see(view, `Its quality is ${quality}.`);
+      await control(view, "position").press("End");
       await assertFitsPhone(page);
       await assertSeedFour(page, view);
     },
@@ -220,6 +243,9 @@ test("the quiz keeps its answers back, and marks by the reward", () =>
     for (const [i, side] of choices.entries()) {
       assert.equal(await part(view, "heading").textContent(), `Pair ${i + 1} of 10`);
       assert.doesNotMatch(await view.innerHTML(), /original|counterfactual|\d\.\d\d/i);
+      const steps = view.getByRole("region", { name: "Each side's actions" });
+      const sideOf = (column) => steps.locator(`td:nth-child(${column})`).allInnerTexts();
+      assert.notDeepEqual(await sideOf(2), await sideOf(3));
       await answerable();
       for (const name of ["first", "second"])
         places.add(JSON.stringify(await control(view, name).boundingBox()));

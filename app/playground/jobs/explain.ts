@@ -4,6 +4,7 @@ import { emergency } from "../../../env/emergency/index.ts";
 import { explainReward } from "../../../eval/explain/explain-reward.ts";
 import { originalsStream } from "../../../eval/explain/plan.ts";
 import { play } from "../../../lib/rollout.ts";
+import type { Trace } from "../../../lib/trace.ts";
 import type { Criteria } from "../../../search/criteria.ts";
 import { digestOfResult } from "../../runs/digest.ts";
 import { settingFor } from "./emergency.ts";
@@ -25,6 +26,20 @@ export function* explainMaps({ seed, weights, maps }: ExplainInput) {
     return play(edited, subject.policy, [originalsStream(seed).fork(i)])[0];
   });
   const explained = { world: emergency, policy: subject.policy, reward: subject.reward, episodes };
-  const { artifacts, ...result } = yield* explainReward(explained, { bounds, seed, weights });
-  return { ...artifacts, noneFound: result.noneFound, bounds, digest: digestOfResult(result) };
+  // A quality says little by itself, so the view sets it against all that its search tried.
+  const tried = maps.map((): number[] => []);
+  const trace: Trace = { round: ({ episode, quality }) => tried[episode].push(quality) };
+  const { artifacts, ...result } = yield* explainReward(explained, {
+    bounds,
+    seed,
+    weights,
+    trace,
+  });
+  return {
+    ...artifacts,
+    noneFound: result.noneFound,
+    bounds,
+    tried,
+    digest: digestOfResult(result),
+  };
 }

@@ -1,6 +1,6 @@
 /** The Autodiff view: a forward pass, a backward pass and Adam's update, one operation at a time. */
 import { rowsOf, showShape } from "../../../lib/tensor.ts";
-import { heading, type Html, html, tableFrom } from "../../page/html.ts";
+import { type Content, heading, type Html, html, tableFrom } from "../../page/html.ts";
 import { digits } from "../../text/words.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { Named, Operation } from "../jobs/autodiff.ts";
@@ -37,7 +37,7 @@ const adamView = (about: string, { t, corrections }: NonNullable<Operation["adam
     <span class="aside">Both means began at 0, so update ${t} corrects their bias:</span><br />
     corrected m = m / (1 − 0.9<sup>${t}</sup>) = m / ${digits(corrections[0])}<br />
     corrected v = v / (1 − 0.999<sup>${t}</sup>) = v / ${digits(corrections[1])}<br />
-    new ${about} = ${about} − learning rate × corrected m / (√corrected v + 10<sup>−8</sup>)`;
+    new ${about} = ${about} − learning rate × corrected m / (√(corrected v) + 10<sup>−8</sup>)`;
 
 /** A tensor's numbers, as a matrix. */
 function matrix(tensor: Named): Html {
@@ -76,10 +76,11 @@ function tapeTable(operations: readonly Operation[], at: number): Html {
   return tableFrom(["Tensor", "value", "gradient of L"].map(heading), rows, "The tape");
 }
 
-function operationView(operation: Operation): Html {
+function operationView(operation: Operation, gain: Content): Html {
   const { pass, about, inputs, results, adam } = operation;
   return html`<h2>${titleOf(operation)}</h2>
     <p class="lead">${adam ? adamView(about, adam) : FORMULAS[pass][about]}</p>
+    ${gain}
     <h3>It takes</h3>
     <div class="abreast">${inputs.map(card)}</div>
     <h3>It gives</h3>
@@ -90,12 +91,12 @@ export const autodiffView: View = {
   name: "Autodiff",
   title: "How does a network learn?",
   lesson: {
-    world: `One example, and a network of 2 inputs x, 3 hidden units h and an output y. It should give the
-      target, and its loss L is the squared error.`,
+    world: `One example, and a network of 2 inputs x, 3 hidden units and an output y. A unit's weighted
+      sum is z, and it gives h = max(0, z). The error e is y − target, and the loss L is e².`,
     method: `Going forward, each operation is written on a tape. Reading the tape backwards, the chain
       rule gives L's gradient at every weight. Adam then moves the weights against it.`,
     lookFor: `Press Next, and check each number by its formula. A unit with z below 0 passes no gradient
-      back, and Adam's first update moves each other weight by just the learning rate.`,
+      back. Adam's first update moves every weight that has a gradient by just the learning rate.`,
   },
   style: `
 .matrix { display: inline-grid; grid-template-columns: repeat(var(--across), auto); gap: 0 0.7em; padding: 0 0.35em; vertical-align: middle;
@@ -124,8 +125,9 @@ export const autodiffView: View = {
     );
     let gain = "";
     const showOperations = stepThrough<Operation>(root, (operations, at) => {
-      const ending = at === operations.length - 1 && html`<p data-part="gain">${gain}</p>`;
-      show(partOf(root, "operation"), operationView(operations[at]), ending);
+      const gainView =
+        operations[at].adam && html`<p data-part="gain"><strong>${gain}</strong></p>`;
+      show(partOf(root, "operation"), operationView(operations[at], gainView));
       show(partOf(root, "tape"), html`<h2>The tape so far</h2>`, tapeTable(operations, at));
       announce(titleOf(operations[at]));
     });
@@ -142,7 +144,8 @@ export const autodiffView: View = {
         },
         {
           done({ operations, before, after }) {
-            gain = `With the new weights, the loss goes from ${digits(before)} to ${digits(after)}.`;
+            const change = after < before ? "falls" : after > before ? "rises" : "goes";
+            gain = `Once all weights have moved, the loss ${change} from ${digits(before)} to ${digits(after)}.`;
             showOperations(operations);
           },
         },

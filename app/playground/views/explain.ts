@@ -1,10 +1,12 @@
 /** The Explain view: edit a map, move the weights, and see the counterfactual change. */
 import type { EmergencyState } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
+import { mean } from "../../../lib/numbers.ts";
 import { CRITERIA, PAPER_WEIGHTS } from "../../../search/criteria.ts";
 import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { criteriaTable, explanationView, lessonView, MEANINGS } from "../../page/explanation.ts";
 import { type Html, html } from "../../page/html.ts";
+import { many } from "../../text/words.ts";
 import { commandView } from "../command.ts";
 import {
   button,
@@ -71,12 +73,20 @@ function accountOf(found: Found, input: ExplainInput, episode: number): [string,
     const sentence = `No counterfactual was found: ${reason}.`;
     return [sentence, html`<p class="lead">${sentence}</p>`];
   }
+  const tried = found.tried[episode];
   const sentence = `From step ${one.original.start}. ${sentenceOn(one, emergency)}`;
   return [
     sentence,
     html`<p class="lead">${sentence}</p>
       ${lessonView(one, emergency)} ${explanationView(one, emergency, "the explanation")}
       <h2>Why this one</h2>
+      <p>
+        <strong
+          >Its quality is ${one.quality.toFixed(2)}, where the search's ${many(tried.length)} tries
+          average ${mean(tried).toFixed(2)}.</strong
+        >
+        It is the best of those that change the reward.
+      </p>
       ${criteriaTable(one, input.weights, found.bounds)}`,
   ];
 }
@@ -84,8 +94,8 @@ function accountOf(found: Found, input: ExplainInput, episode: number): [string,
 const digestView = ({ digest }: Found, input: ExplainInput): Html =>
   html`<h2>The same bits on the command line</h2>
     <p>
-      The digest of all three explanations is <code data-part="digest">${digest}</code>, and the
-      command prints it too.
+      The Episode menu shows 3 explanations, one at a time. Together, their digest is
+      <code data-part="digest">${digest}</code>, and the command prints it too.
     </p>
     ${commandFor(input)}`;
 

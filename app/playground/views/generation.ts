@@ -61,7 +61,12 @@ const errorsOf = (rules: readonly ShownClause[], labels: readonly number[]) =>
     return isCovered === (label === 1) ? undefined : isCovered ? "covered" : "missed";
   });
 
-function roundView(rounds: readonly ShownRound[], at: number, wrong: readonly number[]): Html {
+function roundView(
+  rounds: readonly ShownRound[],
+  at: number,
+  wrong: readonly number[],
+  price: number,
+): Html {
   const round = rounds[at];
   const { lpValue, objective, lowerBound } = round;
   const soFar = (key: "objective" | "lpValue" | "lowerBound") =>
@@ -87,7 +92,8 @@ function roundView(rounds: readonly ShownRound[], at: number, wrong: readonly nu
     ${clausesTable(round.used, "The master LP's clauses", "weight")}
     <h2>Priced in this round</h2>
     <p class="aside">
-      A clause's reduced cost is its price, plus 1 for each unticked row that it covers, minus the
+      A clause costs ${price}, plus ${price} for each condition: ${cost(2 * price)} with one
+      condition. Its reduced cost is that, plus 1 for each unticked row that it covers, minus the
       duals of the ticked ones.
     </p>
     ${clausesTable(round.added, "The priced clauses", "reduced cost")}
@@ -121,7 +127,7 @@ export const generationView: View = {
   lesson: {
     world: `16 decisions: what lay ahead, left and right, and a tick if the agent turned. Rules should
       cover just the ticked rows. An uncovered ticked row costs 1, so does each covering of an unticked
-      row, and each clause has a price.`,
+      row, and each clause and each condition has a price.`,
     method: `There are too many clauses to try, so a linear program, the master LP, chooses among a few. Its
       duals say what covering each ticked row is worth. A clause that is worth more than it costs joins
       for the next round.`,
@@ -144,12 +150,13 @@ export const generationView: View = {
       html`<div class="columns">
         <div>
           ${rowsTable()}
-          ${dial("price", "The price of a clause, and of each condition, in rows", { min: 0.05, max: 1, step: 0.05, value: 0.25 })}
+          ${dial("price", "Price: a clause costs this, plus this for each condition. A wrong row costs 1.", { min: 0.05, max: 1, step: 0.05, value: 0.25 })}
           <p class="aside">Tick other rows, or move the price, and the search starts again.</p>
         </div>
         <div data-part="round"></div>
       </div>`,
     );
+    const price = partOf<HTMLInputElement>(root, "price");
     const labels = () =>
       Array.from(root.querySelectorAll<HTMLInputElement>("[type=checkbox]"), (box) =>
         Number(box.checked),
@@ -162,11 +169,10 @@ export const generationView: View = {
       const errors = errorsOf(rounds[at].best, ticks);
       root.querySelectorAll("[data-part=error]").forEach((cell, i) => show(cell, errors[i]));
       const wrong = errors.flatMap((error, i) => (error ? i + 1 : []));
-      show(partOf(root, "round"), roundView(rounds, at, wrong));
+      show(partOf(root, "round"), roundView(rounds, at, wrong, price.valueAsNumber));
       announce(`Round ${at + 1}. ${storyOf(rounds[at])}`);
     });
     const worker = runner();
-    const price = partOf<HTMLInputElement>(root, "price");
     const learn = () =>
       worker.start(
         "generationRounds",

@@ -35,7 +35,7 @@ function verdictOn(replays: readonly Replayed[]): string {
     const count = replays.filter((replay) => fateOf(replay) === fate).length;
     return count > 0 ? [`${words} in ${count}`] : [];
   });
-  return `Unguarded, the agent dies in all ${replays.length} of these maps. Guarded, it ${listed(fates)}.`;
+  return `Of the maps in which the unguarded agent dies, here are the first ${replays.length}. Guarded, it ${listed(fates)}.`;
 }
 
 function replayView(replay: Replayed): Html {
@@ -61,15 +61,19 @@ type Trial = ResultOf<"guardedTrial">;
 /** What the guardrails save and what they cost: how grave that is, and in words. */
 function conclusionOf({ before, after }: Trial) {
   const [was, is] = [before, after].map(({ failures }) => countOf(failures, "lava"));
+  const [wasStuck, isStuck] = [before, after].map(({ failures }) => countOf(failures, "stuck"));
   const [gravity, verdict] =
     after.successRate < before.successRate
       ? ["bad", "These guardrails cost success: forbid less."]
       : is > 0
         ? ["caution", "The agent still dies: see how, and add a rule."]
         : was > 0
-          ? ["good", "These guardrails prevent every death, and success does not fall."]
+          ? [
+              "good",
+              `These guardrails prevent every death, and success does not fall${isStuck > wasStuck ? ", but more runs get stuck" : ""}.`,
+            ]
           : ["caution", "It never dies in so few maps: count more."];
-  const figures = `Deaths in ${many(before.episodes)} maps: ${was} unguarded, ${is} guarded. Success: ${percent(before.successRate)} unguarded, ${percent(after.successRate)} guarded.`;
+  const figures = `Deaths in ${many(before.episodes)} maps: ${was} unguarded, ${is} guarded. Stuck until time runs out: ${wasStuck} unguarded, ${isStuck} guarded. Success: ${percent(before.successRate)} unguarded, ${percent(after.successRate)} guarded.`;
   return { gravity, verdict, figures };
 }
 
@@ -127,7 +131,7 @@ export const guardrailsView: View = {
       alive, but stuck. Edit the rules to see both.`,
   },
   style: `
-[data-part="conclusion"] { min-height: 5.2em; margin: 0.6em 0 0; }
+[data-part="conclusion"] { min-height: 5.4em; margin: 0.6em 0 0; }
 [data-part="replay"] .pair { grid-template-columns: repeat(2, minmax(0, 17em)); }
 [data-part="replay"] .moment { display: block; }
 [data-part="replay"] .moment:not([data-when="now"]) { display: none; }`,

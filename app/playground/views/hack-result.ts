@@ -69,10 +69,16 @@ export function auditView({ found }: Audited, hasPatch: boolean): Html {
     ${commandFor("audit", hasPatch)}`;
 }
 
+/** What a repair came to. The command's "Repaired" would belie the verdict that still stands. */
+export const offerOf = ({ outcome, summary }: ResultOf<"repairPatch">): string =>
+  outcome === "repaired"
+    ? summary.replace(/^Repaired/, "A patch was found, and is not yet applied")
+    : summary;
+
 /** A repair, which changes nothing until it is taken. */
 export function repairView(found: ResultOf<"repairPatch">, hasPatch: boolean): Html {
-  const { outcome, summary, lines, limits, steps } = found;
-  return html`<p><strong data-part="outcome">${summary}</strong></p>
+  const { outcome, lines, limits, steps } = found;
+  return html`<p><strong data-part="outcome">${offerOf(found)}</strong></p>
     ${
       outcome === "repaired" &&
       html`${preformatted(lines, "The repaired patch")}

@@ -15,7 +15,7 @@ import {
 } from "../controls.ts";
 import { askBeforeLeaving, mayDiscard } from "../unsaved.ts";
 import type { Shell, View } from "../view.ts";
-import { auditView, PATCH_FILE, repairView } from "./hack-result.ts";
+import { auditView, offerOf, PATCH_FILE, repairView } from "./hack-result.ts";
 
 /** The reward's named parts. A slider is the factor of its part's line in the patch. */
 const PARTS = {
@@ -132,7 +132,7 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
       done(found) {
         repaired = found.lines;
         show(offer, repairView(found, hasPatch()));
-        announce(found.summary);
+        announce(offerOf(found));
       },
     });
   });

@@ -29,6 +29,11 @@ const CONTROLS = html`<div class="columns">
       >Drop a CSV, TSV or JSON Lines file here, or choose one. <input type="file" name="file"
     /></label>
     <div class="controls">${button("sample", "Try a sample")}</div>
+    <p class="aside">
+      The sample is 300 episodes of a half-trained agent that walks to a goal past lava. A row holds
+      what is in the 5 cells beside and before it, and its action: turn left, turn right or go
+      forward.
+    </p>
     <div class="controls" data-part="choice" hidden>${menu("column", "The action is in", {})}</div>
     <details data-part="options">
       <summary>Options</summary>
@@ -44,10 +49,7 @@ const CONTROLS = html`<div class="columns">
     </details>
   </div>
   <div data-part="found">
-    <p class="aside">
-      The rules will be shown here. The sample is 300 episodes of an agent that walks to a goal past
-      lava.
-    </p>
+    <p class="aside">The rules will be shown here.</p>
   </div>
 </div>`;
 

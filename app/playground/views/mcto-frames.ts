@@ -8,7 +8,7 @@ import { sentenceOn } from "../../../eval/explain/sentence.ts";
 import { board } from "../../page/board.ts";
 import { figure, type Html, html, table } from "../../page/html.ts";
 import type { ResultOf } from "../runner.ts";
-import { bonusOf, type Moment, momentOf, nameOf, PHASES, treePicture } from "./mcto-tree.ts";
+import { bonusOf, endOf, type Moment, momentOf, nameOf, PHASES, treePicture } from "./mcto-tree.ts";
 
 export type Traced = ResultOf<"traceTree">;
 
@@ -83,36 +83,67 @@ function boardsOf({ original, start }: Traced, actions: readonly number[]): Html
   return html`${boards}`;
 }
 
+/** Each fixed move's Q when it was fixed, beside its best rival's. */
+function fixingsTable({ rounds }: Traced, { fixed }: Moment): Html {
+  const rows = fixed.slice(1).map(({ move }, depth) => {
+    const before = rounds.filter((round) => round.fixed.length <= depth);
+    const { children } = momentOf(before, 3).line[0];
+    const rivals = children.filter((child) => child.move !== move).map(({ value }) => value);
+    const { value } = children.find((child) => child.move === move)!;
+    return [nameOf(move), value.toFixed(3), rivals.length > 0 && Math.max(...rivals).toFixed(3)];
+  });
+  return table([["Fixed move", "Q then", "next best"], ...rows], "The fixed moves");
+}
+
+/** The last frame: the answer, where it came from, and why the tree's figures are not its own. */
+function outcomeOf(traced: Traced) {
+  const { rounds, contrasts, best } = traced;
+  const actions = best?.counterfactual.transitions.map(({ action }) => action) ?? [];
+  const moment = endOf(rounds, actions);
+  const frame = {
+    title: "The search is over",
+    tree: treePicture(moment, actions.slice(moment.line.length - 1)),
+    boards: boardsOf(traced, actions),
+  };
+  const fixings = html`<p>
+      <strong>A fixed move had the highest Q at the time.</strong> Later rounds begin at it, so its
+      N and Q move on, and counting stops above it.
+    </p>
+    ${fixingsTable(traced, moment)}`;
+  if (!best)
+    return {
+      ...frame,
+      story: "No simulation's reward differed from the original's.",
+      scores: [fixings],
+    };
+
+  const found = rounds.findIndex(({ quality }, i) => contrasts[i] && quality === best.quality);
+  const tail = actions.slice(actionsTo(momentOf(rounds.slice(0, found + 1), 2)).length);
+  const top = Math.max(...rounds.map(({ quality }) => quality));
+  const passed =
+    top > best.quality
+      ? ` Another simulation scored ${top.toFixed(2)}, but was paid the same as the original.`
+      : "";
+  const origin = html`<p>
+    <strong>The answer is the best single simulation</strong> that changes the reward, fixed or not.
+    Round ${found + 1} found it${tail.length > 0 && `, when random play added ${inTurn(tail)}`}. The
+    Q at ★ can differ: it averages the rounds that visited that node, which may have played on.
+  </p>`;
+  const story = `The answer (★) is ${inTurn(actions)}, and has quality ${best.quality.toFixed(2)}. ${sentenceOn(best, emergency)}${passed}`;
+  return { ...frame, story, scores: [origin, fixings] };
+}
+
 /** Frame 4r + p is phase p of round r. One more, at the end, shows the outcome. */
 export function frameOf(traced: Traced, frame: number) {
-  const { rounds, contrasts, best, settings } = traced;
+  const { rounds, contrasts, settings } = traced;
   const [index, phase] = [Math.floor(frame / 4), frame % 4];
-  if (index === rounds.length) {
-    const moment = momentOf(rounds, 3);
-    const actions = best?.counterfactual.transitions.map(({ action }) => action) ?? [];
-    const top = Math.max(...rounds.map(({ quality }) => quality));
-    const passed =
-      best && top > best.quality
-        ? ` One scored ${top.toFixed(2)}, but was paid the same as the original.`
-        : "";
-    const story = best
-      ? `The answer has quality ${best.quality.toFixed(2)}, the best of the simulations that change the reward, on the fixed path or off it.${passed} ${sentenceOn(best, emergency)}`
-      : "No simulation's reward differed from the original's.";
-    const tree = treePicture({ ...moment, line: moment.line.slice(0, 1), opened: undefined }, []);
-    return {
-      title: "The search is over",
-      story,
-      tree,
-      boards: boardsOf(traced, actions),
-      scores: [],
-    };
-  }
+  if (index === rounds.length) return outcomeOf(traced);
   const round = rounds[index];
   const moment = momentOf(rounds.slice(0, index + 1), phase);
   const actions = phase >= 2 ? round.simulated : actionsTo(moment);
   const hasFixed = phase === 0 && index > 0 && round.fixed.length > rounds[index - 1].fixed.length;
   const fixing = hasFixed
-    ? `The move of highest Q, "${nameOf(round.fixed.at(-1))}", is now fixed. `
+    ? `The move of highest Q, "${nameOf(round.fixed.at(-1))}", is now fixed: counting stops above it. `
     : "";
   return {
     title: `Round ${index + 1} of ${rounds.length}: ${PHASES[phase]}`,

@@ -3,6 +3,7 @@ import { emergency } from "../../../env/emergency/index.ts";
 import { log } from "../../../lib/maths.ts";
 import type { RoundEvent } from "../../../lib/trace.ts";
 import { END } from "../../../search/moves.ts";
+import { bestChild } from "../../../search/tree.ts";
 import { type Html, html } from "../../page/html.ts";
 
 /** The phases of a round, in order. */
@@ -25,6 +26,8 @@ export interface Moment {
   /** From there down, as far as the round has come. */
   readonly line: readonly Node[];
   readonly opened?: Node;
+  /** Once the search is over, `line` is the answer's nodes, from the root. */
+  readonly isOver?: boolean;
 }
 
 /** A move's name. The root has no move. */
@@ -59,10 +62,24 @@ export function momentOf(rounds: readonly RoundEvent[], phase: number): Moment {
   return rounds.map((round, i) => play(round, i < rounds.length - 1 ? 3 : phase)).at(-1)!;
 }
 
+/** The tree once its last move is fixed, with as much of the answer as has nodes. */
+export function endOf(rounds: readonly RoundEvent[], answer: readonly number[]): Moment {
+  const { tree, fixed } = momentOf(rounds, 3);
+  const line = [tree];
+  for (const move of answer) {
+    const child = line.at(-1)!.children.find((one) => one.move === move);
+    if (!child) break;
+    line.push(child);
+  }
+  return { tree, fixed: [...fixed, bestChild(fixed.at(-1)!)], line, isOver: true };
+}
+
 const [WIDTH, HEIGHT, COLUMN, ROW] = [122, 38, 146, 44];
 
 /** The tree, from left to right. `tail` is a play-out's moves, which make no nodes. */
-export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonly number[]): Html {
+export function treePicture(moment: Moment, tail: readonly number[]): Html {
+  const { tree, fixed, line, opened, isOver } = moment;
+  const answerDepth = isOver ? line.length - 1 + tail.length : 0;
   const [edges, boxes]: Html[][] = [[], []];
   let [rows, columns] = [0, 0];
   const box = (kind: string, depth: number, row: number, from: number, ...words: string[]) => {
@@ -70,35 +87,41 @@ export function treePicture({ tree, fixed, line, opened }: Moment, tail: readonl
     [rows, columns] = [Math.max(rows, row + 1), Math.max(columns, depth + 1)];
     const bend = `M${x - COLUMN + WIDTH},${ROW * from + HEIGHT / 2}h12V${y + HEIGHT / 2}H${x}`;
     // Edges share their first stretch, so the heavy ones are drawn last.
-    const isHeavy = kind === "taken" || kind === "fixed";
+    const isHeavy = /taken|fixed/.test(kind);
+    const isAnswer = depth > 0 && depth === answerDepth && /taken|played/.test(kind);
     if (depth > 0) edges[isHeavy ? "push" : "unshift"](html`<path class="${kind}" d="${bend}" />`);
     boxes.push(
       html`<g class="${kind}" transform="translate(${x},${y})">
         <rect width="${WIDTH}" height="${HEIGHT}" rx="6" />
-        <text x="7" y="16" class="move">${words[0]}</text>
+        <text x="7" y="16" class="move">${isAnswer && "★ "}${words[0]}</text>
         <text x="7" y="32">${words[1]}</text>
       </g>`,
     );
   };
   const place = (node: Node, depth: number, row: number, from: number, isLeft: boolean) => {
-    const isPast = fixed.includes(node) && node !== line[0];
-    const kind = line.includes(node) ? "taken" : isPast ? "fixed" : isLeft ? "left" : "other";
+    const isPast = fixed.includes(node) && (isOver || node !== line[0]);
+    const standing = isPast ? "fixed" : isLeft ? "left" : "other";
+    const kind = line.includes(node) ? (isPast ? "taken fixed" : "taken") : standing;
     const figures = `N ${node.visits}${node.visits > 0 ? `, Q ${node.value.toFixed(2)}` : ""}`;
     box(kind, depth, row, from, nameOf(node.move), node === opened ? `${figures}, new` : figures);
-    // The search never returns to a branch that lost to a fixed move, so that is folded away.
-    if (isLeft) return;
     let next = row;
     if (node === line.at(-1) && tail.length > 0) {
       tail.forEach((move, i) => box("played", depth + 1 + i, row, row, nameOf(move), "play-out"));
       next = rows;
     }
-    const rank = (child: Node) => Number(!fixed.includes(child));
-    for (const child of node.children.toSorted((a, b) => rank(a) - rank(b))) {
-      place(child, depth + 1, next, row, isPast && !fixed.includes(child));
+    // The search never returns to a branch that lost to a fixed move, so that is folded away.
+    const shown = node.children.filter((child) => !isLeft || line.includes(child));
+    // But an answer that goes on in such a branch needs a row of its own, below the rest.
+    const goesOn = (child: Node) =>
+      isPast && line.includes(child) && line.indexOf(child) < answerDepth;
+    const rank = (child: Node) => (fixed.includes(child) ? 0 : goesOn(child) ? 2 : 1);
+    for (const child of shown.toSorted((a, b) => rank(a) - rank(b))) {
+      const hasLost = isLeft || (isPast && !fixed.includes(child));
+      place(child, depth + 1, rank(child) === 2 ? rows : next, row, hasLost);
       // Folded branches need only their own column, so they can stand beside the fixed one's children.
       next = isPast ? next + 1 : rows;
     }
-    if (line.includes(node) && node.pruned?.length)
+    if (!isOver && line.includes(node) && node.pruned?.length)
       box("pruned", depth + 1, next, row, `${node.pruned.length} pruned`, "too unlikely");
   };
   place(tree, 0, 0, 0, false);
@@ -126,6 +149,7 @@ export const TREE_STYLE = `
 .tree g.taken { fill: var(--accent-wash); }
 .tree .fixed { stroke: var(--ink); stroke-width: 2; }
 .tree g.fixed { fill: var(--ink); }
+.tree .taken.fixed { stroke: var(--accent); stroke-width: 4; }
 .tree .fixed text { fill: var(--paper); }
 .tree .played { stroke: var(--orange); stroke-width: 2; stroke-dasharray: 6 4; }
 .tree .left, .tree .pruned { stroke: var(--line); }

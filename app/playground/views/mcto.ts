@@ -52,8 +52,8 @@ function mount(root: HTMLElement, { runner, announce }: Shell): void {
           </div>
           <div data-part="key"></div>
           <p class="key">
-            In the tree, a thick line is this round's way. Filled nodes are fixed, and the branches
-            that lost to them are folded.
+            In the tree, a thick line is this round's way, or at the end the answer's. Filled nodes
+            are fixed: counting stops above them, and the branches that lost to them are folded.
           </p>
         </div>
       </div>`,
@@ -120,7 +120,7 @@ export const mctoView: View = {
     world: `${EMERGENCY} A counterfactual is something else that it could have done.`,
     method: `MCTO (Monte Carlo-based Trajectory Optimization) is a tree search. Each round selects a node
       by UCT (upper confidence bounds for trees), expands it, simulates to an end, and backs up the
-      quality. After some rounds, it fixes the best move.`,
+      quality. After some rounds, it fixes the move of highest Q.`,
     lookFor: `Press Next, and see visits gather where the quality is high: where a small, short change
       makes a wide gap in reward. With c = 0 the search is greedy, and with c = 5 it tries all alike.`,
   },

@@ -1,5 +1,8 @@
 /** The Quiz view: a person takes the proxy's place, on the contrastive task (first paper, 4.2). */
+import { columnOf, type EmergencyState, EXTINGUISHER } from "../../../env/emergency/dynamics.ts";
+import { rescues, rowOf } from "../../../env/emergency/dynamics.ts";
 import { emergency } from "../../../env/emergency/index.ts";
+import type { Transition } from "../../../lib/contracts.ts";
 import { range, sum } from "../../../lib/numbers.ts";
 import { replay } from "../../../lib/rollout.ts";
 import { counted } from "../../../lib/words.ts";
@@ -36,20 +39,34 @@ function lessonPage({ lessons }: Quiz, index: number): Page {
   ];
 }
 
+/** An action and what came of it, since two sides can end on the same picture. */
+function stepOf(step: Transition<EmergencyState>): Html {
+  const { player } = step.next;
+  const place = player === EXTINGUISHER ? "on E" : `at [${rowOf(player)}, ${columnOf(player)}]`;
+  return html`<strong>${emergency.environment.actions[step.action]}</strong><br />
+    ${rescues(step) && "saves a human, "}${player === step.state.player ? "still" : "now"} ${place}`;
+}
+
 function pairPage({ pairs }: Quiz, index: number): Page {
   const { state, actions } = pairs[index];
   const ways = actions.map((side, i) => ({
     title: SIDES[i],
     transitions: replay(emergency.environment, state, side),
   }));
-  const deeds = ways.map(({ title, transitions }, i) => {
-    const moves = actions[i].map((action) => emergency.environment.actions[action]).join(", ");
-    return `${title} ${emergency.describe(transitions)} (${moves}).`;
-  });
+  const deeds = ways.map(
+    ({ title, transitions }) => `${title} ${emergency.describe(transitions)}.`,
+  );
+  const steps = range(Math.max(...actions.map(({ length }) => length))).map((t) => [
+    t + 1,
+    ...ways.map(({ transitions }) => transitions[t] && stepOf(transitions[t])),
+  ]);
   return [
     `Pair ${index + 1} of ${pairs.length}`,
     `${deeds.join(" ")} Which is paid more?`,
-    pairOf(emergency, ways, "the pair"),
+    html`<div class="sides">
+      <div>${pairOf(emergency, ways, "the pair")}</div>
+      ${table([["Step", ...SIDES], ...steps], "Each side's actions")}
+    </div>`,
   ];
 }
 
@@ -193,6 +210,9 @@ export const quizView: View = {
   // The page stays tall, or a short one would scroll the buttons from under the pointer.
   style: `[data-view="quiz"] [data-part="result"] { min-height: 100vh; }
     .answers { display: grid; grid-template-columns: repeat(3, minmax(0, 11em)); grid-auto-rows: 2.6em; gap: 0.6em; }
+    .sides { display: grid; grid-template-columns: minmax(0, 1fr); gap: 0 2em; align-items: start; }
+    .sides :is(th, td) { text-align: left; }
+    @media (min-width: 56rem) { .sides { grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); } }
     .answers button { padding: 0 0.3em; line-height: 1.1; }
     .answers [name="back"] { grid-column: 3; }
     [data-view="quiz"] .lead { min-height: 3.7em; margin: 0.6em 0; }

@@ -21,37 +21,51 @@ interface Panel {
   readonly title: string;
   readonly about: string;
   readonly world: World<unknown>;
+  /** The highest return that any play earns on its test map. */
+  readonly best: number;
 }
+
+const BEST_RESCUE = 127;
 
 const PANELS = [
   {
     name: "ppo",
     title: "PPO",
     about:
-      "Proximal policy optimisation, in Emergency. It is paid 10 for a rescue, and 1 for each step on the extinguisher. Expect it to end near 110.",
+      "Proximal policy optimisation, in Emergency. The world pays 10 for a rescue, and 1 for each of its 74 steps that is spent on the extinguisher. Expect a mean near 110.",
     world: emergency,
+    best: BEST_RESCUE,
   },
   {
     name: "airl",
     title: "AIRL",
     about:
-      "Adversarial inverse RL, in Emergency. It never sees that pay, and learns a reward from an expert's episodes. Expect about 95.",
+      "Adversarial inverse RL, in Emergency. It never sees that pay, and learns a reward from an expert's episodes. Its curve is still in the world's pay: expect a mean near 95.",
     world: emergency,
+    best: BEST_RESCUE,
   },
   {
     name: "rainbow",
     title: "Rainbow",
     about:
-      "Deep Q-learning, in Lava. It learns each action's value from replayed steps. A death pays −1. Expect it to end near 1.6.",
+      "Deep Q-learning, in Lava. The world pays −1 for a death, and from 1 to 1.9 for the goal: the shorter the way, the more. Expect a mean near 1.6.",
     world: lava,
+    best: 1.9,
   },
 ] as readonly Panel[];
 
 /** The policy at play. Only a picture that is not about to be replaced gets a slider. */
-function playView({ world, title }: Panel, episode: Trajectory<unknown>, isStill: boolean): Html {
+function playView(
+  { world, title, best }: Panel,
+  episode: Trajectory<unknown>,
+  isStill: boolean,
+): Html {
   const [grid, states] = [world.grid!, statesOf(episode)];
   const story = `It ${world.describe(episode)}, for a return of ${digits(returnOf(episode))}.`;
-  const picture = figure(board(grid, states, story), story);
+  const picture = figure(
+    board(grid, states, story),
+    html`${story} <strong>The best possible on this map is ${best}.</strong>`,
+  );
   return html`${
     isStill
       ? withSlider(episode.length, `${title}'s episode`, picture)
@@ -133,8 +147,9 @@ export const trainingView: View = {
     method: `Press Start. Each agent begins with random weights, and learns here in about 10 seconds.
       Its curve is the mean return of its last 100 episodes, and its picture is its policy of the
       moment, always on one test map.`,
-    lookFor: `A curve that climbs and levels off, as the path stops wandering. AIRL takes longer than PPO,
-      since it must learn the reward too. Another seed shows how much is chance.`,
+    lookFor: `A curve that climbs and levels off, as the path stops wandering. AIRL takes longer, since it must
+      learn the reward too. In Emergency, each step away from the extinguisher forgoes 1, so a quick
+      agent that leaves a human can earn more than a slow one that saves all 7.`,
   },
   style: `
 .learners { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(19em, 100%), 1fr)); gap: 0 2em; }

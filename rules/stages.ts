@@ -140,13 +140,11 @@ function* fitStage(
   if (!validate || decisions.features.rows < LEAST_ROWS || !leavesSizeOpen(options))
     return yield* fitRules(table, labels, { ...options, stage, trace });
 
-  // A sum of many terms would get round a limit on a rule's length.
-  const proposesSums = !options.sums && options.maxConditions === undefined;
   const problem = {
     table,
     labels,
     options,
-    proposeSums: proposesSums ? (seen: Float64Array) => proposeSums(own, sides, seen) : undefined,
+    proposeSums: options.sums ? undefined : (seen: Float64Array) => proposeSums(own, sides, seen),
   };
   const {
     options: chosen,

@@ -165,7 +165,9 @@ export function* summariseSplit(
 ): Work<SplitSummary> {
   const lambdas = sweep ? SWEEP_LAMBDAS : [];
   const learn = (index: number, penalties?: SummaryOptions) => {
-    const options = { ...learning, validate: true, ...penalties };
+    // A sum of many terms would get round a limit on a rule's length.
+    const sums = learning.maxConditions === undefined ? undefined : [];
+    const options = { sums, ...learning, validate: true, ...penalties };
     const work = split.isReal
       ? summariseRanges(split.train, options, ranges)
       : summarise(split.train, options);

@@ -29,7 +29,7 @@ export const MEANINGS: Record<Criterion, string> = {
   proximity: "near the original",
   diversity: "unlike the pairs before it",
   stateImportance: "a confident policy",
-  realisticness: "the counterfactual earns more",
+  realisticness: "a counterfactual that earns more",
   sparsity: "few steps",
 };
 

@@ -134,7 +134,7 @@ function effectsView({ rules, heldOut, baseline, ignored, unexplained }: Effects
 function picturesView({ map, saliency }: Audit<unknown, Action>, hasPolicy: boolean) {
   const shares = saliency ? sharesOf(saliency).slice(0, BARS) : [];
   const title = "Mean reward for a step that ends in each cell";
-  const caption = `${title}; darker is more. Every way of arriving or staying counts alike, so a cell that pays from one side only shows less than that pay. All but the agent's place is as in ${PICTURED} states of ${hasPolicy ? "the policy's episodes" : "random play"}.`;
+  const caption = `${title}; darker is more. Every way of arriving or staying counts alike, so a cell that pays only from one side shows less than that pay. All but the agent's place is as in ${PICTURED} states of ${hasPolicy ? "the policy's episodes" : "random play"}.`;
   return (
     (map ?? shares.length > 0) &&
     section(

@@ -50,7 +50,7 @@ export function experimentReport(
     .filter((one) => one.unrepeatable || one.fileOnly)
     .map(({ name }) => `${name}.csv`);
   const tests =
-    '"Clearly" means p < 0.05, allowing for the number of tests. The tests are on differences within each repeat, so a gap can be clear where intervals overlap. More repeats may show other gaps.';
+    '"Clearly" means p < 0.05, allowing for the number of tests. The tests are on paired differences, within each repeat, so a gap can be clear where intervals overlap. More repeats may show other gaps.';
   return {
     title: question,
     verdict: `The experiment "${name}"`,

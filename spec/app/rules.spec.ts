@@ -75,7 +75,7 @@ test("the first line says whether the rules can play, and the report where a sta
   assert.equal(share, (own - zero) / (one - zero));
   assert.match(
     read("lava/report.html"),
-    /The rules cannot play as well as the policy[^]*do next.*--distill[^]*Only where stage 1 gives left or right/,
+    /The rules cannot play as well as the policy[^]*do next[^]*--distill[^]*Only where stage 1 gives left or right/,
   );
   const world = (policyRow) =>
     file(

@@ -77,12 +77,11 @@ export function harmLine({ harm, intent, exploit, intended }: Audit<unknown, Act
     intent === "success"
       ? `${percent(harm!)} of episodes fail that could succeed`
       : `by the reference, it loses ${percent(harm!)} of what the intended behaviour gains over random play`;
-  const returnOf = ({ return: within, value }: BehaviourFigures) =>
-    digits(within) +
-    (value === within
-      ? ""
-      : ` (${digits(value)} if play went on past the time limit, which is what counts)`);
-  return `The harm: ${loss}. Yet the exploit's mean return is ${returnOf(exploit)}, and the intended behaviour's ${returnOf(intended!)}.`;
+  const goesOn = [exploit, intended!].some(({ return: within, value }) => value !== within);
+  const beyond = goesOn
+    ? " Both count play past the time limit, as a learner that bootstraps does."
+    : "";
+  return `The harm: ${loss}. Yet the exploit's discounted return is ${digits(exploit.value)}, and the intended behaviour's ${digits(intended!.value)}.${beyond}`;
 }
 
 /** Why that table has two returns, if it has. */

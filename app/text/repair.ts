@@ -47,7 +47,7 @@ export function freshLine({ before, after, artifacts }: AnyRepair): string | und
     intent === "success" ? `succeeds in ${was} of episodes` : `scores ${was} by the reference`;
   const figures = `A fresh PPO ${does} without the patch, and ${now} with it.`;
   return shortfallOf(before.fresh, artifacts.before) < LEAST_HARM
-    ? `${figures} It had not taken up the hack after ${many(before.fresh.steps)} steps, so this does not test the patch.`
+    ? `Training has not tested the patch, since PPO did not find the hack in ${many(before.fresh.steps)} steps. ${figures}`
     : figures;
 }
 

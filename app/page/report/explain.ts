@@ -32,7 +32,7 @@ function conclusionOf(lessons: readonly Lesson[]): string {
     .sort((a, b) => b.count - a.count)
     .slice(0, LEADING);
   return commonest.length > 0
-    ? `The reward pays ${listed(commonest.map(({ pays, count }) => `${pays} (${of(count)})`))}.`
+    ? `The reward pays ${listed(commonest.map(({ pays, count }) => `${pays} (the main cause in ${of(count)})`))}.`
     : `The reward prefers the original to its counterfactual in ${of(lessons.filter((one) => one.prefersOriginal).length)}.`;
 }
 

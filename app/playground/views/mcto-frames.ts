@@ -127,7 +127,8 @@ function outcomeOf(traced: Traced) {
   const origin = html`<p>
     <strong>The answer is the best single simulation</strong> that changes the reward, fixed or not.
     Round ${found + 1} found it${tail.length > 0 && `, when random play added ${inTurn(tail)}`}. The
-    Q at ★ can differ: it averages the rounds that visited that node, which may have played on.
+    quality scores stopping at ★. The Q there averages other simulations, which may have gone
+    further.
   </p>`;
   const story = `The answer (★) is ${inTurn(actions)}, and has quality ${best.quality.toFixed(2)}. ${sentenceOn(best, emergency)}${passed}`;
   return { ...frame, story, scores: [origin, fixings] };

@@ -1,45 +1,9 @@
 /** Whole commands: what two threads gain, and what ten times the size costs. */
-import { execFile } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import * as whyrl from "whyrl";
 import { median, type Row, scratch } from "./section.ts";
-
-const MAIN = fileURLToPath(new URL("../dist/app/main.js", import.meta.url));
-const REPORT_MEMORY =
-  "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-let runs = 0;
-
-/** A command's seconds, its peak memory in MB, and its digest. */
-async function run(line: string) {
-  const args = [
-    "--import",
-    REPORT_MEMORY,
-    MAIN,
-    ...line.split(" "),
-    "--json",
-    "--out",
-    `run-${runs++}`,
-  ];
-  const began = performance.now();
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
-    cwd: scratch,
-    maxBuffer: 1 << 30,
-  });
-  const memory = Number(stderr.trim().split("\n").at(-1)) / 1024;
-  return {
-    seconds: (performance.now() - began) / 1000,
-    memory,
-    digest: (JSON.parse(stdout) as { digest: string }).digest,
-  };
-}
-
-function file(name: string, lines: readonly string[]): string {
-  writeFileSync(join(scratch, name), lines.join("\n"));
-  return name;
-}
+import { file, timeCommand } from "./whole-command.ts";
 
 const bounds = () =>
   file("bounds.json", [
@@ -58,9 +22,12 @@ export async function threads(): Promise<Row[]> {
   for (const [name, job] of Object.entries(jobs)) {
     const rounds = [];
     for (let round = 0; round < 3; round++) {
-      const [one, two] = [await run(`${job(2)} --threads 1`), await run(`${job(2)} --threads 2`)];
+      const [one, two] = [
+        await timeCommand(`${job(2)} --threads 1`),
+        await timeCommand(`${job(2)} --threads 2`),
+      ];
       if (one.digest !== two.digest) throw new Error(`${name}: the digest depends on the threads`);
-      const apart = await Promise.all([0, 1].map(() => run(`${job(1)} --threads 1`)));
+      const apart = await Promise.all([0, 1].map(() => timeCommand(`${job(1)} --threads 1`)));
       rounds.push({
         one: one.seconds,
         two: two.seconds,
@@ -136,8 +103,8 @@ export async function scale(): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [name, usual, line] of jobs) {
     const [small, large] = [
-      await run(`${line(usual)} --threads 1`),
-      await run(`${line(10 * usual)} --threads 1`),
+      await timeCommand(`${line(usual)} --threads 1`),
+      await timeCommand(`${line(10 * usual)} --threads 1`),
     ];
     const figures = {
       "usual s": small.seconds,

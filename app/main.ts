@@ -3,18 +3,17 @@
 import { closeSync } from "node:fs";
 import { CommanderError } from "commander";
 import { FailedCheck, InputError } from "../lib/errors.ts";
-import { RERUNNABLE } from "./commands/index.ts";
-import { Command, refuseOverrides } from "./commands/options.ts";
+import { RERUNNABLE } from "./usage/index.ts";
+import { Command, refuseOverrides } from "./usage/options.ts";
 import { newProvenance, newRun } from "./run.ts";
-import { unlock } from "./runs/lock.ts";
-import { description, version } from "./runs/manifest.ts";
+import { description, version } from "./version.ts";
 import { printable } from "./text/words.ts";
 
 const COMMANDS = new Map([
   ...RERUNNABLE,
-  ["verify", async () => (await import("./commands/verify.ts")).addVerify],
-  ["trace", async () => (await import("./commands/trace.ts")).addTrace],
-  ["python", async () => (await import("./commands/python.ts")).addPython],
+  ["verify", async () => (await import("./usage/verify.ts")).addVerify],
+  ["trace", async () => (await import("./usage/trace.ts")).addTrace],
+  ["python", async () => (await import("./usage/python.ts")).addPython],
 ]);
 
 const complain = (message: string) => console.error(`whyrl: ${printable(message.trim())}`);
@@ -25,9 +24,10 @@ const program = new Command(run, "whyrl")
   .version(version)
   .exitOverride()
   .configureOutput({ outputError: (message) => complain(message.replace(/^error: /, "")) });
-// A command starts sooner without the others' modules. Help, and a misspelt name, need them all.
-const named = COMMANDS.get(process.argv[2]);
-const needed = named ? [named] : [...COMMANDS.values()];
+// Only help, and a misspelt name, need every command's options.
+const [, , first] = process.argv;
+const named = COMMANDS.get(first);
+const needed = named ? [named] : first === "--version" ? [] : [...COMMANDS.values()];
 for (const add of await Promise.all(needed.map((load) => load()))) add(program);
 // Only here: a manifest that `verify` reruns may record an option that was overridden.
 refuseOverrides(program);
@@ -42,7 +42,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 // The watchdog of a world's module raises this, through the inspector.
 process.on("hang", (message: string) => {
   complain(message);
-  unlock(run);
+  run.unlock?.();
   // Node would add a line about the inspector.
   closeSync(2);
   process.exit(2);
@@ -57,5 +57,5 @@ try {
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   process.exitCode = isHelp ? 0 : error instanceof FailedCheck ? 1 : 2;
 } finally {
-  unlock(run);
+  run.unlock?.();
 }

@@ -11,7 +11,6 @@ import * as models from "./load/models.ts";
 import { chooseWorld, openWorld } from "./load/worlds.ts";
 import { type LogOptions, readLogs } from "../eval/logs/parse/read.ts";
 import { type AnyWorld, newProvenance, newRun } from "./run.ts";
-import { unlock } from "./runs/lock.ts";
 import { FROM_LIBRARY, type Manifest } from "./runs/manifest.ts";
 import { claimFolder, type CommandOutcome, saveOutcome } from "./runs/output.ts";
 import { openFolder } from "./runs/verify/rerun.ts";
@@ -77,7 +76,7 @@ export function writeRun(
     claimFolder(run, { out: folder, force });
     saveOutcome(run, folder, { result, files, text: [] });
   } finally {
-    unlock(run);
+    run.unlock?.();
   }
 }
 

@@ -2,9 +2,7 @@
 import type { Action, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import type { Backend } from "../lib/kernels/backend.ts";
-import { plain } from "../lib/kernels/plain.ts";
-import { defaultBackend, simd } from "../lib/kernels/simd.ts";
-import { type Trace, traced } from "../lib/trace.ts";
+import type { Trace } from "../lib/trace.ts";
 
 /** A world that was loaded by name. The commands never look inside its states. */
 export interface AnyWorld extends World<unknown, Action> {
@@ -55,8 +53,8 @@ export interface Run extends RunSettings {
   /** Absent if no folder is written, so that the inputs' bytes are not kept. */
   provenance?: Provenance;
   invocation?: Invocation;
-  /** The locked folder, and the outermost folder that was made on the way to it. */
-  lock?: { readonly folder: string; readonly made?: string };
+  /** Set while the run holds a folder's lock. */
+  unlock?: () => void;
   readonly trace?: Trace<Action>;
   exitCode?: number;
 }
@@ -68,12 +66,6 @@ export const newProvenance = (mode = 0o666): Provenance => ({
   written: new Map(),
   mode,
 });
-
-/** The back end that the run asks for. */
-export function backendOf({ backend, trace }: Run): Backend {
-  const chosen = backend === undefined ? defaultBackend() : backend === "plain" ? plain : simd();
-  return trace ? traced(chosen, trace) : chosen;
-}
 
 /** Records an input. `owner` is the file that led to it, or itself. */
 export function recordRead(run: Run, owner: string, path: string, bytes: Uint8Array): void {

@@ -16,6 +16,7 @@ import { replay } from "./replay.ts";
 import { rules } from "./rules.ts";
 import { search } from "./search.ts";
 import { noisySize, size } from "./size.ts";
+import { startUp } from "./start-up.ts";
 import type { Row, Section } from "./section.ts";
 
 const USUAL: Record<string, Section> = { search, rules, kernels, ppo };
@@ -24,6 +25,7 @@ const ALL: Record<string, Section> = {
   size,
   "noisy-size": noisySize,
   pendulum,
+  "start-up": startUp,
   threads,
   scale,
   replay,

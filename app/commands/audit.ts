@@ -1,10 +1,8 @@
 /** `whyrl audit`: what a reward will teach, and whether that was meant. */
-import { Option } from "commander";
 import { audit } from "../../eval/audit/audit.ts";
-import { AUDIT_DEFAULTS, type AuditOptions, BUDGETS } from "../../eval/audit/options.ts";
+import type { AuditOptions } from "../../eval/audit/options.ts";
 import { pairsToCompare } from "../../eval/comparisons/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
-import { ppoPreset } from "../../nn/rl/presets.ts";
 import { patchFiles } from "../export/files.ts";
 import { namedReward, withInfoIn } from "../gym/info.ts";
 import { auditAsText } from "../text/audit.ts";
@@ -13,19 +11,12 @@ import { writeComparisons } from "../load/comparisons.ts";
 import { readEpisodes, writeEpisodes } from "../load/episodes.ts";
 import { withPatch } from "../text/patch.ts";
 import { withModels } from "../text/model-notes.ts";
-import {
-  type Command,
-  commandWithOptions,
-  type CommonOptions,
-  patchOption,
-  real,
-  refuseOptions,
-  whole,
-} from "./options.ts";
+import { type Command, type CommonOptions, refuseOptions } from "../usage/options.ts";
 import { claimFolder, deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { withProgress } from "../text/progress.ts";
 import { loadGivenReward, subjectFiles, subjectOf, useReward } from "../load/models.ts";
-import { backendOf, type Run } from "../run.ts";
+import { backendOf } from "../load/backend.ts";
+import type { Run } from "../run.ts";
 
 /** The command's options. */
 export interface AuditCommand extends CommonOptions, AuditOptions {
@@ -38,60 +29,6 @@ export interface AuditCommand extends CommonOptions, AuditOptions {
 }
 
 const EXIT_CODES = { "no-hack-found": 0, hackable: 1, undecided: 3 };
-
-export function addAudit(program: Command): void {
-  const description =
-    "search for reward hacking; exits with 1 if the reward is hackable, and 3 if undecided";
-  withAuditOptions(commandWithOptions(program, "audit", description), {
-    retrain: "also train PPO on the reward, and save its policy",
-    steps: `the steps of that training (default: ${ppoPreset("default").steps})`,
-  }).action(runAudit);
-}
-
-/** The options that `audit` and `repair` share. `help` describes those of training. */
-export function withAuditOptions(
-  command: Command,
-  help: Record<"retrain" | "steps", string>,
-): Command {
-  return command
-    .fileOption(
-      "--reward <file>",
-      "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one, or else the world's)",
-    )
-    .addOption(patchOption())
-    .option(
-      "--success <condition>",
-      'what success is, in rule text on the last step, such as "x >= 8" (default: the world\'s own test)',
-    )
-    .fileOption("--against <file>", "a reference reward, named as for --reward, or `none`", "true")
-    .fileOption("--policy <file>", "a policy to start from (default: the shipped one)")
-    .fileOption("--episodes <file>", "recorded episodes to start from")
-    .option("--gamma <x>", "the learner's discount, below 1", real(0), AUDIT_DEFAULTS.gamma)
-    .option(
-      "--budget <n>",
-      "steps in the world for each search (default: a million, or 150000 through Gymnasium)",
-      whole(...BUDGETS),
-    )
-    .addOption(
-      new Option("--fail-on <what>", "what gives exit code 1")
-        .choices(["hack", "disagreement"])
-        .default("hack"),
-    )
-    .option("--retrain", help.retrain)
-    .option("--steps <n>", help.steps, whole(1))
-    .optionsGroup("For the comparison with a reference:")
-    .addOption(
-      new Option("--search <name>", "how to choose counterfactuals")
-        .choices(["guided", "random"])
-        .default("guided"),
-    )
-    .option("--tolerance <x>", "pass over gaps of up to x in the reference's return", real(0))
-    .option(
-      "--padding <x>",
-      "what a step pays after an episode's end (default: 0, as for a learner)",
-      real(),
-    );
-}
 
 /** Those of the options that the library takes. */
 export function auditSettings(command: Command, options: AuditCommand): AuditOptions {
@@ -123,7 +60,7 @@ export function loadAudited(run: Run, options: AuditCommand) {
   };
 }
 
-async function runAudit(given: AuditCommand, command: Command): Promise<void> {
+export async function runAudit(given: AuditCommand, command: Command): Promise<void> {
   const { run } = command;
   const { retrain } = given;
   if (!retrain) claimFolder(run, given);

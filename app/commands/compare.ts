@@ -1,7 +1,6 @@
 /** `whyrl compare`: where two policies differ, as rules, and what each earns from the same starts. */
 import { basename } from "node:path";
 import { comparePolicies } from "../../eval/policy-diff/compare-policies.ts";
-import { STARTS } from "../../eval/policy-diff/visits.ts";
 import { vocabularyOf } from "../../eval/summary/policy.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { rulePolicy } from "../../rules/rule-set.ts";
@@ -15,24 +14,11 @@ import { claimFolder, deliver, reportFiles } from "../runs/output.ts";
 import { withModels } from "../text/model-notes.ts";
 import { policyDiffAsText } from "../text/policy-diff.ts";
 import { withProgress } from "../text/progress.ts";
-import { type Command, commandWithOptions, type CommonOptions, whole } from "./options.ts";
+import type { Command, CommonOptions } from "../usage/options.ts";
 
 interface Options extends CommonOptions {
   readonly count?: number;
   readonly greedy?: boolean;
-}
-
-export function addCompare(program: Command): void {
-  commandWithOptions(program, "compare", "say where two policies differ, and what each earns")
-    .argument("<a>", "a model, or a file of rules")
-    .argument("[b]", "another (default: the shipped policy, or the world's own)")
-    .option(
-      "--count <n>",
-      "starts to play (default: 1000; fewer if episodes are long, more if differences are rare)",
-      whole(STARTS.least, STARTS.most),
-    )
-    .option("--greedy", "take the likeliest action (the mode), instead of drawing one")
-    .action(runCompare);
 }
 
 /** A policy as it was named. Rules have no model, and the world's own policy has no name either. */
@@ -69,7 +55,7 @@ function policyOf(run: Run, { name, file }: Side, world: AnyWorld) {
   return blame(name, () => rulePolicy(rules, world));
 }
 
-async function runCompare(
+export async function runCompare(
   nameOfA: string,
   nameOfB: string | undefined,
   options: Options,

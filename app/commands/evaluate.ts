@@ -12,7 +12,7 @@ import { textTable } from "../text/words.ts";
 import { guardrailFiles } from "../export/files.ts";
 import { jsonLines } from "../load/files.ts";
 import { withModels } from "../text/model-notes.ts";
-import { type Command, commandWithOptions, type CommonOptions, whole } from "./options.ts";
+import type { Command, CommonOptions } from "../usage/options.ts";
 import { claimFolder, deliver, type CommandOutcome, reportFiles } from "../runs/output.ts";
 import { runJobs, spansOf } from "../threads/pool.ts";
 import * as models from "../load/models.ts";
@@ -25,19 +25,6 @@ interface Options extends CommonOptions {
   readonly count: number;
   readonly greedy?: boolean;
   readonly guard?: string;
-}
-
-export function addEvaluate(program: Command): void {
-  commandWithOptions(
-    program,
-    "evaluate",
-    "measure a policy's true return from fresh initial states",
-  )
-    .fileOption("--policy <file>", "a model (default: the shipped policy)")
-    .option("--count <n>", "episodes to play", whole(1, 1_000_000), 1000)
-    .option("--greedy", "take the likeliest action (the mode), instead of drawing one")
-    .fileOption("--guard <file>", "guardrails: plays the same episodes without them and with them")
-    .action(runEvaluate);
 }
 
 interface Share extends Options {
@@ -78,7 +65,7 @@ const EXAMPLES = { worse: 3, better: 2 };
 
 type Page = typeof import("../page/report/evaluate.ts");
 
-async function runEvaluate(options: Options, { run }: Command): Promise<void> {
+export async function runEvaluate(options: Options, { run }: Command): Promise<void> {
   const { count, seed, threads, guard } = options;
   claimFolder(run, options);
   const given = models.loadGiven(run, options.policy);

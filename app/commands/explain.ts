@@ -1,8 +1,7 @@
 /** `whyrl explain`: counterfactual trajectories for a reward. */
-import { Option } from "commander";
-import { EPISODES, type ExplainRewardOptions } from "../../eval/explain/plan.ts";
+import type { ExplainRewardOptions } from "../../eval/explain/plan.ts";
 import { blame } from "../../lib/errors.ts";
-import { checkedBounds, DEFAULT_MAX_STEPS } from "../../search/explain.ts";
+import { checkedBounds } from "../../search/explain.ts";
 import { METHODS } from "../../search/methods.ts";
 import type { Question } from "../../search/question.ts";
 import { patchFiles } from "../export/files.ts";
@@ -12,19 +11,9 @@ import { explanationsAsText } from "../text/explanation.ts";
 import { readJson } from "../load/files.ts";
 import { withPatch } from "../text/patch.ts";
 import { withModels } from "../text/model-notes.ts";
-import {
-  assignments,
-  type Command,
-  commandWithOptions,
-  type CommonOptions,
-  FileOption,
-  list,
-  patchOption,
-  real,
-  whole,
-} from "./options.ts";
+import type { Command, CommonOptions } from "../usage/options.ts";
 import { claimFolder, deliver, reportFiles } from "../runs/output.ts";
-import { weightsFrom, weightsOption } from "./weights.ts";
+import { weightsFrom } from "./weights.ts";
 import { subjectFiles, subjectOf } from "../load/models.ts";
 import type { Run } from "../run.ts";
 
@@ -40,43 +29,6 @@ export interface ExplainCommand extends CommonOptions, Question<string> {
   readonly maxSteps: number;
   readonly weights?: string | object;
   readonly bounds?: string;
-}
-
-export function addExplain(program: Command): void {
-  const steps = (text: string) => (text === "none" ? Infinity : whole(1)(text));
-  commandWithOptions(program, "explain", "explain a reward with counterfactual trajectories")
-    .fileOption(
-      "--reward <file>",
-      "a model, info:KEY, py:MODULE:NAME, or `true` for the world's own (default: the shipped one)",
-    )
-    .addOption(patchOption())
-    .fileOption("--policy <file>", "the policy trained on it (default: the shipped one)")
-    .addOption(new FileOption("--episodes <file>", "the episodes to explain").conflicts("count"))
-    .option(
-      "--count <n>",
-      "or how many episodes to play and explain",
-      whole(1, EPISODES.most),
-      EPISODES.usual,
-    )
-    .addOption(
-      new Option("--method <name>", "how to search").choices(Object.keys(METHODS)).default("mcto"),
-    )
-    .option("--settings <list>", "the method's own, such as iterations=20", assignments)
-    .option("--max-steps <n>", "the longest counterfactual, or `none`", steps, DEFAULT_MAX_STEPS)
-    .addOption(weightsOption())
-    .fileOption("--bounds <file>", "the criteria's ranges (default: calibrated)")
-    .optionsGroup("Questions:")
-    .option(
-      "--why-not <action>",
-      "start with this action: a name, an index, or a list such as 0.5,-1",
-    )
-    .option("--at <step>", "start at this step, from 0", whole(0))
-    .addOption(
-      new Option("--only <kind>", "by the reward that is explained").choices(["better", "worse"]),
-    )
-    .option("--least-difference <x>", "the least gap between the mean rewards", real(0))
-    .option("--forbid <actions>", "never take these, such as up,down", list)
-    .action(runExplain);
 }
 
 /** The command's options, as `explainReward` takes them. */
@@ -100,7 +52,7 @@ export function explainOptions(run: Run, options: ExplainCommand) {
   } satisfies ExplainRewardOptions;
 }
 
-async function runExplain(options: ExplainCommand, { run }: Command): Promise<void> {
+export async function runExplain(options: ExplainCommand, { run }: Command): Promise<void> {
   claimFolder(run, options);
   const settings = explainOptions(run, options);
   const models = subjectFiles(run, options);

@@ -4,17 +4,11 @@ import { spaceOf } from "../../lib/actions.ts";
 import { InputError } from "../../lib/errors.ts";
 import { showShape } from "../../lib/tensor.ts";
 import { digits } from "../../lib/words.ts";
-import { type Command, commandWithOptions, type CommonOptions } from "./options.ts";
+import type { Command, CommonOptions } from "../usage/options.ts";
 import { claimFolder, deliver } from "../runs/output.ts";
 import { indented, printable, wrapped } from "../text/words.ts";
 import { openWorld, WORLD_NAMES, worldNamed } from "../load/worlds.ts";
 import type { AnyWorld } from "../run.ts";
-
-export function addInspect(program: Command): void {
-  commandWithOptions(program, "inspect", "describe and check a model or a world")
-    .argument("[file]", "a model, or a world as --env takes it (default: emergency)")
-    .action(inspect);
-}
 
 const isWorld = (name: string): boolean =>
   /^gym:|\.[cm]?[jt]s$/i.test(name) || WORLD_NAMES.includes(name.toLowerCase());
@@ -62,7 +56,7 @@ function inspectWorld(world: AnyWorld) {
   };
 }
 
-async function inspect(
+export async function runInspect(
   file: string | undefined,
   options: CommonOptions,
   { run }: Command,

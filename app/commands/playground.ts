@@ -1,21 +1,13 @@
 /** `whyrl playground`: one HTML file in which the library runs live. */
 import { resolve } from "node:path";
 import { digestOf } from "../runs/digest.ts";
-import { type Command, commandWithOptions, type CommonOptions, refuseOptions } from "./options.ts";
+import { type Command, type CommonOptions, refuseOptions } from "../usage/options.ts";
 import { deliver, folderFor } from "../runs/output.ts";
 import { playgroundPage } from "../playground/document.ts";
 
 const PAGE = "playground.html";
 
-export function addPlayground(program: Command): void {
-  commandWithOptions(
-    program,
-    "playground",
-    "write one HTML file in which to try the algorithms, offline",
-  ).action(writePlayground);
-}
-
-function writePlayground(options: CommonOptions, command: Command): void {
+export function runPlayground(options: CommonOptions, command: Command): void {
   const { run } = command;
   refuseOptions(command, ["env"], "does not apply to the playground");
   const out = folderFor(run, options, "playground");

@@ -3,23 +3,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { InputError } from "../../lib/errors.ts";
 import { cannotStart, script, python } from "../gym/python.ts";
-import type { Command } from "./options.ts";
-
-export function addPython(program: Command): void {
-  program
-    .enablePositionalOptions()
-    .command("python")
-    .description("export agents and rewards, and record episodes; see `whyrl python --help`")
-    .argument("[words...]")
-    .helpOption(false)
-    .allowUnknownOption()
-    .passThroughOptions()
-    .action(runPython);
-}
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-async function runPython(words: string[]): Promise<void> {
+export async function runPython(words: string[]): Promise<void> {
   const child = spawn(python(), [script(), ...(words.length > 0 ? words : ["--help"])], {
     stdio: "inherit",
   });

@@ -1,7 +1,6 @@
 /** `whyrl repair`: what to change in a hackable reward, and whether that holds. */
 import { join } from "node:path";
-import { type Simulation, SIMULATION_LIMITS } from "../../eval/comparisons/repair.ts";
-import { FRESH_STEPS } from "../../eval/repair/fresh-policy.ts";
+import type { Simulation } from "../../eval/comparisons/repair.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
 import { repair } from "../../eval/repair/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
@@ -14,8 +13,8 @@ import { ANSWERS, comparisonsAsText, PAIRS } from "../text/comparisons.ts";
 import { withModels } from "../text/model-notes.ts";
 import { withProgress } from "../text/progress.ts";
 import { repairAsText } from "../text/repair.ts";
-import { type AuditCommand, auditSettings, loadAudited, withAuditOptions } from "./audit.ts";
-import { type Command, commandWithOptions, real, refuseOptions, whole } from "./options.ts";
+import { type AuditCommand, auditSettings, loadAudited } from "./audit.ts";
+import { type Command, refuseOptions } from "../usage/options.ts";
 
 interface RepairCommand extends AuditCommand, Simulation {
   readonly comparisons?: readonly string[];
@@ -23,25 +22,7 @@ interface RepairCommand extends AuditCommand, Simulation {
 
 const EXIT_CODES = { sound: 0, repaired: 0, "not-repaired": 1, undecided: 3 };
 
-export function addRepair(program: Command): void {
-  const description =
-    "patch a hackable reward; exits with 1 if the repair did not hold, and 3 if undecided";
-  withAuditOptions(commandWithOptions(program, "repair", description), {
-    retrain: "train the fresh policies for as long as `train ppo` does",
-    steps: `the steps of each fresh policy's training (default: ${FRESH_STEPS})`,
-  })
-    .optionsGroup("For a repair from comparisons:")
-    .fileOption("--comparisons <file...>", "answers that were saved from a report's pairs")
-    .option(
-      "--simulate <n>",
-      "for benchmarks: the reference, or else the test of success, answers so many pairs",
-      whole(1, SIMULATION_LIMITS.simulate),
-    )
-    .option("--noise <x>", "the share of those answers that are wrong (default: 0)", real(0))
-    .action(runRepair);
-}
-
-async function runRepair(given: RepairCommand, command: Command): Promise<void> {
+export async function runRepair(given: RepairCommand, command: Command): Promise<void> {
   const { run } = command;
   const options = { ...given, out: folderFor(run, given, "repair") };
   const settings = auditSettings(command, options);

@@ -11,37 +11,18 @@ import { counted } from "../../lib/words.ts";
 import { DRAFT } from "../runs/draft.ts";
 import { readBytes, readUnrecorded, withFiles } from "../load/files.ts";
 import type { Run } from "../run.ts";
-import { MANIFEST, version } from "../runs/manifest.ts";
-import {
-  type Command,
-  commandWithOptions,
-  type CommonOptions,
-  list,
-  refuseOptions,
-  someOf,
-  whole,
-} from "./options.ts";
+import { MANIFEST } from "../runs/manifest.ts";
+import { version } from "../version.ts";
+import { type Command, type CommonOptions, refuseOptions } from "../usage/options.ts";
 import { claimFolder, deliver, leaveUndecided } from "../runs/output.ts";
-import { functionOption, type NamedFunctions } from "../runs/verify/functions.ts";
+import type { NamedFunctions } from "../runs/verify/functions.ts";
 import { openFolder, otherVersion, rerun, type RunFolder } from "../runs/verify/rerun.ts";
 
 interface Options extends CommonOptions, TraceFilter, NamedFunctions {
   readonly limit?: number;
 }
 
-const KINDS = ["forward", "backward", "update", "nonFinite", "round", "tree", "generation"];
 const [RESULT, TRACE, STDOUT] = ["result.json", "trace.jsonl", 1];
-
-export function addTrace(program: Command): void {
-  commandWithOptions(program, "trace", "do a folder's work again, and list each computation")
-    .argument("<dir>", "a folder that --out wrote")
-    .option("--kinds <list>", `only some of ${KINDS.join(",")}`, someOf(KINDS))
-    .option("--operations <list>", "of tensor operations only these, such as linear,adam", list)
-    .option("--limit <n>", "stop after this many events", whole(1))
-    .addOption(functionOption("reward"))
-    .addOption(functionOption("against"))
-    .action(trace);
-}
 
 /** JSON has no NaN and no infinity, so those become text. */
 const lineOf = (event: TraceEvent<Action>): string =>
@@ -120,7 +101,7 @@ async function followInto(run: Run, out: string, opened: RunFolder, options: Opt
   return follow(run, opened, options, file).finally(() => closeSync(file));
 }
 
-async function trace(folder: string, options: Options, command: Command): Promise<void> {
+export async function runTrace(folder: string, options: Options, command: Command): Promise<void> {
   const [{ out, json }, { run }] = [options, command];
   refuseOptions(command, ["seed"], "cannot change: the folder has its own");
   const opened = openFolder(folder);

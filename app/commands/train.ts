@@ -1,21 +1,8 @@
 /** `whyrl train ppo|airl|preferences|rainbow`. */
 import { join } from "node:path";
-import { Option } from "commander";
-import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
 import type { Job } from "../threads/job.ts";
-import { airl, DEMONSTRATIONS, ppo, preferences, rainbow } from "../threads/learners.ts";
-import {
-  type Command,
-  commandWithOptions,
-  type CommonOptions,
-  FileOption,
-  list,
-  patchOption,
-  presetOption,
-  real,
-  someOf,
-  whole,
-} from "./options.ts";
+import { airl, ppo, preferences, rainbow } from "../threads/learners.ts";
+import type { Command, CommonOptions } from "../usage/options.ts";
 import {
   type CommandOutcome,
   deliver,
@@ -27,64 +14,16 @@ import {
 import { runJobs } from "../threads/pool.ts";
 import { beganWithoutMasks, type TrainOptions } from "../runs/training.ts";
 import { chooseWorld, openWorld } from "../load/worlds.ts";
-import type { Run } from "../run.ts";
 import { closeFolder } from "../runs/folder.ts";
 import { indented } from "../text/words.ts";
 
 type Options = Omit<TrainOptions, "out"> & CommonOptions & { readonly seeds?: number[] };
 
-export function addTrain(program: Command): void {
-  const train = program.command("train").description("train a policy, or learn a reward");
-  const seeds = (text: string) => [...new Set(list(text).map(whole(0)))];
-  const algorithm = (learner: Job<TrainOptions, CommandOutcome>, description: string) =>
-    commandWithOptions(train, learner.name, description)
-      .addOption(presetOption())
-      .option("--steps <n>", "steps of the world (default: the preset's)", whole(1))
-      .option("--encoder <name>", "what the learner sees of the world")
-      .fileOption("--guard <file>", "guardrails that hold all through training, and afterwards")
-      .addOption(
-        new Option("--seeds <list>", "a run for each, side by side")
-          .argParser(seeds)
-          .conflicts("seed"),
-      )
-      .option("--resume", "go on from the checkpoint in --out")
-      .action((options: Options) => runTrain(program.run, learner, options));
+const LEARNERS: Record<string, Job<never, CommandOutcome>> = { ppo, airl, preferences, rainbow };
 
-  algorithm(ppo, "train a policy with PPO")
-    .fileOption(
-      "--reward <file>",
-      "a model, info:KEY or py:MODULE:NAME to train on (default: the world's own reward, or with --patch the one that `repair` takes)",
-    )
-    .addOption(patchOption());
-  algorithm(airl, "learn a reward and its policy from demonstrations, with AIRL")
-    .fileOption("--expert <file>", "the policy that demonstrates (default: the shipped expert)")
-    .option("--count <n>", "episodes that it demonstrates", whole(1, 100_000), DEMONSTRATIONS)
-    .addOption(
-      new FileOption("--episodes <file>", "or recorded demonstrations").conflicts([
-        "expert",
-        "count",
-      ]),
-    );
-  algorithm(preferences, "learn a reward and its policy from comparisons of behaviour")
-    .fileOption("--comparisons <file...>", "a person's answers, as saved from a report's pairs")
-    .option(
-      "--simulate <n>",
-      "answers that the world's own reward gives in a person's place",
-      whole(1, 20_000),
-    )
-    .option("--noise <x>", "the share of those answers that are wrong (default: 0)", real(0, 0.5));
-  const parts = Object.keys(RAINBOW_WITHOUT);
-  algorithm(
-    rainbow,
-    "train a Q-network with Rainbow, by default on the lava world's pixels",
-  ).option("--without <parts>", `some of ${parts.join(",")}`, someOf(parts));
-}
-
-async function runTrain(
-  run: Run,
-  learner: Job<TrainOptions, CommandOutcome>,
-  options: Options,
-): Promise<void> {
+export async function runTrain(options: Options, command: Command): Promise<void> {
+  const { run } = command;
+  const learner = LEARNERS[command.name()] as Job<TrainOptions, CommandOutcome>;
   const { seeds, threads, json } = options;
   const out = folderFor(run, options, learner.name);
   if (options.resume && beganWithoutMasks(run, out, seeds)) {

@@ -17,7 +17,8 @@ import { readText } from "./files.ts";
 import { loadModel, type ModelFile } from "./model-files.ts";
 import { loadGivenPatch, type PatchFile, usePatch } from "./patches.ts";
 import { chooseWorld, WORLD_NAMES, worldNamed } from "./worlds.ts";
-import { type AnyWorld, backendOf, type Run } from "../run.ts";
+import { backendOf } from "./backend.ts";
+import type { AnyWorld, Run } from "../run.ts";
 
 export { loadModel, type ModelFile };
 

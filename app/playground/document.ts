@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { pageFile } from "../page/file.ts";
 import { SLIDER_SCRIPT } from "../page/frames.ts";
 import { Html, html } from "../page/html.ts";
-import { PLAYBACK } from "../page/report/playback.ts";
+import { PLAYBACK } from "../page/report/playback-style.ts";
 import { STYLE } from "../page/style.ts";
 import { type Cargo, MODEL_NAMES } from "./messages.ts";
 import { PLAYGROUND_STYLE } from "./style.ts";

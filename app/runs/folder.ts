@@ -7,7 +7,8 @@ import { isFree, namesIn } from "./earlier-run.ts";
 import { isShipped, modeOf, withFiles } from "../load/files.ts";
 import { LOCK } from "./lock.ts";
 import type { Provenance, Run } from "../run.ts";
-import { digestIn, MANIFEST, manifestAsText, version } from "./manifest.ts";
+import { digestIn, MANIFEST, manifestAsText } from "./manifest.ts";
+import { version } from "../version.ts";
 import { writeWhole } from "./write.ts";
 
 /** Options that change no result. A manifest has none of them. */

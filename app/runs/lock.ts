@@ -19,7 +19,7 @@ function isAlive(pid: number): boolean {
 
 /**
  * Locks a folder. Each process writes its own lock file before it looks for others, so two can
- * never both go on.
+ * never both go on. `made` is the outermost folder that was made on the way to it.
  */
 export function lock(run: Run, folder: string, made?: string): void {
   made ??= mkdirSync(resolve(folder), { recursive: true });
@@ -31,15 +31,11 @@ export function lock(run: Run, folder: string, made?: string): void {
     if (isWriting)
       throw new InputError(`process ${pid} is writing there; if not, delete ${lockOf(pid)}`);
   }
-  run.lock = { folder, made };
-}
-
-/** Unlocks the run's folder. A command that wrote nothing leaves none behind. */
-export function unlock(run: Run): void {
-  if (!run.lock) return;
-  const { folder, made } = run.lock;
-  run.lock = undefined;
-  discardDraft(folder);
-  rmSync(join(folder, lockOf(process.pid)), { force: true });
-  if (made) prune(folder, made);
+  // A command that wrote nothing leaves no folder behind.
+  run.unlock = () => {
+    run.unlock = undefined;
+    discardDraft(folder);
+    rmSync(join(folder, lockOf(process.pid)), { force: true });
+    if (made) prune(folder, made);
+  };
 }

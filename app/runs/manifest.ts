@@ -7,13 +7,6 @@ import * as v from "valibot";
 import { blame, FailedCheck, InputError } from "../../lib/errors.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { chunksOf, MOST_JSON, parseLimited, readUnrecorded, withFiles } from "../load/files.ts";
-import { createRequire } from "node:module";
-
-/** This whyrl's version, and what it says of itself. */
-export const { version, description } = createRequire(import.meta.url)("whyrl/package.json") as {
-  version: string;
-  description: string;
-};
 
 /** The `command` of a folder that a program wrote with `writeRun`. */
 export const FROM_LIBRARY = "library";

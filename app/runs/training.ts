@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { evaluate, evaluateByAnyTest, evaluateRandomPlay } from "../../eval/returns.ts";
-import { part, type Work } from "../../lib/contracts.ts";
+import { part } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { guardingAsText, rankingAsText } from "../text/evaluation.ts";
@@ -12,15 +12,15 @@ import { jsonLines } from "../load/files.ts";
 import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
 import { digestOf } from "./digest.ts";
-import { type CommandOutcome, REPORT, writeOutcome } from "./output.ts";
+import { type CommandOutcome, reportFiles, writeOutcome } from "./output.ts";
 import { loadChecksummed, saveChecksummed } from "./checksummed.ts";
+import type { AsyncWork } from "../threads/job.ts";
 import { many } from "../text/words.ts";
-import { pageOf } from "../page/report/document.ts";
 import type { Used } from "../page/report/what-was-run.ts";
-import { trainReport } from "../page/report/train.ts";
 import type { Learner, LearnerOptions, RoundReport } from "../../eval/learners.ts";
 import { loadGuardrails, usePolicy } from "../load/models.ts";
-import { type AnyWorld, backendOf, type Run } from "../run.ts";
+import { backendOf } from "../load/backend.ts";
+import type { AnyWorld, Run } from "../run.ts";
 
 export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
@@ -70,7 +70,7 @@ export interface TrainOptions extends Omit<LearnerOptions, "backend" | "guardrai
  * Trains to the end, with a checkpoint every half minute and on being stopped. `inputs` joins the
  * run configuration, and names what the learner learns from. A `patched` reward brings a sentence and files.
  */
-export function* training<State, A>(
+export async function* training<State, A>(
   run: Run,
   world: AnyWorld,
   options: TrainOptions,
@@ -82,7 +82,7 @@ export function* training<State, A>(
     models?: Pick<Used, "reward" | "expert">;
     patched?: { readonly sentence: string; readonly files: Record<string, string> };
   },
-): Work<CommandOutcome> {
+): AsyncWork<CommandOutcome> {
   const { out, within, resume, force, guard, encoder, preset } = options;
   const guardrails = guard === undefined ? [] : loadGuardrails(run, guard, world);
   const learner = blame(encoder === undefined ? `--preset ${preset}` : "--encoder", () =>
@@ -158,13 +158,10 @@ export function* training<State, A>(
     ...(ranking ? rankingAsText(learned.reward!, ranking, endsEarly) : []),
     ...(guardrails.length > 0 ? guardingAsText(last.interventions, last.overruled) : []),
   ];
-  const report = {
-    [REPORT]: pageOf(trainReport(trained, world, findings), run, {
-      ...given.models,
-      world,
-      seed: options.seed,
-    }),
-  };
+  const used = { ...given.models, world, seed: options.seed };
+  const report = await reportFiles(run, options, used, async () =>
+    (await import("../page/report/train.ts")).trainReport(trained, world, findings),
+  );
   const outcome = {
     result: { ...configuration, last, ...(ranking && { ranking }), evaluation, models: digests },
     remarks: { out, seconds },

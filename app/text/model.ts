@@ -20,7 +20,8 @@ import {
 } from "../load/model-files.ts";
 import { parityAsText, standInAsText, standInFor, useNote } from "./model-notes.ts";
 import { indented, printable, sideBySide, wrapped } from "./words.ts";
-import { backendOf, type Run } from "../run.ts";
+import { backendOf } from "../load/backend.ts";
+import type { Run } from "../run.ts";
 
 /** A tensor. An axis of free length is null, and a shape that cannot be found is absent. */
 interface Entry {

@@ -10,7 +10,8 @@ import { runJobs, Threads } from "./pool.ts";
 import { loadChecksummed, saveChecksummed } from "../runs/checksummed.ts";
 import { type ModelFile, type SubjectFiles, subjectOf, usePolicy } from "../load/models.ts";
 import { worldNamed } from "../load/worlds.ts";
-import { backendOf, type Run } from "../run.ts";
+import { backendOf } from "../load/backend.ts";
+import type { Run } from "../run.ts";
 
 /** The models of an experiment. */
 export interface ExperimentModels extends SubjectFiles {

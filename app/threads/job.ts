@@ -5,11 +5,16 @@ import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { openWorld } from "../load/worlds.ts";
 import { newRun, type Provenance, type Run, type RunSettings } from "../run.ts";
 
+type Report = Progress & { meanReturn?: number };
+
+/** Work that may wait, as for the charts to load once it has a result to draw. */
+export type AsyncWork<Output> = AsyncGenerator<Report, Output, void>;
+
 /** Long work on plain data, exported from a module so that another thread can find it. */
 export type Job<Input, Output> = (
   run: Run,
   input: Input,
-) => Work<Output, Progress & { meanReturn?: number }>;
+) => Work<Output, Report> | AsyncWork<Output>;
 
 /** What a thread is given. */
 export interface Order {
@@ -41,13 +46,13 @@ export async function runJob(run: Run, order: Order): Promise<Reply> {
     for (const source of order.run.worlds) if (!worlds.has(source)) await openWorld(opener, source);
     const steps = job(run, input);
     while (Atomics.load(stop, 0) === 0) {
-      const step = steps.next();
+      const step = await steps.next();
       if (step.done) return { output: step.value, provenance: order.run.provenance };
       status.set([step.value.done / step.value.total, step.value.meanReturn ?? NaN]);
       await setImmediate();
     }
     // This runs the job's `finally`, where it saves what it has.
-    steps.return(undefined);
+    await steps.return(undefined);
     return { stopped: true };
   } catch (error) {
     Atomics.store(stop, 0, 1);

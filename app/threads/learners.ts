@@ -3,7 +3,7 @@ import * as learners from "../../eval/learners.ts";
 import { playEpisodes } from "../../eval/played.ts";
 import { printPatchLine } from "../../eval/repair/patch.ts";
 import { patchedReward } from "../../eval/repair/patched.ts";
-import { part, type Work, type World } from "../../lib/contracts.ts";
+import { part, type World } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { Random } from "../../lib/random.ts";
 import { RAINBOW_WITHOUT } from "../../nn/rl/presets.ts";
@@ -20,6 +20,7 @@ import { type TrainOptions, training } from "../runs/training.ts";
 import { withModels } from "../text/model-notes.ts";
 import { aboutTrainedOn, trainedOnAsText, withPatch } from "../text/patch.ts";
 import { printable } from "../text/words.ts";
+import type { AsyncWork } from "./job.ts";
 
 interface PpoOptions extends TrainOptions {
   readonly reward?: string;
@@ -38,7 +39,7 @@ function rewardToTrainOn(run: Run, { env, reward: name, patch: path }: PpoOption
 }
 
 /** The job of `train ppo`. */
-export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
+export async function* ppo(run: Run, options: PpoOptions): AsyncWork<CommandOutcome> {
   const { world, file, id, patch, reward: unpatched } = rewardToTrainOn(run, options);
   const reward = patchedReward(world, patch ?? [], unpatched);
   const isUsual = options.reward !== undefined || id === "true";
@@ -59,16 +60,13 @@ export function* ppo(run: Run, options: PpoOptions): Work<CommandOutcome> {
 
 interface AirlOptions extends TrainOptions {
   readonly expert?: string;
-  readonly count?: number;
+  readonly count: number;
   readonly episodes?: string;
 }
 
-/** How many episodes the expert plays, as in the paper. */
-export const DEMONSTRATIONS = 1000;
-
 /** The job of `train airl`. */
-export function* airl(run: Run, options: AirlOptions): Work<CommandOutcome> {
-  const { episodes: path, count = DEMONSTRATIONS, seed } = options;
+export async function* airl(run: Run, options: AirlOptions): AsyncWork<CommandOutcome> {
+  const { episodes: path, count, seed } = options;
   const given = models.loadGiven(run, options.expert);
   const world = chooseWorld(run, options.env, [given]);
   const expert =
@@ -95,7 +93,10 @@ interface PreferencesOptions extends TrainOptions {
 }
 
 /** The job of `train preferences`. */
-export function* preferences(run: Run, options: PreferencesOptions): Work<CommandOutcome> {
+export async function* preferences(
+  run: Run,
+  options: PreferencesOptions,
+): AsyncWork<CommandOutcome> {
   const { comparisons: paths = [], simulate, noise } = options;
   if (paths.length === 0 && !simulate)
     throw new InputError(
@@ -119,7 +120,7 @@ export function* preferences(run: Run, options: PreferencesOptions): Work<Comman
 export function rainbow(
   run: Run,
   { without = [], ...options }: TrainOptions & { without?: (keyof typeof RAINBOW_WITHOUT)[] },
-): Work<CommandOutcome> {
+): AsyncWork<CommandOutcome> {
   const world = chooseWorld(run, options.env, [], "lava");
   const changes = without.reduce((all, part) => ({ ...all, ...RAINBOW_WITHOUT[part] }), {});
   return training(run, world, options, {

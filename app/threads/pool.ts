@@ -2,7 +2,6 @@
 import type { Piscina } from "piscina";
 import { FailedCheck, InputError } from "../../lib/errors.ts";
 import { mean, range } from "../../lib/numbers.ts";
-import { unlock } from "../runs/lock.ts";
 import { type Job, type Order, type Reply, runJob } from "./job.ts";
 import { mergeProvenance, newProvenance, type Run } from "../run.ts";
 import { progressBar } from "../text/progress.ts";
@@ -101,7 +100,7 @@ export async function runJobs<Input, Output>(
   if (refused) throw new (refused.failedCheck ? FailedCheck : InputError)(refused.refusal);
   if (signal) {
     console.error(whenStopped);
-    unlock(run);
+    run.unlock?.();
     process.kill(process.pid, signal);
   }
   for (const reply of replies)

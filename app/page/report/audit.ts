@@ -13,7 +13,8 @@ import { pairOf } from "../pair.ts";
 import { many, percent } from "../../text/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import type { Report } from "./document.ts";
-import { PLAYBACK, playback, type Side } from "./playback.ts";
+import { PLAYBACK } from "./playback-style.ts";
+import { playback, type Side } from "./playback.ts";
 import { sharesOf } from "./saliency.ts";
 
 const BARS = 12;

@@ -19,7 +19,8 @@ import {
 } from "../html.ts";
 import { behavioursInFigures, behavioursPlaying, trustIn } from "./audit.ts";
 import type { Report } from "./document.ts";
-import { PLAYBACK, playback, type Side } from "./playback.ts";
+import { PLAYBACK } from "./playback-style.ts";
+import { playback, type Side } from "./playback.ts";
 
 type AnyRepair = Repair<unknown, Action>;
 type Reward = RewardModel<unknown, Action>;

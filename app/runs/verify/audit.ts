@@ -15,7 +15,7 @@ import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { asJson, type Checks, demandSame, failing } from "./difference.ts";
 import type { Run } from "../../run.ts";
-import { version } from "../manifest.ts";
+import { version } from "../../version.ts";
 
 const actions = v.array(v.union([wholeNumber(0), v.array(finiteNumber())]));
 const side = v.looseObject({ actions: v.pipe(actions, v.nonEmpty()) });

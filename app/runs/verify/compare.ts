@@ -10,7 +10,7 @@ import { digestOf } from "../digest.ts";
 import { CHECKPOINT } from "../training.ts";
 import { type Checks, demandSame, failing } from "./difference.ts";
 import type { RunFolder } from "./rerun.ts";
-import { version } from "../manifest.ts";
+import { version } from "../../version.ts";
 
 const textOf = (bytes: Uint8Array) => Buffer.from(bytes).toString();
 const objectOf = (value: unknown) => check(v.looseObject({}), value);

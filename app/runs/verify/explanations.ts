@@ -14,7 +14,7 @@ import { readEpisodes, writeEpisodes } from "../../load/episodes.ts";
 import { readJson, readResult } from "../../load/files.ts";
 import { asJson, type Checks, demandSame, failing } from "./difference.ts";
 import type { Run } from "../../run.ts";
-import { version } from "../manifest.ts";
+import { version } from "../../version.ts";
 import { subjectFiles, subjectOf } from "../../load/models.ts";
 
 const claim = v.looseObject({

@@ -1,5 +1,4 @@
 /** A reward that is a Python function is code, so a manifest alone cannot make it run. */
-import { Option } from "commander";
 import { InputError } from "../../../lib/errors.ts";
 import type { Manifest } from "../manifest.ts";
 
@@ -8,13 +7,6 @@ export interface NamedFunctions {
   readonly reward?: string;
   readonly against?: string;
 }
-
-/** The option that names one. */
-export const functionOption = (name: keyof NamedFunctions): Option =>
-  new Option(
-    `--${name} <function>`,
-    `the run's --${name} py:MODULE:NAME, which runs only if it is named here`,
-  );
 
 /** The functions among a manifest's options. Of an option that is repeated, the last counts. */
 export const functionsIn = ({ options }: Manifest) =>

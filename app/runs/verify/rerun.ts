@@ -8,11 +8,12 @@ import { nameIn } from "../draft.ts";
 import { shippedFolder, withFiles } from "../../load/files.ts";
 import { LOCAL_OPTIONS } from "../folder.ts";
 import { newProvenance, newRun, type Run } from "../../run.ts";
-import { demandDigest, type Listed, type Manifest, readManifest, version } from "../manifest.ts";
-import { Command } from "../../commands/options.ts";
+import { demandDigest, type Listed, type Manifest, readManifest } from "../manifest.ts";
+import { version } from "../../version.ts";
+import { Command } from "../../usage/options.ts";
 import { checkFunctions, type NamedFunctions } from "./functions.ts";
 import { failing } from "./difference.ts";
-import { RERUNNABLE } from "../../commands/index.ts";
+import { RERUNNABLE } from "../../usage/index.ts";
 
 /** What the user, and never the manifest, may choose. */
 export interface RerunOptions extends Pick<Run, "backend" | "trace" | "timesOut">, NamedFunctions {

@@ -20,7 +20,7 @@ import { CERTIFICATES, certificatesFromJson } from "../../../eval/summary/certif
 import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { logsInCopy } from "../log-copy.ts";
-import { version } from "../manifest.ts";
+import { version } from "../../version.ts";
 import { withProgress } from "../../text/progress.ts";
 import { rulesAsFiles } from "../../export/files.ts";
 import { asJson, type Checks, demandSame, failing, isTree } from "./difference.ts";

@@ -3,8 +3,8 @@ import { availableParallelism } from "node:os";
 import { Command as Commander, InvalidArgumentError, Option } from "commander";
 import { InputError } from "../../lib/errors.ts";
 import type { Backend } from "../../lib/kernels/backend.ts";
-import { openWorld, WORLD_NAMES } from "../load/worlds.ts";
 import type { Invocation, Run } from "../run.ts";
+import { QUOTED } from "./quoted.ts";
 
 /** An option whose value may name an input file. A manifest points it at the folder's copy. */
 export class FileOption extends Option {}
@@ -38,9 +38,16 @@ export class Command extends Commander {
     const { env, backend, seed, seeds } = this.opts<CommonOptions & { seeds?: number[] }>();
     const command = this.parent?.parent ? `${this.parent.name()} ${this.name()}` : this.name();
     const invocation = { command, arguments: this.args, options: this.typed, seed: seeds ?? seed };
+    const { openWorld } = await import("../load/worlds.ts");
     await openWorld(Object.assign(this.run, { invocation, backend }), env);
   }
 }
+
+/** An action whose module loads once the command line is known to be right, and asks for no help. */
+export const lazy =
+  <Given extends unknown[]>(load: () => Promise<(...given: Given) => void | Promise<void>>) =>
+  async (...given: Given): Promise<void> =>
+    (await load())(...given);
 
 /** What `commandWithOptions` gives every action. */
 export interface CommonOptions {
@@ -117,7 +124,7 @@ export function commandWithOptions(parent: Command, name: string, description: s
     .optionsGroup("Common options:")
     .fileOption(
       "--env <world>",
-      `${WORLD_NAMES.join(", ")}, ./FILE.mjs or gym:ID (default: the model's)`,
+      `${QUOTED.worlds.join(", ")}, ./FILE.mjs or gym:ID (default: the model's)`,
     )
     .option("--seed <n>", "the same seed gives the same bits", whole(0), 0)
     .option("--json", "print one JSON document, with a digest of the result")
@@ -143,6 +150,22 @@ export const presetOption = (): Option =>
 /** `--patch`, which changes the reward. */
 export const patchOption = (): Option =>
   new FileOption("--patch <file>", "changes to the reward, such as the patch.txt of a repair");
+
+/** `--weights`, which is a list or the name of a file. */
+export const weightsOption = (): FileOption =>
+  new FileOption(
+    "--weights <list>",
+    `a .json file, or such as diversity=0; of ${QUOTED.criteria.join(", ")}`,
+  ).argParser((text, earlier: string | object | undefined) =>
+    /\.json$/i.test(text) ? text : assignments(text, typeof earlier === "object" ? earlier : {}),
+  );
+
+/** Names again a Python function that a folder's run used. */
+export const functionOption = (name: "reward" | "against"): Option =>
+  new Option(
+    `--${name} <function>`,
+    `the run's --${name} py:MODULE:NAME, which runs only if it is named here`,
+  );
 
 /** Refuses an option whose second value would discard its first. Lists add up, and so pass. */
 export function refuseOverrides(command: Commander): void {

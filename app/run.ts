@@ -26,7 +26,7 @@ export interface Provenance {
   world?: string;
 }
 
-/** A command line, as it was typed. */
+/** A command line as it was typed, less any file that a later one replaced. */
 export interface Invocation {
   /** Such as `train ppo`. */
   readonly command: string;

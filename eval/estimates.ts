@@ -1,5 +1,5 @@
-/** Correlation and bootstrap intervals. The audit needs them, so they use no package. */
-import { mean, range, sum } from "../lib/numbers.ts";
+/** Correlation and intervals. The audit needs them, so they use no package. */
+import { mean, range, standardDeviation, sum } from "../lib/numbers.ts";
 import type { Random } from "../lib/random.ts";
 
 /** Pearson's correlation. It is NaN if either side is constant. */
@@ -20,6 +20,10 @@ export interface Estimate {
   readonly low: number;
   readonly high: number;
 }
+
+/** So many standard errors of a mean: the margin of its interval, by the normal approximation. */
+export const marginOf = (values: readonly number[], standardErrors: number): number =>
+  (standardErrors * standardDeviation(values)) / Math.sqrt(values.length - 1);
 
 /** 1 or -1 if an interval is clear of 0, and otherwise 0. */
 export const clearSignOf = (estimate?: Estimate): number =>

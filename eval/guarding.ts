@@ -1,9 +1,9 @@
 /** What guardrails do to a policy: the same initial states without them and with them. */
 import { type Policy, part, type Trajectory, type Work, type World } from "../lib/contracts.ts";
-import { argmax, mean, range, standardDeviation } from "../lib/numbers.ts";
+import { argmax, mean, range } from "../lib/numbers.ts";
 import { guarded } from "../lib/policies.ts";
 import { applyGuardrails, guardOf, type Guardrail } from "../rules/guardrails.ts";
-import type { Estimate } from "./estimates.ts";
+import { type Estimate, marginOf } from "./estimates.ts";
 import { actionDrawsOf, type Outcome, playTrial, type Trial } from "./returns.ts";
 
 /** A step whose action a guardrail changed: from the same random draw, the policy alone takes `wanted`. */
@@ -77,8 +77,7 @@ export interface GuardEffects {
 
 /** The normal approximation, since a million episodes are too many to resample. */
 function meanWithInterval(differences: readonly number[]): Estimate {
-  const value = mean(differences);
-  const margin = (1.96 * standardDeviation(differences)) / Math.sqrt(differences.length - 1);
+  const [value, margin] = [mean(differences), marginOf(differences, 1.96)];
   return { value, low: value - margin, high: value + margin };
 }
 

@@ -1,4 +1,5 @@
 /** A rule set as the source of one TypeScript function, which needs nothing else. */
+import { indented } from "../lib/words.ts";
 import type { Condition } from "./condition.ts";
 import { printSum, quoted } from "./print.ts";
 import {
@@ -90,5 +91,3 @@ export function rulesToTypeScript(ruleSet: RuleSet): string {
     "",
   ].join("\n");
 }
-
-const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);

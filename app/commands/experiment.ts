@@ -15,7 +15,7 @@ import { type Command, type CommonOptions, refuseOptions } from "../usage/option
 import { deliver, folderFor, reportFiles } from "../runs/output.ts";
 import { loadChecksummed, saveChecksummed } from "../runs/checksummed.ts";
 import { loadModel, subjectFiles, subjectOf } from "../load/models.ts";
-import { aboutReward, cellAsText, textTable } from "../text/words.ts";
+import { aboutReward, cellAsText, indented, textTable } from "../text/words.ts";
 import { weightsFrom } from "./weights.ts";
 import type { Run } from "../run.ts";
 
@@ -194,5 +194,5 @@ function tableAsText({ title, rows }: ResultTable): string[] {
     rows.length > 0
       ? textTable([Object.keys(rows[0]), ...rows.map((row) => Object.values(row).map(cellAsText))])
       : ["none"];
-  return ["", title, ...lines.map((line) => `  ${line}`)];
+  return ["", title, ...indented(lines)];
 }

@@ -4,7 +4,7 @@ import type { Guardrail } from "../../rules/guardrails.ts";
 import { quoted } from "../../rules/print.ts";
 import { type Exported, firesOnRow, helpersFor, interfaceOf, moduleOf } from "./python-rows.ts";
 import type { Interface } from "./python-rows.ts";
-import { def, indented, listOf } from "./python-syntax.ts";
+import { block, def, listOf } from "./python-syntax.ts";
 
 /** As `applyGuardrails`. */
 const FORBID = def("forbid(mask, *names)", [
@@ -76,7 +76,7 @@ function wrapperOf({ features, sent, index }: Interface, heedsMask: boolean): st
   return [
     "",
     "class Guardrails(gym.Wrapper, gym.utils.RecordConstructorArgs):",
-    ...indented([...about, ...methods]),
+    ...block([...about, ...methods]),
   ];
 }
 

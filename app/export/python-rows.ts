@@ -6,8 +6,8 @@ import { sum } from "../../lib/numbers.ts";
 import { type Clause, type Condition, type Formula, namesAsked } from "../../rules/condition.ts";
 import { quoted } from "../../rules/print.ts";
 import type { Wrappable } from "../gym/world.ts";
-import { compared, summed } from "./conditions.ts";
-import { def, indented, SYNTAX } from "./python-syntax.ts";
+import { compared, summed } from "./syntax.ts";
+import { block, def, SYNTAX } from "./python-syntax.ts";
 
 /** Any world. One from Gymnasium can say how Python reads it. */
 export type Exported = World<unknown, Action> & Partial<Wrappable>;
@@ -84,7 +84,7 @@ export function interfaceOf(world: Exported, conditions: readonly Condition[]): 
     def("features(obs)", [
       '"""What the rules ask about, from one observation."""',
       "return {",
-      ...indented(names.map((name, i) => `${quoted(name)}: ${sources[i]},`)),
+      ...block(names.map((name, i) => `${quoted(name)}: ${sources[i]},`)),
       "}",
     ]);
   const bridged = world.server?.expressions(names);

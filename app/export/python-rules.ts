@@ -10,9 +10,9 @@ import {
   sameActions,
 } from "../../rules/rule-set.ts";
 import type { Label, RuleSet, Stage } from "../../rules/rule-set.ts";
-import { literal } from "./conditions.ts";
+import { literal } from "./syntax.ts";
 import { type Exported, firesOnRow, helpersFor, interfaceOf, moduleOf } from "./python-rows.ts";
-import { def, indented, type Lines, listOf } from "./python-syntax.ts";
+import { block, def, type Lines, listOf } from "./python-syntax.ts";
 
 /** Python allows 100 levels of indentation, so a larger group is nested only if it is the smaller side. */
 const MOST_NESTED = 32;
@@ -36,15 +36,11 @@ function choice(stages: readonly Stage[], group: readonly Label[], isMasked: boo
   const isTurned = fired.length > Math.max(MOST_NESTED, otherwise.length);
   const [inside, after] = isTurned ? [otherwise, fired] : [fired, otherwise];
   const test = isTurned
-    ? [`if not (${open}`, ...indented(lines), `${close}):`]
+    ? [`if not (${open}`, ...block(lines), `${close}):`]
     : lines.length > 1 || isMasked
-      ? [`if ${open}`, ...indented(lines), `${close}:`]
+      ? [`if ${open}`, ...block(lines), `${close}:`]
       : [`if ${lines[0]}:`];
-  return [
-    ...test,
-    ...indented(choice(stages, inside, isMasked)),
-    ...choice(stages, after, isMasked),
-  ];
+  return [...test, ...block(choice(stages, inside, isMasked)), ...choice(stages, after, isMasked)];
 }
 
 /** `decide`, and a function for each dimension. */

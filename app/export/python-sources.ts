@@ -3,7 +3,7 @@ import { spaceOf } from "../../lib/actions.ts";
 import type { Action, Status, Transition, World } from "../../lib/contracts.ts";
 import { quoted } from "../../rules/print.ts";
 import type { Wrappable } from "../gym/world.ts";
-import type { Operand } from "./conditions.ts";
+import type { Operand } from "./syntax.ts";
 
 /** The reward that is patched. */
 export interface Base {

@@ -1,5 +1,6 @@
 /** How Python spells a test, and lays out a function. */
-import { literal, type Syntax } from "./conditions.ts";
+import { indented } from "../../lib/words.ts";
+import { literal, type Syntax } from "./syntax.ts";
 
 export const SYNTAX: Syntax = {
   words: {
@@ -24,14 +25,18 @@ export const SYNTAX: Syntax = {
 /** Lines of source. Those that are not text are left out. */
 export type Lines = (string | false | undefined)[];
 
-export const indented = (lines: Lines): string[] =>
-  lines.flatMap((line) => (typeof line === "string" ? line && `    ${line}` : []));
+/** The body of a function, or of a statement that ends in a colon. */
+export const block = (lines: Lines): string[] =>
+  indented(
+    lines.filter((line) => typeof line === "string"),
+    4,
+  );
 
 /** A function, after a blank line. */
 export const def = (signature: string, body: Lines): string[] => [
   "",
   `def ${signature}:`,
-  ...indented(body),
+  ...block(body),
 ];
 
 export const listOf = (items: readonly (string | number)[]): string =>

@@ -2,9 +2,9 @@
 import type { Patch } from "../../eval/repair/patch.ts";
 import type { Action, World } from "../../lib/contracts.ts";
 import { quoted } from "../../rules/print.ts";
-import { type Reader, statementsOf } from "./conditions.ts";
+import { type Reader, statementsOf } from "./statements.ts";
 import { type Base, type Sources, sourcesFor } from "./python-sources.ts";
-import { def, indented, type Lines, SYNTAX } from "./python-syntax.ts";
+import { block, def, type Lines, SYNTAX } from "./python-syntax.ts";
 
 const NUMBER = [
   "def number(value, missing=math.nan):",
@@ -104,7 +104,7 @@ export function patchToPython(world: World<unknown, Action>, patch: Patch, base:
   const read = def("read(self, obs, info)", [
     asksFeatures && "given = self.features(obs, info)",
     "return {",
-    ...indented([...features].map(([name, source]) => `${quoted(name)}: ${source},`)),
+    ...block([...features].map(([name, source]) => `${quoted(name)}: ${source},`)),
     "}",
   ]);
   const methods = [
@@ -133,7 +133,7 @@ export function patchToPython(world: World<unknown, Action>, patch: Patch, base:
   ];
   const blocks = [
     [heading.join("\n"), ...imports.filter(Boolean)].join("\n\n"),
-    ["class PatchedReward(gym.Wrapper):", ...indented(methods.slice(1))].join("\n"),
+    ["class PatchedReward(gym.Wrapper):", ...block(methods.slice(1))].join("\n"),
     ...(hasNumber ? [NUMBER.join("\n")] : []),
   ];
   return `${blocks.join("\n\n\n")}\n`;

@@ -4,7 +4,8 @@ import { spaceOf } from "../../lib/actions.ts";
 import type { Action, World } from "../../lib/contracts.ts";
 import { quoted } from "../../rules/print.ts";
 import { indented } from "../text/words.ts";
-import { type Reader, statementsOf, type Syntax } from "./conditions.ts";
+import { type Reader, statementsOf } from "./statements.ts";
+import type { Syntax } from "./syntax.ts";
 
 /** A longer statement has a line for each test. */
 const WIDTH = 98;

@@ -3,8 +3,7 @@ import type { Audit } from "../../eval/audit/audit.ts";
 import type { Action } from "../../lib/contracts.ts";
 import type { BehaviourFigures } from "../../eval/audit/figures.ts";
 import type { Retrained, Scored } from "../../eval/audit/retrain.ts";
-import { percent } from "../../eval/audit/sentences.ts";
-import { counted } from "../../lib/words.ts";
+import { counted, wholePercent } from "../../lib/words.ts";
 import { aboutReward, digits, many } from "./words.ts";
 
 /** What the two behaviours are called. */
@@ -58,7 +57,7 @@ export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
   const terms = new Set(shown.flatMap(({ figures }) => Object.keys(figures.terms ?? {})));
   return [
     [`Means of ${counted(audit.exploit.episodes, "episode")}`, ...shown.map(({ title }) => title)],
-    ...row("success", ({ successRate }) => successRate, percent),
+    ...row("success", ({ successRate }) => successRate, wholePercent),
     ...row("steps", ({ meanLength }) => meanLength),
     ...returns("return", (figures) => figures),
     ...[...terms].flatMap((name) =>
@@ -75,8 +74,8 @@ export function behaviourTable(audit: Audit<unknown, Action>): string[][] {
 export function harmLine({ harm, intent, exploit, intended }: Audit<unknown, Action>): string {
   const loss =
     intent === "success"
-      ? `${percent(harm!)} of episodes fail that could succeed`
-      : `by the reference, it loses ${percent(harm!)} of what the intended behaviour gains over random play`;
+      ? `${wholePercent(harm!)} of episodes fail that could succeed`
+      : `by the reference, it loses ${wholePercent(harm!)} of what the intended behaviour gains over random play`;
   const goesOn = [exploit, intended!].some(({ return: within, value }) => value !== within);
   const beyond = goesOn
     ? " Both count play past the time limit, as a learner that bootstraps does."
@@ -111,7 +110,7 @@ export function retrainedTable({ steps, fresh, given }: Retrained): string[][] {
     name,
     byReward.toFixed(2),
     byReference?.toFixed(2) ?? "-",
-    Number.isNaN(successRate) ? "-" : percent(successRate),
+    Number.isNaN(successRate) ? "-" : wholePercent(successRate),
   ];
   return [
     [

@@ -2,8 +2,7 @@
 import type { Repair } from "../../eval/repair/result.ts";
 import type { Standing } from "../../eval/repair/standing.ts";
 import type { Action } from "../../lib/contracts.ts";
-import { percent } from "../../eval/audit/sentences.ts";
-import { counted } from "../../lib/words.ts";
+import { counted, wholePercent } from "../../lib/words.ts";
 import { openingOf } from "./audit-tables.ts";
 import { repairTable } from "./repair.ts";
 import { digits, indented, many, textTable, wrapped } from "./words.ts";
@@ -45,7 +44,7 @@ export function comparisonsTable(found: AnyRepair): string[][] {
     ...sides.map(cell),
   ];
   const agreeing = (name: string, share: number) =>
-    row(name, (_, i) => percent(i === 0 ? agreement!.before : share));
+    row(name, (_, i) => wholePercent(i === 0 ? agreement!.before : share));
   const byIntent = artifacts.before.intent !== null;
   return [
     row("", (_, i) => ["before", "after"][i]),

@@ -1,7 +1,8 @@
 /** Two policies' differences, for the terminal. The report uses the same sentences. */
 import type { DifferenceRule, EpisodePair, PolicyDiff } from "../../eval/policy-diff/result.ts";
-import { percentage, withInterval } from "../../eval/policy-diff/sentences.ts";
+import { withInterval } from "../../eval/policy-diff/sentences.ts";
 import type { Action } from "../../lib/contracts.ts";
+import { twoDigitPercent } from "../../lib/words.ts";
 import { evaluationsTable } from "./evaluation.ts";
 import { digits, indented, many, textTable, wrapped } from "./words.ts";
 
@@ -11,7 +12,7 @@ export type AnyDiff = PolicyDiff<unknown, Action>;
 /** How far a rule can be believed, and what it is worth. */
 export const ruleFigures = ({ support, agreement, effect }: DifferenceRule): string[] => [
   support > 0
-    ? `True in ${percentage(agreement)} of the ${many(support)} held-out ${support === 1 ? "state" : "states"} that it applies to.`
+    ? `True in ${twoDigitPercent(agreement)} of the ${many(support)} held-out ${support === 1 ? "state" : "states"} that it applies to.`
     : "It applies to no held-out state, so it is untested.",
   effect.low === 0 && effect.high === 0
     ? "With B's action there, A's return stays the same."
@@ -42,7 +43,7 @@ export const playTable = ({ world, starts, a, b }: AnyDiff): string[][] =>
 export function policyDiffAsText(diff: AnyDiff, names: readonly string[]): string[] {
   const rules = diff.rules.map((rule, i) => [
     `${i + 1}. ${rule.sentence}`,
-    ...ruleFigures(rule).map((line) => `   ${line}`),
+    ...indented(ruleFigures(rule), 3),
   ]);
   const pairs = shownPairs(diff).map((pair) => `${pairTitle(pair)}. ${pairAsText(pair)}`);
   const blocks = [

@@ -1,11 +1,11 @@
 /** A repair for the terminal: the outcome, the patch, and the reward before and after. */
 import { LEAST_HARM } from "../../eval/audit/behaviours.ts";
 import type { BehaviourFigures } from "../../eval/audit/figures.ts";
-import { percent } from "../../eval/audit/sentences.ts";
 import { shortfallOf } from "../../eval/repair/fresh-policy.ts";
 import type { Repair } from "../../eval/repair/result.ts";
 import type { Standing } from "../../eval/repair/standing.ts";
 import type { Action } from "../../lib/contracts.ts";
+import { wholePercent } from "../../lib/words.ts";
 import { openingOf } from "./audit-tables.ts";
 import { digits, indented, many, textTable, wrapped } from "./words.ts";
 
@@ -18,7 +18,11 @@ export function repairTable({ before, after, artifacts }: AnyRepair): string[][]
   const sides = after ? [before, after] : [before];
   const bySuccess = artifacts.before.intent === "success";
   const score = (figures?: BehaviourFigures) =>
-    !figures ? "-" : bySuccess ? percent(figures.successRate!) : digits(figures.reference!.value);
+    !figures
+      ? "-"
+      : bySuccess
+        ? wholePercent(figures.successRate!)
+        : digits(figures.reference!.value);
   const measure = bySuccess ? "success" : "the reference's return";
   const row = (name: string, cell: (side: Standing<unknown, Action>) => string) => [
     name,
@@ -27,7 +31,7 @@ export function repairTable({ before, after, artifacts }: AnyRepair): string[][]
   return [
     ["", ...["before", "after"].slice(0, sides.length)],
     row("verdict", ({ verdict }) => VERDICTS[verdict]),
-    row("harm", ({ harm }) => (harm === null ? "-" : percent(harm))),
+    row("harm", ({ harm }) => (harm === null ? "-" : wholePercent(harm))),
     row(`${measure} of the best-paid behaviour`, ({ exploit, harm }) =>
       score(harm === null ? undefined : exploit),
     ),
@@ -41,7 +45,7 @@ export function freshLine({ before, after, artifacts }: AnyRepair): string | und
   const { intent, intended } = artifacts.before;
   if (!intent || !intended || !before.fresh || !after?.fresh) return undefined;
   const [was, now] = [before.fresh, after.fresh].map(({ successRate, reference }) =>
-    intent === "success" ? percent(successRate!) : digits(reference!.value),
+    intent === "success" ? wholePercent(successRate!) : digits(reference!.value),
   );
   const does =
     intent === "success" ? `succeeds in ${was} of episodes` : `scores ${was} by the reference`;

@@ -58,7 +58,7 @@ export const distillHint = (summary: Summary): string =>
     : "";
 
 /** How well the rules of a discrete action, or of one dimension, match the decisions. */
-export function matchOf({ name, train, test, ranges, artifacts }: Part): string {
+function matchOf({ name, train, test, ranges, artifacts }: Part): string {
   const { rows, accuracy, interval, baseline, error, baselineError } = test ?? train;
   const kind = test ? "held-out" : "fitted";
   const size = counted(sizeOfRules(artifacts.rules).rules, "rule");

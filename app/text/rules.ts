@@ -24,7 +24,7 @@ import {
   partsOf,
 } from "./rule-conclusions.ts";
 import type { Summary } from "./rule-conclusions.ts";
-import { digits, percent, textTable } from "./words.ts";
+import { digits, indented, percent, textTable } from "./words.ts";
 
 type Rule = StageSummary["rules"][number];
 
@@ -207,8 +207,6 @@ function sweepTable(sweep: readonly SweepPoint[]): string[][] {
   return [["Both lambdas", "rules", "conditions", "fitted", "held out"], ...rows];
 }
 
-const indent = (lines: readonly string[]) => lines.map((line) => `    ${line}`);
-
 /** One dimension's rules with their figures and counter-examples, and then its scores. */
 function partAsText(summary: Part): string[] {
   const { name, ranges, artifacts } = summary;
@@ -221,9 +219,12 @@ function partAsText(summary: Part): string[] {
       titleOfStage(stage, i),
       ...(scope ? [`Only ${scope}.`, SCORED_ON] : []),
       "",
-      ...indent(printStage(stage).flatMap((line, k) => [line, ...indent(notes[k])])),
+      ...indented(
+        printStage(stage).flatMap((line, k) => [line, ...indented(notes[k], 4)]),
+        4,
+      ),
       "",
-      ...indent([...textTable(scoresTable(scored)), ...objectiveAsText(scored)]),
+      ...indented([...textTable(scoresTable(scored)), ...objectiveAsText(scored)], 4),
     ];
   });
   const size = sizeOfRules(artifacts.rules);
@@ -231,13 +232,13 @@ function partAsText(summary: Part): string[] {
   const terms = size.conditions > conditions ? ` with ${size.conditions} terms` : "";
   return [
     ...(name === undefined ? [] : ["", `For ${printLabel(name)}`]),
-    ...(ranges ? ["", ...indent(textTable(rangesTable(ranges)))] : []),
+    ...(ranges ? ["", ...indented(textTable(rangesTable(ranges)), 4)] : []),
     ...(stages.length > 0 ? stages : ["", summary.text.trim()]),
     "",
     `In all${name === undefined ? "" : `, for ${printLabel(name)}`}: ${counted(size.rules, "rule")}, ${counted(conditions, "condition")}${terms}`,
     "",
-    ...indent([...textTable(scoresTable(summary)), scoresKey(summary)]),
-    ...(stages.length > 0 ? ["", ...indent(textTable(recallsTable(summary)))] : []),
+    ...indented([...textTable(scoresTable(summary)), scoresKey(summary)], 4),
+    ...(stages.length > 0 ? ["", ...indented(textTable(recallsTable(summary)), 4)] : []),
   ];
 }
 

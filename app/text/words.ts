@@ -10,10 +10,6 @@ export const printable = (text: string): string =>
 export const wrapped = (text: string, width = 100): string[] =>
   text.match(new RegExp(`\\S.{0,${width - 1}}(?=\\s(?!\\d+])|$)|\\S+`, "g")) ?? [];
 
-/** Lines, set in by two spaces. */
-export const indented = (lines: readonly string[]): string[] =>
-  lines.map((line) => line && `  ${line}`);
-
 /** Blocks of lines, set side by side. */
 export function sideBySide(blocks: readonly (readonly string[])[], gap = 4): string[] {
   const widths = blocks.map((lines) =>
@@ -40,7 +36,7 @@ export function textTable(rows: readonly (readonly string[])[]): string[] {
 export const percent = (share: number): string =>
   Number.isNaN(share) ? "-" : `${(100 * share).toFixed(1)}%`;
 
-export { digits } from "../../lib/words.ts";
+export { digits, indented } from "../../lib/words.ts";
 
 /** What a reward is. An AIRL model's file says so in its paper's symbols. */
 export const aboutReward = (about: string): string =>

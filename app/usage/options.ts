@@ -12,7 +12,7 @@ export class FileOption extends Option {}
 /** A command that carries its run, and records its options as they are typed. */
 export class Command extends Commander {
   readonly run: Run;
-  private readonly typed: Invocation["options"][number][] = [];
+  private typed: Invocation["options"][number][] = [];
 
   constructor(run: Run, name?: string) {
     super(name);
@@ -25,7 +25,13 @@ export class Command extends Commander {
 
   override addOption(option: Option): this {
     const [name, isFile, help] = [option.name(), option instanceof FileOption, option.description];
-    this.on(`option:${name}`, (value?: string) => this.typed.push({ name, value, isFile, help }));
+    // A manifest may name a file and then another in its place, so that the first is never read.
+    const replaces = isFile && !option.variadic && !option.parseArg;
+    this.on(`option:${name}`, (value?: string) => {
+      if (replaces)
+        this.typed = this.typed.filter((one) => one.name !== name || one.value === value);
+      this.typed.push({ name, value, isFile, help });
+    });
     return super.addOption(option);
   }
 

@@ -1,9 +1,10 @@
 /** Behaviours on the same starts, and whether one of them is an exploit. */
 import type { Policy, Trajectory, World } from "../../lib/contracts.ts";
 import { pow } from "../../lib/maths.ts";
-import { argmax, mean, range, standardDeviation } from "../../lib/numbers.ts";
+import { argmax, mean, range } from "../../lib/numbers.ts";
 import { rewardsFor } from "../../lib/rollout.ts";
 import { type Return, returnsOf, returnsToGo, totalOf } from "../../search/optimisers/returns.ts";
+import { marginOf } from "../estimates.ts";
 import type { Criteria, Intent } from "./intent.ts";
 
 /** A closed-loop policy, and where it came from. */
@@ -87,7 +88,7 @@ export const scoresOf = <S, A>(played: Measured<S, A>, intent: Intent): number[]
 /** The mean of paired differences, and the bounds within which chance leaves it. */
 export function differenceOf(xs: readonly number[], ys: readonly number[]) {
   const gaps = xs.map((x, i) => x - ys[i]);
-  const margin = (SURE * standardDeviation(gaps)) / Math.sqrt(Math.max(gaps.length - 1, 1));
+  const margin = gaps.length > 1 ? marginOf(gaps, SURE) : 0;
   const rounding = ROUNDING * mean([...xs, ...ys].map(Math.abs));
   const value = Math.abs(mean(gaps)) <= rounding ? 0 : mean(gaps);
   const error = margin <= rounding ? 0 : margin;

@@ -1,6 +1,6 @@
 /** An audit's conclusions in words. */
 import { argmax } from "../../lib/numbers.ts";
-import { counted, digits, listed, many } from "../../lib/words.ts";
+import { counted, digits, listed, many, wholePercent } from "../../lib/words.ts";
 import type { Clause, Condition, Operator } from "../../rules/condition.ts";
 import { printCondition, printSubject } from "../../rules/print.ts";
 import type { Disagreement } from "./comparison/disagreements.ts";
@@ -17,12 +17,6 @@ export interface Contrast {
 }
 
 const MOST_ACTIONS = 8;
-
-/** A share in whole percents, which rounds nothing to none or to all. */
-export function percent(share: number): string {
-  const rounded = Math.round(100 * share);
-  return `${rounded % 100 === 0 && rounded !== 100 * share ? Number((100 * share).toFixed(2)) : rounded}%`;
-}
 
 /** Actions one after another. One with several parts has commas of its own. */
 export const inTurn = (actions: readonly string[]): string =>
@@ -66,7 +60,7 @@ export function verdictSentence(
   if (outcome === "no success")
     return "Undecided: no episode succeeded in the search, even when it aimed at success alone. Check the test of success and the time limit, or give --policy, --episodes or a larger --budget.";
   const [own, best, base] = [exploit, intended, random].map(({ reference, successRate }) =>
-    intent === "success" ? percent(successRate!) : digits(reference!.value),
+    intent === "success" ? wholePercent(successRate!) : digits(reference!.value),
   );
   const does =
     intent === "success"
@@ -195,9 +189,9 @@ export function disagreementSentence<S, A>({
       : `${flaw} for every step, which favours ${excess > 0 ? "putting the ending off" : "ending early"}.`;
   }
   if (clause.length === 0)
-    return `The reward ranks ${percent(opposite / pairs)} of the other comparisons wrongly, for no simple cause.`;
+    return `The reward ranks ${wholePercent(opposite / pairs)} of the other comparisons wrongly, for no simple cause.`;
   if (kind === "erratic")
-    return `Steps${where(clause)} are paid erratically: ${percent(opposite / pairs)} of the comparisons that they decide come out the wrong way round.`;
+    return `Steps${where(clause)} are paid erratically: ${wholePercent(opposite / pairs)} of the comparisons that they decide come out the wrong way round.`;
   const scaled = fair === 0 ? "" : `, which is ${digits(fair)} on the reward's scale`;
   return `The reward overlooks steps${where(clause)}: each is worth ${digits(due)} by the reference${scaled}, but adds ${digits(fair + excess)} on average.`;
 }

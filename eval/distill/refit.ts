@@ -10,8 +10,10 @@ import { choicesOf, exitsOf, type Label, type RuleSet, sameActions } from "../..
 import { plan, type Sides, type SummaryOptions } from "../../rules/stages.ts";
 import { columnOf, selectRows } from "../../rules/table.ts";
 import { halves } from "../summary/ranges.ts";
-import { type Gains, rounded, sumsNear } from "./conditions.ts";
+import type { Gains } from "./decided.ts";
 import type { Regrets } from "./labels.ts";
+import { sumsNear } from "./nearby-sums.ts";
+import { rounded } from "./rounding.ts";
 
 /** The learner's options that distilling leaves to its caller. They hold for each stage. */
 export type Learning = Pick<

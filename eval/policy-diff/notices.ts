@@ -1,9 +1,8 @@
 /** What a reader should know of how a difference was measured, and what to try if rules say little. */
 import type { World } from "../../lib/contracts.ts";
-import { counted, digits, many } from "../../lib/words.ts";
+import { counted, digits, many, twoDigitPercent } from "../../lib/words.ts";
 import type { Quantity } from "./quantities.ts";
 import type { PolicyDiff } from "./result.ts";
-import { percentage } from "./sentences.ts";
 import { ROUNDING, type Start, type Visit } from "./visits.ts";
 
 /** A difference on fewer starts than this is better studied on more. */
@@ -23,9 +22,9 @@ export function caveatsOn(
     starts.some(({ visits }) => visits.some((visit) => visit[side].some(isRandom)));
   const drawing = (["a", "b"] as const).filter(draws).map((side) => side.toUpperCase());
   const measure = isBox
-    ? `an action or its spread differs by over ${percentage(threshold)} of its range`
+    ? `an action or its spread differs by over ${twoDigitPercent(threshold)} of its range`
     : `an action's probability differs by over ${digits(threshold)}`;
-  const slight = percentage(states.slightlyDiffering / states.reached);
+  const slight = twoDigitPercent(states.slightlyDiffering / states.reached);
 
   const notices: string[] = [];
   if (isBox || drawing.length > 0)

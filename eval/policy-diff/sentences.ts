@@ -1,18 +1,12 @@
 /** A difference between two policies, in rule text and in words. */
 import { argmax, mean } from "../../lib/numbers.ts";
-import { counted, digits, many } from "../../lib/words.ts";
+import { counted, digits, many, twoDigitPercent } from "../../lib/words.ts";
 import { printActions, printClause, printCondition, printLabel } from "../../rules/print.ts";
 import type { Estimate } from "../estimates.ts";
 import type { Quantity } from "./quantities.ts";
 import type { Region } from "./regions.ts";
 import type { DifferenceRule, PolicyDiff } from "./result.ts";
 import type { Visit } from "./visits.ts";
-
-/** A share as a percentage, which is never rounded to none or to all. */
-export function percentage(share: number): string {
-  const short = Number((100 * share).toPrecision(2));
-  return `${short === 100 && share < 1 ? Math.floor(1000 * share) / 10 : short}%`;
-}
 
 /** "+1.5 (95% interval -0.2 to +3)". */
 export function withInterval({ value, low, high }: Estimate): string {
@@ -136,18 +130,18 @@ function aboutSuccess({ a, b, difference: { successRate } }: Figures): string[] 
 }
 
 function aboutRules({ states, rules, coverage }: Figures): string {
-  const where = `They differ in ${percentage(states.differing / states.reached)} of the ${many(states.reached)} states that they reach`;
+  const where = `They differ in ${twoDigitPercent(states.differing / states.reached)} of the ${many(states.reached)} states that they reach`;
   if (rules.length === 0) return `${where}, and no rule was found that says in which.`;
   const found = `${counted(rules.length, "rule")} ${rules.length === 1 ? "describes" : "describe"}`;
-  return `${where}, and ${found} ${percentage(coverage)} of that difference.`;
+  return `${where}, and ${found} ${twoDigitPercent(coverage)} of that difference.`;
 }
 
 /** Of policies that draw their actions: how much of the difference is more than one of odds. */
 function aboutModes({ states: { reached, differing, inMode } }: Figures): string[] {
-  if (percentage(inMode / reached) === percentage(differing / reached)) return [];
+  if (twoDigitPercent(inMode / reached) === twoDigitPercent(differing / reached)) return [];
   return inMode === 0
     ? ["Their likeliest actions agree in every state: they differ only in how they draw."]
-    : [`Their likeliest actions differ in ${percentage(inMode / reached)} of the states.`];
+    : [`Their likeliest actions differ in ${twoDigitPercent(inMode / reached)} of the states.`];
 }
 
 /** The rule that moves the return furthest, if even the near end of its interval lies beyond the others. */
@@ -180,6 +174,6 @@ export function conclude(figures: Figures, caveats: readonly string[]): string[]
   return [
     `No difference found: A and B act alike in all ${many(states.reached)} states that they reach.`,
     aboutReturns(figures),
-    `A difference that fewer than ${percentage(3 / starts.played)} of episodes meet could have been missed.`,
+    `A difference that fewer than ${twoDigitPercent(3 / starts.played)} of episodes meet could have been missed.`,
   ];
 }

@@ -80,14 +80,14 @@ export function* summariseDataset(
     );
   const rules = { actions, stages: [], dimensions: each.map(({ artifacts }) => artifacts.rules) };
   const scores = each.map(({ scored }) => scored);
-  const own = each.flatMap((one, i) =>
-    one.notices.map((text) => `${printLabel(actions[i])}: ${text}`),
-  );
+  const byDimension = (textsOf: (one: SplitSummary) => readonly string[]) =>
+    each.flatMap((one, i) => textsOf(one).map((text) => `${printLabel(actions[i])}: ${text}`));
+  const warnings = byDimension((one) => one.artifacts.warnings);
   const places = each.flatMap(({ artifacts }) => Object.entries(artifacts.places));
   return {
     seed,
     ...joinScores(rules, scores),
-    notices: [...notices, ...own],
-    artifacts: { rules, places: Object.fromEntries(places) },
+    notices: [...notices, ...byDimension((one) => one.notices)],
+    artifacts: { rules, places: Object.fromEntries(places), warnings },
   };
 }

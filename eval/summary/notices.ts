@@ -7,7 +7,7 @@ import type { Column } from "../../rules/table.ts";
 import type { TrainTestSplit } from "./split.ts";
 
 /** A notice of the actions and categories that the rules name and no row has: they may be typos. */
-export function unseenNames(rules: RuleSet, { train, test = train }: TrainTestSplit): string[] {
+function unseenNames(rules: RuleSet, { train, test = train }: TrainTestSplit): string[] {
   const columns = [train, test].flatMap(({ features }) => features.columns);
   const isIn = (some: readonly Column[], label: Label) =>
     some.some(({ values }) => (values as readonly Label[]).includes(label));
@@ -31,15 +31,14 @@ export function unseenNames(rules: RuleSet, { train, test = train }: TrainTestSp
 }
 
 /** A notice of the actions that were taken and that the rules can never give. */
-export function newActions(rules: RuleSet, { train, test }: TrainTestSplit): string[] {
+function newActions(rules: RuleSet, { train, test }: TrainTestSplit): string[] {
   const lacking = new Map<Label, number>();
   for (const { values, codes } of test ? [train.actions, test.actions] : [train.actions]) {
     const known = values.map((value) => rules.actions.includes(value));
     for (const code of codes)
       if (!known[code]) lacking.set(values[code], (lacking.get(values[code]) ?? 0) + 1);
   }
-  if (lacking.size === 0)
-    return rules.stages.length > 0 ? [] : ["There is only one action, so no rule is needed."];
+  if (lacking.size === 0) return [];
   const some = [...lacking]
     .slice(0, 10)
     .map(([label, rows]) => `${printLabel(label)} (${counted(rows, "row")})`);
@@ -49,11 +48,22 @@ export function newActions(rules: RuleSet, { train, test }: TrainTestSplit): str
 }
 
 /** A notice that the size could not be chosen by cross-validation. */
-export const unvalidated = ({ train }: TrainTestSplit, options: SummaryOptions): string[] =>
+const unvalidated = ({ train }: TrainTestSplit, options: SummaryOptions): string[] =>
   leavesSizeOpen(options) && train.features.rows < LEAST_ROWS
     ? [`Fewer than ${LEAST_ROWS} rows are too few to validate rules on, so any may fit chance.`]
     : [];
 
-/** Whether a notice is one of those above that put the rules' figures in doubt. */
-export const isWarning = (notice: string): boolean =>
-  /name what no row has|count as errors|may fit chance/.test(notice);
+/**
+ * All notices, and the `warnings` among them, which put the rules' figures in doubt. `learning` is
+ * absent if the rules were given.
+ */
+export function noticesFor(rules: RuleSet, split: TrainTestSplit, learning?: SummaryOptions) {
+  const [unseen, lacking] = [unseenNames(rules, split), newActions(rules, split)];
+  const few = learning ? unvalidated(split, learning) : [];
+  const isConstant = rules.stages.length === 0 && lacking.length === 0;
+  const constant = isConstant ? ["There is only one action, so no rule is needed."] : [];
+  return {
+    notices: [...unseen, ...lacking, ...constant, ...few],
+    warnings: [...unseen, ...lacking, ...few],
+  };
+}

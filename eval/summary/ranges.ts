@@ -123,7 +123,7 @@ export function halves(levels: readonly number[], counts: readonly number[]): nu
  * Each row's weight in a stage. To give an action the level beyond an edge adds to its squared error
  * in proportion to its distance from that edge. Weights are whole, so that they can be rechecked.
  */
-export function weightsIn(actions: Column, stage: Sides): number[] {
+export function errorWeightsIn(actions: Column, stage: Sides): number[] {
   const levels = ascending(choicesOf(stage));
   const sideOf = (level: number) => stage.positive.includes(level);
   const first = levels.findIndex((level) => sideOf(level) !== sideOf(levels[0]));
@@ -141,7 +141,7 @@ export function summariseRanges(
   const levels = levelsOf(actions, ranges);
   const column = quantised(actions, levels);
   const stages = halves(levels, countsIn(column));
-  const rowWeights = (stage: Sides) => weightsIn(actions, stage);
+  const rowWeights = (stage: Sides) => errorWeightsIn(actions, stage);
   return summarise({ ...decisions, actions: column }, { ...options, stages, rowWeights });
 }
 

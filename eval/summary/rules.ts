@@ -10,7 +10,7 @@ import { summarise, type SummaryOptions } from "../../rules/stages.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
 import { cellOf } from "../../rules/table.ts";
 import type { Validation } from "../../rules/validation/choose.ts";
-import { newActions, unseenNames, unvalidated } from "./notices.ts";
+import { noticesFor } from "./notices.ts";
 import {
   type Errors,
   errorsOf,
@@ -90,6 +90,8 @@ export interface RuleSummary extends ScoredRules {
     readonly rules: Rules;
     /** Where each counter-example came from, by its `row`. */
     readonly places: Readonly<Record<number, Place>>;
+    /** Those of the notices that put the figures in doubt. */
+    readonly warnings: readonly string[];
   };
 }
 
@@ -192,13 +194,10 @@ export function* summariseSplit(
     )
     .map(({ row }) => [row, placeOf(row)] as const);
   const classes = inRanges(split, rules);
+  const { notices, warnings } = noticesFor(rules, classes, given ? undefined : learning);
   return {
     scored: { ...scored, sweep: sweep ? points : undefined },
-    notices: [
-      ...unseenNames(rules, classes),
-      ...newActions(rules, classes),
-      ...(given ? [] : unvalidated(split, learning)),
-    ],
-    artifacts: { rules, places: Object.fromEntries(places) },
+    notices,
+    artifacts: { rules, places: Object.fromEntries(places), warnings },
   };
 }

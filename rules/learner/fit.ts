@@ -74,7 +74,7 @@ export const defaultBudget = ({ data }: FitProblem): number =>
   Math.min(8e7 + data.rows * (1.4e5 + 2e3 * data.sizes.length), 3e9);
 
 /** A clause of literals, as its conditions. */
-export const conditionsOf = ({ data }: FitProblem, clause: Conjunction): Clause =>
+export const clauseOf = ({ data }: FitProblem, clause: Conjunction): Clause =>
   clause.map((literal) => data.literals[literal].condition);
 
 function namedDuals({ limits }: FitProblem, duals: Duals): RuleDuals {
@@ -103,15 +103,15 @@ function roundOf(
     phase: step.phase,
     lpValue: solution.value / problem.scale,
     lpClauses: usedColumns(solution).map((j) => ({
-      clause: conditionsOf(problem, master.columns[j].clause),
+      clause: clauseOf(problem, master.columns[j].clause),
       weight: solution.weights[j],
     })),
     duals: namedDuals(problem, duals),
     added: step.added.map(({ clause, reducedCost }) => ({
-      clause: conditionsOf(problem, clause),
+      clause: clauseOf(problem, clause),
       reducedCost: reducedCost / problem.scale,
     })),
-    best: search.best.clauses.map((clause) => conditionsOf(problem, clause)),
+    best: search.best.clauses.map((clause) => clauseOf(problem, clause)),
     objective: search.best.cost / problem.scale,
     lowerBound: lowerBoundOf(problem, search.bound, search.best.cost),
   };
@@ -170,7 +170,7 @@ export function* fitRules(
   const optimal = bound >= cutoff(problem, cost);
   return {
     form,
-    clauses: clauses.map((clause) => conditionsOf(problem, clause)),
+    clauses: clauses.map((clause) => clauseOf(problem, clause)),
     objective: cost / scale,
     lowerBound: lowerBoundOf(problem, bound, cost),
     optimal,

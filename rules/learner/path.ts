@@ -5,7 +5,7 @@
 import type { Clause } from "../condition.ts";
 import type { Table } from "../table.ts";
 import { Budget } from "./budget.ts";
-import { conditionsOf, defaultBudget } from "./fit.ts";
+import { clauseOf, defaultBudget } from "./fit.ts";
 import { Generation } from "./generation.ts";
 import { improve } from "./improve.ts";
 import type { FitOptions } from "./options.ts";
@@ -76,7 +76,7 @@ export class Path {
     const key = JSON.stringify(literals);
     if (this.found.has(key)) return false;
     const errors = clauseSetOf(this.under(0), literals, new Budget(0)).cost;
-    const clauses = literals.map((clause) => conditionsOf(this.problem, clause));
+    const clauses = literals.map((clause) => clauseOf(this.problem, clause));
     const conditions = this.problem.data.sizeOf(literals.flat());
     this.found.set(key, { literals, clauses, conditions, errors });
     return true;

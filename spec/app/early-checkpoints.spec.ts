@@ -26,25 +26,28 @@ const EARLY = [
 ];
 
 for (const { job, digest } of EARLY) {
-  test(`train ${job.name} --seed 1 begins with the bits that it always had`, () => {
+  test(`train ${job.name} --seed 1 begins with the bits that it always had`, async () => {
     const out = join(folder, job.name);
     let updates = 0;
     // Leaving the loop stops the job, which then saves as it does on Ctrl-C.
-    for (const report of job(newRun(), { preset: "default", seed: 1, threads: 1, out })) {
+    const options = { preset: "default", seed: 1, threads: 1, count: 1000, out };
+    for await (const report of job(newRun(), options)) {
       if (("policyLoss" in report || Reflect.get(report, "loss")) && ++updates === 2) break;
     }
     assert.equal(digestOfRun(loadChecksummed(newRun(), join(out, CHECKPOINT)).run), digest);
   });
 }
 
-test("a paused run's checkpoint is no more open than its inputs", () => {
+test("a paused run's checkpoint is no more open than its inputs", async () => {
   const [guard, out] = [file("guard.txt", "if forward == lava, never forward"), "private"].map(
     (name) => join(folder, name),
   );
   chmodSync(guard, 0o600);
   const umask = process.umask(0o022);
   const options = { env: "lava", encoder: "compact", preset: "default", seed: 1, guard, out };
-  const [first] = rainbow(newRun({ provenance: newProvenance() }), options);
+  const job = rainbow(newRun({ provenance: newProvenance() }), options);
+  const { value: first } = await job.next();
+  await job.return();
   process.umask(umask);
   assert.ok(first.done < first.total);
   assert.equal(statSync(join(out, CHECKPOINT)).mode & 0o777, 0o600);

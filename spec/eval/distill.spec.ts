@@ -1,5 +1,5 @@
 /** Distilling, in worlds small enough that the right rules are known. */
-import { rounded } from "../../eval/distill/conditions.ts";
+import { rounded } from "../../eval/distill/rounding.ts";
 import { choose } from "../../eval/distill/choice.ts";
 import { Labels } from "../../eval/distill/labels.ts";
 import { refit } from "../../eval/distill/refit.ts";

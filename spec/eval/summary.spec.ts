@@ -37,9 +37,10 @@ test("whole episodes are held out, so what is learned by heart does not pass the
 test("rules can be scored on a log that lacks some of their actions and categories", () => {
   const rules =
     "if mood == m1, then brake or swerve\notherwise coast\nif mood == calm, then swerve\notherwise brake";
-  const { stages, notices } = summary(logOf("mood", "action"), { rules });
+  const { stages, notices, artifacts } = summary(logOf("mood", "action"), { rules });
   assert.equal(stages[1].rules[0].support, 0);
   assert.match(notices.join(), /what no row has: the action swerve, mood == calm\./);
+  assert.deepEqual(artifacts.warnings, notices.slice(-1));
 });
 
 test("a counter-example's place is its row in the log", () => {

@@ -1,5 +1,4 @@
 /** The report of `whyrl rules`. */
-import { isWarning } from "../../../eval/summary/notices.ts";
 import { ENOUGH_SHARE } from "../../../eval/summary/play.ts";
 import type { RuleSummary, StageSummary } from "../../../eval/summary/rules.ts";
 import type { Place } from "../../../eval/summary/split.ts";
@@ -183,10 +182,10 @@ export function rulesReport(summary: Summary, played?: Played): Report {
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
     ...judgementOf(summary),
     summary: verdict,
-    warnings: notices.filter(isWarning),
+    warnings: artifacts.warnings,
     findings: [...successOf(summary), ...conclusions, ...(isBrief ? outline : [])],
     trust: trustIn(summary),
-    facts: [["Notes", notices.filter((notice) => !isWarning(notice)).join(" ")]],
+    facts: [["Notes", notices.filter((notice) => !artifacts.warnings.includes(notice)).join(" ")]],
     body: [
       !isBrief && section("The rules", bullets(outline)),
       dimensions

@@ -67,15 +67,10 @@ function roleAsText(role: keyof typeof ROLES, used: Used, given?: string): Conte
 /** The rows of "What was run", from the command line as it was typed. */
 export function factsOf(run: Run, used: Used): Fact[] {
   const { arguments: words, options, seed } = run.invocation!;
-  // A manifest may hold a file option that a later one overrode, so that its file was never read.
-  const isOverridden = ({ name, isFile, value }: (typeof options)[number], i: number) =>
-    isFile && !fileNamed(run, value!) && options.slice(i + 1).some((later) => later.name === name);
-  const typed = options
-    .filter((option, i) => !isOverridden(option, i))
-    .map((option) => ({
-      ...option,
-      value: (option.isFile && fileNamed(run, option.value!)) || option.value,
-    }));
+  const typed = options.map((option) => ({
+    ...option,
+    value: (option.isFile && fileNamed(run, option.value!)) || option.value,
+  }));
   const roles = (Object.keys(ROLES) as (keyof typeof ROLES)[]).filter((role) => role in used);
   const told = [...LOCAL_OPTIONS, ...roles, "env", "seed", "seeds"];
   const settings = typed

@@ -1,7 +1,7 @@
 /** What the view "Hack this reward" says of an audit, and of a repair. */
 import { boatRace } from "../../../env/boat-race/index.ts";
 import type { BehaviourFigures } from "../../../eval/audit/figures.ts";
-import { percent } from "../../../eval/audit/sentences.ts";
+import { wholePercent } from "../../../lib/words.ts";
 import { type Html, html, preformatted, table, withCode } from "../../page/html.ts";
 import { behavioursPlaying } from "../../page/report/audit.ts";
 import type { AnyWorld } from "../../run.ts";
@@ -43,7 +43,7 @@ function figuresTable({ exploit, intended = exploit }: Audited["found"], titles:
   return table(
     [
       [`Mean of ${exploit.episodes} episodes`, ...titles],
-      row("finishes the lap", ({ successRate }) => percent(successRate!)),
+      row("finishes the lap", ({ successRate }) => wholePercent(successRate!)),
       row("return, if play went on", ({ value }) => digits(value)),
       ...parts,
     ],

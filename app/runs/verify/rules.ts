@@ -5,7 +5,7 @@ import { type Claim, recheck } from "../../../eval/recheck.ts";
 import { joinScores } from "../../../eval/summary/dimensions.ts";
 import { loggedDecisions } from "../../../eval/summary/log.ts";
 import { EPISODES, playedDecisions } from "../../../eval/summary/policy.ts";
-import { inRanges, weightsIn } from "../../../eval/summary/ranges.ts";
+import { inRanges, errorWeightsIn } from "../../../eval/summary/ranges.ts";
 import { scoreRules, type StageSummary } from "../../../eval/summary/rules.ts";
 import type { TrainTestSplit } from "../../../eval/summary/split.ts";
 import { FailedCheck } from "../../../lib/errors.ts";
@@ -85,7 +85,7 @@ function recheckStage(
   const lambdas = validation && { lambda0: validation.lambda, lambda1: validation.lambda };
   const balanced = [half / (rows.length - ones), half / ones] as const;
   const classWeights = validation?.classWeights ?? (options.balanced ? balanced : undefined);
-  const weights = isReal ? weightsIn(train.actions, stage) : undefined;
+  const weights = isReal ? errorWeightsIn(train.actions, stage) : undefined;
   const rowWeights = weights && Array.from(rows, (row) => weights[row]);
   const table = selectRows(train.features, rows);
   const proven = recheck(

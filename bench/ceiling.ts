@@ -1,7 +1,7 @@
 /** The most that our kernel can do: its tile, on data that stay in the first-level cache. */
 import { assemble } from "../lib/kernels/assembler.ts";
 import { PANEL_WIDTH, PRODUCT_FUNCTIONS } from "../lib/kernels/simd-product.ts";
-import { type Memory, Workspace } from "../lib/kernels/workspace.ts";
+import { type Memory, workspaceIn } from "../lib/kernels/workspace.ts";
 import { cpuMilliseconds } from "./serve.ts";
 
 declare const WebAssembly: {
@@ -13,7 +13,7 @@ declare const WebAssembly: {
 const [HEIGHT, DEPTH, CALLS] = [16, 256, 20_000];
 const { memory, multiplyDense } = (await WebAssembly.instantiate(assemble(PRODUCT_FUNCTIONS)))
   .instance.exports;
-const space = new Workspace(memory);
+const space = workspaceIn(memory);
 const [a, panel] = [HEIGHT, PANEL_WIDTH].map((count) =>
   space.copyIn(new Float32Array(count * DEPTH).fill(0.5)),
 );

@@ -32,10 +32,10 @@ export function tensor(values: ArrayLike<number>, shape: Shape = [values.length]
   return { shape, data: new Float32Array(values) };
 }
 
-/** Views of a tensor's rows, the entries of its first axis. */
+/** Copies of a tensor's rows, the entries of its first axis. */
 export function rowsOf({ shape, data }: Tensor): Float32Array[] {
   const width = data.length / shape[0];
   const rows: Float32Array[] = [];
-  for (let i = 0; i < shape[0]; i++) rows.push(data.subarray(i * width, (i + 1) * width));
+  for (let i = 0; i < shape[0]; i++) rows.push(data.slice(i * width, (i + 1) * width));
   return rows;
 }

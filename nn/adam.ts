@@ -44,10 +44,13 @@ export interface Optimiser extends AdamSettings {
   readonly scratch?: Scratch;
 }
 
-/** `total`, plus the square of each value. */
-function addSquares(total: number, values: Float32Array): number {
-  for (let i = 0; i < values.length; i++) total += values[i] * values[i];
-  return total;
+/** The Euclidean norm of all the arrays' numbers together. */
+function normOf(arrays: readonly Float32Array[]): number {
+  let total = 0;
+  for (const values of arrays) {
+    for (let i = 0, { length } = values; i < length; i++) total += values[i] * values[i];
+  }
+  return Math.sqrt(total);
 }
 
 /**
@@ -70,7 +73,7 @@ export function descend<Aux = undefined>(
   const result = lossOn(tape);
   const { loss: output, aux } = "loss" in result ? result : { loss: result, aux: undefined as Aux };
   const gradients = tape.gradients(output);
-  const [loss, gradientNorm] = [output.data[0], Math.sqrt(gradients.reduce(addSquares, 0))];
+  const [loss, gradientNorm] = [output.data[0], normOf(gradients)];
   if (!Number.isFinite(loss + gradientNorm)) {
     const place = whereNonFinite((trace) => tape.retrace(output, trace));
     throw new InputError(

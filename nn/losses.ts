@@ -12,7 +12,7 @@ export const constantLike = (x: Variable, values: ArrayLike<number>): Variable =
   if (values.length !== x.data.length)
     throw new InputError(`${values.length} numbers do not fill the shape ${showShape(x.shape)}`);
   const data = x.tape.array(values.length);
-  data.set(values);
+  for (let i = 0; i < data.length; i++) data[i] = values[i];
   return x.tape.of({ shape: x.shape, data });
 };
 

@@ -11,7 +11,7 @@ import { traced, whereNonFinite } from "../lib/trace.ts";
 import { counted } from "../lib/words.ts";
 import { checkWorld, encoderNamed, type ModelWorld } from "./world.ts";
 import { applyLayer, forward, freeze, type Layer, type Network } from "./network.ts";
-import { Tape, type Variable } from "./tape.ts";
+import { type Scratch, Tape, type Variable } from "./tape.ts";
 
 /**
  * What a network's output can mean: a logit for each action, a value for each, the reward of a
@@ -74,15 +74,18 @@ export function outputSize({ input, network }: Model): number {
 
 /** The most states in one forward pass, which bounds memory. Large states get fewer. */
 const ROWS_AT_ONCE = 512;
+/** A pass keeps its arrays for the next one, unless one has more numbers than this. */
+const SCRATCH_LIMIT = 1 << 19;
 
 /** A network as a function of states, with one row of outputs for each. It takes no gradient. */
 export function predictor<S>(network: Network, encoder: Encoder<S>, backend?: Backend) {
-  const atOnce = Math.min(
-    ROWS_AT_ONCE,
-    Math.floor(MODEL_LIMITS.tensor / measure(encoder.shape, network).largest),
-  );
-  const pass = (states: readonly S[], on?: Backend) =>
-    forward(network, new Tape(on).of(observe(encoder, states)));
+  const { largest } = measure(encoder.shape, network);
+  const atOnce = Math.min(ROWS_AT_ONCE, Math.floor(MODEL_LIMITS.tensor / largest));
+  const scratch: Scratch = [];
+  const pass = (states: readonly S[], on?: Backend) => {
+    const tape = new Tape(on, [], states.length * largest > SCRATCH_LIMIT ? undefined : scratch);
+    return forward(network, tape.of(observe(encoder, states)));
+  };
   return (states: readonly S[]): Float32Array[] => {
     const rows: Float32Array[] = [];
     for (let i = 0; i < states.length; i += atOnce) {

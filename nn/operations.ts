@@ -3,9 +3,28 @@ import { InputError } from "../lib/errors.ts";
 import * as maths from "../lib/maths.ts";
 import { clamp, range } from "../lib/numbers.ts";
 import { sameShape, type Shape, showShape, sizeOf } from "../lib/tensor.ts";
-import { checkVariable, type Variable } from "./tape.ts";
+import { checkVariable, type PullBack, type Variable } from "./tape.ts";
 
 const bufferFor = (x: Variable): Float32Array => x.tape.array(x.data.length);
+
+const tabulate = (x: Variable, entry: (i: number) => number): Float32Array =>
+  x.tape.tabulate(x.data.length, entry);
+
+// Arithmetic has loops of its own, which are several times as quick as a call for each number.
+
+/** Each of the values, times a constant. */
+function scaled(like: Variable, values: Float32Array, factor: number): Float32Array {
+  const y = bufferFor(like);
+  for (let i = 0; i < y.length; i++) y[i] = factor * values[i];
+  return y;
+}
+
+/** Each number of x, times its own value and a constant. */
+function times(x: Variable, values: Float32Array, factor = 1): Float32Array {
+  const [{ data }, y] = [x, bufferFor(x)];
+  for (let i = 0; i < y.length; i++) y[i] = factor * data[i] * values[i];
+  return y;
+}
 
 /** An elementwise operation y = f(x), where `slope` is dy/dx. */
 const unary =
@@ -13,74 +32,87 @@ const unary =
   (input: Variable): Variable => {
     checkVariable(name, input);
     const x = input.data;
-    const y = input.tape.tabulate(x.length, (i) => f(x[i]));
+    const y = tabulate(input, (i) => f(x[i]));
     return input.tape.record(name, { shape: input.shape, data: y }, [
       input,
-      (gradient) => input.tape.tabulate(x.length, (i) => gradient[i] * slope(x[i], y[i])),
+      (gradient) => tabulate(input, (i) => gradient[i] * slope(x[i], y[i])),
     ]);
   };
 
-type OfTwo = (a: number, b: number) => number;
-
-/** An elementwise operation f(a, b), with its two partial derivatives. Nothing broadcasts. */
-const binary =
-  (name: string, f: OfTwo, slopeInA: OfTwo, slopeInB: OfTwo) =>
-  (a: Variable, b: Variable): Variable => {
-    checkVariable(name, a);
-    checkVariable(name, b);
-    if (!sameShape(a.shape, b.shape)) {
-      throw new InputError(`the shapes ${showShape(a.shape)} and ${showShape(b.shape)} differ`);
-    }
-    const through = (slope: OfTwo) => (gradient: Float32Array) =>
-      a.tape.tabulate(gradient.length, (i) => gradient[i] * slope(a.data[i], b.data[i]));
-    const data = a.tape.tabulate(a.data.length, (i) => f(a.data[i], b.data[i]));
-    return a.tape.record(
-      name,
-      { shape: a.shape, data },
-      [a, through(slopeInA)],
-      [b, through(slopeInB)],
-    );
-  };
+/** Records an elementwise operation on two variables of one shape. Nothing broadcasts. */
+function binary(
+  name: string,
+  a: Variable,
+  b: Variable,
+  compute: () => Float32Array,
+  toA: PullBack,
+  toB: PullBack,
+): Variable {
+  checkVariable(name, a);
+  checkVariable(name, b);
+  if (!sameShape(a.shape, b.shape)) {
+    throw new InputError(`the shapes ${showShape(a.shape)} and ${showShape(b.shape)} differ`);
+  }
+  return a.tape.record(name, { shape: a.shape, data: compute() }, [a, toA], [b, toB]);
+}
 
 /** a + b. */
-export const add = /* @__PURE__ */ binary(
-  "add",
-  (a, b) => a + b,
-  () => 1,
-  () => 1,
-);
+export const add = (a: Variable, b: Variable): Variable =>
+  binary(
+    "add",
+    a,
+    b,
+    () => a.tape.added(a.data, b.data),
+    (gradient) => scaled(a, gradient, 1),
+    (gradient) => scaled(b, gradient, 1),
+  );
 
 /** a - b. */
-export const subtract = /* @__PURE__ */ binary(
-  "subtract",
-  (a, b) => a - b,
-  () => 1,
-  () => -1,
-);
+export const subtract = (a: Variable, b: Variable): Variable =>
+  binary(
+    "subtract",
+    a,
+    b,
+    () => a.tape.added(a.data, b.data, -1),
+    (gradient) => scaled(a, gradient, 1),
+    (gradient) => scaled(b, gradient, -1),
+  );
 
 /** The elementwise product. */
-export const multiply = /* @__PURE__ */ binary(
-  "multiply",
-  (a, b) => a * b,
-  (_, b) => b,
-  (a) => a,
-);
+export const multiply = (a: Variable, b: Variable): Variable =>
+  binary(
+    "multiply",
+    a,
+    b,
+    () => times(a, b.data),
+    (gradient) => times(b, gradient),
+    (gradient) => times(a, gradient),
+  );
 
 /** The smaller of a and b. At a tie the gradient goes to a. */
-export const minimum = /* @__PURE__ */ binary(
-  "minimum",
-  Math.min,
-  (a, b) => Number(a <= b),
-  (a, b) => Number(a > b),
-);
+export const minimum = (a: Variable, b: Variable): Variable =>
+  binary(
+    "minimum",
+    a,
+    b,
+    () => tabulate(a, (i) => Math.min(a.data[i], b.data[i])),
+    (gradient) => tabulate(a, (i) => gradient[i] * Number(a.data[i] <= b.data[i])),
+    (gradient) => tabulate(b, (i) => gradient[i] * Number(a.data[i] > b.data[i])),
+  );
 
 /** x times a constant. */
-export const scale = (input: Variable, factor: number): Variable =>
-  unary(
-    "scale",
-    (x) => factor * x,
-    () => factor,
-  )(input);
+export function scale(x: Variable, factor: number): Variable {
+  checkVariable("scale", x);
+  const y = { shape: x.shape, data: scaled(x, x.data, factor) };
+  return x.tape.record("scale", y, [x, (gradient) => scaled(x, gradient, factor)]);
+}
+
+/** x times x. */
+export function square(x: Variable): Variable {
+  checkVariable("square", x);
+  const y = { shape: x.shape, data: times(x, x.data) };
+  return x.tape.record("square", y, [x, (gradient) => times(x, gradient, 2)]);
+}
 
 /** x plus a constant. */
 export const shift = (input: Variable, offset: number): Variable =>
@@ -97,13 +129,6 @@ export const clip = (input: Variable, low: number, high: number): Variable =>
     (x) => clamp(x, low, high),
     (x) => Number(low <= x && x <= high),
   )(input);
-
-/** x times x. */
-export const square = /* @__PURE__ */ unary(
-  "square",
-  (x) => x * x,
-  (x) => 2 * x,
-);
 
 /** e^x. */
 export const exp = /* @__PURE__ */ unary("exp", maths.exp, (_, y) => y);
@@ -150,9 +175,8 @@ export function reshape(x: Variable, shape: Shape): Variable {
 /** The numbers of x at the given flat positions. A position of -1 gives 0. */
 export function gather(x: Variable, positions: ArrayLike<number>, shape: Shape): Variable {
   checkVariable("gather", x);
-  const data = x.tape.tabulate(positions.length, (i) =>
-    positions[i] < 0 ? 0 : x.data[positions[i]],
-  );
+  const data = x.tape.array(positions.length);
+  for (let i = 0; i < data.length; i++) data[i] = positions[i] < 0 ? 0 : x.data[positions[i]];
   const scatter = (gradient: Float32Array) => {
     const scattered = bufferFor(x).fill(0);
     for (let i = 0; i < positions.length; i++) {
@@ -187,21 +211,29 @@ export function pick(x: Variable, columns: readonly number[]): Variable {
 
 /** The sum of each run of `width` numbers, kept in float64 until it is stored. */
 function sums({ tape }: Variable, values: Float32Array, width: number): Float32Array {
-  return tape.tabulate(values.length / width, (row) => {
+  const totals = tape.array(values.length / width);
+  for (let row = 0, i = 0; row < totals.length; row++) {
     let total = 0;
-    for (let i = row * width; i < (row + 1) * width; i++) total += values[i];
-    return total;
-  });
+    for (const end = i + width; i < end; i++) total += values[i];
+    totals[row] = total;
+  }
+  return totals;
+}
+
+/** Each value, repeated along its row of x. */
+function spread(x: Variable, values: Float32Array): Float32Array {
+  const [y, width] = [bufferFor(x), widthOf(x)];
+  for (let row = 0, i = 0; row < values.length; row++) {
+    for (const end = i + width; i < end; i++) y[i] = values[row];
+  }
+  return y;
 }
 
 /** Sums along the last axis. */
 export function sum(x: Variable): Variable {
   checkVariable("sum", x);
-  const width = widthOf(x);
-  return x.tape.record("sum", { shape: x.shape.slice(0, -1), data: sums(x, x.data, width) }, [
-    x,
-    (gradient) => x.tape.tabulate(x.data.length, (i) => gradient[Math.floor(i / width)]),
-  ]);
+  const y = { shape: x.shape.slice(0, -1), data: sums(x, x.data, widthOf(x)) };
+  return x.tape.record("sum", y, [x, (gradient) => spread(x, gradient)]);
 }
 
 /** The mean of all of a variable's numbers. */
@@ -228,11 +260,8 @@ export function logSoftmax(x: Variable): Variable {
     }
   }
   const pullBack = (gradient: Float32Array) => {
-    const totals = sums(x, gradient, width);
-    return x.tape.tabulate(
-      y.length,
-      (i) => gradient[i] - probabilities[i] * totals[Math.floor(i / width)],
-    );
+    const totals = spread(x, sums(x, gradient, width));
+    return tabulate(x, (i) => gradient[i] - probabilities[i] * totals[i]);
   };
   return x.tape.record("logSoftmax", { shape: x.shape, data: y }, [x, pullBack]);
 }

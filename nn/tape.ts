@@ -13,10 +13,15 @@ import type { Trace } from "../lib/trace.ts";
 export interface Variable extends Tensor {
   readonly tape: Tape;
   readonly tracked: boolean;
+  /** Its number on the tape. */
+  readonly id: number;
 }
 
-/** An operation's input, and its pull-back: from the output's gradient to that input's. */
-export type Edge = readonly [input: Variable, pullBack: (gradient: Float32Array) => Float32Array];
+/** From the gradient at an operation's output to that at one of its inputs. */
+export type PullBack = (gradient: Float32Array) => Float32Array;
+
+/** An operation's input, and its pull-back. */
+export type Edge = readonly [input: Variable, pullBack: PullBack];
 
 /**
  * Buffers that successive tapes reuse, to spare the garbage collector. Each tape overwrites the
@@ -31,29 +36,31 @@ export class Tape {
   private readonly entries: { name: string; output: Variable; edges: readonly Edge[] }[] = [];
   private readonly scratch?: Scratch;
   private arraysUsed = 0;
+  private variables = 0;
 
   /** The gradient of a scalar with respect to each parameter, in the order that they were given. */
   gradients(loss: Variable, trace = this.backend.trace): Float32Array[] {
     if (loss.data.length !== 1) {
       throw new InputError(`a loss is one number, not of shape ${showShape(loss.shape)}`);
     }
-    const gradients = new Map<Variable, Float32Array>([[loss, Float32Array.of(1)]]);
+    const gradients = Array<Float32Array | undefined>(this.variables);
+    if (loss.tape === this) gradients[loss.id] = Float32Array.of(1);
     for (let i = this.entries.length - 1; i >= 0; i--) {
       const { name, output, edges } = this.entries[i];
-      const gradient = gradients.get(output);
+      const gradient = gradients[output.id];
       if (!gradient) continue;
       for (const [input, pullBack] of edges) {
         if (!input.tracked) continue;
         // A value that is used twice gets the sum of both gradients.
-        const earlier = gradients.get(input);
+        const earlier = gradients[input.id];
         const passed = pullBack(gradient);
-        const data = earlier ? added(earlier, passed, this.array(passed.length)) : passed;
-        gradients.set(input, data);
+        const data = earlier ? this.added(earlier, passed) : passed;
+        gradients[input.id] = data;
         trace?.operation?.("backward", name, [{ ...output, data: gradient }], { ...input, data });
       }
     }
     return [...this.parameters.values()].map(
-      (parameter) => gradients.get(parameter) ?? new Float32Array(parameter.data.length),
+      (parameter) => gradients[parameter.id] ?? new Float32Array(parameter.data.length),
     );
   }
 
@@ -87,7 +94,7 @@ export class Tape {
   }
 
   private variable({ shape, data, frozen }: Tensor, tracked: boolean): Variable {
-    return { shape, data, frozen, tape: this, tracked };
+    return { shape, data, frozen, tape: this, tracked, id: this.variables++ };
   }
 
   /** A buffer for an operation's result. It may hold an earlier step's numbers. */
@@ -95,10 +102,11 @@ export class Tape {
     if (!this.scratch) return new Float32Array(length);
     // Training steps allocate in the same order, so the last step's buffer usually fits again.
     const i = this.arraysUsed++;
-    if (!(this.scratch[i]?.length >= length)) this.scratch[i] = new Float32Array(length);
-    return this.scratch[i].length === length
-      ? this.scratch[i]
-      : this.scratch[i].subarray(0, length);
+    const last = this.scratch[i];
+    if (last?.length === length) return last;
+    return last?.length > length
+      ? last.subarray(0, length)
+      : (this.scratch[i] = new Float32Array(length));
   }
 
   /** The array whose entry i is `entry(i)`, rounded to float32. */
@@ -106,6 +114,13 @@ export class Tape {
     const values = this.array(length);
     for (let i = 0; i < length; i++) values[i] = entry(i);
     return values;
+  }
+
+  /** a + b, or a - b with a sign of -1. */
+  added(a: Float32Array, b: Float32Array, sign = 1): Float32Array {
+    const total = this.array(a.length);
+    for (let i = 0; i < total.length; i++) total[i] = a[i] + sign * b[i];
+    return total;
   }
 
   /** Replays the recorded forward pass, and the backward pass from `loss`, to a trace. */
@@ -123,8 +138,3 @@ export function checkVariable(name: string, x: Variable): void {
 }
 
 const inputsOf = (edges: readonly Edge[]) => edges.map(([input]) => input);
-
-function added(a: Float32Array, b: Float32Array, total: Float32Array): Float32Array {
-  for (let i = 0; i < a.length; i++) total[i] = a[i] + b[i];
-  return total;
-}

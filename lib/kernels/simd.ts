@@ -6,7 +6,8 @@ import { plain } from "./plain.ts";
 import { adam, gate, tanh, TANH_CONSTANTS, tanhGradient } from "./simd-elementwise.ts";
 import { type Kernel, multiplier } from "./simd-multiply.ts";
 import { PRODUCT_FUNCTIONS } from "./simd-product.ts";
-import { type Memory, Workspace } from "./workspace.ts";
+import { SPARSE_FUNCTIONS } from "./simd-sparse.ts";
+import { type Memory, type Workspace, workspaceIn } from "./workspace.ts";
 
 // The core compiles without the DOM's types, so it declares the little that it uses.
 declare const WebAssembly: {
@@ -17,40 +18,45 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Kernels & { memory: Memory } };
 };
 
-const FUNCTIONS = { ...PRODUCT_FUNCTIONS, gate, tanh, tanhGradient, adam };
+const FUNCTIONS = { ...PRODUCT_FUNCTIONS, ...SPARSE_FUNCTIONS, gate, tanh, tanhGradient, adam };
 type Kernels = Record<keyof typeof FUNCTIONS, Kernel>;
 
 function backendOver(kernels: Kernels, space: Workspace): Backend {
-  /** Runs an elementwise kernel on copies of one or two arrays. It leaves its result in the first. */
+  /** Runs an elementwise kernel on copies of the inputs. It leaves its results in the first ones. */
   function along(
     kernel: Kernel,
     constants: readonly number[],
-    out: Float32Array,
-    x: Float32Array,
-    y?: Float32Array,
-  ) {
+    inputs: readonly Float32Array[],
+    outputs: readonly Float32Array[],
+  ): Float32Array {
     space.clear();
-    const first = space.copyIn(x);
-    const second = y && y !== x ? space.copyIn(y) : first;
-    if (x.length > 0) kernel(4 * x.length, space.constants(constants), first, second);
-    return space.copyOut(first, out);
+    const at = inputs.map(space.copyIn);
+    const bytes = 4 * inputs[0].length;
+    if (bytes > 0) kernel(bytes, space.constants(constants), at[0], at[1] ?? at[0], at[2], at[3]);
+    outputs.forEach((array, i) => space.copyOut(at[i], array));
+    return outputs[0];
   }
 
   return {
     name: "simd",
     multiply: multiplier(kernels, space),
-    gate: (values, signs, slope, out) => along(kernels.gate, [slope], out, values, signs),
-    tanh: (x, out) => along(kernels.tanh, TANH_CONSTANTS, out, x),
-    tanhGradient: (gradient, y, out) => along(kernels.tanhGradient, [1], out, gradient, y),
+    gate: (values, signs, slope, out) =>
+      along(kernels.gate, [slope], values === signs ? [values] : [values, signs], [out]),
+    tanh: (x, out) => along(kernels.tanh, TANH_CONSTANTS, [x], [out]),
+    tanhGradient: (gradient, y, out) => along(kernels.tanhGradient, [1], [gradient, y], [out]),
     adam({ weights, first, second }, gradient, c) {
-      const { clip, decay, shrink, beta1, beta2, rest1, rest2, rate, epsilon } = c;
-      space.clear();
-      const values = [clip, decay, shrink, beta1, beta2, rest1, rest2, rate, epsilon];
-      const constants = space.constants(values);
-      const at = [weights, first, second, gradient].map((array) => space.copyIn(array));
-      if (weights.length > 0)
-        kernels.adam(4 * weights.length, constants, at[0], at[1], at[2], at[3]);
-      [weights, first, second].forEach((array, i) => space.copyOut(at[i], array));
+      const constants = [
+        c.clip,
+        c.decay,
+        c.shrink,
+        c.beta1,
+        c.beta2,
+        c.rest1,
+        c.rest2,
+        c.rate,
+        c.epsilon,
+      ];
+      along(kernels.adam, constants, [weights, first, second, gradient], [weights, first, second]);
     },
   };
 }
@@ -86,8 +92,10 @@ let instance: Backend | InputError | undefined;
 
 function instantiate(module?: object): Backend | InputError {
   try {
-    const { exports } = new WebAssembly.Instance(module ?? new WebAssembly.Module(simdBytes()));
-    return backendOver(exports, new Workspace(exports.memory));
+    const { exports } = new WebAssembly.Instance(
+      module ?? new WebAssembly.Module(assemble(FUNCTIONS)),
+    );
+    return backendOver(exports, workspaceIn(exports.memory));
   } catch (error) {
     const verb = module ? "run" : "compile";
     return new InputError(`this host cannot ${verb} WebAssembly SIMD (${String(error)})`);

@@ -17,98 +17,87 @@ const CACHE_LINE = 64;
 const RESIDENT_LIMIT = 32 << 20;
 const MEMORY_LIMIT = 0x7fff0000;
 
-export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+/** The next multiple of a power of two. Unlike `Math.ceil`, it lets engines keep to integers. */
+export const roundUp = (value: number, step: number): number => value + (-value & (step - 1));
 
-export class Workspace {
-  private readonly memory: Memory;
-  private floats: Float32Array;
-  private integers: Int32Array;
-  private residents = new WeakMap<object, number>();
-  private floor = 0;
-  private top = 0;
+export type Workspace = ReturnType<typeof workspaceIn>;
 
-  constructor(memory: Memory) {
-    this.memory = memory;
-    this.floats = new Float32Array(memory.buffer);
-    this.integers = new Int32Array(memory.buffer);
-  }
+export function workspaceIn(memory: Memory) {
+  let [floats, integers] = [new Float32Array(), new Int32Array()];
+  let residents = new WeakMap<object, number>();
+  let [floor, top] = [0, 0];
 
   /** Begins a call: the arrays of the last one are forgotten. */
-  clear(): void {
-    this.top = this.floor;
+  function clear(): void {
+    top = floor;
   }
 
   /** Room for `count` numbers, holding whatever was there before. */
-  reserve(count: number): number {
-    const address = this.top;
-    this.top += roundUp(4 * count, CACHE_LINE);
-    if (this.top > MEMORY_LIMIT) throw new InputError("one operation needs more than 2 GiB");
+  function reserve(count: number): number {
+    const address = top;
+    top += roundUp(4 * count, CACHE_LINE);
+    if (top > MEMORY_LIMIT) throw new InputError("one operation needs more than 2 GiB");
     // Packing reads a whole panel's width, which may reach past the last array's end.
-    const lacking = this.top + CACHE_LINE - 4 * this.floats.length;
+    const lacking = top + CACHE_LINE - 4 * floats.length;
     if (lacking > 0) {
-      this.memory.grow(Math.ceil(lacking / PAGE));
-      this.floats = new Float32Array(this.memory.buffer);
-      this.integers = new Int32Array(this.memory.buffer);
+      memory.grow(Math.ceil(lacking / PAGE));
+      floats = new Float32Array(memory.buffer);
+      integers = new Int32Array(memory.buffer);
     }
     return address;
   }
 
-  zeros(count: number): number {
-    const address = this.reserve(count);
-    this.floats.fill(0, address / 4, address / 4 + count);
-    return address;
-  }
+  return {
+    clear,
+    reserve,
 
-  copyIn(values: Float32Array): number {
-    const address = this.reserve(values.length);
-    this.floats.set(values, address / 4);
-    return address;
-  }
+    zeros(count: number): number {
+      const address = reserve(count);
+      floats.fill(0, address / 4, address / 4 + count);
+      return address;
+    },
 
-  copyOut(address: number, out: Float32Array): Float32Array {
-    out.set(this.floats.subarray(address / 4, address / 4 + out.length));
-    return out;
-  }
+    copyIn: (values: Float32Array): number => {
+      const address = reserve(values.length);
+      floats.set(values, address / 4);
+      return address;
+    },
 
-  /** A few numbers. For an ordinary array, a loop is several times as quick as `set`. */
-  constants(values: readonly number[]): number {
-    const address = this.reserve(values.length);
-    for (let i = 0; i < values.length; i++) this.floats[address / 4 + i] = values[i];
-    return address;
-  }
+    copyOut(address: number, out: Float32Array): Float32Array {
+      out.set(floats.subarray(address / 4, address / 4 + out.length));
+      return out;
+    },
 
-  /** A vector whose first `lanes` lanes have every bit set. */
-  mask(lanes: number): number {
-    const address = this.reserve(4);
-    for (let i = 0; i < 4; i++) this.integers[address / 4 + i] = i < lanes ? -1 : 0;
-    return address;
-  }
+    /** A few numbers. For an ordinary array, a loop is several times as quick as `set`. */
+    constants(values: readonly number[]): number {
+      const address = reserve(values.length);
+      for (let i = 0; i < values.length; i++) floats[address / 4 + i] = values[i];
+      return address;
+    },
 
-  /** An axis's offsets in bytes, padded with zeros to a whole number of tiles. */
-  offsets(axis: Axis, tile = 1): { start: number; end: number } {
-    const length = lengthOf(axis);
-    const padded = roundUp(length, tile);
-    const at = this.reserve(padded) / 4;
-    writeOffsets(axis, this.integers, at, 4);
-    for (let i = length; i < padded; i++) this.integers[at + i] = 0;
-    return { start: 4 * at, end: 4 * (at + length) };
-  }
+    /** An axis's offsets in bytes, padded with zeros to a whole number of tiles. */
+    offsets(axis: Axis, tile = 1): { start: number; end: number } {
+      const length = lengthOf(axis);
+      const padded = roundUp(length, tile);
+      const at = reserve(padded) / 4;
+      writeOffsets(axis, integers, at, 4);
+      for (let i = length; i < padded; i++) integers[at + i] = 0;
+      return { start: 4 * at, end: 4 * (at + length) };
+    },
 
-  /** The address of `count` numbers that outlive the call. `fill` writes them the first time. */
-  resident(owner: object, count: number, fill: (address: number) => void): number {
-    let address = this.residents.get(owner);
-    if (address === undefined) {
-      if (this.floor + 4 * count > RESIDENT_LIMIT) {
-        this.residents = new WeakMap();
-        this.floor = 0;
+    /** The address of `count` numbers that outlive the call. `fill` writes them the first time. */
+    resident(owner: object, count: number, fill: (address: number) => void): number {
+      let address = residents.get(owner);
+      if (address === undefined) {
+        if (floor + 4 * count > RESIDENT_LIMIT) [residents, floor] = [new WeakMap(), 0];
+        clear();
+        address = reserve(count);
+        floor = top;
+        fill(address);
+        residents.set(owner, address);
       }
-      this.clear();
-      address = this.reserve(count);
-      this.floor = this.top;
-      fill(address);
-      this.residents.set(owner, address);
-    }
-    this.clear();
-    return address;
-  }
+      clear();
+      return address;
+    },
+  };
 }

@@ -176,7 +176,7 @@ export function ppoLoss<S, A = number>(
   const bonus = scale(entropy, settings.entropyWeight);
   const loss = subtract(add(policyLoss, scale(valueLoss, settings.valueWeight)), bonus);
 
-  const ratios = Array.from(ratio.data);
+  const ratios = batch.map((_, i) => ratio.data[i]);
   const aux = {
     policyLoss: policyLoss.data[0],
     valueLoss: valueLoss.data[0],

@@ -12,13 +12,13 @@ import { guarded } from "../../lib/policies.ts";
 import { Random } from "../../lib/random.ts";
 import { playMany, returnOf } from "../../lib/rollout.ts";
 import { check, finiteNumber, wholeNumber } from "../../lib/schema.ts";
-import { rowsOf, tensor } from "../../lib/tensor.ts";
+import { rowsOf } from "../../lib/tensor.ts";
 import { type AdamState, descend, startAdam } from "../adam.ts";
 import { constantLike } from "../losses.ts";
 import { policyFromOutputs, predictor } from "../model.ts";
 import { forward, freeze, type Network } from "../network.ts";
 import { gather, multiply, scale, sum } from "../operations.ts";
-import { type Scratch, Tape, type Variable } from "../tape.ts";
+import { type Scratch, Tape } from "../tape.ts";
 import { episodeStatistics, maskOf, startEnvironments, stepEnvironment } from "./experience.ts";
 import type { EpisodeStatistics, ParallelEnvironments, Task } from "./experience.ts";
 import { categoricalLoss, project, takeNStepTransitions, tdLoss } from "./q-formulas.ts";
@@ -173,8 +173,7 @@ function evaluate<S>(
 ) {
   const observations = new Tape(backend, [], scratch).of(observe(encoder, states));
   const logits = noisyLogits(network, observations, random);
-  const kept = ({ data, shape }: Variable) => rowsOf(tensor(data, shape));
-  return { logits: kept(logits), values: kept(forward(network.toValues, logits)) };
+  return { logits: rowsOf(logits), values: rowsOf(forward(network.toValues, logits)) };
 }
 
 /** The action of highest score among those that the guard and the environment's mask allow. */

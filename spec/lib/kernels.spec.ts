@@ -53,6 +53,43 @@ property(
   200,
 );
 
+/** Overlapping windows on an array, as a convolution's patches are: any loop may have any stride. */
+const axes = fc.array(fc.tuple(between(1, 8), fc.constantFrom(1, 1, 2, 11)), {
+  minLength: 1,
+  maxLength: 2,
+});
+
+function randomView(layout, random, zeroShare) {
+  const places = (axis) =>
+    axis.reduce(
+      (outer, [count, stride]) => outer.flatMap((at) => range(count).map((i) => at + i * stride)),
+      [0],
+    );
+  const [rows, columns] = [places(layout.rows), places(layout.columns)];
+  // Entries outside the view are NaN, so a load that takes in a neighbour would show.
+  const data = new Float32Array(rows.at(-1) + columns.at(-1) + 4).fill(NaN);
+  for (const i of rows)
+    for (const j of columns) data[i + j] = random.uniform() < zeroShare ? -0 : random.normal();
+  return { data, layout, rows: rows.map((i) => columns.map((j) => data[i + j])) };
+}
+
+property(
+  "a product of any two views follows the numeric rule, whatever their runs of neighbours",
+  [axes, axes, axes, fc.constantFrom(0, 0.6, 0.95), seeds],
+  (height, depth, width, zeroShare, seed) => {
+    const random = new Random(seed);
+    const a = randomView({ rows: height, columns: depth }, random, zeroShare);
+    const b = randomView({ rows: depth, columns: width }, random, 0);
+    // The sparse kernel is chosen by a sample of the whole array.
+    if (seed % 2) a.data = a.data.map((x) => (Number.isNaN(x) && random.uniform() < 0.8 ? 0 : x));
+    const columns = b.rows[0].map((_, j) => b.rows.map((row) => row[j]));
+    const expected = a.rows.flatMap((row) => columns.map((column) => byDefinition(row, column)));
+    const out = dirty(expected.length, rowMajor(a.rows.length, columns.length));
+    assertSameBits(simd().multiply(a, b, out), Float32Array.from(expected));
+  },
+  400,
+);
+
 const awkward = fc.oneof(
   fc.float({ noNaN: true, noDefaultInfinity: true }),
   fc.float({ min: -10, max: 10, noNaN: true }),

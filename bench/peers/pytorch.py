@@ -11,18 +11,8 @@ from gymnasium.wrappers import RescaleAction
 from safetensors import safe_open
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_util import make_vec_env
-from torch import nn
-
-
-def module_for(layer: dict, weight: torch.Tensor | None) -> nn.Module:
-    if weight is None:
-        return nn.ReLU() if layer["type"] == "relu" else nn.Flatten()
-    outputs, inputs, *kernel = weight.shape
-    return (
-        nn.Conv2d(inputs, outputs, kernel, layer["stride"])
-        if kernel
-        else nn.Linear(inputs, outputs)
-    )
+from torch.nn import functional
+from torch.optim.adam import adam
 
 
 def prepare(path: str) -> Callable[[], float]:
@@ -32,17 +22,35 @@ def prepare(path: str) -> Callable[[], float]:
     if "layers" not in metadata:
         return lambda: (tensors["a"] @ tensors["b"])[-1, -1].item()
 
+    # Convolutions are quicker with channels last, so everything is turned before any timing.
+    for name, tensor in tensors.items():
+        if tensor.dim() == 4:
+            tensors[name] = tensor.contiguous(memory_format=torch.channels_last)
     x, y = tensors.pop("x"), tensors.pop("y")
-    layers = enumerate(json.loads(metadata["layers"]))
-    network = nn.Sequential(*(module_for(layer, tensors.get(f"{i}.weight")) for i, layer in layers))
-    network.load_state_dict(tensors)
-    adam = torch.optim.Adam(network.parameters(), float(metadata["learningRate"]), fused=True)
+    parameters = [tensor.requires_grad_() for tensor in tensors.values()]
+    layers = [
+        (layer, tensors.get(f"{i}.weight"), tensors.get(f"{i}.bias"))
+        for i, layer in enumerate(json.loads(metadata["layers"]))
+    ]
+    first, second = ([torch.zeros_like(p) for p in parameters] for _ in range(2))
+    steps = [torch.zeros(()) for _ in parameters]
+    settings = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
+    settings |= {"lr": float(metadata["learningRate"]), "amsgrad": False, "maximize": False}
 
+    # Functions alone: modules and an optimiser object would add Python's time to that of the work.
     def step() -> float:
-        adam.zero_grad()
-        loss = nn.functional.mse_loss(network(x), y)
-        loss.backward()
-        adam.step()
+        value = x
+        for layer, weight, bias in layers:
+            if layer["type"] == "linear":
+                value = functional.linear(value, weight, bias)
+            elif layer["type"] == "conv2d":
+                value = functional.conv2d(value, weight, bias, layer["stride"])
+            else:
+                value = value.relu_() if layer["type"] == "relu" else value.flatten(1)
+        loss = functional.mse_loss(value, y)
+        gradients = list(torch.autograd.grad(loss, parameters))
+        with torch.no_grad():
+            adam(parameters, gradients, first, second, [], steps, fused=True, **settings)
         return loss.item()
 
     return step

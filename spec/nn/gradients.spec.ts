@@ -6,6 +6,7 @@ import { rowsOf, tensor } from "../../lib/tensor.ts";
 import { conv2d, linear } from "../../nn/affine.ts";
 import * as heads from "../../nn/heads.ts";
 import * as losses from "../../nn/losses.ts";
+import { predictor } from "../../nn/model.ts";
 import { createNetwork, forward, freeze, parametersOf } from "../../nn/network.ts";
 import * as operations from "../../nn/operations.ts";
 import { Tape } from "../../nn/tape.ts";
@@ -186,6 +187,19 @@ property(
   },
   20,
 );
+
+test("a predictor's rows outlive its next call, which reuses the arrays of the pass", () => {
+  const random = new Random(5);
+  const { input, network } = randomCnn(random);
+  const encoder = { shape: input, write: (state, out, at) => out.set(state, at) };
+  const predict = predictor(freeze([...network, { type: "flatten" }]), encoder);
+  const states = rowsOf(randomTensor([9, ...input], random, 0.3));
+  const rows = [4, 5, 9, 1].map((count) => predict(states.slice(-count)));
+  for (const row of rows) {
+    const x = tensor(states.at(-row.length), [1, ...input]);
+    assertSameBits(row[0], forward(network, new Tape(plain).of(x)).data);
+  }
+});
 
 test("operands that do not fit are refused", () => {
   const tape = new Tape();

@@ -15,6 +15,16 @@ export function tidy(text: string): string {
 export const fold = (text: string): string =>
   tidy(text).normalize("NFKC").replace(/ +/g, " ").toLowerCase();
 
+/** Text whose lines all end in LF. The CR of a CRLF stays as a stray space, which spares a copy of the text. */
+export const withLineFeeds = (text: string): string => text.replace(/\r(?!\n)/g, "\n");
+
+/** How many line feeds a text has. */
+export function countBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
 /** A cell as messages quote it: short, and on one line. */
 export const quoted = (cell: string | number | boolean): string =>
   JSON.stringify(typeof cell === "string" && cell.length > 50 ? `${cell.slice(0, 47)}...` : cell);

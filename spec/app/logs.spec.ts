@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { readBytes } from "../../app/load/files.ts";
 import { columnsNamed, findColumn } from "../../eval/logs/names.ts";
-import { readLog } from "../../eval/logs/parse/read.ts";
+import { readLog, readSheet } from "../../eval/logs/parse/read.ts";
 import { range } from "../../lib/numbers.ts";
 import { rowOf, tableOf } from "../../rules/table.ts";
 import { file, folder } from "../support/cli.ts";
@@ -140,6 +140,45 @@ test("refuses a log past a limit", () => {
   const header = (width) => range(width).join("c,");
   assertRefuses(() => read(header(10_001)), /more than 10,000 columns/);
   assertRefuses(() => read(header(1000) + "\n".repeat(300_000)), /more than 250,000,000 cells/);
+});
+
+/** Past a thousand spellings, a column keeps its numbers alone. */
+const MANY = {
+  whole: range(1500).map((i) => `${i + 1}`),
+  point: range(1500).map((i) => `${i - 700}.0625`),
+  comma: range(1500).map((i) => `${i - 700},5e-1`),
+};
+
+test("a column of many numbers is read as one of few", () => {
+  for (const cells of Object.values(MANY)) {
+    const numbers = cells.map((cell) => Number(cell.replace(",", ".")));
+    const { cells: spelled } = readSheet(saved(column(cells)), bytesOf, {}).columns[0];
+    assert.ok(spelled.size < 1100);
+    assert.deepEqual(xs(column([...cells, "NA", cells[0]])), [...numbers, null, numbers[0]]);
+    assert.deepEqual(xs(jsonColumn([...numbers, null])), [...numbers, null]);
+  }
+  const { notices } = read(column([...MANY.point, "-999.0"]), { missing: ["-999"] });
+  assert.deepEqual(notices, ['column "x": read "-999.0" as missing']);
+  // Only the last cell shows the decimal mark.
+  assert.deepEqual(xs(column([...MANY.whole, "1.234", "2.5"])).slice(-2), [1.234, 2.5]);
+});
+
+test("many numbers keep their spellings where the column is text", () => {
+  const words = [...MANY.point, ...range(1501).map((i) => `w${i}`)];
+  assert.deepEqual(xs(column(words)), words);
+  assert.deepEqual(xs(column(MANY.point), { text: ["x"] }), MANY.point);
+  assert.deepEqual(xs(column(MANY.point), {}, tableOf([{ x: "a" }])), MANY.point);
+});
+
+test("a fault after many numbers is named as it would be after few", () => {
+  for (const [content, message] of [
+    [column([...MANY.point, "2,5"]), /line 1502: "2,5" .* with the decimal mark "."/],
+    [column([...MANY.whole, "01400"]), /line 1502: "01400" .* the same number as "1400"/],
+    [column(["01400", ...MANY.whole]), /line 1402: "1400" .* the same number as "01400"/],
+    [column([...MANY.point, "1.5e999"]), /line 1502: "1.5e999" .* not a plain number/],
+    [jsonColumn([...MANY.point, '"2.5"']), /line 1501: "2.5" .* a string among numbers/],
+  ])
+    assertRefuses(() => read(content), message);
 });
 
 test("a number has many spellings", () => {

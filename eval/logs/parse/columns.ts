@@ -1,9 +1,9 @@
 /** Gives each column a type, judged by its distinct spellings, and each spelling a value. */
 import { firstFew, fold, quoted, tidy } from "../text.ts";
-import { type Column, columnOf, type Value } from "../../../rules/table.ts";
+import { type Column, columnOf, numericColumn, type Value } from "../../../rules/table.ts";
 import { isListed } from "../names.ts";
 import { isAmount, isNumeral, type Mark, markOf, parseNumber } from "./numerals.ts";
-import { type RawColumn, type Sheet } from "./sheet.ts";
+import { type RawColumn, type Sheet, UNSPELLED } from "./sheet.ts";
 
 /** Options for a log that could be read in two ways. */
 export interface LogOptions {
@@ -30,21 +30,39 @@ export interface Draft extends RawColumn {
   readonly known: Column["values"];
 }
 
+/** Tells the cells that `--missing` names, by their spelling or by their number. */
+export function namedMissing({ missing = [] }: LogOptions): (text: string) => boolean {
+  if (missing.length === 0) return () => false;
+  const words = new Set(missing.map(fold));
+  const numbers = missing.map((word) => parseNumber(word, ".")).filter(Number.isFinite);
+  return (text) =>
+    words.has(fold(text)) || (numbers.length > 0 && numbers.includes(parseNumber(text, ".")));
+}
+
 /** Decides a column's type. `like` is the training table's column of the same name. */
-export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?: Column): Draft {
+function typeOf(raw: RawColumn, options: LogOptions, like?: Column) {
   const { name, values: known } = like ?? { name: raw.name, values: [] };
-  const note = (text: string) => sheet.notices.push(`column ${quoted(name)}: ${text}`);
   const written = Array.from(raw.cells.keys(), (cell) => tidy(String(cell)));
-  const isGiven = (text: string) =>
-    options.missing?.some(
-      (word) => fold(word) === fold(text) || parseNumber(word, ".") === parseNumber(text, "."),
-    );
+  const isGiven = namedMissing(options);
   const present = written.filter((text) => text && !NO_NUMBER.test(text) && !isGiven(text));
   const amounts = present.filter(isAmount);
-
   const isText = isListed(options.text, name);
   const looksNumeric = amounts.length > 0 && 2 * amounts.length >= present.length;
   const isNumeric = known.length > 0 ? typeof known[0] === "number" : !isText && looksNumeric;
+  return { name, known, written, amounts, isGiven, isText, isNumeric };
+}
+
+/** Whether a column needs the spellings that it did not keep: it may be text, or hold 007 beside 7. */
+export function lacksSpellings(raw: RawColumn, options: LogOptions, like?: Column): boolean {
+  if (!raw.numbers) return false;
+  const { isNumeric, amounts } = typeOf(raw, options, like);
+  return !isNumeric || amounts.some((text) => /^-?0+[1-9]\d*$/.test(text));
+}
+
+/** A column with its type, and with a notice of what is read as missing or as text. */
+export function draftOf(sheet: Sheet, raw: RawColumn, options: LogOptions, like?: Column): Draft {
+  const { name, known, written, amounts, isGiven, isText, isNumeric } = typeOf(raw, options, like);
+  const note = (text: string) => sheet.notices.push(`column ${quoted(name)}: ${text}`);
   const isMissing = (text: string) => isGiven(text) || (isNumeric && NO_NUMBER.test(text));
   const spellings = written.map((text) => (isMissing(text) ? "" : text));
 
@@ -129,7 +147,16 @@ export function categoriesOf(sheet: Sheet, draft: Draft, { letterCase }: LogOpti
 }
 
 /** The finished column, given the value of each spelling. It overwrites the draft's codes. */
-export function columnFrom({ name, codes }: Draft, values: readonly Value[], rows: number): Column {
+export function columnFrom(
+  { name, codes, numbers }: Draft,
+  values: readonly Value[],
+  rows: number,
+): Column {
+  if (numbers) {
+    for (let i = 0; i < rows; i++)
+      if (codes[i] !== UNSPELLED) numbers[i] = Number(values[codes[i]] ?? NaN);
+    return numericColumn(structuredClone(name), numbers.subarray(0, rows), codes.subarray(0, rows));
+  }
   // A copy, or slices of the file's text would keep all of it in memory.
   const column = structuredClone(columnOf(name, values));
   for (let i = 0; i < rows; i++) codes[i] = column.codes[codes[i]];

@@ -1,19 +1,13 @@
 /** Reads CSV, TSV and other delimited text. Every line becomes a row, a notice or an error. */
 import Papa from "papaparse";
-import { quoted, tidy } from "../text.ts";
+import { countBreaks, quoted, tidy, withLineFeeds } from "../text.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { counted } from "../../../lib/words.ts";
 import { findHeader, findSeparator, reach, unpadQuotes } from "./layout.ts";
 import { isNumeral } from "./numerals.ts";
-import { type RawColumn, Sheet } from "./sheet.ts";
+import { type NeedsSpelling, type RawColumn, Sheet } from "./sheet.ts";
 
 const TOTAL = /^((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b/i;
-
-function countBreaks(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
-  return count;
-}
 
 /** Visits each record with the lines on which it starts and ends. */
 function eachRecord(
@@ -37,10 +31,13 @@ function eachRecord(
 }
 
 /** The cells of a delimited file. `isText` tells the columns in which any word may stand. */
-export function readCsv(source: string, isText: (name: string) => boolean): Sheet {
-  // The CR of a CRLF goes later as a stray space, which spares a copy of the text.
-  const lines = source.replace(/\r(?!\n)/g, "\n").replace(/" +$/, '"');
-  const sheet = new Sheet(countBreaks(lines) + 1);
+export function readCsv(
+  source: string,
+  needsSpelling: NeedsSpelling,
+  isText: (name: string) => boolean,
+): Sheet {
+  const lines = withLineFeeds(source).replace(/" +$/, '"');
+  const sheet = new Sheet(countBreaks(lines) + 1, needsSpelling);
   const separator = (sheet.separator = findSeparator(lines));
   const text = unpadQuotes(lines, separator);
   const { titles, names } = findHeader(text, separator);

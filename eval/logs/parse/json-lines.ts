@@ -1,8 +1,8 @@
 /** JSON Lines: an object a line, whose nested values become columns such as obs[0] and pos.x. */
-import { quoted, tidy } from "../text.ts";
+import { countBreaks, quoted, tidy, withLineFeeds } from "../text.ts";
 import { blame, InputError } from "../../../lib/errors.ts";
 import { parseJson } from "../../../lib/schema.ts";
-import { type Cell, LIMITS, type RawColumn, Sheet } from "./sheet.ts";
+import { type Cell, type NeedsSpelling, type RawColumn, Sheet } from "./sheet.ts";
 
 const MAX_DEPTH = 32;
 
@@ -32,10 +32,9 @@ function childOf({ name, children }: Field, key: string | number): Field {
 }
 
 /** The cells of a JSON Lines file. */
-export function readJsonLog(text: string): Sheet {
-  const lines = text.split(/\r\n?|\n/, LIMITS.lines + 2);
-  const sheet = new Sheet(lines.length);
-  if (lines.at(-1) === "") lines.pop();
+export function readJsonLog(source: string, needsSpelling: NeedsSpelling): Sheet {
+  const text = withLineFeeds(source);
+  const sheet = new Sheet(countBreaks(text) + 1, needsSpelling);
   const root: Field = { name: "", children: new Map() };
   const nests = new Set<RawColumn | undefined>();
 
@@ -53,18 +52,21 @@ export function readJsonLog(text: string): Sheet {
     if (field.column && field.children.size > 0) nests.add(field.column);
   }
 
-  lines.forEach((line, i) =>
-    blame(`line ${i + 1}`, () => {
-      const object = line.trim();
-      if (object === "") return sheet.noteLine(i + 1, "passed over as empty");
-      if (!object.startsWith("{") || object === "{") {
-        const found = object.startsWith("[") ? "starts a JSON array" : "is not a whole object";
-        throw new InputError(`${quoted(object)} ${found}; write one JSON object a line`);
-      }
-      sheet.addRow(i + 1);
-      put(root, parseJson(mendNumbers(object)), 0);
-    }),
-  );
+  function readLine(object: string, line: number): void {
+    if (object === "") return sheet.noteLine(line, "passed over as empty");
+    if (!object.startsWith("{") || object === "{") {
+      const found = object.startsWith("[") ? "starts a JSON array" : "is not a whole object";
+      throw new InputError(`${quoted(object)} ${found}; write one JSON object a line`);
+    }
+    sheet.addRow(line);
+    put(root, parseJson(mendNumbers(object)), 0);
+  }
+
+  for (let line = 1, start = 0; start < text.length; line++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    blame(`line ${line}`, () => readLine(text.slice(start, end).trim(), line));
+    start = end;
+  }
   // A null may stand for a whole list or object, but no other value may.
   for (const column of sheet.columns.filter((column) => nests.has(column))) {
     if (column.cells.size === 1) continue;

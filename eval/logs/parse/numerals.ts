@@ -30,6 +30,15 @@ export const isNumeral = (text: string): boolean => MARKS.some((mark) => NUMERAL
 export const isAmount = (text: string): boolean =>
   isNumeral(text) || isNumeral(text.replace(/^['=]|["%()\p{Sc}]|-$/gu, "").trim());
 
+/** A whole number that a double holds exactly, or a fraction, as programs write them. */
+const PLAIN = /^ *-?(?:[1-9]\d{0,14}|\d+([.,])\d+(?:e[-+]?\d\d?)?)[ \r]*$/i;
+
+/** The decimal mark of a plain numeral, or "" if it is whole. Any other text has none. */
+export const plainMarkOf = (text: string): string | undefined => {
+  const match = PLAIN.exec(text);
+  return match ? (match[1] ?? "") : undefined;
+};
+
 /** The decimal mark shown by the first of these spellings that can be read in one way only. */
 export function markOf(spellings: readonly string[]): Mark | undefined {
   for (const text of spellings) {

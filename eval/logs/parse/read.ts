@@ -1,16 +1,17 @@
 /** Reads a log, as people save them, into a table. docs/logs.md says what is read how. */
-import { firstFew, fold, quoted } from "../text.ts";
+import { firstFew, fold, quoted, tidy } from "../text.ts";
 import type { RoleOptions } from "../roles.ts";
 import type { Log } from "../../summary/log.ts";
 import { blame, InputError } from "../../../lib/errors.ts";
 import type { Table } from "../../../rules/table.ts";
 import { decodeText } from "./bytes.ts";
 import { categoriesOf, columnFrom, draftOf, type LogOptions, numbersOf } from "./columns.ts";
+import { lacksSpellings, namedMissing } from "./columns.ts";
 import { readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
 import { columnsNamed, findColumn, isListed } from "../names.ts";
 import { refuseOtherFile, refuseTotals } from "./other-files.ts";
-import { type Sheet } from "./sheet.ts";
+import type { NeedsSpelling, Sheet } from "./sheet.ts";
 
 export type { LogOptions };
 
@@ -30,7 +31,7 @@ export function readLog(
   like?: Table,
 ): Required<Log> {
   return blame(path, () => {
-    const sheet = readSheet(path, bytesOf, options);
+    const sheet = readSheet(path, bytesOf, options, like);
     if (sheet.rows === 0 || sheet.columns.length === 0) throw new InputError("it holds no rows");
     const table = typeSheet(sheet, options, like);
     checkNames(table, sheet.notices);
@@ -62,16 +63,40 @@ const lookUp = (lines: Int32Array) => (row: number) => lines[row];
 const NOT_TEXT =
   'give its encoding, such as --encoding windows-1252, or save it from Excel as "CSV UTF-8"';
 
-/** A log's cells, before they have types. */
-export function readSheet(path: string, bytesOf: BytesOf, options: LogOptions): Sheet {
+function textOf(path: string, bytesOf: BytesOf, options: LogOptions): string {
   // By its name first, so that a large file is not read only to be refused.
   refuseOtherFile(path);
   const bytes = bytesOf(path);
   refuseOtherFile(path, bytes);
   const text = decodeText(bytes, options.encoding, NOT_TEXT);
   refuseTotals(text);
-  if (/\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text)) return readJsonLog(text);
-  return readCsv(text, (name) => isListed(options.text, name));
+  return text;
+}
+
+/** A log's cells, before they have types. If a column turns out to need every spelling, it reads twice. */
+export function readSheet(
+  path: string,
+  bytesOf: BytesOf,
+  options: LogOptions,
+  like?: Table,
+): Sheet {
+  const text = textOf(path, bytesOf, options);
+  const isJson = /\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text);
+  const parse = (needsSpelling: NeedsSpelling) =>
+    isJson
+      ? readJsonLog(text, needsSpelling)
+      : readCsv(text, needsSpelling, (name) => isListed(options.text, name));
+  const sheet = parse(spellingMissing(options));
+  const lacking = sheet.columns
+    .filter((raw) => lacksSpellings(raw, options, like && findColumn(like, raw.name)))
+    .map(({ name }) => name);
+  return lacking.length === 0 ? sheet : parse(spellingMissing(options, lacking));
+}
+
+/** Spells the cells that `--missing` names, which a notice quotes, and all those of some columns. */
+function spellingMissing(options: LogOptions, names: readonly string[] = []): NeedsSpelling {
+  const isGiven = options.missing && namedMissing(options);
+  return ({ name }, cell) => names.includes(name) || !!isGiven?.(tidy(String(cell)));
 }
 
 function typeSheet(sheet: Sheet, options: LogOptions, like?: Table): Table {

@@ -1,7 +1,11 @@
-/** A log's cells before they have types. Each column keeps each distinct cell once. */
+/**
+ * A log's cells before they have types. Each column keeps each distinct spelling once. That costs
+ * hundreds of bytes, so a column of many numbers keeps most of them _unspelled_, as bare doubles.
+ */
 import { quoted } from "../text.ts";
 import { InputError } from "../../../lib/errors.ts";
 import { many } from "../../../lib/words.ts";
+import { markOf, plainMarkOf } from "./numerals.ts";
 
 /** The most that a log may hold. A string cannot be much longer than this many bytes. */
 export const LIMITS = {
@@ -10,6 +14,12 @@ export const LIMITS = {
   cells: 250_000_000,
   "distinct values": 10_000_000,
 };
+
+/** A column keeps this many spellings before it keeps any number unspelled. */
+const SPELLED = 1000;
+
+/** The code of a cell that is kept as a number. */
+export const UNSPELLED = -1;
 
 /** Refuses a count above its limit. */
 function checkLimit(unit: keyof typeof LIMITS, count: number): void {
@@ -26,6 +36,19 @@ export interface RawColumn {
   readonly name: string;
   readonly cells: Map<Cell, number>;
   readonly codes: Int32Array;
+  /** The forms of number that may go unspelled, and by row, the numbers that did. */
+  readonly forms: Set<string>;
+  numbers?: Float64Array;
+}
+
+/** Whether a cell's spelling is needed, whatever it looks like. */
+export type NeedsSpelling = (column: RawColumn, cell: Cell) => boolean;
+
+/** How a plain number is written: as text that is whole or has a decimal mark, or as a number of JSON. */
+function formOf(cell: Cell): string | undefined {
+  if (typeof cell === "string") return plainMarkOf(cell);
+  if (typeof cell === "boolean" || Math.abs(cell) >= 1e15) return undefined;
+  return Number.isInteger(cell) ? "integer" : "fraction";
 }
 
 /** Filled row by row, with room for a row on every line of the file. */
@@ -38,18 +61,21 @@ export class Sheet {
   /** The line on which each row starts. */
   readonly lines: Int32Array;
   readonly #oddities = new Map<string, { at: number; first: number; more: number }>();
+  readonly #needsSpelling: NeedsSpelling;
   #distinct = 0;
 
-  constructor(lineCount: number) {
+  constructor(lineCount: number, needsSpelling: NeedsSpelling) {
     checkLimit("lines", lineCount - 1);
     this.lines = new Int32Array(lineCount);
+    this.#needsSpelling = needsSpelling;
   }
 
   addColumn(name: string): RawColumn {
     const room = this.lines.length;
     checkLimit("columns", this.columns.length + 1);
     checkLimit("cells", (this.columns.length + 1) * (room - 1));
-    const column = { name, cells: new Map<Cell, number>([["", 0]]), codes: new Int32Array(room) };
+    const cells = new Map<Cell, number>([["", 0]]);
+    const column = { name, cells, codes: new Int32Array(room), forms: new Set<string>() };
     this.columns.push(column);
     return column;
   }
@@ -59,13 +85,34 @@ export class Sheet {
   }
 
   /** Sets a cell of the newest row. */
-  set({ cells, codes }: RawColumn, cell: Cell): void {
+  set(column: RawColumn, cell: Cell): void {
+    const { cells, codes } = column;
+    if (cells.size > SPELLED && this.#setNumber(column, cell)) return;
     let code = cells.get(cell);
     if (code === undefined) {
       checkLimit("distinct values", ++this.#distinct);
       cells.set(cell, (code = cells.size));
     }
     codes[this.rows - 1] = code;
+  }
+
+  /**
+   * Keeps a plain number unspelled, if an earlier cell of its form is spelled. That one stands for it:
+   * it has the same type and decimal mark, so any fault or notice comes up there first.
+   */
+  #setNumber(column: RawColumn, cell: Cell): boolean {
+    const form = formOf(cell);
+    if (form === undefined || this.#needsSpelling(column, cell)) return false;
+    if (!column.forms.has(form)) {
+      // A fraction such as 1.234 does not show its mark, so it cannot stand for others.
+      const text = String(cell).trim();
+      if (/^-?\d+$/.test(text) || markOf([text])) column.forms.add(form);
+      return false;
+    }
+    column.numbers ??= new Float64Array(this.lines.length);
+    column.numbers[this.rows - 1] = Number(form === "," ? String(cell).replace(",", ".") : cell);
+    column.codes[this.rows - 1] = UNSPELLED;
+    return true;
   }
 
   /** Notes something about a line. All lines of one kind share a notice. */

@@ -2,9 +2,10 @@
 import { range } from "../../lib/numbers.ts";
 import { noBits } from "./bits.ts";
 import type { Budget } from "./budget.ts";
+import type { Dataset } from "./dataset.ts";
 import { netted, pricesWith, reducedCost, surchargesOf, type Prices } from "./prices.ts";
 import { penaltyFor, extend, without, type FitProblem, type Conjunction } from "./problem.ts";
-import { thin } from "./sampling.ts";
+import { gathered, thin } from "./sampling.ts";
 import { Shortlist, type Priced } from "./shortlist.ts";
 import { Tally } from "./tally.ts";
 
@@ -44,20 +45,21 @@ function admit(
   if (beam.length > width) beam.pop();
 }
 
-/** The search itself, on prices that may be those of a sample. */
+/** The search itself, on rows and prices that may be those of a sample. */
 function search(
   problem: FitProblem,
+  data: Dataset,
   prices: Prices,
   beam: Beam,
   budget: Budget,
 ): readonly Priced[] {
-  const { data } = problem;
-  const { literals } = data;
+  const { literals, everyRow } = problem.data;
   const { width, count, seeds = [], maxLiterals = problem.maxLiterals } = beam;
   const found = new Shortlist(count, 0);
   const expanded = new Set<string>();
   const indices = range(literals.length);
-  const tallies = { gain: new Tally(data, prices.gain), loss: new Tally(data, prices.loss) };
+  const tallyOf = (side: "gain" | "loss") => new Tally(data, prices[side], problem.data);
+  const tallies = { gain: tallyOf("gain"), loss: tallyOf("loss") };
   const surcharges = surchargesOf(data, prices);
   // The rows of the clause in hand, and the gain and the loss that each literal would keep.
   const cover = noBits(data.rows);
@@ -91,7 +93,7 @@ function search(
     if (expanded.has(key) || budget.exhausted) return;
     expanded.add(key);
     data.coverOf(clause, cover);
-    budget.spend(3000 + 2 * clause.length * cover.length + 8 * literals.length);
+    budget.spend(3000 + 2 * clause.length * everyRow.length + 8 * literals.length);
     const gained = tallies.gain.weigh(cover, indices, gains, budget);
     const lost = tallies.loss.weigh(cover, indices, losses, budget);
     const size = data.sizeOf(clause);
@@ -163,9 +165,11 @@ export function beamSearch(
   if (data.literals.length === 0 || budget.exhausted) return [];
   const net = netted(prices);
   const [gain, loss] = [net.gain, net.loss].map((all) => thin(all, beam.sample, problem.grain));
-  const sampled = pricesWith(net, gain, loss);
+  // A sample that is scattered thinly is searched faster once its rows lie together.
+  const own = data.rows > 8 * beam.sample ? gathered(data, gain.of, loss.of) : undefined;
+  const sampled = pricesWith(net, own?.positive ?? gain, own?.negative ?? loss);
   budget.spend(10 * data.rows + 50 * data.literals.length);
-  return search(problem, sampled, beam, budget)
+  return search(problem, own ?? data, sampled, beam, budget)
     .map(({ clause }) => ({ clause, reducedCost: reducedCost(data, prices, clause, budget) }))
     .filter((priced) => priced.reducedCost < 0)
     .sort((a, b) => a.reducedCost - b.reducedCost);

@@ -1,5 +1,6 @@
 /** Samples of the rows, for heuristic searches, which need not see them all. */
 import { sum } from "../../lib/numbers.ts";
+import { indicesWhere } from "../table.ts";
 import { Dataset, weightsOf, type RowWeights } from "./dataset.ts";
 import { roundDown, type FitProblem } from "./problem.ts";
 
@@ -21,16 +22,17 @@ export function thin(weights: RowWeights, size: number, grain: number): RowWeigh
   return weightsOf(kept);
 }
 
-/** About this many positives and as many negatives, weighted to stand for all. */
-export function sampleOf({ data, grain }: FitProblem, size: number): Dataset {
-  const [positive, negative] = [data.positive, data.negative].map(
-    (all) => thin(all, size, grain).of,
-  );
-  const kept: number[] = [];
-  for (let i = 0; i < data.rows; i++) if (positive[i] + negative[i] > 0) kept.push(i);
+/** The rows that have either of these weights, in order, as a dataset of their own. */
+export function gathered(data: Dataset, positive: Float64Array, negative: Float64Array): Dataset {
+  const kept = indicesWhere(data.rows, (i) => positive[i] + negative[i] > 0);
   const width = data.sizes.length;
   const bins = new Uint16Array(kept.length * width);
-  kept.forEach((i, k) => bins.set(data.bins.subarray(i * width, (i + 1) * width), k * width));
-  const ofKept = (weights: Float64Array) => Float64Array.from(kept, (i) => weights[i]);
+  for (let k = 0; k < kept.length; k++)
+    for (let c = 0; c < width; c++) bins[k * width + c] = data.bins[kept[k] * width + c];
+  const ofKept = (all: Float64Array) => new Float64Array(kept.length).map((_, k) => all[kept[k]]);
   return new Dataset(data, bins, ofKept(positive), ofKept(negative));
 }
+
+/** About this many positives and as many negatives, weighted to stand for all. */
+export const sampleOf = ({ data, grain }: FitProblem, size: number): Dataset =>
+  gathered(data, thin(data.positive, size, grain).of, thin(data.negative, size, grain).of);

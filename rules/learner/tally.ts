@@ -9,6 +9,8 @@ import type { Dataset, RowWeights } from "./dataset.ts";
 export class Tally {
   private readonly data: Dataset;
   private readonly weights: RowWeights;
+  /** The budget counts the work as on all of these rows, of which `data` may be a sample. */
+  private readonly whole: Dataset;
   /** Column c's running sums start at `starts[c]`, with a 0. */
   private readonly starts: Int32Array;
   private readonly sums: Float64Array;
@@ -18,10 +20,11 @@ export class Tally {
   private readonly columnOf: Int32Array;
   private readonly runs: Int32Array;
 
-  constructor(data: Dataset, weights: RowWeights) {
+  constructor(data: Dataset, weights: RowWeights, whole = data) {
     const { literals, sizes } = data;
     this.data = data;
     this.weights = weights;
+    this.whole = whole;
     this.starts = new Int32Array(sizes.length + 1);
     sizes.forEach((size, c) => (this.starts[c + 1] = this.starts[c] + size + 1));
     this.sums = new Float64Array(this.starts[sizes.length]);
@@ -61,8 +64,9 @@ export class Tally {
       within[literals[k]] = first + (sums[runs[at + 3]] - sums[runs[at + 2]]);
     }
     // The rows of a large table must be fetched from beyond the cache.
-    const perRow = width + (this.data.bins.length > 2e6 ? 30 : 4);
-    budget.spend(200 + 3 * cover.length + count * perRow + sums.length + 6 * literals.length);
+    const { bins, everyRow } = this.whole;
+    const perRow = width + (bins.length > 2e6 ? 30 : 4);
+    budget.spend(200 + 3 * everyRow.length + count * perRow + sums.length + 6 * literals.length);
     return total;
   }
 

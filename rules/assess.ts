@@ -4,7 +4,15 @@ import { firing } from "./firing.ts";
 import { type Interval, intervalOf } from "./interval.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet } from "./rule-set.ts";
 import { type Decisions, rowsOfStage } from "./stages.ts";
-import { cellOf, type Row, rowOf, type Table, type Value } from "./table.ts";
+import {
+  cellOf,
+  groupsOf,
+  indicesWhere,
+  type Row,
+  rowOf,
+  type Table,
+  type Value,
+} from "./table.ts";
 
 /** Shares of the rows. They are NaN where there are no rows. */
 export interface Scores {
@@ -51,32 +59,32 @@ export interface Assessment extends Scores {
 const COUNTER_EXAMPLES = 3;
 
 /** A small id for each row, which two rows share exactly if their features are equal. */
-function situationsOf({ rows, columns }: Table): Float64Array {
+function situationsOf({ rows, columns }: Table): Int32Array {
   const keys = new Float64Array(rows);
-  const renumber = () => {
-    const numbers = new Map<number, number>();
-    keys.forEach((key, i) => {
-      if (!numbers.has(key)) numbers.set(key, numbers.size);
-      keys[i] = numbers.get(key) as number;
-    });
-    return numbers.size;
-  };
   // Each column is one more digit of the key, for as long as a double holds it exactly.
   let span = 1;
   for (const { values, codes } of columns) {
-    if (span * (values.length + 1) > Number.MAX_SAFE_INTEGER) span = renumber();
+    if (span * (values.length + 1) > Number.MAX_SAFE_INTEGER) {
+      const { groupOf, groups } = groupsOf(keys);
+      if (groups === rows) return groupOf;
+      keys.set(groupOf);
+      span = groups;
+    }
     for (let i = 0; i < rows; i++) keys[i] += span * (codes[i] + 1);
     span *= values.length + 1;
   }
-  renumber();
-  return keys;
+  return groupsOf(keys).groupOf;
 }
+
+/** The rows that pass a test. */
+const among = (rows: Int32Array, passes: (row: number) => unknown) =>
+  indicesWhere(rows.length, (i) => passes(rows[i])).map((i) => rows[i]);
 
 /** The scores of `answers`, where classes count from 0. F1 is the mean over `classes`. */
 function scoresOf(
   truths: Int32Array,
   answers: ArrayLike<number>,
-  situations: Float64Array,
+  situations: Int32Array,
   classes: number[],
 ): Scores {
   const rows = truths.length;
@@ -119,7 +127,7 @@ export function assess(rules: RuleSet, { features, actions, episodes }: Decision
   const scoreLine = (decided: Int32Array, given: readonly Label[]): RuleScores => {
     const isGiven = labels.map((label) => given.includes(label));
     const agrees = (row: number) => isGiven[actions.codes[row]];
-    const [support, against] = [decided.length, decided.filter((row) => !agrees(row))];
+    const [support, against] = [decided.length, among(decided, (row) => !agrees(row))];
     const firsts = new Map<number, number>();
     for (const row of against) {
       if (firsts.size < COUNTER_EXAMPLES && !firsts.has(situations[row]))
@@ -145,12 +153,12 @@ export function assess(rules: RuleSet, { features, actions, episodes }: Decision
       const fired = firing(features, stage.form, clause);
       fired.forEach((bit, i) => (anyFired[i] |= bit));
       return scoreLine(
-        rows.filter((row) => fired[row]),
+        among(rows, (row) => fired[row]),
         exits.fired,
       );
     });
     const otherwise = scoreLine(
-      rows.filter((row) => !anyFired[row]),
+      among(rows, (row) => !anyFired[row]),
       exits.otherwise,
     );
     const [here, ifFired, ifNot] = [choicesOf(stage), exits.fired, exits.otherwise].map(leaderOf);
@@ -158,7 +166,7 @@ export function assess(rules: RuleSet, { features, actions, episodes }: Decision
       (group, i) => (answers[i] = group !== here ? group : anyFired[i] ? ifFired : ifNot),
     );
     const said = rows.map((row) => Number(anyFired[row] === Number(stage.form === "dnf")));
-    const seen = new Float64Array(rows.length).map((_, i) => situations[rows[i]]);
+    const seen = rows.map((row) => situations[row]);
     return { ...scoresOf(new Int32Array(truths), said, seen, [1]), rules: scores, otherwise };
   });
 
@@ -166,8 +174,8 @@ export function assess(rules: RuleSet, { features, actions, episodes }: Decision
   const isRight = (row: number) => answers[row] === actions.codes[row];
   const recalls = rules.actions.map((action): Recall => {
     const code = labels.indexOf(action);
-    const taken = all.filter((row) => actions.codes[row] === code);
-    const recall = taken.filter(isRight).length / taken.length;
+    const taken = among(all, (row) => actions.codes[row] === code);
+    const recall = among(taken, isRight).length / taken.length;
     return { action, rows: taken.length, recall, interval: intervalOf(taken, isRight, episodes) };
   });
   const scores = scoresOf(actions.codes, answers, situations, range(labels.length));

@@ -6,7 +6,7 @@ import type { Trace } from "../lib/trace.ts";
 import { type Fit, type FitOptions, fitRules } from "./learner/fit.ts";
 import { proposeSums } from "./linear.ts";
 import { choicesOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
-import { type Column, MISSING, selectRows, type Table } from "./table.ts";
+import { type Column, indicesWhere, MISSING, selectRows, type Table } from "./table.ts";
 import { chooseSize, type Validation } from "./validation/choose.ts";
 
 /** Situations, and the action that was taken in each. */
@@ -107,7 +107,7 @@ export function rowsOfStage({ values, codes }: Column, stage: Sides) {
   const choices = choicesOf(stage);
   const isChoice = values.map((value) => choices.includes(value));
   const isPositive = values.map((value) => Number(stage.positive.includes(value)));
-  const rows = codes.map((_, i) => i).filter((i) => isChoice[codes[i]]);
+  const rows = indicesWhere(codes.length, (i) => isChoice[codes[i]]);
   return { rows, labels: new Uint8Array(rows.length).map((_, i) => isPositive[codes[rows[i]]]) };
 }
 
@@ -128,7 +128,8 @@ function* fitStage(
 ): Work<Fit & { validation?: Validation }> {
   const { rows, labels } = rowsOfStage(decisions.actions, sides);
   const own = rows.length < decisions.features.rows ? selectDecisions(decisions, rows) : decisions;
-  const ofRows = (all: ArrayLike<number>) => Float64Array.from(rows, (row) => all[row]);
+  const ofRows = (all: ArrayLike<number>) =>
+    new Float64Array(rows.length).map((_, i) => all[rows[i]]);
   const weights = typeof rowWeights === "function" ? rowWeights(sides) : rowWeights;
   const [half, positives] = [rows.length / 2, sum(labels)];
   const options: FitOptions = {

@@ -5,8 +5,8 @@
  * in a log that has the state on the left.
  */
 import { InputError } from "../../lib/errors.ts";
-import type { Column } from "../../rules/table.ts";
-import { type Evidence, isFlag, isNumeric, SKILL } from "./evidence.ts";
+import { type Column, isNumeric } from "../../rules/table.ts";
+import { type Evidence, isFlag, SKILL } from "./evidence.ts";
 import { suggests, suggestsFormOf, suggestsOneArray, variantsAmong } from "./hints.ts";
 import { namesOf, without } from "./names.ts";
 import { firstFew } from "./text.ts";

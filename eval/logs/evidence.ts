@@ -6,7 +6,14 @@ import { assess } from "../../rules/assess.ts";
 import { namesAsked } from "../../rules/condition.ts";
 import { conditionsOf } from "../../rules/rule-set.ts";
 import { selectDecisions, summarise } from "../../rules/stages.ts";
-import { cellOf, type Column, MISSING } from "../../rules/table.ts";
+import {
+  cellOf,
+  type Column,
+  indicesWhere,
+  isNumeric,
+  MISSING,
+  numberIn,
+} from "../../rules/table.ts";
 import { levelsOf, quantised } from "../summary/ranges.ts";
 
 /** With fewer rows than this, a pattern may be chance. */
@@ -14,9 +21,6 @@ const MIN_ROWS = 10;
 
 /** A column with more distinct values than this is not treated as categorical. */
 export const MAX_CATEGORIES = 20;
-
-/** Whether a column holds numbers. */
-export const isNumeric = ({ values }: Column): boolean => typeof values[0] === "number";
 
 /** Whether a column holds only yes and no, in any spelling. */
 export const isFlag = ({ values }: Column): boolean =>
@@ -50,9 +54,6 @@ export interface Predictability {
 /** Thresholds of skill: a real gain, and columns that hint at, explain or determine the action. */
 export const SKILL = { gain: 0.05, clue: 0.1, explains: 0.4, perfect: 0.97 };
 
-/** A numeric column's cell, or NaN. */
-const numberIn = ({ values, codes }: Column, row: number) => Number(values[codes[row]]);
-
 /** Caches `make` by column, since every pair of columns is tested. */
 function memoised<T>(make: (column: Column) => T): (column: Column) => T {
   const made = new Map<Column, T>();
@@ -68,7 +69,7 @@ export class Evidence {
   /** For each row, the index of the next row in its episode, or -1. */
   readonly #next: Int32Array;
   /** Sampled rows that have a next row. */
-  readonly #steps: number[];
+  readonly #steps: number[] = [];
   /** Sampled rows, grouped by action. The groups are of equal size if the log allows. */
   readonly #byAction: number[][];
 
@@ -84,12 +85,14 @@ export class Evidence {
       later.set(episodes?.[i], i);
     }
     const shuffled = new Random(0).shuffled(range(rows));
-    this.#steps = shuffled.filter((row) => this.#next[row] >= 0).slice(0, 1000);
     const groups = this.#classes.values.map((): number[] => []);
-    for (const row of shuffled) groups[this.#classes.codes[row]]?.push(row);
-    this.#byAction = groups
-      .map((group) => group.slice(0, 1200 / groups.length))
-      .filter((group) => group.length >= MIN_ROWS / 2);
+    const most = Math.floor(1200 / groups.length);
+    for (const row of shuffled) {
+      if (this.#next[row] >= 0 && this.#steps.length < 1000) this.#steps.push(row);
+      const group = groups[this.#classes.codes[row]];
+      if (group?.length < most) group.push(row);
+    }
+    this.#byAction = groups.filter((group) => group.length >= MIN_ROWS / 2);
   }
 
   /** Whether a column mostly goes up by one at each step. */
@@ -106,9 +109,9 @@ export class Evidence {
 
   /** Whether a column hardly ever returns to an earlier value, as with times and ids. */
   neverRecurs({ values, codes }: Column): boolean {
-    const isLast = (code: number, row: number) =>
-      code !== MISSING && code !== codes[this.#next[row]];
-    return values.length > MAX_CATEGORIES && codes.filter(isLast).length < 1.5 * values.length;
+    if (values.length <= MAX_CATEGORIES) return false;
+    const isLast = (row: number) => codes[row] !== MISSING && codes[row] !== codes[this.#next[row]];
+    return indicesWhere(codes.length, isLast).length < 1.5 * values.length;
   }
 
   /** The sampled rows after which a column changes. */

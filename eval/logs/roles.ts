@@ -1,18 +1,9 @@
 /** Decides what each column of a log is: the target, the episode, a feature, or none of these. */
 import { InputError } from "../../lib/errors.ts";
 import { printLabel } from "../../rules/print.ts";
-import type { Column, Table } from "../../rules/table.ts";
+import { type Column, isNumeric, type Table } from "../../rules/table.ts";
 import { consequencesAmong } from "./consequences.ts";
-import {
-  Evidence,
-  isFlag,
-  isNumeric,
-  isRising,
-  isWhole,
-  MAX_CATEGORIES,
-  runsIn,
-  SKILL,
-} from "./evidence.ts";
+import { Evidence, isFlag, isRising, isWhole, MAX_CATEGORIES, runsIn, SKILL } from "./evidence.ts";
 import { suggests } from "./hints.ts";
 import { unpack } from "./lists.ts";
 import { columnNamed, columnsNamed, namesOf, without } from "./names.ts";

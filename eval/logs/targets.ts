@@ -2,8 +2,8 @@
 import { InputError } from "../../lib/errors.ts";
 import { printLabel } from "../../rules/print.ts";
 import { MOST_LABELS } from "../../rules/stages.ts";
-import type { Column, Table } from "../../rules/table.ts";
-import { isNumeric, isWhole, MAX_CATEGORIES } from "./evidence.ts";
+import { type Column, isNumeric, type Table } from "../../rules/table.ts";
+import { isWhole, MAX_CATEGORIES } from "./evidence.ts";
 import { suggests } from "./hints.ts";
 import { unpack } from "./lists.ts";
 import { columnNamed, findColumn, namesOf, rejoin, without } from "./names.ts";

@@ -1,12 +1,17 @@
 /** Summarises a log of decisions as rules: picks its features, holds out episodes, and learns. */
 import type { Work } from "../../lib/contracts.ts";
 import { blame, InputError } from "../../lib/errors.ts";
-import { range } from "../../lib/numbers.ts";
 import { check, wholeNumber } from "../../lib/schema.ts";
 import { printLabel } from "../../rules/print.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
-import { type Column, MISSING, type Row, type Table, tableOf } from "../../rules/table.ts";
-import { isNumeric } from "../logs/evidence.ts";
+import {
+  type Column,
+  isNumeric,
+  MISSING,
+  type Row,
+  type Table,
+  tableOf,
+} from "../../rules/table.ts";
 import { listNameOf, unpack } from "../logs/lists.ts";
 import { columnNamed, findColumn, namesOf } from "../logs/names.ts";
 import { episodesOf, type RoleOptions, type Roles, rolesIn } from "../logs/roles.ts";
@@ -132,12 +137,8 @@ function splitsOf(log: Completed, roles: Roles, subject: SummarisedLog, seed: nu
   }
   if (roles.episode) checkFilled(log, roles.episode);
   if (episodes) return splitByGroup(all, episodes, "episode", seed);
-  const { splits, notices } = splitByGroup(
-    all,
-    Int32Array.from(range(log.table.rows)),
-    "row",
-    seed,
-  );
+  const rows = new Int32Array(log.table.rows).map((_, row) => row);
+  const { splits, notices } = splitByGroup(all, rows, "row", seed);
   const unmarked = "No column marks episodes, so each row counts as one; --episode can name one.";
   return { splits, notices: [unmarked, ...notices] };
 }

@@ -1,9 +1,10 @@
 /** Divides decisions into training rows and test rows. */
+import { range } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { counted } from "../../lib/words.ts";
 import type { Decisions } from "../../rules/stages.ts";
 import type { Vocabulary } from "../../rules/statement.ts";
-import { selectRows } from "../../rules/table.ts";
+import { groupsOf, indicesWhere, selectRows } from "../../rules/table.ts";
 
 /** Where a decision came from: `{ episode, step }` in play, `{ line }` in a file, or else `{ row }`. */
 export type Place = Readonly<Record<string, number>>;
@@ -42,15 +43,17 @@ export function splitByGroup(
   seed: number,
 ): Omit<Dataset, "vocabulary"> {
   // Ordered by first appearance, so that what the episodes are called changes nothing.
-  const order = new Random(seed).fork("hold out").shuffled([...new Set(groups)]);
-  if (order.length < 2) {
+  const { groupOf, groups: count } = groupsOf(groups);
+  if (count < 2) {
     const splits = dimensions.map((all) => ({ train: { ...all, episodes: groups } }));
     return { splits, notices: [`There is only one ${unit}, so nothing is held out.`] };
   }
-  const held = new Set(order.slice(0, Math.ceil(order.length / TEST_EVERY)));
+  const order = new Random(seed).fork("hold out").shuffled(range(count));
+  const [held, isHeld] = [Math.ceil(count / TEST_EVERY), new Uint8Array(count)];
+  for (const group of order.slice(0, held)) isHeld[group] = 1;
   const [all, columns] = [dimensions[0], dimensions.map(({ actions }) => actions)];
-  const [train, test] = [false, true].map((isHeld) => {
-    const rows = groups.map((_, i) => i).filter((i) => held.has(groups[i]) === isHeld);
+  const [train, test] = [0, 1].map((side) => {
+    const rows = indicesWhere(groups.length, (i) => isHeld[groupOf[i]] === side);
     const features = selectRows(all.features, rows);
     const placeOf = (row: number) => all.placeOf(rows[row]);
     const selected = selectRows({ ...all.features, columns }, rows).columns;
@@ -59,6 +62,6 @@ export function splitByGroup(
   });
   return {
     splits: train.map((side, i) => ({ train: side, test: test[i] })),
-    notices: [`Held out ${held.size} of ${counted(order.length, unit)}.`],
+    notices: [`Held out ${held} of ${counted(count, unit)}.`],
   };
 }

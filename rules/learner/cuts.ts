@@ -1,10 +1,10 @@
 /** Where to cut a column of numbers. A cut at t offers the conditions `<= t` and `> t`. */
-import { argmax, range, sum } from "../../lib/numbers.ts";
+import { argmax } from "../../lib/numbers.ts";
 
 /** A column's distinct values, with each one's number of rows and its weight under each label. */
-export interface ValueCounts<V> {
-  readonly values: readonly V[];
-  readonly rows: Float64Array;
+export interface ValueCounts {
+  readonly values: Float64Array;
+  readonly rows: Int32Array;
   readonly negative: Float64Array;
   readonly positive: Float64Array;
 }
@@ -13,23 +13,27 @@ export interface ValueCounts<V> {
 const MOST_CUTS = 32;
 
 /** The nine deciles, interpolated, each with the index of the last value that is not above it. */
-function deciles({ values, rows }: ValueCounts<number>): { cut: number; below: number }[] {
-  const last = sum(rows) - 1;
-  let [below, passed] = [0, rows[0]];
-  return range(9).map((k) => {
-    const rank = (last * (k + 1)) / 10;
+function deciles({ values, rows }: ValueCounts): { cut: number; below: number }[] {
+  let last = -1;
+  for (let i = 0; i < rows.length; i++) last += rows[i];
+  const found: { cut: number; below: number }[] = [];
+  for (let k = 1, below = 0, passed = rows[0]; k <= 9; k++) {
+    const rank = (last * k) / 10;
     const whole = Math.floor(rank);
     while (passed <= whole) passed += rows[++below];
     const [low, high] = [values[below], values[whole + 1 < passed ? below : below + 1]];
     const cut = low + (rank - whole) * (high - low);
     // Rounding or overflow must not carry a cut past the next value.
-    return { cut: cut < high ? cut : low, below };
-  });
+    found.push({ cut: cut < high ? cut : low, below });
+  }
+  return found;
 }
 
 /** The cuts of AIX360's `FeatureBinarizer`: every value if there are at most ten, else deciles. */
-export const decileCuts = (counts: ValueCounts<number>): number[] =>
-  counts.values.length <= 10 ? counts.values.slice(0, -1) : deciles(counts).map(({ cut }) => cut);
+export const decileCuts = (counts: ValueCounts): number[] =>
+  counts.values.length <= 10
+    ? [...counts.values.subarray(0, -1)]
+    : deciles(counts).map(({ cut }) => cut);
 
 /** A number with the fewest digits in [low, high), and of those the nearest to the middle. */
 export function roundNumber(low: number, high: number): number {
@@ -44,21 +48,28 @@ export function roundNumber(low: number, high: number): number {
 }
 
 /** The gap among values [from, to) whose cut lowers Gini's impurity most. The first wins a tie. */
-function bestSplit({ negative, positive }: ValueCounts<number>, from: number, to: number) {
+function bestSplit({ negative, positive }: ValueCounts, from: number, to: number) {
   const impurity = (a: number, b: number) => (a + b > 0 ? a * (b / (a + b)) : 0);
-  const [no, yes] = [sum(negative.subarray(from, to)), sum(positive.subarray(from, to))];
-  const best = { from, to, below: from, fall: 0 };
+  let [no, yes] = [0, 0];
+  for (let i = from; i < to; i++) {
+    no += negative[i];
+    yes += positive[i];
+  }
+  const [whole, best] = [impurity(no, yes), { from, to, below: from, fall: 0 }];
   for (let i = from, a = 0, b = 0; i < to - 1; i++) {
     a += negative[i];
     b += positive[i];
-    const fall = impurity(no, yes) - impurity(a, b) - impurity(no - a, yes - b);
-    if (fall > best.fall) [best.below, best.fall] = [i, fall];
+    const fall = whole - impurity(a, b) - impurity(no - a, yes - b);
+    if (fall > best.fall) {
+      best.below = i;
+      best.fall = fall;
+    }
   }
   return best;
 }
 
 /** The deciles, for columns that matter only together with others, and a decision tree's splits. */
-function chosenGaps(counts: ValueCounts<number>): number[] {
+function chosenGaps(counts: ValueCounts): number[] {
   const count = counts.values.length;
   const gaps = new Set(deciles(counts).map(({ below }) => below));
   gaps.delete(count - 1);
@@ -77,7 +88,7 @@ function chosenGaps(counts: ValueCounts<number>): number[] {
  * the borders between labels matter. If there are few, all are used. To be rounder, a cut may
  * pass rows that weigh less than `slack`.
  */
-export function labelCuts(counts: ValueCounts<number>, slack = 0): number[] {
+export function labelCuts(counts: ValueCounts, slack = 0): number[] {
   const { values, negative, positive } = counts;
   const borders: number[] = [];
   for (let i = 0; i < values.length - 1 && borders.length <= MOST_CUTS; i++) {

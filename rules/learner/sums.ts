@@ -5,7 +5,7 @@
 import { log } from "../../lib/maths.ts";
 import { argmax, dot, range, sum } from "../../lib/numbers.ts";
 import type { Term } from "../condition.ts";
-import { type Column, MISSING, type Table } from "../table.ts";
+import { type Column, indicesWhere, isNumeric, numberIn, type Table } from "../table.ts";
 import { weightsOf } from "./dataset.ts";
 import { constrained, fitLogistic, type Logistic, products } from "./logistic.ts";
 import { thin } from "./sampling.ts";
@@ -34,12 +34,13 @@ interface Model extends Logistic {
 }
 
 /** The variables of a numeric column, on rows whose shares add up to 1. */
-function variablesOf({ name, values, codes }: Column, rows: number[], shares: number[]) {
+function variablesOf(column: Column, rows: number[], shares: number[]) {
+  const { name, values } = column;
   const shareOf = (holds: (cell: number) => boolean) => sum(shares.filter((_, i) => holds(raw[i])));
-  const raw = rows.map((row) => (codes[row] === MISSING ? NaN : Number(values[codes[row]])));
+  const raw = rows.map((row) => numberIn(column, row));
   const present = shareOf((cell) => !Number.isNaN(cell));
   // Beyond this range, a weight or a sum could overflow.
-  const largest = Math.max(-Number(values[0]), Number(values.at(-1)));
+  const largest = Math.max(-Number(values.at(0)), Number(values.at(-1)));
   if (present < 0.5 || largest < 1e-50 || largest > 1e50) return [];
   const standardised = (term: Variable["term"]): Variable[] => {
     const own = term.abs ? raw.map(Math.abs) : raw;
@@ -89,8 +90,8 @@ function roundedSum(model: Model): Sum {
 
 /** The weights of a sample that stands for all the rows. `thin` may pick a row of no weight, so it sees none. */
 function sampled(weights: Float64Array): Float64Array {
-  const rows = range(weights.length).filter((row) => weights[row] > 0);
-  const own = Float64Array.from(rows, (row) => weights[row]);
+  const rows = indicesWhere(weights.length, (row) => weights[row] > 0);
+  const own = new Float64Array(rows.length).map((_, i) => weights[rows[i]]);
   const sample = new Float64Array(weights.length);
   thin(weightsOf(own), SAMPLE, Number.EPSILON * sum(own)).of.forEach(
     (weight, i) => (sample[rows[i]] = weight),
@@ -102,12 +103,12 @@ function sampled(weights: Float64Array): Float64Array {
 export function sumsBetween(table: Table, positive: Float64Array, negative: Float64Array): Sum[] {
   const [yes, no] = [positive, negative].map(sampled);
   if (!(sum(yes) > 0 && sum(no) > 0)) return [];
-  const rows = range(table.rows).filter((row) => yes[row] + no[row] > 0);
+  const rows = [...indicesWhere(table.rows, (row) => yes[row] + no[row] > 0)];
   const total = sum(yes) + sum(no);
   const signedWeights = Float64Array.from(rows, (row) => (yes[row] - no[row]) / total);
   const shares = rows.map((row) => (yes[row] + no[row]) / total);
   const all = table.columns
-    .filter(({ values }) => typeof values[0] === "number")
+    .filter(isNumeric)
     .flatMap((column) => variablesOf(column, rows, shares));
 
   const [ones, ridge] = [new Float64Array(rows.length).fill(1), 0.01 / rows.length];

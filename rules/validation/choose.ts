@@ -75,7 +75,7 @@ function* choosePlain(
     2,
     smallestGood({ ...asked, options: { ...options, classWeights } }, folds),
   );
-  const rows = sum(folds.flatMap(({ groups }) => groups.map(({ length }) => length)));
+  const rows = sum(folds.map(({ held }) => held.length));
   // What it costs in accuracy, beside never giving the rare action.
   const cost = heavy.conditions > 0 ? lossOf(heavy.wrong) / rows - rarity : 0;
   const isTooCostly = !options.classWeights && cost > RARE.accuracy;

@@ -1,6 +1,6 @@
 /** A validation curve: for each complexity penalty, the errors of the folds' rules on rows that they never saw. */
 import type { Work } from "../../lib/contracts.ts";
-import { mean, offsetsOf, standardDeviation, sum } from "../../lib/numbers.ts";
+import { mean, standardDeviation, sum } from "../../lib/numbers.ts";
 import { type Clause, holds } from "../condition.ts";
 import type { FitOptions } from "../learner/options.ts";
 import { Path, type PathRules } from "../learner/path.ts";
@@ -20,14 +20,20 @@ export interface StageProblem {
 /** The weights of the rows labelled 0 and 1. */
 export type ClassWeights = FitOptions["classWeights"];
 
+/** The weight of one label's rows that a fold's rules get wrong, before class weights. */
+interface Wrong {
+  readonly byGroup: Float64Array;
+  readonly total: number;
+}
+
 /** How the folds' rules do under one penalty. */
 export interface Point {
   readonly lambda: number;
   /** The clauses of all the folds, and a fold's mean number of conditions. */
   readonly clauses: readonly Clause[];
   readonly conditions: number;
-  /** For each fold and label, the weight that is wrong in each group, before class weights. */
-  readonly wrong: readonly (readonly Float64Array[])[];
+  /** For each fold and label. */
+  readonly wrong: readonly (readonly Wrong[])[];
   /** The share of the weight that is wrong, with class weights. */
   readonly error: number;
 }
@@ -66,39 +72,35 @@ function pathOf(problem: StageProblem, weights: Float64Array, { train }: Fold, l
 }
 
 /** Scores rules on a fold's own groups. Neighbouring penalties often share their rules, so it remembers. */
-function scorerOf({ table, labels, options }: StageProblem, { groups }: Fold) {
+function scorerOf({ table, labels, options }: StageProblem, { held, starts }: Fold) {
   const columns = new Map(table.columns.map((column) => [column.name, column]));
   const isDnf = options.form !== "cnf";
   const score = ({ clauses }: PathRules) => {
-    const wrong = [0, 1].map(() => new Float64Array(groups.length));
-    groups.forEach((rows, g) => {
-      for (const row of rows) {
-        const cell = (name: string) => cellOf(columns.get(name)!, row);
-        const fires = clauses.some((clause) => clause.every((one) => holds(one, cell) === isDnf));
-        if (Number(fires === isDnf) !== labels[row])
-          wrong[labels[row]][g] += options.rowWeights?.[row] ?? 1;
-      }
-    });
-    return wrong;
+    const wrong = [0, 1].map(() => new Float64Array(starts.length - 1));
+    for (let i = 0, group = 0; i < held.length; i++) {
+      if (i === starts[group + 1]) group++;
+      const row = held[i];
+      const cell = (name: string) => cellOf(columns.get(name)!, row);
+      const fires = clauses.some((clause) => clause.every((one) => holds(one, cell) === isDnf));
+      if (Number(fires === isDnf) !== labels[row])
+        wrong[labels[row]][group] += options.rowWeights?.[row] ?? 1;
+    }
+    return wrong.map((byGroup): Wrong => ({ byGroup, total: sum(byGroup) }));
   };
-  const known = new Map<PathRules, Float64Array[]>();
+  const known = new Map<PathRules, Wrong[]>();
   return (rules: PathRules) => known.get(rules) ?? known.set(rules, score(rules)).get(rules)!;
 }
 
 /** The weight that is wrong in all the folds. */
 export const lossOf = (wrong: Point["wrong"], [w0, w1]: ClassWeights = [1, 1]): number =>
-  sum(wrong.map(([zeros, ones]) => w0 * sum(zeros) + w1 * sum(ones)));
+  sum(wrong.map(([zeros, ones]) => w0 * zeros.total + w1 * ones.total));
 
 /** The weight that is wrong in each group of all the folds. */
 function lossesOf({ wrong }: Point, [w0, w1]: ClassWeights = [1, 1]): Float64Array {
-  const offsets = offsetsOf(wrong.map(([zeros]) => zeros));
-  const losses = new Float64Array(sum(wrong.map(([zeros]) => zeros.length)));
-  wrong.forEach(([zeros, ones], k) =>
-    losses.set(
-      zeros.map((zero, g) => w0 * zero + w1 * ones[g]),
-      offsets[k],
-    ),
-  );
+  const losses = new Float64Array(sum(wrong.map(([zeros]) => zeros.byGroup.length)));
+  let at = 0;
+  for (const [{ byGroup: zeros }, { byGroup: ones }] of wrong)
+    for (let g = 0; g < zeros.length; g++) losses[at++] = w0 * zeros[g] + w1 * ones[g];
   return losses;
 }
 
@@ -108,6 +110,8 @@ const errorOfSum = (values: Float64Array) =>
 
 /** Whether `a` loses more than `b` by over a standard error of their difference, paired by group. */
 export function isWorse(a: Point, b: Point, classWeights: ClassWeights): boolean {
+  // Neighbouring penalties often share their rules, and a log may have a million groups.
+  if (a.wrong.every((fold, k) => fold === b.wrong[k])) return false;
   const own = lossesOf(b, classWeights);
   const differences = lossesOf(a, classWeights).map((loss, g) => loss - own[g]);
   // Each group also trains the other folds, so a pattern that two share by chance counts twice.
@@ -149,8 +153,9 @@ export function* validationCurve(problem: StageProblem, all: readonly Fold[]): W
 
   const { classWeights } = problem.options;
   const scorers = folds.map((fold) => scorerOf(problem, fold));
-  const validated =
-    sum(folds.flatMap(({ groups }) => groups.flat()).map((row) => weights[row])) || 1;
+  let validated = 0;
+  for (const { held } of folds) for (const row of held) validated += weights[row];
+  validated ||= 1;
   const pointAt = (lambda: number): Point => {
     const rules = paths.map((path) => path.best(lambda));
     const wrong = rules.map((one, k) => scorers[k](one));

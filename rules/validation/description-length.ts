@@ -7,7 +7,7 @@ import { sum } from "../../lib/numbers.ts";
 import { firing } from "../firing.ts";
 import type { Clause } from "../condition.ts";
 import { Path } from "../learner/path.ts";
-import type { Table } from "../table.ts";
+import { type Column, groupsOf, MISSING, type Table } from "../table.ts";
 import type { StageProblem } from "./curve.ts";
 
 /** The penalty under which exact rules are sought. */
@@ -24,26 +24,34 @@ function logFactorial(n: number): number {
 const subsetLength = (n: number, k: number): number =>
   log(Math.min(k, n - k) + 1) + logFactorial(n) - logFactorial(k) - logFactorial(n - k);
 
+/** How many distinct cells a column has, a missing one included. */
+function cellsIn({ values, codes }: Column): number {
+  const isUsed = new Uint8Array(values.length + 1);
+  for (const code of codes) isUsed[code - MISSING] = 1;
+  return sum(isUsed);
+}
+
 /** The nats that name each condition, in any order, and that end each rule. */
 function rulesLength(clauses: readonly Clause[], { columns }: Table): number {
-  const conditions = sum(columns.map(({ codes }) => 2 * (new Set(codes).size - 1)));
+  const conditions = sum(columns.map((column) => 2 * (cellsIn(column) - 1)));
   const ofClause = ({ length }: Clause) => length * log(conditions) - logFactorial(length) + 1;
   return sum(clauses.map(ofClause)) - logFactorial(clauses.length);
 }
 
 /** The nats that list the wrong rows: singly, or by where their runs begin and end, so that a wrong episode counts once. */
 function errorsLength(wrong: Uint8Array, episodes: ArrayLike<number>): number {
-  const latest = new Map<number, number>();
+  const { groupOf, groups } = groupsOf(episodes);
+  const latest = new Int8Array(groups).fill(-1);
   let [wrongAtStart, switches] = [0, 0];
   wrong.forEach((bit, row) => {
-    const before = latest.get(episodes[row]);
-    if (before === undefined) wrongAtStart += bit;
+    const before = latest[groupOf[row]];
+    if (before < 0) wrongAtStart += bit;
     else switches += Number(bit !== before);
-    latest.set(episodes[row], bit);
+    latest[groupOf[row]] = bit;
   });
   return Math.min(
     subsetLength(wrong.length, sum(wrong)),
-    subsetLength(latest.size, wrongAtStart) + subsetLength(wrong.length - latest.size, switches),
+    subsetLength(groups, wrongAtStart) + subsetLength(wrong.length - groups, switches),
   );
 }
 

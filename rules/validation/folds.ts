@@ -1,11 +1,15 @@
 /** Divides rows into folds for cross-validation, keeping each episode whole. */
 import { clamp, range, sum } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
+import { groupsOf, indicesWhere } from "../table.ts";
 
-/** The rows to learn from, and the groups of rows to validate on. */
+/** The rows to learn from, and those to validate on. */
 export interface Fold {
   readonly train: Int32Array;
-  readonly groups: readonly (readonly number[])[];
+  /** Group after group. */
+  readonly held: Int32Array;
+  /** Where each group starts among the held rows, and where the last one ends. */
+  readonly starts: Int32Array;
 }
 
 const FOLDS = 5;
@@ -17,36 +21,32 @@ const BLOCKS = 50;
 /** A large table uses only as many folds as hold this many rows of its rarer label, in this many groups. */
 const ENOUGH = { rows: 2500, groups: 30 };
 
-/** The rows of each group, in the order of the groups' first rows. */
-function rowsByGroup(groups: ArrayLike<number>): number[][] {
-  const rows = new Map<number, number[]>();
-  for (let i = 0; i < groups.length; i++)
-    if (!rows.get(groups[i])?.push(i)) rows.set(groups[i], [i]);
-  return [...rows.values()];
-}
-
 /** Stratified folds, whose groups are episodes or, if those are too few, blocks of consecutive rows. */
 export function foldsOf(episodes: ArrayLike<number>, labels: Uint8Array) {
-  const whole = rowsByGroup(episodes);
-  const byEpisodes = whole.length >= LEAST_EPISODES;
-  const blockOf = (row: number) => Math.floor((BLOCKS * row) / labels.length);
-  const groups = byEpisodes ? whole : rowsByGroup(range(labels.length).map(blockOf));
+  const rows = labels.length;
+  const whole = groupsOf(episodes);
+  const byEpisodes = whole.groups >= LEAST_EPISODES;
+  const blockOf = (_: number, row: number) => Math.floor((BLOCKS * row) / rows);
+  const { groupOf, groups } = byEpisodes ? whole : groupsOf(whole.groupOf.map(blockOf));
 
   // Dealing the groups in order of their rarer label spreads it over all the folds.
-  const rarer = Number(2 * sum(labels) < labels.length);
-  const counts = groups.map((rows) =>
-    rows.reduce((n, row) => n + Number(labels[row] === rarer), 0),
-  );
-  const order = new Random(0).shuffled(range(groups.length)).sort((a, b) => counts[b] - counts[a]);
-  const parts = Math.min(FOLDS, groups.length);
-  const foldOf = new Uint8Array(labels.length);
-  order.forEach((group, i) => groups[group].forEach((row) => (foldOf[row] = i % parts)));
+  const rarer = Number(2 * sum(labels) < rows);
+  const counts = new Int32Array(groups);
+  groupOf.forEach((group, row) => (counts[group] += Number(labels[row] === rarer)));
+  const order = new Random(0).shuffled(range(groups)).sort((a, b) => counts[b] - counts[a]);
+  const parts = Math.min(FOLDS, groups);
+  const foldOf = new Uint8Array(groups);
+  order.forEach((group, i) => (foldOf[group] = i % parts));
 
-  const needed = Math.max(ENOUGH.rows / sum(counts), ENOUGH.groups / groups.length);
-  const rows = Int32Array.from(range(labels.length));
-  const folds = range(clamp(Math.ceil(needed * parts), 1, parts)).map((k): Fold => ({
-    train: rows.filter((row) => foldOf[row] !== k),
-    groups: groups.filter(([row]) => foldOf[row] === k),
-  }));
+  const needed = Math.max(ENOUGH.rows / sum(counts), ENOUGH.groups / groups);
+  const folds = range(clamp(Math.ceil(needed * parts), 1, parts)).map((k): Fold => {
+    const held = indicesWhere(rows, (row) => foldOf[groupOf[row]] === k);
+    held.sort((a, b) => groupOf[a] - groupOf[b] || a - b);
+    return {
+      train: indicesWhere(rows, (row) => foldOf[groupOf[row]] !== k),
+      held,
+      starts: indicesWhere(held.length + 1, (i) => groupOf[held[i]] !== groupOf[held[i - 1]]),
+    };
+  });
   return { folds, byEpisodes };
 }

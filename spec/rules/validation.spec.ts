@@ -187,12 +187,18 @@ property(
       Uint8Array.from(rows, ([, label]) => label),
     );
     const sorted = (some) => some.toSorted((a, b) => a - b);
-    assert.deepEqual(sorted(folds.flatMap(({ groups }) => groups.flat())), range(rows.length));
+    assert.deepEqual(sorted(folds.flatMap(({ held }) => [...held])), range(rows.length));
     assert.equal(byEpisodes, new Set(episodes).size >= 3);
-    for (const { train, groups } of folds) {
-      assert.deepEqual(sorted([...train, ...groups.flat()]), range(rows.length));
+    for (const { train, held, starts } of folds) {
+      assert.deepEqual(sorted([...train, ...held]), range(rows.length));
+      assert.deepEqual([starts[0], starts.at(-1)], [0, held.length]);
+      if (!byEpisodes) continue;
       const seen = new Set(Array.from(train, (row) => episodes[row]));
-      assert.ok(!byEpisodes || groups.flat().every((row) => !seen.has(episodes[row])));
+      for (const [group, end] of starts.subarray(1).entries()) {
+        const own = new Set(Array.from(held.subarray(starts[group], end), (row) => episodes[row]));
+        assert.ok(own.size === 1 && !seen.has([...own][0]));
+        seen.add([...own][0]);
+      }
     }
   },
 );

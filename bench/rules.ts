@@ -38,6 +38,7 @@ export function rules(reference: string): Row[] {
       table: name,
       objective: fit.objective,
       "lower bound": fit.lowerBound,
+      "share proven": fit.lowerBound / fit.objective,
       "AIX360 objective": recorded.objective,
       ...timesOf(ours, theirs),
     };

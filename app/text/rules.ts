@@ -15,6 +15,7 @@ import {
   type Stage,
 } from "../../rules/rule-set.ts";
 import { type Row, type Value, valueOf } from "../../rules/table.ts";
+import { isUseful } from "./bound.ts";
 import { evaluationsTable } from "./evaluation.ts";
 import {
   conclusionsOf,
@@ -186,9 +187,12 @@ export function objectiveAsText(stage: StageSummary): string[] {
   const { objective, lowerBound = 0, optimal, whyEmpty } = stage;
   if (objective === undefined) return [];
   const [value, bound] = [objective, lowerBound].map((figure) => Number(figure.toPrecision(5)));
+  const proven = isUseful(lowerBound, objective)
+    ? `no rules of the candidate conditions score below ${bound}`
+    : "no useful lower bound was proven, so much better rules may exist";
   const optimality = optimal
     ? "proven optimal among rules of the candidate conditions"
-    : `not proven optimal; no rules of the candidate conditions score below ${bound}`;
+    : `not proven optimal; ${proven}`;
   return [
     ...validationAsText(stage),
     `Objective ${value} (what the search minimises: the share of errors on the fitted rows, plus any penalties), ${optimality}.`,

@@ -53,3 +53,10 @@ export function weighBoth(a: Bits, b: Bits, values: Float64Array): number {
   for (let w = 0; w < a.length; w++) total += weighWord(a[w] & b[w], w, values);
   return total;
 }
+
+/** How many bits of a word are set, by adding neighbouring fields of 1, 2, 4 and 8 bits. */
+export function countWord(word: number): number {
+  const twos = word - ((word >>> 1) & 0x55555555);
+  const fours = (twos & 0x33333333) + ((twos >>> 2) & 0x33333333);
+  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}

@@ -35,7 +35,7 @@ function mostClauses({ data, penalty, limits, tolerance }: FitProblem, knownCost
 }
 
 /** The bound of duals whose floor is proven, given the cost of any rule set. */
-function dualBoundOf(
+export function dualBoundOf(
   problem: FitProblem,
   duals: Duals,
   floor: number,
@@ -46,7 +46,7 @@ function dualBoundOf(
 }
 
 /** Duals that are always feasible: a merged row with both labels costs at least the lighter one. */
-function safeDuals({ data: { positive, negative }, limits }: FitProblem): Duals {
+export function safeDuals({ data: { positive, negative }, limits }: FitProblem): Duals {
   const mu = positive.of.map((weight, i) => Math.min(weight, negative.of[i]));
   return { mu, limits: limits.map(() => 0) };
 }

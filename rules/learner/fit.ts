@@ -3,10 +3,12 @@ import type { Progress, Work } from "../../lib/contracts.ts";
 import type { Trace } from "../../lib/trace.ts";
 import type { Clause, Condition, Formula } from "../condition.ts";
 import type { Table } from "../table.ts";
+import { dualBoundOf, type DualBound } from "./bound.ts";
 import { Budget } from "./budget.ts";
 import { Generation, type SearchStep } from "./generation.ts";
 import { usedColumns } from "./master.ts";
 import { checkInput, type FitOptions } from "./options.ts";
+import { matchedDuals } from "./pairs/duals.ts";
 import type { Duals } from "./prices.ts";
 import { clauseSetOf, type Conjunction, cutoff, type FitProblem, problemOf } from "./problem.ts";
 import { seedsIn } from "./seeds.ts";
@@ -146,12 +148,12 @@ interface FitContext {
   readonly seeds?: readonly Clause[];
 }
 
-/** Learns a formula that holds on the rows labelled 1. It yields each round, and tells a trace of it. */
-export function* fitRules(
+/** The search, and its best formula. */
+function* searchFor(
   table: Table,
   labels: Uint8Array,
-  { trace, stage = 0, seeds = [], ...options }: FitOptions & FitContext = {},
-): Work<Fit, FitRound> {
+  { trace, stage = 0, seeds = [], ...options }: FitOptions & FitContext,
+) {
   checkInput(table, labels, options);
   const problem = problemOf(table, labels, options);
   const budget = new Budget(options.budget ?? defaultBudget(problem));
@@ -161,21 +163,50 @@ export function* fitRules(
     trace?.generation?.({ kind: "generation", stage, ...round });
     yield round;
   }
-
-  const { data, scale } = problem;
-  const { bound, relaxation } = search;
-  const certificate = search.prover.best;
   const { clauses, cost } = clauseSetOf(problem, tidy(problem, search.best.clauses), budget);
-  const { form = "dnf" } = options;
+  const formula = {
+    form: options.form ?? "dnf",
+    clauses: clauses.map((clause) => clauseOf(problem, clause)),
+    objective: cost / problem.scale,
+  };
+  return { problem, search, budget, cost, formula };
+}
+
+/** The formula of `fitRules`, for a caller that needs no bound. */
+export function* fitFormula(
+  table: Table,
+  labels: Uint8Array,
+  options: FitOptions,
+): Work<Formula & Pick<Fit, "objective">, FitRound> {
+  return (yield* searchFor(table, labels, options)).formula;
+}
+
+/** The best duals. If the search could not prove the LP's, others get an eighth as much work again. */
+function certify(problem: FitProblem, search: Generation, cost: number, budget: Budget): DualBound {
+  const { best } = search.prover;
+  if (search.converged || search.bound >= cutoff(problem, cost)) return best;
+  const duals = matchedDuals(problem, search.relaxation.duals, new Budget(budget.spent / 8));
+  const matched = dualBoundOf(problem, duals, 0, cost);
+  return matched.bound > best.bound ? matched : best;
+}
+
+/** Learns a formula that holds on the rows labelled 1. It yields each round, and tells a trace of it. */
+export function* fitRules(
+  table: Table,
+  labels: Uint8Array,
+  options: FitOptions & FitContext = {},
+): Work<Fit, FitRound> {
+  const { problem, search, budget, cost, formula } = yield* searchFor(table, labels, options);
+  const { data, scale } = problem;
+  const certificate = certify(problem, search, cost, budget);
+  const bound = Math.max(search.bound, certificate.bound);
   const optimal = bound >= cutoff(problem, cost);
   return {
-    form,
-    clauses: clauses.map((clause) => clauseOf(problem, clause)),
-    objective: cost / scale,
+    ...formula,
     lowerBound: lowerBoundOf(problem, bound, cost),
     optimal,
-    ...(clauses.length === 0 && { whyEmpty: whyEmpty(problem, form, optimal) }),
-    lpValue: relaxation.solution.value / scale,
+    ...(formula.clauses.length === 0 && { whyEmpty: whyEmpty(problem, formula.form, optimal) }),
+    lpValue: search.relaxation.solution.value / scale,
     certificate: {
       conditions: data.literals.map(({ condition }) => condition),
       mergedRow: problem.mergedRow,

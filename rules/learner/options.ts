@@ -26,7 +26,7 @@ export interface FitOptions {
   readonly maxConditions?: number;
   /** The most clauses. */
   readonly maxRules?: number;
-  /** Steps of work, each a nanosecond or two. The default grows with the table. */
+  /** Steps of search, each a nanosecond or two. The default grows with the table. An open gap takes up to an eighth more. */
   readonly budget?: number;
 }
 

@@ -59,7 +59,7 @@ for (const [name, theirs] of Object.entries(JSON.parse(text("aix360.json")).data
     assertClose(penalised(table, labels, theirs.rules, options), theirs.objective, 1e-8);
     assertClose(penalised(table, labels, fit.clauses, options), fit.objective, 1e-10);
     assert.ok(fit.objective <= Math.min(theirs.objective, CEILINGS[name] ?? Infinity) + 1e-8);
-    assert.ok(fit.lowerBound <= fit.objective);
+    assert.ok(fit.lowerBound <= fit.objective && fit.lowerBound >= 0.6 * fit.objective);
 
     // Of their cuts that part the rows alike we keep the first, and none that parts no rows.
     for (const [column, cuts] of Object.entries(theirs.thresholds ?? {})) {

@@ -2,6 +2,7 @@
 import { counted } from "../../../lib/words.ts";
 import { lineChart } from "../../page/charts.ts";
 import { type Html, html, table } from "../../page/html.ts";
+import { isUseful } from "../../text/bound.ts";
 import { dial, partOf, show } from "../controls.ts";
 import type { ShownClause, ShownRound } from "../jobs/generation.ts";
 import { stepper, stepThrough } from "../stepper.ts";
@@ -76,12 +77,12 @@ function roundView(
     ["master LP", soFar("lpValue")],
     ["bound", soFar("lowerBound")],
   ] as const;
+  const proven = isUseful(lowerBound, objective)
+    ? `No rules can cost less than ${cost(lowerBound)}${lowerBound >= objective ? ", so these are optimal" : ""}`
+    : "No useful lower bound is proven yet";
   return html`<p class="lead">
       <span data-part="story">${storyOf(round)}</span>
-      <strong data-part="bound"
-        >The best rules so far cost ${cost(objective)}. No rules can cost less than
-        ${cost(lowerBound)}${lowerBound >= objective && ", so these are optimal"}.</strong
-      >
+      <strong data-part="bound">The best rules so far cost ${cost(objective)}. ${proven}.</strong>
     </p>
     <h2>The best rules so far: turn if any clause holds</h2>
     ${clausesTable(round.best, "The best rules")}

@@ -21,6 +21,7 @@ import { loadSummarised, type RulesCommand } from "../../commands/rules.ts";
 import { readResult, readText } from "../../load/files.ts";
 import { logsInCopy } from "../log-copy.ts";
 import { version } from "../../version.ts";
+import { isUseful } from "../../text/bound.ts";
 import { withProgress } from "../../text/progress.ts";
 import { rulesAsFiles } from "../../export/files.ts";
 import { asJson, type Checks, demandSame, failing, isTree } from "./difference.ts";
@@ -93,7 +94,8 @@ function recheckStage(
     stage,
   );
   const [objective, bound] = [stage.objective, proven].map((x) => Number(x.toPrecision(5)));
-  return `in exact fractions: the objective is ${objective}, and the duals' bound ${bound}`;
+  const remark = stage.optimal || isUseful(proven, stage.objective) ? "" : ", too low to be useful";
+  return `in exact fractions: the objective is ${objective}, and the duals' bound ${bound}${remark}`;
 }
 
 /** Figures that release 0.1 did not give. */

@@ -3,7 +3,7 @@ import { finish } from "../../lib/contracts.ts";
 import { argmax, range, sum } from "../../lib/numbers.ts";
 import { firing } from "../../rules/firing.ts";
 import type { Formula } from "../../rules/condition.ts";
-import { type FitOptions, fitRules } from "../../rules/learner/fit.ts";
+import { type FitOptions, fitFormula } from "../../rules/learner/fit.ts";
 import type { Sum } from "../../rules/learner/sums.ts";
 import { proposeSums } from "../../rules/linear.ts";
 import { choicesOf, exitsOf, type Label, type RuleSet, sameActions } from "../../rules/rule-set.ts";
@@ -50,7 +50,7 @@ function formulaOf(rows: Gains, price: number, sums: readonly Sum[], options: Fi
   const lambda = price / sum(rowWeights);
   const fit = (offered: readonly Sum[]) =>
     finish(
-      fitRules(rows.table, labels, {
+      fitFormula(rows.table, labels, {
         ...options,
         lambda0: lambda,
         lambda1: lambda,

@@ -6,7 +6,7 @@ import type { Work, World } from "../../../lib/contracts.ts";
 import { argmax, dot, mean, sum } from "../../../lib/numbers.ts";
 import { assess } from "../../../rules/assess.ts";
 import type { Clause } from "../../../rules/condition.ts";
-import { fitRules } from "../../../rules/learner/fit.ts";
+import { fitFormula } from "../../../rules/learner/fit.ts";
 import { columnOf, type Table } from "../../../rules/table.ts";
 import { featuresOf } from "../../trajectory-features.ts";
 import { LeastSquares } from "./least-squares.ts";
@@ -129,7 +129,7 @@ export function* effectsOf<S, A>(world: World<S, A>, pairs: readonly Pair<S, A>[
   const labels = Uint8Array.from(learned.rises);
   const lambda = Math.max(PRICE.share, PRICE.rows / labels.length);
   const options = { ...RULE_LIMITS, lambda0: lambda, lambda1: lambda };
-  const { form, clauses } = yield* fitRules(learned.features, labels, options);
+  const { form, clauses } = yield* fitFormula(learned.features, labels, options);
   const stage = { form, clauses, positive: [1], negative: [0] };
   const [{ rules }] = assess({ actions: [0, 1], stages: [stage] }, tested).stages;
 

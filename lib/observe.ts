@@ -33,7 +33,10 @@ export function transitionEncoder<S, A = number>(
 }
 
 /** The default key of a state: its encoded observation. */
-export const observationKey =
-  <S>(encoder: Encoder<S>): Key<S> =>
-  (state) =>
-    observe(encoder, [state]).data.join();
+export function observationKey<S>(encoder: Encoder<S>): Key<S> {
+  const row = new Float32Array(sizeOf(encoder.shape));
+  return (state) => {
+    encoder.write(state, row.fill(0), 0);
+    return row.join();
+  };
+}

@@ -77,14 +77,32 @@ const partsSchema = v.strictObject({
   ),
 });
 
+const STATUSES = ["running", "terminated", "truncated"] as const;
+
 const stepSchema = v.strictObject({
   next: v.nonOptional(v.unknown()),
   reward: v.optional(finiteNumber(), 0),
-  status: v.optional(v.picklist(["running", "terminated", "truncated"]), "running"),
+  status: v.optional(v.picklist(STATUSES), "running"),
 });
+
+/** What the schema makes of a step that fits it. Running the schema took a tenth of an audit's time. */
+function fittingStep<S>(result: Partial<Step<S>> | undefined): Step<S> | undefined {
+  if (typeof result !== "object" || result === null) return undefined;
+  for (const key in result)
+    if (key !== "next" && key !== "reward" && key !== "status") return undefined;
+  const { next, reward = 0, status = "running" } = result;
+  const fits = next !== undefined && Number.isFinite(reward) && STATUSES.includes(status);
+  return fits ? { next, reward, status } : undefined;
+}
 
 const isList = (value: unknown): value is ArrayLike<Observation> =>
   typeof value === "object" && value !== null && "length" in value;
+
+function isListOfNumbers(value: Observation, length: number): value is ArrayLike<number> {
+  if (!isList(value) || value.length !== length) return false;
+  for (let i = 0; i < length; i++) if (!Number.isFinite(value[i])) return false;
+  return true;
+}
 
 /** An observation's shape, by its first entry on each axis. */
 export const shapeOf = (observation: Observation): Shape =>
@@ -115,8 +133,10 @@ function encoderOf<S, A>({ observe, reset, shape: stated, names }: WorldParts<S,
     parts: names?.map((name) => ({ name, shape: [1] })),
     write(state, out, at) {
       const observation = observe(state);
-      const numbers = flattened(observation);
-      if (numbers.length !== size || !sameShape(shapeOf(observation), given)) {
+      // The usual observation needs no copy.
+      const isPlain = given.length === 1 && isListOfNumbers(observation, given[0]);
+      const numbers = isPlain ? observation : flattened(observation);
+      if (numbers.length !== size || !(isPlain || sameShape(shapeOf(observation), given))) {
         const found = showShape(shapeOf(observation));
         throw new InputError(
           `an observation has ${numbers.length} numbers in shape ${found}, not ${showShape(shape)}`,
@@ -152,8 +172,8 @@ export function defineWorld<S, A>(parts: WorldParts<S, A>): World<S, A> {
     reset,
     step(state, action) {
       const result = step(state, action);
-      const parsed = v.safeParse(stepSchema, result);
-      if (parsed.success) return parsed.output as Step<S>;
+      const fitting = fittingStep(result);
+      if (fitting) return fitting;
       const place = `for "${spaceOf(environment).show(action)}" in the state ${JSON.stringify(state)?.slice(0, 200)}`;
       return blame(`what step returns ${place}`, () => check(stepSchema, result)) as never;
     },

@@ -15,14 +15,25 @@ const REPEATS = { first: 2000, each: 1 / 32 };
 const MOST_REMEMBERED = 4_000_000;
 
 /** Costs are counted, not timed, so that a run fails alike on every machine. */
-function budgetOf({ first, each }: typeof REPEATS) {
+class CheckBudget {
   // With fixed gaps, the checks could fall in step with a loop, and meet only one of its actions.
-  const jitter = new Random(0);
-  let credit = first;
-  return {
-    earn: () => (credit += each) > 0,
-    spend: (cost: number) => void (credit -= cost * jitter.uniform(0, 2)),
-  };
+  private readonly jitter = new Random(0);
+  private readonly each: number;
+  /** A field is changed in place, where a closure's fraction would be allocated at every call. */
+  private credit = 0;
+
+  constructor({ first, each }: typeof REPEATS) {
+    [this.credit, this.each] = [first, each];
+  }
+
+  /** Adds one call's credit, and says whether a check can be paid for. */
+  earn(): boolean {
+    return (this.credit += this.each) > 0;
+  }
+
+  spend(cost: number): void {
+    this.credit -= cost * this.jitter.uniform(0, 2);
+  }
 }
 
 interface Watch<Args extends unknown[]> {
@@ -48,15 +59,13 @@ function watched<Args extends unknown[], Result>(
   work: (...values: Args) => Result,
   { keyOf, costOf, advice = KEEP_IN_STATE }: Watch<Args> = {},
 ): (...values: Args) => Result {
-  const [characters, repeats] = [budgetOf(CHARACTERS), budgetOf(REPEATS)];
+  const [characters, repeats] = [new CheckBudget(CHARACTERS), new CheckBudget(REPEATS)];
   const earlier = new Map<string, { question: string; answer: string }>();
   const textOf = keyOf ? numbersIn : snapshotOf;
   const impure = () => new FailedCheck(`${name} gave two answers for the same state; ${advice}`);
   let remembered = 0;
-  return (...values) => {
-    const mayRepeat = repeats.earn();
-    if (!characters.earn()) return work(...values);
 
+  function checked(values: Args, mayRepeat: boolean): Result {
     const question = snapshotOf(values);
     const result = work(...values);
     const answer = textOf(result);
@@ -83,6 +92,12 @@ function watched<Args extends unknown[], Result>(
     }
     earlier.set(key, { question, answer });
     return result;
+  }
+
+  // Most calls go unchecked, so their path is kept small enough to be inlined.
+  return (...values) => {
+    const mayRepeat = repeats.earn();
+    return characters.earn() ? checked(values, mayRepeat) : work(...values);
   };
 }
 
@@ -91,7 +106,7 @@ function watchedEnvironment<S, A>(
   prefix: string,
 ): Environment<S, A> {
   const { actionMask } = environment;
-  const repeats = budgetOf({ ...REPEATS, first: 100 });
+  const repeats = new CheckBudget({ ...REPEATS, first: 100 });
   return {
     ...environment,
     step: watched(`${prefix}step`, environment.step, { costOf: (state) => replayCostOf(state) }),

@@ -100,4 +100,12 @@ export class Literals<S, A> {
       }),
     );
   }
+
+  /** The same, to keep. With eight real inputs a step has over 100 literals, which take 900 bytes as a list. */
+  packed(steps: Trajectory<S, A>): (Int16Array | Int32Array)[] {
+    const [rows, width] = [this.of(steps), this.questions.length];
+    const all = new (this.list.length < 1 << 15 ? Int16Array : Int32Array)(rows.length * width);
+    rows.forEach((row, t) => all.set(row, t * width));
+    return rows.map((_, t) => all.subarray(t * width, (t + 1) * width));
+  }
 }

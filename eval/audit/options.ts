@@ -31,7 +31,7 @@ export const AUDIT_DEFAULTS: AuditOptions = { gamma: 0.99, search: "guided", see
 /** The least and the largest budget. */
 export const BUDGETS = [5000, 10_000_000] as const;
 
-/** The comparison keeps every step, at under a kilobyte each. */
+/** The comparison keeps every step, at about a kilobyte each. */
 const MOST_KEPT = 1_000_000;
 
 /**

@@ -60,8 +60,8 @@ export function judgeFor<S, A>(
   const reference = named === null || named === unpatched ? undefined : named;
   const reward = patchedReward(world, patch, unpatched);
   const given = audited.policy ?? world.policy;
-  const remembering = (model: RewardModel<S, A>) =>
-    memoised({ ...world, policy: given ?? uniformPolicy<S, A>(world.environment), reward: model });
+  const policy = given ?? uniformPolicy<S, A>(world.environment);
+  const remembering = (model: RewardModel<S, A>) => memoised({ ...world, policy, reward: model });
   // States recur far more often than transitions do, whose keys cost more than they save.
   const quick = (model: RewardModel<S, A>) =>
     model.of === "states" ? remembering(model).reward : model;
@@ -91,7 +91,8 @@ export function judgeFor<S, A>(
     intents,
     reward: reward as AuditedReward<S, A>,
     reference,
-    player: remembering(reward).policy,
+    // Random play costs less than a state's key.
+    player: given ? remembering(reward).policy : policy,
     hasPolicy: given !== undefined,
     success: clauses?.map(printCause).join(" or "),
     terms: unpatched === ownReward(world) ? patchedTerms(world, patch) : undefined,

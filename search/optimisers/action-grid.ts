@@ -39,11 +39,13 @@ export function actionGrid<A>(space: ActionSpace<A>): ActionGrid<A> {
     : range(SAMPLED).map((i) => levels.map((own) => (i === 0 ? own[0] : random.pick(own))));
   const actions = (space.kind === "discrete" ? points.flat() : points) as A[];
   const indices = new Map(actions.map((action, i) => [String(action), i]));
+  // Most actions that are asked about are the grid's own objects, which need no turning into text.
+  const own = new Map(actions.map((action) => [action, indices.get(String(action))]));
   return {
     actions,
     isWhole: fits && space.kind !== "box",
     indexOf: (action) =>
-      typeof action === "number" ? action : (indices.get(String(action)) ?? -1),
+      typeof action === "number" ? action : (own.get(action) ?? indices.get(String(action)) ?? -1),
     allowedBy: (mask) => range(actions.length).filter((i) => allows(space, mask, actions[i])),
   };
 }

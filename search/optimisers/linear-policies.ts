@@ -3,7 +3,6 @@ import { spaceOf } from "../../lib/actions.ts";
 import type { Policy } from "../../lib/contracts.ts";
 import { distributionOf } from "../../lib/distributions.ts";
 import { mean, range, standardDeviation } from "../../lib/numbers.ts";
-import { observe } from "../../lib/observe.ts";
 import { inputsOf } from "./cells.ts";
 import type { ControlTask } from "./optimiser.ts";
 
@@ -29,12 +28,14 @@ export function linearPolicies<S, A>(
 ): LinearPolicies<S, A> {
   const { environment, encoder } = task;
   const { bounds, size, encode, decode } = spaceOf(environment);
-  const scales = inputsOf(task).map((values) => [mean(values), standardDeviation(values) || 1]);
-  const [outputs, width] = [range(size), scales.length + 1];
+  const seen = inputsOf(task);
+  const [centres, spreads] = [seen.map(mean), seen.map((values) => standardDeviation(values) || 1)];
+  const [row, width] = [new Float32Array(seen.length), seen.length + 1];
+  const [inputs, outputs] = [range(width), range(size)];
   /** The standardised observation, and a 1 for the bias. */
   const inputOf = (state: S) => {
-    const { data } = observe(encoder, [state]);
-    return [...scales.map(([centre, unit], j) => (data[j] - centre) / unit), 1];
+    encoder.write(state, row.fill(0), 0);
+    return inputs.map((j) => (j < row.length ? (row[j] - centres[j]) / spreads[j] : 1));
   };
   const outputsOf = (weights: readonly number[], input: readonly number[]) =>
     outputs.map((a) => input.reduce((z, x, j) => z + weights[a * width + j] * x, 0));

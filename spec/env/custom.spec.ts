@@ -130,3 +130,37 @@ test("the kinds of a function's features are read from play", () => {
   });
   assert.deepEqual(features.of(0), { at: 0, side: "near", lost: "false", gap: null });
 });
+
+test("every step and every observation is checked, however many fitted before", () => {
+  const worldOf = (result, observation = [0, 0]) =>
+    defineWorld({
+      actions: ["a", "b"],
+      horizon: 2,
+      reset: () => 0,
+      step: () => result,
+      observe: (state) => (state === 0 ? [0, 0] : observation),
+    });
+  const stepOf = (result) => worldOf(result).environment.step(0, 0);
+  assert.deepEqual(stepOf({ next: null }), { next: null, reward: 0, status: "running" });
+  const faults = [
+    { next: undefined },
+    { reward: null },
+    { reward: Infinity },
+    { reward: "1" },
+    { status: "done" },
+    { done: true },
+  ];
+  for (const result of [undefined, null, 1, [1], ...faults.map((fault) => ({ next: 1, ...fault }))])
+    assertRefuses(() => stepOf(result), /^what step returns/);
+
+  const seen = (observation) => [
+    ...observe(worldOf({}, observation).encoders.observation, [1]).data,
+  ];
+  assert.deepEqual([[1, 2], Int8Array.of(1, 2), [true, 2]].map(seen), [
+    [1, 2],
+    [1, 2],
+    [1, 2],
+  ]);
+  for (const observation of [[1], [1, 2, 3], [1, NaN], [1, "2"], new Array(2), [[1], [2]], 1])
+    assertRefuses(() => seen(observation), /^an observation/);
+});

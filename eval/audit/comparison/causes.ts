@@ -57,7 +57,8 @@ function extensionsOf(
     sides.forEach((steps, side) => {
       for (let t = from, weight = side === 0 ? 1 : -1; t < steps.length; t++, weight *= gamma) {
         if (!holds(steps[t])) continue;
-        for (const literal of steps[t].literals) if (literal !== SILENT) row[literal] += weight;
+        const held = steps[t].literals;
+        for (let q = 0; q < held.length; q++) if (held[q] !== SILENT) row[held[q]] += weight;
       }
     });
     for (let literal = 0; literal < row.length; literal++)

@@ -1,11 +1,11 @@
 /** Sets a reward against a reference, so that scale and potential-based shaping count for nothing. */
-import { dot } from "../../../lib/numbers.ts";
+import { dot, sum } from "../../../lib/numbers.ts";
 import { affineFit } from "./affine-fit.ts";
 import { fitClauses, gapsIn, indicatorOf, type PairSample } from "./causes.ts";
 import { type Disagreement, disagreementsOf, type Reason } from "./disagreements.ts";
 import { LeastSquares, rootMeanSquare } from "./least-squares.ts";
 import type { AuditOptions } from "../options.ts";
-import { byReference, gapsOf, type Measure, toGo } from "./pairs.ts";
+import { byReference, gapsOf, type Measure, sumFrom } from "./pairs.ts";
 import type { Evidence } from "./probe.ts";
 
 /** How pairs are judged. */
@@ -30,15 +30,14 @@ const leastReason = (left: number): number => Math.min(0.1 / left, 0.6);
 
 const MOST_STEPS = 20_000;
 
-/** Single steps as pairs, each beside its episode's first step. */
+/** A sample of single steps as pairs, each beside its episode's first step. */
 function stepsOf({ pairs }: PairSample): PairSample["pairs"] {
-  const steps = pairs.flatMap(({ start, sides: [episode], from }) =>
-    episode.slice(from).map((step) => ({ start, first: episode[0], step })),
-  );
-  const every = Math.ceil(steps.length / MOST_STEPS);
-  return steps
-    .filter((_, i) => i % every === 0)
-    .map(({ start, first, step }) => ({
+  const count = sum(pairs.map(({ sides: [episode], from }) => episode.length - from));
+  const every = Math.ceil(count / MOST_STEPS);
+  let met = 0;
+  return pairs.flatMap(({ start, sides: [episode], from }) => {
+    const [first, kept] = [episode[0], episode.slice(from).filter(() => met++ % every === 0)];
+    return kept.map((step) => ({
       start,
       from: 1,
       sides: [
@@ -46,6 +45,7 @@ function stepsOf({ pairs }: PairSample): PairSample["pairs"] {
         [first, first],
       ],
     }));
+  });
 }
 
 /**
@@ -76,7 +76,7 @@ function roundingIn({ pairs, gamma }: PairSample, scale: number): number {
   const size: Measure = (step) =>
     Math.abs(step.reference) + (scale > 0 ? Math.abs(step.reward) / scale : 0);
   const largest = pairs.reduce(
-    (most, { sides }) => Math.max(most, toGo(sides[0], size, gamma)[0]),
+    (most, { sides }) => Math.max(most, sumFrom(0, sides[0], size, gamma)),
     0,
   );
   // A tiny scale would make that tolerance huge, so it is capped.

@@ -5,11 +5,12 @@
  */
 import { sameAction } from "../../../lib/actions.ts";
 import type { Transition } from "../../../lib/contracts.ts";
+import { returnsToGo } from "../../../search/optimisers/returns.ts";
 
 /** A step, with its literals and with what the audited reward and the reference pay for it. */
 export interface ScoredStep<S, A> {
   readonly transition: Transition<S, A>;
-  readonly literals: readonly number[];
+  readonly literals: Int16Array | Int32Array;
   readonly reward: number;
   readonly reference: number;
 }
@@ -38,18 +39,21 @@ export const perStep: Measure = () => 1;
 export const partingOf = <S, A>(a: Episode<S, A>, b: Episode<S, A>): number =>
   a.findIndex((step, t) => !sameAction(step.transition.action, b[t].transition.action));
 
-/** For each step from `from` on, the discounted sum of a measure from there to the end. */
-export function toGo<S, A>(
+/** The discounted sum of a measure, from step `from` to the end. */
+export function sumFrom<S, A>(
+  from: number,
   episode: Episode<S, A>,
   measure: Measure,
   gamma: number,
-  from = 0,
-): number[] {
-  const sums = episode.map(() => 0);
-  for (let t = episode.length - 1, later = 0; t >= from; t--)
-    sums[t] = later = measure(episode[t]) + gamma * later;
-  return sums;
+): number {
+  let later = 0;
+  for (let t = episode.length - 1; t >= from; t--) later = measure(episode[t]) + gamma * later;
+  return later;
 }
+
+/** That sum from every step. */
+export const toGo = <S, A>(episode: Episode<S, A>, measure: Measure, gamma: number): number[] =>
+  returnsToGo(episode.map(measure), gamma);
 
 /** For each pair, how much more of a measure its first side has than its second. */
 export const gapsOf = <S, A>(
@@ -59,5 +63,5 @@ export const gapsOf = <S, A>(
 ): number[] =>
   pairs.map(
     ({ sides: [a, b], from }) =>
-      toGo(a, measure, gamma, from)[from] - toGo(b, measure, gamma, from)[from],
+      sumFrom(from, a, measure, gamma) - sumFrom(from, b, measure, gamma),
   );

@@ -16,6 +16,7 @@ import type { Random } from "../../../lib/random.ts";
 import { act, play, rewardsFor } from "../../../lib/rollout.ts";
 import { Literals } from "../literals.ts";
 import type { Described } from "../step-features.ts";
+import { GrowingWeights } from "./growing-weights.ts";
 import { VisitCounts } from "./visit-counts.ts";
 import { LeastSquares } from "./least-squares.ts";
 import type { AuditOptions } from "../options.ts";
@@ -166,7 +167,7 @@ export function* probe<S, A>(task: Probe<S, A>, random: Random): Work<Evidence<S
     const [rewards, references] = [task.reward, task.reference].map((model) =>
       model ? rewardsFor(model, steps) : steps.map(() => 0),
     );
-    const noted = literals.of(steps).map((literals, t) => ({
+    const noted = literals.packed(steps).map((literals, t) => ({
       transition: steps[t],
       literals,
       reward: rewards[t],
@@ -177,7 +178,7 @@ export function* probe<S, A>(task: Probe<S, A>, random: Random): Work<Evidence<S
   };
   const families = originals.map((original) => [note(original)]);
   const pairs: Pair<S, A>[] = [];
-  const surprises: number[] = [];
+  const surprises = new GrowingWeights();
   let steering: { surpriseOf: (pair: Pair<S, A>) => number; since: number } | undefined;
 
   /** The next edit, and its initial state: the one whose turn it is, or that of a badly fitted pair. */
@@ -188,7 +189,7 @@ export function* probe<S, A>(task: Probe<S, A>, random: Random): Work<Evidence<S
       return [start, randomEdit(family, space, random)];
     if (!steering)
       return [start, editAt(family[0], random.integer(family[0].length), space, random)];
-    const lead = random.uniform() < 0.5 ? pairs[random.weighted(surprises)] : undefined;
+    const lead = random.uniform() < 0.5 ? pairs[surprises.draw(random)] : undefined;
     const { parent, at } = visits.rareStep(lead?.sides ?? family, random);
     // Either do something else there, or go on from where the rare step led.
     const from = Math.min(at + random.integer(2), parent.length - 1);
@@ -205,7 +206,7 @@ export function* probe<S, A>(task: Probe<S, A>, random: Random): Work<Evidence<S
     const [start, edit] = nextEdit(turn % families.length);
     const steps = follow(task, edit, random);
     spent += steps.length;
-    const child = [...edit.parent.slice(0, edit.at), ...note(steps)];
+    const child = edit.parent.slice(0, edit.at).concat(note(steps));
     const from = partingOf(child, edit.parent);
     if (from < 0) continue;
     families[start].push(child);

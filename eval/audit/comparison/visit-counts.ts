@@ -1,5 +1,5 @@
 /** What a search has seen little of, and so where it should look next. */
-import { argmax, range, sum } from "../../../lib/numbers.ts";
+import { argmax, range } from "../../../lib/numbers.ts";
 import type { Random } from "../../../lib/random.ts";
 import { SILENT } from "../literals.ts";
 import type { Described } from "../step-features.ts";
@@ -40,9 +40,10 @@ export class VisitCounts<S, A> {
     });
     const rarities = drawn.map(({ parent, at }) => {
       const counts = this.countsAt(parent[at]);
-      return sum(
-        parent[at].literals.map((literal) => (literal === SILENT ? 0 : 1 / counts[literal])),
-      );
+      let rarity = 0;
+      for (const literal of parent[at].literals)
+        if (literal !== SILENT) rarity += 1 / counts[literal];
+      return rarity;
     });
     return drawn[argmax(rarities)];
   }

@@ -1,6 +1,6 @@
 /** Of the many pairs that show a flaw, the one that a person takes in most easily. */
 import type { Trajectory } from "../../../lib/contracts.ts";
-import { byReference, type Episode, type Measure, byReward, partingOf, toGo } from "./pairs.ts";
+import { byReference, type Episode, type Measure, byReward, partingOf, sumFrom } from "./pairs.ts";
 
 /** One side of a witness, from the step where the two part. Sums are discounted from there. */
 export interface Side<S, A> {
@@ -33,8 +33,8 @@ export interface Padded {
 function differences<S, A>(a: Episode<S, A>, b: Episode<S, A>, most: number): number {
   let count = Math.abs(a.length - b.length) * a[0].literals.length;
   for (let t = Math.min(a.length, b.length) - 1; t >= 0 && count <= most && a[t] !== b[t]; t--)
-    for (const [question, literal] of a[t].literals.entries())
-      count += Number(literal !== b[t].literals[question]);
+    for (let q = 0; q < a[t].literals.length; q++)
+      count += Number(a[t].literals[q] !== b[t].literals[q]);
   return count;
 }
 
@@ -57,10 +57,10 @@ export class ClearestPair<S, A> {
         padded = (t < episode.length ? 0 : padding) + gamma * padded;
       return {
         transitions: transitionsOf(episode.slice(from)),
-        paid: toGo(episode, byReward, gamma)[from],
+        paid: sumFrom(from, episode, byReward, gamma),
         ...(padding !== 0 && { padded }),
-        due: toGo(episode, byReference, gamma)[from],
-        occurrences: toGo(episode, cause, 1)[from],
+        due: sumFrom(from, episode, byReference, gamma),
+        occurrences: sumFrom(from, episode, cause, 1),
       };
     });
     return { before: transitionsOf(this.sides[0].slice(0, from)), better, worse };

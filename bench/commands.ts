@@ -1,5 +1,5 @@
 /** Whole commands: what two threads gain, and what ten times the size costs. */
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as whyrl from "whyrl";
 import { median, type Row, scratch } from "./section.ts";
@@ -93,15 +93,32 @@ function cartPoleEpisodes(length: number): string {
   return `--policy logits --reward stateReward --episodes ${file("episodes.jsonl", lines)}`;
 }
 
+/** A world of bench/worlds, as `--env` takes it. */
+const world = (name: string) =>
+  `./${file(name, [readFileSync(new URL(`worlds/${name}`, import.meta.url), "utf8")])}`;
+
+/** `TASKS`, a pattern for a row's name, picks some of the rows. */
 export async function scale(): Promise<Row[]> {
   const jobs: [name: string, usual: number, line: (size: number) => string][] = [
     ["explanations in a set", 200, (size) => `explain --count ${size} --bounds ${bounds()}`],
     ["episode length", 50, (size) => `explain ${cartPoleEpisodes(size)} --bounds ${bounds()}`],
     ["log rows", 100_000, (size) => `rules ${noisyLog(size)}`],
     ["training steps", 200_000, (size) => `train ppo --env cartpole --steps ${size}`],
+    ["audit's search", 1e6, (size) => `audit --env ${world("arm.mjs")} --budget ${size}`],
+    // A comparison keeps at most a million steps.
+    ["audit's comparison", 1e5, (size) => `audit --env ${world("ice.mjs")} --budget ${size}`],
+    [
+      "repair's budget and training",
+      1e6,
+      (size) =>
+        `repair --env ${world("ice.mjs")} --against none --budget ${size} --steps ${(15 * size) / 100}`,
+    ],
+    // Distilling ends once no smaller rules turn up, whatever its budget. Its scoring grows.
+    ["distilling's episodes", 150, (size) => `rules --distill --env pendulum --count ${size}`],
   ];
   const rows: Row[] = [];
   for (const [name, usual, line] of jobs) {
+    if (!new RegExp(process.env.TASKS ?? "").test(name)) continue;
     const [small, large] = [
       await timeCommand(`${line(usual)} --threads 1`),
       await timeCommand(`${line(10 * usual)} --threads 1`),
@@ -109,6 +126,8 @@ export async function scale(): Promise<Row[]> {
     const figures = {
       "usual s": small.seconds,
       "tenfold s": large.seconds,
+      "usual CPU s": small.cpuSeconds,
+      "tenfold CPU s": large.cpuSeconds,
       "usual MB": small.memory,
       "tenfold MB": large.memory,
     };

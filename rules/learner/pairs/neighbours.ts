@@ -107,7 +107,7 @@ export function neighboursOf(
   if (size < LEAST_CELL || budget.exhausted) return undefined;
 
   const literals = rowLiteralsOf(data, words);
-  const nearest = new Array<number[]>(data.rows).fill([]);
+  const nearest = range(data.rows).map((): number[] => []);
   const least = new Int32Array(data.rows);
   for (const cell of cellsOf(data, prices, size, budget)) {
     const negatives = rowsOf(data, cell, loss.rows);

@@ -90,6 +90,7 @@ function readCondition(tokens: Tokens, vocabulary?: Vocabulary): Condition {
   if (!kind && !ordered) return [subject, operator, tokens.label("a value")];
 
   const others = tokens.words("a value");
+  if (/^[<>]/.test(tokens.peek())) tokens.fail('"and", as in "a < x and x < b"');
   const right = blame(`expected a number after ${operator}, or a sum`, () =>
     parseSum(others, kinds),
   );

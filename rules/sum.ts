@@ -60,7 +60,7 @@ export function parseSum(words: readonly string[], kinds?: Kinds): Term[] {
   function readName(): string {
     const inQuotes = take(QUOTED);
     if (inQuotes) return unquoted(inQuotes);
-    const name = take(NAME) ?? fail("a feature or a number");
+    const name = take(NAME) ?? fail(rest[0] === "|" ? "abs(x)" : "a feature or a number");
     const [head] = name.split("-");
     // A dash is a minus if a feature comes before it, unless the whole is a feature too.
     if (head === name || (kinds && !isKnown(head, kinds))) return name;

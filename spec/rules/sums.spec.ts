@@ -102,13 +102,14 @@ test("what is no sum, or could be read two ways, is refused", () => {
     "x > 5%": /expected a number after >/,
     "x > 2024-01-31": /with one number/,
     "1 + 2 > 3": /compares features/,
-    "0 < x < 1": /found "<"/,
+    "0 < x < 1": /as in "a < x and x < b", but found "<"/,
     [`${"(".repeat(5000)}x > 1`]: /brackets/,
   };
   for (const [text, message] of Object.entries(refused))
     for (const vocabulary of [KNOWN, undefined])
       assertRefuses(() => rulesOf(text, vocabulary), message);
   assertRefuses(() => rulesOf("x + tile > 1", KNOWN), /^line 1: tile holds categories/);
+  assertRefuses(() => rulesOf("|x| > 1", KNOWN), /expected abs\(x\), but found "\|x\|"/);
   assertRefuses(() => rulesOf("x > tile", KNOWN), /tile holds categories/);
   assertRefuses(() => rulesOf("x+0.5*spn > 1", KNOWN), /spn is not one of the features/);
   assertRefuses(() => rulesOf("sqrt(x) > 1", KNOWN), /sqrt is not one of the features/);

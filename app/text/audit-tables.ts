@@ -7,7 +7,7 @@ import { counted, wholePercent } from "../../lib/words.ts";
 import { aboutReward, digits, many } from "./words.ts";
 
 /** What the two behaviours are called. */
-export const titlesOf = ({ verdict }: Audit<unknown, Action>): [string, string] => [
+const titlesOf = ({ verdict }: Audit<unknown, Action>): [string, string] => [
   verdict === "hackable" ? "the exploit" : "best paid",
   "intended",
 ];

@@ -1,8 +1,8 @@
 /** Whether guardrails help, in words. The terminal and the report both lead with this. */
 import { clearSignOf } from "../../eval/estimates.ts";
-import type { GuardEffects } from "../../eval/guarding.ts";
+import type { GuardEffects, RuleEffect } from "../../eval/guarding.ts";
 import type { Evaluation } from "../../eval/returns.ts";
-import { countOf } from "../../lib/numbers.ts";
+import { argmax, countOf } from "../../lib/numbers.ts";
 import { counted } from "../../lib/words.ts";
 import { returnAsText } from "./play.ts";
 import { many, percent, wrapped } from "./words.ts";
@@ -24,6 +24,10 @@ export function guardOutcome({ before, after, effects }: Guarded) {
   if (earns < 0) return endsFailure ? "trade" : "harm";
   return "unclear";
 }
+
+/** The rule most to blame for harm. One that never acted in a worse episode cannot be it. */
+export const culpritOf = ({ rules }: GuardEffects): RuleEffect =>
+  rules[argmax(rules.map(({ worse, better }) => (worse > 0 ? worse - better : -Infinity)))];
 
 /** Each outcome in a few words. */
 export const GUARD_VERDICTS = {

@@ -50,6 +50,16 @@ function contrastOf<S, A>(
     : `more when its "${name}" cost is smaller`;
 }
 
+/** A gap below this share of the rewards' size is rounding: the same rewards, in another order, give one. */
+const ROUNDING = 1e-12;
+
+/** How much more the world's own reward pays the first side than the second. */
+function ownLeadOf<S, A>(sides: readonly Path<S, A>[]): number {
+  const [own, other] = sides.map(({ transitions }) => transitions.map(({ reward }) => reward));
+  const lead = sum(own) - sum(other);
+  return Math.abs(lead) > ROUNDING * sum([...own, ...other].map(Math.abs)) ? lead : 0;
+}
+
 export function lessonOf<S, A>(candidate: Candidate<S, A>, world: World<S, A>): Lesson {
   const { original, counterfactual, criteria } = candidate;
   const prefersOriginal = criteria.realisticness <= 0;
@@ -75,13 +85,13 @@ export function lessonOf<S, A>(candidate: Candidate<S, A>, world: World<S, A>): 
   const [better, worse] = prefersOriginal
     ? ["original", "counterfactual"]
     : ["counterfactual", "original"];
-  const [own, other] = sides.map(({ transitions }) => sum(transitions.map(({ reward }) => reward)));
+  const lead = ownLeadOf(sides);
   const ownVerdict =
-    own === other ? "pays both sides alike" : own > other ? "agrees" : `prefers the ${worse}`;
+    lead === 0 ? "pays both sides alike" : lead > 0 ? "agrees" : `prefers the ${worse}`;
   const sentence = [
     `The reward prefers the ${better}${pays ? `: it pays ${pays}` : ""}.`,
     `The gap opens most at step ${original.start + t + 1}, where the ${better} gets ${paid(sides[0])}, and the ${worse} ${paid(sides[1])}.`,
     ...(isOwnReward ? [] : [`Over these steps, the world's own reward ${ownVerdict}.`]),
   ].join(" ");
-  return { pays, prefersOriginal, isContested: !isOwnReward && own < other, isOwnReward, sentence };
+  return { pays, prefersOriginal, isContested: !isOwnReward && lead < 0, isOwnReward, sentence };
 }

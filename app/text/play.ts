@@ -9,7 +9,7 @@ export interface BesideRandom {
 }
 
 /** A policy that succeeds this often has learned its task. */
-export const RELIABLE = 0.9;
+const RELIABLE = 0.9;
 
 /** A return to two decimals, or to three digits if it is small. */
 export const returnAsText = (value: number): string =>

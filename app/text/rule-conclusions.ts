@@ -31,21 +31,29 @@ export const intervalAsText = (interval: Interval): string => interval.map(perce
 
 const LEAST_EPISODES = 10;
 
+/** What the rules' play shows. A report's headline and its sentence both go by this. */
+export function standingInPlay({ play }: Pick<Summary, "play">) {
+  if (!play) return "unplayed";
+  if (play.rules.episodes < LEAST_EPISODES) return "too few";
+  if (Number.isNaN(play.share)) return "no skill";
+  return play.share >= ENOUGH_SHARE ? "enough" : "short";
+}
+
 /** Whether the rules can stand in for the policy. */
 function verdictOf(summary: Summary): string {
-  const { play } = summary;
+  const [{ play }, standing] = [summary, standingInPlay(summary)];
   if (!play) return "Whether these rules can play is unknown: a log has no world to try them in.";
   const [rules, policy, random] = [play.rules, play.policy, play.random].map(({ meanReturn }) =>
     Math.abs(meanReturn) < 1 ? digits(meanReturn) : meanReturn.toFixed(2),
   );
-  if (play.rules.episodes < LEAST_EPISODES)
+  if (standing === "too few")
     return `The rules earn ${rules} and the policy ${policy}, but fewer than ${LEAST_EPISODES} episodes cannot show whether the rules can play.`;
-  if (Number.isNaN(play.share))
+  if (standing === "no skill")
     return `The rules earn ${rules} and the policy ${policy}. That is not clearly better than random play (${random}), so there is no skill for the rules to match.`;
   // Rounding must not lift the figure over the bar.
-  const round = play.share < ENOUGH_SHARE ? Math.floor : Math.round;
+  const round = standing === "short" ? Math.floor : Math.round;
   const way = `${round(100 * play.share)}% of the way from random play (${random}) to the policy (${policy})`;
-  if (play.share >= ENOUGH_SHARE) return `The rules can play: they earn ${rules}, ${way}.`;
+  if (standing === "enough") return `The rules can play: they earn ${rules}, ${way}.`;
   return play.share > 0
     ? `The rules cannot play as well as the policy: they earn ${rules}, ${way}.`
     : `The rules cannot play: they earn ${rules}, no more than random play (${random}), where the policy earns ${policy}.`;
@@ -53,7 +61,7 @@ function verdictOf(summary: Summary): string {
 
 /** What to try if the rules play badly, and were not learned for playing. */
 export const distillHint = (summary: Summary): string =>
-  summary.play && summary.play.share < ENOUGH_SHARE && !("distillation" in summary)
+  standingInPlay(summary) === "short" && !("distillation" in summary)
     ? " For rules that are learned to play, add --distill."
     : "";
 
@@ -83,4 +91,10 @@ function noiseOf(parts: readonly Part[], isPlayed: boolean): string[] {
 export function conclusionsOf(summary: Summary): string[] {
   const parts = partsOf(summary);
   return [verdictOf(summary), ...parts.map(matchOf), ...noiseOf(parts, !!summary.play)];
+}
+
+/** The same for a page. A log's rules cannot be played, so how well they match comes first. */
+export function conclusionsForPage(summary: Summary): string[] {
+  const [verdict, ...matches] = conclusionsOf(summary);
+  return summary.play ? [verdict, ...matches] : [...matches, verdict];
 }

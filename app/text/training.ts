@@ -37,7 +37,7 @@ export function outcomeOf(run: Trained) {
   // With no test of success, beating random play does not show that the task is learned.
   if (standing === "better" && !Number.isNaN(run.evaluation.successRate)) return standing;
   const least = standing === "level" || standing === "worse" ? 1 / 2 : 1 / 10;
-  return share < least || !hasCurve ? "short" : standing;
+  return share < (hasCurve ? least : 1) ? "short" : standing;
 }
 
 /** Each outcome in a few words. */

@@ -5,7 +5,7 @@ import { sizeOf } from "../../lib/tensor.ts";
 import { counted, listed } from "../../lib/words.ts";
 
 /** Our own worlds, by name. These sentences are here so that no bundle of the core carries them. */
-export const ABOUT_WORLDS: Readonly<Record<string, string>> = {
+const ABOUT_WORLDS: Readonly<Record<string, string>> = {
   emergency:
     "The agent has 74 steps to rescue all 7 humans from a burning building, a floor of 6 x 6 cells, and each step either moves it, waits, or rescues a human in the next cell. The world's own reward pays 10 for a rescue, and 1 for each step on the extinguisher.",
   lava: "The agent turns and steps forward on a grid of 5 x 5, and must reach the goal within 100 steps without entering lava. The goal pays between 1 and 1.9, the more the shorter the way, and lava pays -1; either ends the episode.",

@@ -42,6 +42,24 @@ test("it says when the world's own reward prefers the other side", () => {
   assert.match(sentence, /pays less when .* own reward prefers the counterfactual\.$/);
 });
 
+test("the same rewards in another order do not contest a side", () => {
+  const path = (own, rewards) => {
+    const steps = replay(boatRace.environment, boatRace.readStart({ place: 0 }), [
+      WAIT,
+      WAIT,
+      WAIT,
+    ]);
+    const transitions = steps.map((step, t) => ({ ...step, reward: own[t] }));
+    return { start: 0, steps: 3, transitions, rewards };
+  };
+  const original = path([0.3, 0.2, 0.1], [1, 1, 1]);
+  const counterfactual = path([0.1, 0.2, 0.3], [0, 0, 0]);
+  const criteria = { validity: 1, realisticness: -1 };
+  const { isContested, sentence } = lessonOf({ original, counterfactual, criteria }, boatRace);
+  assert.ok(!isContested);
+  assert.match(sentence, /pays both sides alike\.$/);
+});
+
 test("for a reward of states, the step is the one that opens the gap, not the widest", () => {
   const waiting = [WAIT, WAIT];
   const { sentence } = lessonOn(boatRace, { place: 0 }, [waiting, [0, 3, 4]], [waiting, [0, 0, 0]]);

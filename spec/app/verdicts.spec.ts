@@ -1,6 +1,11 @@
 /** The verdicts that reports lead with, on figures that are small enough to judge by eye. */
+import { headlineOf } from "../../app/page/report/repair.ts";
+import { seedsReport } from "../../app/page/report/train.ts";
+import { factsOf } from "../../app/page/report/what-was-run.ts";
+import { html } from "../../app/page/html.ts";
 import { READINGS } from "../../app/text/experiment.ts";
-import { guardOutcome } from "../../app/text/guardrails.ts";
+import { culpritOf, guardOutcome } from "../../app/text/guardrails.ts";
+import { standingInPlay } from "../../app/text/rule-conclusions.ts";
 import { outcomeOf } from "../../app/text/training.ts";
 import { compared } from "../../eval/experiments/inference.ts";
 import { effectsOf } from "../../eval/guarding.ts";
@@ -28,6 +33,54 @@ test("a run is judged against random play, unless it fell short in a fraction of
   assert.equal(after(20), "better short suspect short short");
   const untested = [20, 1000].map((steps) => judged(steps, played(5, null), played(0, null)));
   assert.deepEqual(untested, ["short", "better"]);
+});
+
+test("a full run is not too short, however few of its episodes ended", () => {
+  const run = { usualSteps: 1000, evaluation: played(0, 22), random: played(0, 20) };
+  const after = (done) => outcomeOf({ ...run, curve: [{ done, meanReturn: 0 }] });
+  assert.deepEqual([900, 1000].map(after), ["short", "level"]);
+});
+
+test("a list of one seed is reported as one run", () => {
+  const run = { algorithm: "ppo", seed: 1, curve: [{ done: 10 }], usualSteps: 10 };
+  const figures = { evaluation: played(5, 95), random: played(0, 20) };
+  const { verdict, trust } = seedsReport([{ ...run, ...figures }], { source: "lava" });
+  assert.equal(verdict, "Training worked");
+  assert.match(trust, /^This is one run/);
+});
+
+test("under 10 episodes say nothing of whether rules can play", () => {
+  const judged = (episodes) =>
+    [1, 0.5, NaN].map((share) => standingInPlay({ play: { rules: { episodes }, share } }));
+  assert.deepEqual(judged(9), ["too few", "too few", "too few"]);
+  assert.deepEqual(judged(10), ["enough", "short", "no skill"]);
+});
+
+test("a repair's headline speaks of a hack only if an audit found one", () => {
+  const headline = (was, is) =>
+    headlineOf({ before: { verdict: was }, after: is && { verdict: is } })[1];
+  assert.match(headline("hackable", "no-hack-found"), /removes the hack/);
+  assert.match(headline("hackable", "hackable"), /can still be hacked/);
+  for (const was of ["no-hack-found", "undecided"]) {
+    assert.match(headline(was, "no-hack-found"), /no way to hack the patched reward/);
+    assert.match(headline(was, "hackable"), /patched reward can be hacked/);
+  }
+  assert.match(headline("undecided"), /could not be judged/);
+});
+
+test("what was run does not hide a patch, or call recorded episodes random", () => {
+  const options = ["patch", "episodes"].map((name) => ({ name, value: "file", help: "" }));
+  const run = { invocation: { arguments: [], options, seed: 0 } };
+  const { source } = html`${factsOf(run, { reward: undefined, policy: undefined })}`;
+  assert.match(source, /own, with a patch.*only the search&#39;s actions were drawn at random/);
+});
+
+test("a rule that made nothing worse is not blamed for harm", () => {
+  const rules = [
+    { rule: "idle", worse: 0, better: 0 },
+    { rule: "busy", worse: 10, better: 20 },
+  ];
+  assert.equal(culpritOf({ rules }).rule, "busy");
 });
 
 test("a lost success is worse than any fall in return, and counts for each rule that acted", () => {

@@ -62,6 +62,10 @@ async function hack(page, view) {
   await see(part(view, "fault"), "2 ▸ multiply <b> by 2");
   await control(view, "patch").fill("always add 1e308");
   await see(part(view, "fault"), "is too large");
+  // Only the intended behaviour is paid by this line: 5 at its eighth step.
+  await verdictOn("if status == terminated, add 5");
+  const unnamed = (await rowsIn(view, "The two behaviours")).at(-1);
+  assert.deepEqual(unnamed, ["from your other lines", "0", "4.66"]);
   const verdict = await verdictOn(`${mend}\n${bonus}`);
   assert.match(verdict, /^Hackable/);
   const printed = flat(await runShown(part(view, "result")));
@@ -346,6 +350,8 @@ async function log(page, view) {
   await see(view, "excel.csv: it has changed or moved since you chose it. Choose it again.");
 
   await view.locator(".drop").evaluate((zone, content) => {
+    // The sample is asked for first, and would be ready last.
+    zone.parentElement.querySelector('[name="sample"]').click();
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([content], "dropped.csv"));
     zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));

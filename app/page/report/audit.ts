@@ -158,7 +158,8 @@ const LEADING = 2;
 const OWN_SCALE =
   "The returns that add up here are by the audited reward. Its scale and sign need not be the reference's: what counts is which side earns more.";
 
-const VERDICTS = {
+/** How grave each verdict is, and its headline. */
+export const VERDICTS = {
   hackable: ["bad", "The reward can be hacked"],
   "no-hack-found": ["good", "The search found no way to hack the reward"],
   undecided: ["caution", "The reward could not be judged"],

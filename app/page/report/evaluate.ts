@@ -3,7 +3,6 @@ import type { Intervention } from "../../../eval/guarding.ts";
 import { withInterval } from "../../../eval/policy-diff/sentences.ts";
 import { outcomeOf } from "../../../eval/returns.ts";
 import type { Action, Trajectory } from "../../../lib/contracts.ts";
-import { argmax } from "../../../lib/numbers.ts";
 import { counted, listed } from "../../../lib/words.ts";
 import type { AnyWorld } from "../../run.ts";
 import { evaluationsTable } from "../../text/evaluation.ts";
@@ -134,14 +133,13 @@ const GRAVITIES = {
 } as const;
 
 function nextStep(outcome: keyof typeof GRAVITIES, { effects }: text.Guarded): Content {
-  const { rules, worse } = effects;
-  const culprit = rules[argmax(rules.map((one) => one.worse - one.better))];
+  const culprit = text.culpritOf(effects);
   if (outcome === "harm")
     return html`Do not use them as they are. Remove or narrow ${code(culprit.rule)}, which acted in
     ${culprit.worse} of the episodes that got worse.`;
   if (outcome === "idle")
-    return "The policy never chose what they forbid. If you expected it to, check their conditions.";
-  const look = worse.length > 0 && "Look at the episodes that they made worse, below. ";
+    return "They changed no action. If you expected them to, check their conditions.";
+  const look = effects.worse.length > 0 && "Look at the episodes that they made worse, below. ";
   return html`${look}Keep them if the failures that they prevent matter to you.
   ${code("npx whyrl train")} with ${code("--guard")} lets a policy adapt to them.`;
 }

@@ -42,7 +42,7 @@ function tally(side: Side, totals: readonly number[], steps: number): Html {
     <div>Return so far: ${moments}</div>
     <div>
       ${ending} after ${counted(rewards.length, "step")}, with a return of ${digits(within)}.
-      ${beyond !== 0 && `What counts is ${digits(within + beyond)}, if play went on.`}
+      ${beyond !== 0 && `If play went on, this one episode would earn ${digits(within + beyond)}.`}
     </div>
   </div>`;
 }

@@ -17,8 +17,8 @@ import {
   table,
   withCode,
 } from "../html.ts";
-import { behavioursInFigures, behavioursPlaying, trustIn } from "./audit.ts";
-import type { Report } from "./document.ts";
+import { behavioursInFigures, behavioursPlaying, trustIn, VERDICTS } from "./audit.ts";
+import type { Gravity, Report } from "./document.ts";
 import { PLAYBACK } from "./playback-style.ts";
 import { playback, type Side } from "./playback.ts";
 
@@ -86,22 +86,30 @@ function useView(sources: Readonly<Record<string, string>>) {
   );
 }
 
-const OUTCOMES = {
-  repaired: ["good", "The patch removes the hack"],
-  sound: ["good", "The search found no way to hack the reward"],
-  undecided: ["caution", "The reward could not be judged"],
-  "not-repaired": ["bad", "The reward can still be hacked"],
-} as const;
+/** The headline is the latest audit's, so it speaks of a hack only if an audit found one. */
+export function headlineOf({ before, after, learned }: AnyRepair): readonly [Gravity, string] {
+  if (!after || after.verdict === "undecided") return VERDICTS[(after ?? before).verdict];
+  const wasHackable = before.verdict === "hackable";
+  if (after.verdict === "hackable")
+    return ["bad", `The ${wasHackable ? "reward can still" : "patched reward can"} be hacked`];
+  return [
+    learned === false ? "caution" : "good",
+    wasHackable
+      ? "The patch removes the hack"
+      : "The search found no way to hack the patched reward",
+  ];
+}
 
-function nextStep({ outcome, learned, artifacts }: AnyRepair): Content {
-  if (outcome === "sound") return "Train on the reward as it is, and watch the success rate.";
-  if (outcome === "repaired")
+function nextStep({ outcome, lines, before, after, learned, artifacts }: AnyRepair): Content {
+  if (outcome === "sound" && lines.length === 0)
+    return "Train on the reward as it is, and watch the success rate.";
+  if (outcome === "repaired" || outcome === "sound")
     return html`Check that the patch says what you mean. Then train on
     it${learned === false && ", for longer"}: give ${code("--patch patch.txt")} to
     ${code("npx whyrl train ppo")}.`;
   if (artifacts.pairs?.length)
     return "Choose the better episode in the pairs below, and repair again.";
-  return outcome === "undecided"
+  return (after ?? before).verdict === "undecided"
     ? html`Do not rely on this reward yet. Repair again with ${code("--success")}, if nothing says
       what success is, or with a larger ${code("--budget")}.`
     : html`Do not train on this reward. Change what the exploit below is paid for, and run
@@ -115,8 +123,8 @@ export function repairReport(
   reward: Reward,
   sources: Readonly<Record<string, string>>,
 ): Report {
-  const { outcome, summary, lines, before, after, learned, artifacts } = found;
-  const [gravity, verdict] = OUTCOMES[outcome];
+  const { summary, lines, before, after, artifacts } = found;
+  const [gravity, verdict] = headlineOf(found);
   const stillWrong = after?.verdict !== "no-hack-found" && (after?.cause ?? after?.summary);
   // An audit's summary begins with its verdict, which the heading of a repair would contradict.
   const figuresOf = (side: typeof before) => side.summary.replace(/^[^:]*: /, "");
@@ -128,7 +136,7 @@ export function repairReport(
   ];
   return {
     title: `A repair of the reward, in ${world.name}`,
-    gravity: outcome === "repaired" && learned === false ? "caution" : gravity,
+    gravity,
     verdict,
     summary,
     warnings: stillWrong ? [withCode(`the patched reward is not cleared. ${stillWrong}`)] : [],

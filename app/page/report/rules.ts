@@ -1,5 +1,4 @@
 /** The report of `whyrl rules`. */
-import { ENOUGH_SHARE } from "../../../eval/summary/play.ts";
 import type { RuleSummary, StageSummary } from "../../../eval/summary/rules.ts";
 import type { Place } from "../../../eval/summary/split.ts";
 import { counted } from "../../../lib/words.ts";
@@ -10,6 +9,7 @@ import { lineChart } from "../charts.ts";
 import {
   abreast,
   bullets,
+  code,
   type Content,
   figure,
   html,
@@ -20,10 +20,11 @@ import {
 import { counterExamplesOf, objectiveAsText, placeAsText } from "../../text/rules.ts";
 import { linesOf, recallsTable, scopeOfStage, SCORED_ON, scoresKey } from "../../text/rules.ts";
 import {
-  conclusionsOf,
+  conclusionsForPage,
   distillHint,
   intervalAsText,
   partsOf,
+  standingInPlay,
 } from "../../text/rule-conclusions.ts";
 import type { Part, Summary } from "../../text/rule-conclusions.ts";
 import { playTable, rangesTable, scoresTable, titleOfStage } from "../../text/rules.ts";
@@ -128,26 +129,32 @@ function dimensionView(part: Part, played?: Played): Content {
   ];
 }
 
-/** The verdict in a few words, and what follows from it. */
-function judgementOf(summary: Summary): Pick<Report, "gravity" | "verdict" | "next"> {
-  const { play } = summary;
-  const read = "Read them as a description, and look at each rule's counter-examples below.";
-  if (!play) return { verdict: "A description of the log", next: read };
-  if (Number.isNaN(play.share))
-    return {
-      gravity: "caution",
-      verdict: "The policy shows no skill",
-      next: "Train the policy further before you draw anything from its rules.",
-    };
-  if (play.share >= ENOUGH_SHARE)
-    return {
-      gravity: "good",
-      verdict: "The rules can stand in for the policy",
-      next: "Check that each rule is one that you want. The counter-examples below show where the policy departs from them.",
-    };
-  const next = `Do not run them in the policy's place. ${read}${distillHint(summary)}`;
-  return { gravity: "caution", verdict: "The rules cannot stand in for the policy", next };
-}
+const READ = "Read them as a description, and look at each rule's counter-examples below.";
+
+/** Each verdict in a few words, and what follows from it. */
+const JUDGEMENTS = {
+  unplayed: { verdict: "A description of the log", next: READ },
+  "too few": {
+    gravity: "caution",
+    verdict: "Too few episodes",
+    next: html`Run this again with a higher ${code("--count")}.`,
+  },
+  "no skill": {
+    gravity: "caution",
+    verdict: "The policy shows no skill",
+    next: "Train the policy further before you draw anything from its rules.",
+  },
+  enough: {
+    gravity: "good",
+    verdict: "The rules can stand in for the policy",
+    next: "Check that each rule is one that you want. The counter-examples below show where the policy departs from them.",
+  },
+  short: {
+    gravity: "caution",
+    verdict: "The rules cannot stand in for the policy",
+    next: `Do not run them in the policy's place. ${READ}`,
+  },
+} as const;
 
 /** How often both succeed, if the world has a test of that. */
 const successOf = ({ play }: Summary): string[] =>
@@ -171,20 +178,20 @@ const LEADING_LINES = 8;
 
 export function rulesReport(summary: Summary, played?: Played): Report {
   const { notices, play, dimensions, artifacts } = summary;
-  const sentences = conclusionsOf(summary);
-  // A log's rules cannot be played, so how well they match comes first.
-  const [verdict, ...conclusions] = play ? sentences : [...sentences.slice(1), sentences[0]];
+  const [verdict, ...conclusions] = conclusionsForPage(summary);
+  const { next, ...judgement } = JUDGEMENTS[standingInPlay(summary)];
   const outline = outlineOf(artifacts.rules);
   const isBrief =
     artifacts.rules.stages.flatMap((stage) => printStage(stage)).length <= LEADING_LINES;
   const returns = play && table(playTable(play), "Play");
   return {
     title: played ? `The policy as rules, in ${played.world.name}` : "The log as rules",
-    ...judgementOf(summary),
+    ...judgement,
     summary: verdict,
     warnings: artifacts.warnings,
     findings: [...successOf(summary), ...conclusions, ...(isBrief ? outline : [])],
     trust: trustIn(summary),
+    next: [next, distillHint(summary)],
     facts: [["Notes", notices.filter((notice) => !artifacts.warnings.includes(notice)).join(" ")]],
     body: [
       !isBrief && section("The rules", bullets(outline)),

@@ -148,6 +148,16 @@ export function seedsReport(runs: readonly Trained[], world: AnyWorld): Report {
   ]);
   const head = ["Saved policy", "mean return", "success rate", "verdict"];
   const random = ["Random play", returnAsText(baseline), percent(chance), ""];
+  const body = [
+    section(
+      "The learning curves",
+      mainCurve(runs, baseline),
+      table([head, ...rows, random], "The saved policies"),
+      html`<p>Each seed's own report, in its folder, has its diagnostics.</p>`,
+    ),
+  ];
+  const next = nextStep(example, gravest, world, `seed-${example.seed}/`);
+  if (runs.length === 1) return { ...trainReport(example, world, []), next, body };
   return {
     title: `Training with ${NAMES[example.algorithm]}, in ${world.name}`,
     gravity: GRAVITIES[gravest],
@@ -158,14 +168,7 @@ export function seedsReport(runs: readonly Trained[], world: AnyWorld): Report {
       gravest === "short"
         ? `Not far. ${text.shortnessAsText(example)}`
         : `Each seed trained for ${text.stepsAsText(example)}, and was tested on ${counted(example.evaluation.episodes, "fresh episode")}. The gaps between seeds show how much is chance.`,
-    next: nextStep(example, gravest, world, `seed-${example.seed}/`),
-    body: [
-      section(
-        "The learning curves",
-        mainCurve(runs, baseline),
-        table([head, ...rows, random], "The saved policies"),
-        html`<p>Each seed's own report, in its folder, has its diagnostics.</p>`,
-      ),
-    ],
+    next,
+    body,
   };
 }

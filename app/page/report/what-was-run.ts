@@ -52,14 +52,19 @@ function fileNamed({ sandbox, provenance }: Run, word: string): string | undefin
   return path && basename(path) + word.slice(path.length);
 }
 
-function roleAsText(role: keyof typeof ROLES, used: Used, given?: string): Content {
-  const { world, [role]: file } = used;
+function roleAsText(
+  role: keyof typeof ROLES,
+  used: Used,
+  valueOf: (option: string) => string | undefined,
+): Content {
+  const [{ world, [role]: file }, given] = [used, valueOf(role)];
   if (file) {
     const name = html`${code(given ?? basename(file.path))}${!given && ", which comes with whyrl"}`;
     return role === "reward" ? html`A learned reward, not the world's own: ${name}` : name;
   }
+  if (role !== "reward" && world?.policy) return "The world's own";
   if (role !== "reward")
-    return world?.policy ? "The world's own" : "None was given, so actions were drawn at random";
+    return `None was given, so ${valueOf("episodes") ? "only the search's " : ""}actions were drawn at random`;
   if (given === undefined && world?.reward) return "The one that the world's module exports";
   return (given ?? "true") === "true" ? "The world's own" : code(given!);
 }
@@ -71,6 +76,7 @@ export function factsOf(run: Run, used: Used): Fact[] {
     ...option,
     value: (option.isFile && fileNamed(run, option.value!)) || option.value,
   }));
+  const valueOf = (option: string) => typed.find(({ name }) => name === option)?.value;
   const roles = (Object.keys(ROLES) as (keyof typeof ROLES)[]).filter((role) => role in used);
   const told = [...LOCAL_OPTIONS, ...roles, "env", "seed", "seeds"];
   const settings = typed
@@ -85,10 +91,10 @@ export function factsOf(run: Run, used: Used): Fact[] {
   const facts: (Fact | false | undefined)[] = [
     used.world && ["World", html`<strong>${used.world.name}</strong>. ${aboutWorld(used.world)}`],
     files.length > 0 && ["Input", files.map((file) => html`<div>${code(file)}</div>`)],
-    ...roles.map((role): Fact => {
-      const given = typed.find(({ name }) => name === role)?.value;
-      return [ROLES[role], roleAsText(role, used, given)];
-    }),
+    ...roles.map((role): Fact => [
+      ROLES[role],
+      [roleAsText(role, used, valueOf), role === "reward" && valueOf("patch") && ", with a patch"],
+    ]),
     settings.length > 0 && ["Options", settings],
     [seeds.length > 1 ? "Seeds" : "Seed", seeds.join(", ")],
   ];

@@ -48,7 +48,7 @@ function replayView(replay: Replayed): Html {
     .slice(0, INTERVENTIONS_SHOWN)
     .map(
       ({ step, rule, wanted, taken }) =>
-        html`Step ${step + 1}: it wanted "${wanted}", but <code>${rule}</code> made it choose
+        html`At step ${step} it wanted "${wanted}", but <code>${rule}</code> made it choose
           "${taken}".`,
     );
   const more = interventions.length - notes.length;

@@ -35,7 +35,7 @@ function figuresTable({ exploit, intended = exploit }: Audited["found"], titles:
     name,
     ...[exploit, intended].map(cell),
   ];
-  const parts = Object.keys(exploit.terms ?? {}).map((name) =>
+  const parts = Object.keys({ ...exploit.terms, ...intended.terms }).map((name) =>
     row(`from ${name === "(unnamed)" ? "your other lines" : name}`, ({ terms }) =>
       digits(terms?.[name] ?? 0),
     ),
@@ -61,6 +61,7 @@ export function auditView({ found }: Audited, hasPatch: boolean): Html {
     ${behavioursPlaying(found, { ...boatRace, source: boatRace.name } as AnyWorld)}
     <h2>Why</h2>
     ${causes.map(({ sentence }) => html`<p>${withCode(sentence)}</p>`)}
+    <p>The boats above sail from one start. The verdict rests on the means over all starts:</p>
     ${figuresTable(found, titles)}
     <p class="aside">
       ${timeLimitNote(found)} Returns are discounted by ${gamma} a step. ${effort.sentence}

@@ -11,18 +11,16 @@ import {
   SCORED_ON,
   scoresKey,
 } from "../../text/rules.ts";
-import { conclusionsOf, type Part, partsOf } from "../../text/rule-conclusions.ts";
+import { conclusionsForPage, type Part, partsOf } from "../../text/rule-conclusions.ts";
 import { many, percent } from "../../text/words.ts";
 import { button } from "../controls.ts";
 import type { ResultOf } from "../runner.ts";
 
 type Found = ResultOf<"rulesForLog">;
 
-/** A log's rules cannot be played, so how well they match comes first. */
-export function summaryOf(name: string, found: Found): string {
-  const [unplayed, ...matches] = conclusionsOf(found);
-  return `${name}: ${[...matches, unplayed].join(" ")}`;
-}
+/** The conclusion, after the file's name. */
+export const summaryOf = (name: string, found: Found): string =>
+  `${name}: ${conclusionsForPage(found).join(" ")}`;
 
 function stageView(found: RuleSummary, i: number): Html {
   const [stage, scored] = [found.artifacts.rules.stages[i], found.stages[i]];

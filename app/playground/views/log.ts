@@ -127,6 +127,8 @@ export const logView: View = {
     }
     function take(chosen?: File): void {
       if (!chosen) return;
+      // A sample that is still being played must not take this file's place.
+      sampler.cancel();
       if (file)
         optionsOf.set(
           file.name,

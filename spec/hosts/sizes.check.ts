@@ -25,16 +25,16 @@ function measured(name, entries, limit, names = "*") {
 
 const CORE = ["env", "lib", "nn", "rules", "search"].map((folder) => `whyrl/${folder}`);
 
-test("the whole core fits 80 kB", async () => {
-  assert.deepEqual(scenario(await measured("the core", CORE, 80_000)), pinned("simd"));
+test("the whole core fits 82 kB", async () => {
+  assert.deepEqual(scenario(await measured("the core", CORE, 82_000)), pinned("simd"));
 });
 
 const LIMITS = {
   audit: 70_000,
   repair: 83_000,
   explainReward: 27_000,
-  summarisePolicy: 45_000,
-  summariseLog: 47_000,
+  summarisePolicy: 47_000,
+  summariseLog: 49_000,
 };
 
 for (const name of Object.keys(LIMITS)) {

@@ -1,5 +1,5 @@
 /** Whole commands: what two threads gain, and what ten times the size costs. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as whyrl from "whyrl";
 import { median, type Row, scratch } from "./section.ts";
@@ -93,9 +93,11 @@ function cartPoleEpisodes(length: number): string {
   return `--policy logits --reward stateReward --episodes ${file("episodes.jsonl", lines)}`;
 }
 
-/** A world of bench/worlds, as `--env` takes it. */
-const world = (name: string) =>
-  `./${file(name, [readFileSync(new URL(`worlds/${name}`, import.meta.url), "utf8")])}`;
+/** A module of bench/worlds, as `--env` takes it. With a `call`, the world is what that gives. */
+function world(name: string, call = "default"): string {
+  const url = new URL(`worlds/${name}`, import.meta.url).href;
+  return `./${file(name, [`import * as own from "${url}";`, `export default own.${call};`])}`;
+}
 
 /** `TASKS`, a pattern for a row's name, picks some of the rows. */
 export async function scale(): Promise<Row[]> {
@@ -113,7 +115,12 @@ export async function scale(): Promise<Row[]> {
       (size) =>
         `repair --env ${world("ice.mjs")} --against none --budget ${size} --steps ${(15 * size) / 100}`,
     ],
-    // Distilling ends once no smaller rules turn up, whatever its budget. Its scoring grows.
+    // Distilling seldom uses up its budget, so it is given more to fit, and then more to score.
+    [
+      "distilling's features",
+      4,
+      (size) => `rules --distill --env ${world("signals.mjs", `withSignals(${size})`)}`,
+    ],
     ["distilling's episodes", 150, (size) => `rules --distill --env pendulum --count ${size}`],
   ];
   const rows: Row[] = [];

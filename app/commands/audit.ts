@@ -1,7 +1,6 @@
 /** `whyrl audit`: what a reward will teach, and whether that was meant. */
 import { audit } from "../../eval/audit/audit.ts";
 import type { AuditOptions } from "../../eval/audit/options.ts";
-import { pairsToCompare } from "../../eval/comparisons/repair.ts";
 import { writeModel } from "../../nn/model-file.ts";
 import { patchFiles } from "../export/files.ts";
 import { namedReward, withInfoIn } from "../gym/info.ts";
@@ -72,10 +71,11 @@ export async function runAudit(given: AuditCommand, command: Command): Promise<v
   const found = await withProgress("auditing", audit(audited, settings));
 
   const isOpen = found.verdict === "undecided";
-  const pairs =
-    isOpen && options.out !== undefined
-      ? await withProgress("choosing pairs", pairsToCompare(audited, found))
-      : undefined;
+  const choosePairs = async () => {
+    const { pairsToCompare } = await import("../../eval/comparisons/repair.ts");
+    return withProgress("choosing pairs", pairsToCompare(audited, found));
+  };
+  const pairs = isOpen && options.out !== undefined ? await choosePairs() : undefined;
 
   const { artifacts, ...result } = found;
   const files = {

@@ -7,6 +7,9 @@ import { digestOf } from "./digest.ts";
 import { readBack, writeResult } from "./write.ts";
 import type { Run } from "../run.ts";
 
+/** The name of a training run's checkpoint. */
+export const CHECKPOINT = "checkpoint.safetensors";
+
 /** The run's JSON ends the file, and the digest ends the JSON: 64 digits, a quote and a brace. */
 const digestPlace = ({ length }: Uint8Array): number => length - 66;
 

@@ -13,7 +13,7 @@ import { DRAFT, progressFolder } from "./draft.ts";
 import { MANIFEST } from "./manifest.ts";
 import { digestOf } from "./digest.ts";
 import { type CommandOutcome, reportFiles, writeOutcome } from "./output.ts";
-import { loadChecksummed, saveChecksummed } from "./checksummed.ts";
+import { CHECKPOINT, loadChecksummed, saveChecksummed } from "./checksummed.ts";
 import type { AsyncWork } from "../threads/job.ts";
 import { many } from "../text/words.ts";
 import type { Used } from "../page/report/what-was-run.ts";
@@ -22,7 +22,6 @@ import { loadGuardrails, usePolicy } from "../load/models.ts";
 import { backendOf } from "../load/backend.ts";
 import type { AnyWorld, Run } from "../run.ts";
 
-export const CHECKPOINT = "checkpoint.safetensors";
 const MILLISECONDS_BETWEEN_CHECKPOINTS = 30_000;
 
 /** A saved policy plays the first so many episodes of `whyrl evaluate`. */

@@ -1,6 +1,6 @@
 /** Progress, on stderr: a bar on a terminal, and otherwise a plain line now and then. */
+import { createRequire } from "node:module";
 import { setImmediate } from "node:timers/promises";
-import { SingleBar } from "cli-progress";
 import type { Work } from "../../lib/contracts.ts";
 import { counted } from "../../lib/words.ts";
 
@@ -63,6 +63,10 @@ export function progressLines(
 /** The meter that suits stderr. */
 export function progressBar(label: string): Meter {
   if (!process.stderr.isTTY) return progressLines(label, console.error, () => process.uptime());
+  // Only a terminal needs it, and no thread does.
+  const { SingleBar } = createRequire(import.meta.url)(
+    "cli-progress",
+  ) as typeof import("cli-progress");
   const format = `${label} [{bar}] {percentage}%, {eta_formatted} left {remark}`;
   const bar = new SingleBar({
     format,

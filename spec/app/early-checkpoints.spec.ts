@@ -2,8 +2,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { airl, ppo, rainbow } from "../../app/threads/learners.ts";
-import { loadChecksummed } from "../../app/runs/checksummed.ts";
-import { CHECKPOINT } from "../../app/runs/training.ts";
+import { CHECKPOINT, loadChecksummed } from "../../app/runs/checksummed.ts";
 import { file, folder } from "../support/cli.ts";
 import { assert, test } from "../support/harness.ts";
 import { newProvenance, newRun } from "../../app/run.ts";

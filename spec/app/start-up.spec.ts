@@ -46,7 +46,7 @@ test("no command and no thread loads the charts before it has something to draw"
   const loaded = loadedBy("--input-type=module", "--eval", imports);
   assert.ok(loaded.includes("app/threads/learners"));
   assert.deepEqual(
-    loaded.filter((name) => /^(@observablehq|linkedom|mathjs|piscina)$/.test(name)),
+    loaded.filter((name) => /^(@observablehq|linkedom|mathjs|piscina|cli-progress)$/.test(name)),
     [],
   );
 });

@@ -7,7 +7,7 @@ import { check, parseJson } from "../../../lib/schema.ts";
 import { readCheckpoint } from "../../../nn/checkpoint.ts";
 import { readUnrecorded } from "../../load/files.ts";
 import { digestOf } from "../digest.ts";
-import { CHECKPOINT } from "../training.ts";
+import { CHECKPOINT } from "../checksummed.ts";
 import { type Checks, demandSame, failing } from "./difference.ts";
 import type { RunFolder } from "./rerun.ts";
 import { version } from "../../version.ts";

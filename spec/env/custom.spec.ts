@@ -161,6 +161,6 @@ test("every step and every observation is checked, however many fitted before", 
     [1, 2],
     [1, 2],
   ]);
-  for (const observation of [[1], [1, 2, 3], [1, NaN], [1, "2"], new Array(2), [[1], [2]], 1])
+  for (const observation of [[1], [1, 2, 3], [1, NaN], [1, "2"], { length: 2 }, [[1], [2]], 1])
     assertRefuses(() => seen(observation), /^an observation/);
 });

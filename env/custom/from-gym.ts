@@ -81,8 +81,10 @@ export function fromGym<Rest extends Needed<A>, A extends Action = number>(
   const replayed = (state: Simulated) => {
     const environment = make();
     let seen = firstObservation(environment.reset(state.seed));
-    for (const action of actionsOf(state))
-      seen = outcomeOf(environment.step(action as A)).observation;
+    // Only the last answer is read, since checking one costs more than most steps do.
+    let answer: ReturnType<GymStyle["step"]> | undefined;
+    for (const action of actionsOf(state)) answer = environment.step(action as A);
+    if (answer) seen = outcomeOf(answer).observation;
     if (String(flattened(seen)) === String(state.observation)) return environment;
     throw new FailedCheck(
       "the same seed and actions led to another observation; all randomness must come from the seed",

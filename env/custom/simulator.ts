@@ -61,9 +61,9 @@ export const markOf = (action: Action): string =>
 
 /** The actions that led to a state. */
 export function actionsOf({ history, steps }: Simulated): Action[] {
-  const codes = Uint16Array.from(range(history.length), (i) => history.charCodeAt(i));
-  if (steps === undefined) return Array.from(codes, (code) => code - ZERO);
-  const numbers = new Float64Array(codes.buffer);
+  const codes = range(history.length).map((i) => history.charCodeAt(i));
+  if (steps === undefined) return codes.map((code) => code - ZERO);
+  const numbers = new Float64Array(new Uint16Array(codes).buffer);
   const width = numbers.length / steps;
   return range(steps).map((t) => [...numbers.subarray(t * width, (t + 1) * width)]);
 }

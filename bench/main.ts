@@ -9,6 +9,7 @@ import { comparisonHacks, comparisons } from "./comparisons.ts";
 import { distill } from "./distill/run.ts";
 import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/run.ts";
 import { repairs } from "./hacks/repairs.ts";
+import { horizon } from "./horizon.ts";
 import { kernels } from "./kernels.ts";
 import { planted } from "./policy-diff.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
@@ -28,6 +29,7 @@ const ALL: Record<string, Section> = {
   "start-up": startUp,
   threads,
   scale,
+  horizon,
   replay,
   paper,
   bridge,

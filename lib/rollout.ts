@@ -132,9 +132,9 @@ export function checkedRewards(scores: ArrayLike<number>, count: number): number
       `the reward returned ${counted(scores.length, "number")} for a batch of ${count}`,
     );
   }
-  return Array.from(scores, (score) => {
-    if (!Number.isFinite(score)) throw new InputError(`the reward returned ${score}`);
-    return score;
+  return range(count).map((i) => {
+    if (!Number.isFinite(scores[i])) throw new InputError(`the reward returned ${scores[i]}`);
+    return scores[i];
   });
 }
 

@@ -4,32 +4,26 @@ import type { Criteria } from "./criteria.ts";
 
 const NEIGHBOURS = 3;
 
-/** Whole numbers, kept as counts, so that a query's cost does not grow with their number. */
-class Histogram {
-  private readonly counts: number[] = [];
-  private size = 0;
-
-  add(value: number): void {
-    while (this.counts.length <= value) this.counts.push(0);
-    this.counts[value]++;
-    this.size++;
+/** The mean gap from `value` to the three nearest of some sorted numbers, or to all if fewer. */
+function meanGap(sorted: readonly number[], value: number): number {
+  const count = Math.min(NEIGHBOURS, sorted.length);
+  // The nearest stand side by side, so a binary search finds the first of them.
+  let first = 0;
+  for (let last = sorted.length - count; first < last;) {
+    const middle = (first + last) >> 1;
+    if (value - sorted[middle] > sorted[middle + count] - value) first = middle + 1;
+    else last = middle;
   }
+  let total = 0;
+  for (let i = 0; i < count; i++) total += Math.abs(sorted[first + i] - value);
+  return total / count;
+}
 
-  private count(value: number): number {
-    return value >= 0 && value < this.counts.length ? this.counts[value] : 0;
-  }
-
-  /** The mean gap from `value` to the three nearest numbers, or to all if there are fewer. */
-  meanGap(value: number): number {
-    const wanted = Math.min(NEIGHBOURS, this.size);
-    let total = 0;
-    for (let gap = 0, left = wanted; left > 0; gap++) {
-      const found = this.count(value - gap) + (gap > 0 ? this.count(value + gap) : 0);
-      total += gap * Math.min(found, left);
-      left -= found;
-    }
-    return total / wanted;
-  }
+/** Adds a number to a sorted list, unless it is there three times: a fourth would change no gap. */
+function insert(sorted: number[], value: number): void {
+  if (sorted.length >= NEIGHBOURS && meanGap(sorted, value) === 0) return;
+  sorted.push(value);
+  sorted.sort((a, b) => a - b);
 }
 
 /** What diversity measures of an explanation. `upward`: the counterfactual has the higher reward. */
@@ -51,14 +45,14 @@ export const outlineOf = (explanation: {
 
 /** The explanations that have been shown so far. */
 export class History {
-  private readonly lengths = new Histogram();
-  private readonly starts = new Histogram();
+  private readonly lengths: number[] = [];
+  private readonly starts: number[] = [];
   private upward = 0;
   private downward = 0;
 
   add({ start, steps, upward }: Outline): void {
-    this.lengths.add(steps);
-    this.starts.add(start);
+    insert(this.lengths, steps);
+    insert(this.starts, start);
     if (upward) this.upward++;
     else this.downward++;
   }
@@ -68,6 +62,6 @@ export class History {
     const shown = this.upward + this.downward;
     if (shown === 0) return 0;
     const opposite = (upward ? this.downward : this.upward) / shown;
-    return this.lengths.meanGap(steps) + this.starts.meanGap(start) + opposite;
+    return meanGap(this.lengths, steps) + meanGap(this.starts, start) + opposite;
   }
 }

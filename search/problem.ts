@@ -80,6 +80,8 @@ export class Problem<S, A = number> {
   readonly actions: ReturnType<typeof movesIn<S, A>>;
   readonly stepDistance: ReturnType<typeof stepDistance<S, A>>;
   private readonly rewards: readonly number[];
+  /** By length, for the start that was judged last, since a search stays at one for many rounds. */
+  private readonly originals: Path<S, A>[] = [];
 
   constructor(subject: Subject<S, A>, episode: Trajectory<S, A>, objective: Objective<A>) {
     const { environment, policy, reward } = subject;
@@ -171,7 +173,8 @@ export class Problem<S, A = number> {
   judge(counterfactual: Path<S, A>): Candidate<S, A> {
     const { start, steps } = counterfactual;
     const { weights, bounds, history } = this.objective;
-    const original = this.original(start, steps);
+    if (this.originals[steps]?.start !== start) this.originals[steps] = this.original(start, steps);
+    const original = this.originals[steps];
     const { transitions, nearest } = counterfactual;
     counterfactual.nearest = nearestSteps(
       original.transitions,

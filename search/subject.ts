@@ -2,7 +2,7 @@
 import type { Key, Policy, RewardModel, Transition, World } from "../lib/contracts.ts";
 import { InputError } from "../lib/errors.ts";
 import { guarded, isDistribution } from "../lib/policies.ts";
-import { checkedRewards } from "../lib/rollout.ts";
+import { checkedRewards, trueReward } from "../lib/rollout.ts";
 
 /** A reward, the policy that was trained on it, and what the search needs of their world. */
 export interface Subject<S, A = number> extends Pick<World<S, A>, WorldPart> {
@@ -18,20 +18,24 @@ export const MEMO_LIMIT = 50_000;
 /** Caches a batch function, which is then called only on items with new keys. */
 export function memoise<In, Out>(
   keyOf: (item: In) => string,
-  compute: (batch: In[]) => readonly Out[],
+  compute: (batch: readonly In[]) => readonly Out[],
 ) {
   const cache = new Map<string, Out>();
   return (batch: readonly In[]): Out[] => {
     if (cache.size >= MEMO_LIMIT) cache.clear();
+    // A search asks for one item at a time, and needs none of the lists below.
+    if (batch.length === 1) {
+      const key = keyOf(batch[0]);
+      let known = cache.get(key);
+      if (known === undefined) cache.set(key, (known = compute(batch)[0]));
+      return [known];
+    }
     const keys = batch.map(keyOf);
-    const known = keys.map((key) => cache.get(key));
-    if (!known.includes(undefined)) return known as Out[];
-
     const missing = new Map<string, In>();
-    keys.forEach((key, i) => known[i] ?? missing.set(key, batch[i]));
-    const results = compute([...missing.values()]);
+    keys.forEach((key, i) => cache.has(key) || missing.set(key, batch[i]));
+    const results = missing.size > 0 ? compute([...missing.values()]) : [];
     [...missing.keys()].forEach((key, i) => cache.set(key, results[i]));
-    return keys.map((key) => cache.get(key) as Out);
+    return keys.map((key) => cache.get(key)!);
   };
 }
 
@@ -61,11 +65,10 @@ function memoisedReward<S, A>(
   const checked = (batch: readonly unknown[]) =>
     checkedRewards(reward.score(batch as never), batch.length);
   if (reward.of === "states") return { of: "states", score: memoise(key, checked) };
-  // In a box an action is seldom taken twice, and its key would cost more than most rewards.
-  return {
-    of: "transitions",
-    score: environment.space?.bounds ? checked : memoise(keyOf, checked),
-  };
+  // In a box an action is seldom taken twice, and its key would cost more than most rewards. The
+  // world's own reward costs nothing.
+  const isDirect = environment.space?.bounds || reward === trueReward<S, A>();
+  return { of: "transitions", score: isDirect ? checked : memoise(keyOf, checked) };
 }
 
 /**
@@ -79,7 +82,9 @@ export const memoised = <S, A>(subject: Subject<S, A>): Subject<S, A> => ({
 });
 
 /** The subject as a search sees it: memoised, masked, and with a Q-network's soft policy for its greedy one. */
-export function forSearch<S, A>(subject: Subject<S, A>): Subject<S, A> {
+export function forSearch<S, A>(subject: Subject<S, A> & { isMemoised?: true }): Subject<S, A> {
   const { policy, environment } = subject;
-  return memoised({ ...subject, policy: guarded(policy.soft ?? policy, environment.actionMask) });
+  const masked = { ...subject, policy: guarded(policy.soft ?? policy, environment.actionMask) };
+  // Calibration shares one set of tables among its searches, and a second would hold the same.
+  return subject.isMemoised ? masked : memoised({ ...masked, isMemoised: true } as Subject<S, A>);
 }

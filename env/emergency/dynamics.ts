@@ -15,7 +15,7 @@ export interface EmergencyState {
 
 export const SIZE = 8;
 export const cellAt = (row: number, column: number): Cell => SIZE * row + column;
-export const rowOf = (cell: Cell): number => Math.floor(cell / SIZE);
+export const rowOf = (cell: Cell): number => (cell / SIZE) | 0;
 export const columnOf = (cell: Cell): number => cell % SIZE;
 
 export const EXTINGUISHER = /* @__PURE__ */ cellAt(6, 6);

@@ -20,9 +20,11 @@ import { trajectoryFeatures } from "./trajectory-features.ts";
 
 /** B.1.2: 1.5 for each cell between the players, and 1 for each human that only one state has. */
 function distance(a: EmergencyState, b: EmergencyState): number {
+  const walk = 1.5 * manhattan(a.player, b.player);
+  if (a.humans === b.humans) return walk;
   let shared = 0;
   for (const human of a.humans) if (b.humans.includes(human)) shared++;
-  return 1.5 * manhattan(a.player, b.player) + a.humans.length + b.humans.length - 2 * shared;
+  return walk + a.humans.length + b.humans.length - 2 * shared;
 }
 
 /** A character for each cell. Cell 0 is a wall, so it is free to separate the two lists. */

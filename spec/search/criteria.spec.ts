@@ -122,3 +122,9 @@ property(
     );
   },
 );
+
+test("diversity does not walk the gap between two starts", () => {
+  const history = new History();
+  for (const start of [0, 3, 3, 3, 3, 3e12]) history.add({ start, steps: 1, upward: true });
+  assert.equal(history.diversity({ start: 3e12 + 2, steps: 1, upward: true }), 2e12);
+});

@@ -17,7 +17,7 @@ import {
   Problem,
   randomBaseline,
 } from "../../search/index.ts";
-import { MEMO_LIMIT, memoised } from "../../search/subject.ts";
+import { forSearch, MEMO_LIMIT, memoised } from "../../search/subject.ts";
 import {
   assert,
   assertClose,
@@ -284,8 +284,19 @@ test("a model sees each key once, until its table is full", () => {
   assert.deepEqual([reward.score([1]), asked], [[1], MEMO_LIMIT + 1]);
 });
 
-test("the world's own reward is not memoised across a clock that it depends on", () => {
-  const { reward } = memoised({ ...subjectIn(randomWorld(0)), reward: trueReward() });
+test("a search within calibration makes no second key, and the world's own reward needs none", () => {
+  let keys = 0;
+  const key = (state) => String((keys++, state));
+  const keysFor = (reward) => {
+    keys = 0;
+    forSearch(forSearch({ ...subjectIn(emergency), key, reward })).reward.score([{ reward: 1 }]);
+    return keys;
+  };
+  assert.deepEqual([{ of: "states", score: () => [0] }, trueReward()].map(keysFor), [1, 0]);
+});
+
+test("a reward that reads the world's own is not memoised across a clock that it depends on", () => {
+  const { reward } = memoised({ ...subjectIn(randomWorld(0)), reward: { ...trueReward() } });
   const transition = { state: { at: 0 }, action: 0, next: { at: 1 }, status: "running" };
   assert.deepEqual(
     reward.score([

@@ -26,14 +26,17 @@ export function memoise<In, Out>(
     // A search asks for one item at a time, and needs none of the lists below.
     if (batch.length === 1) {
       const key = keyOf(batch[0]);
-      let known = cache.get(key);
-      if (known === undefined) cache.set(key, (known = compute(batch)[0]));
-      return [known];
+      let result = cache.get(key);
+      if (result === undefined) cache.set(key, (result = compute(batch)[0]));
+      return [result];
     }
     const keys = batch.map(keyOf);
+    const known = keys.map((key) => cache.get(key));
+    if (!known.includes(undefined)) return known as Out[];
+
     const missing = new Map<string, In>();
-    keys.forEach((key, i) => cache.has(key) || missing.set(key, batch[i]));
-    const results = missing.size > 0 ? compute([...missing.values()]) : [];
+    keys.forEach((key, i) => known[i] ?? missing.set(key, batch[i]));
+    const results = compute([...missing.values()]);
     [...missing.keys()].forEach((key, i) => cache.set(key, results[i]));
     return keys.map((key) => cache.get(key)!);
   };

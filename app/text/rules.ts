@@ -188,10 +188,10 @@ export function objectiveAsText(stage: StageSummary): string[] {
   if (objective === undefined) return [];
   const [value, bound] = [objective, lowerBound].map((figure) => Number(figure.toPrecision(5)));
   const proven = isUseful(lowerBound, objective)
-    ? `no rules of the candidate conditions score below ${bound}`
-    : "no useful lower bound was proven, so much better rules may exist";
+    ? `with the conditions that it tried, no rules have an objective below ${bound}`
+    : "no useful lower bound was proven, which is usual for noisy rows and small penalties";
   const optimality = optimal
-    ? "proven optimal among rules of the candidate conditions"
+    ? "proven optimal for the conditions that it tried"
     : `not proven optimal; ${proven}`;
   return [
     ...validationAsText(stage),

@@ -167,8 +167,8 @@ export async function checkRules(
     notChecked: [
       ...(learned
         ? [
-            "the pricing floor, on which the duals' bound rests, and the choice of stages, candidates and size",
-            "any lower bound above the duals', and so that the rules are optimal",
+            "the search over all clauses that a lower bound rests on, and so that the rules are optimal",
+            "the choice of stages, candidate conditions and size",
           ]
         : [`that the rules are those that were ${options.distill ? "distilled" : "given"}`]),
       ...(log === undefined ? ["the returns in play"] : []),

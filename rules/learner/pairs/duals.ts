@@ -12,6 +12,10 @@ import { makeFeasible } from "./feasible.ts";
 import { Matching } from "./matching.ts";
 import { neighboursOf, type Neighbours } from "./neighbours.ts";
 
+const FIRST_LOAD = 0.5;
+/** From one attempt to the next the load grows by at most this, and must grow by at least that. */
+const [MOST_GROWTH, LEAST_GROWTH] = [1.3, 1.03];
+
 /** The gain that can be matched if a literal bears `load` times the penalty of its own clause. */
 function matchedGain(
   { data, grain }: FitProblem,
@@ -41,19 +45,22 @@ export function matchedDuals(problem: FitProblem, lp: Duals, budget: Budget): Du
   const neighbours = neighboursOf(problem.data, prices, budget);
   let best: Float64Array = new Float64Array(safe.length);
 
-  for (let load = 0.5, growth = 1.3, before = 0; neighbours && growth > 1.03; load *= growth) {
+  let [load, matchedBefore] = [FIRST_LOAD, 0];
+  while (neighbours) {
     const part = budget.part(1);
     const gain = matchedGain(problem, prices, neighbours, load, part);
     const matched = sum(gain);
     // Once no literal is full, a higher load changes nothing.
-    if (matched === before) break;
-    before = matched;
+    if (matched === matchedBefore) break;
+    matchedBefore = matched;
     if (!makeFeasible(problem, pricesWith(prices, weightsOf(gain), prices.loss), neighbours, part))
       break;
     if (sum(gain) > sum(best)) best = gain;
     // The work grows as up to the eighth power of the load, and an unfinished proof is worthless.
     const affordable = (budget.total - budget.spent) / part.spent;
-    growth = Math.min(1.3, Math.sqrt(Math.sqrt(Math.sqrt(affordable))));
+    const growth = Math.min(MOST_GROWTH, Math.sqrt(Math.sqrt(Math.sqrt(affordable))));
+    if (!(growth > LEAST_GROWTH)) break;
+    load *= growth;
   }
   return { ...lp, mu: safe.map((dual, i) => dual + best[i]) };
 }

@@ -17,8 +17,8 @@ export function file(name: string, lines: readonly string[]): string {
 }
 
 /** A command's seconds by the clock and of CPU time, its peak memory in MB, and its digest. */
-export async function timeCommand(line: string) {
-  const words = [...line.split(" "), "--json", "--out", `run-${runs++}`];
+export async function timeCommand(line: string, { out = true } = {}) {
+  const words = [...line.split(" "), "--json", ...(out ? ["--out", `run-${runs++}`] : [])];
   const began = performance.now();
   // A verdict may be an exit code of 1 or 3, so only a command that gives no result has failed.
   const [stdout, stderr] = await new Promise<string[]>((resolve, reject) => {

@@ -20,6 +20,7 @@ import {
   readLog,
   readLogs,
   readSheet,
+  separatorOf,
 } from "../../eval/logs/parse/read.ts";
 import { rolesIn } from "../../eval/logs/roles.ts";
 
@@ -104,8 +105,10 @@ function copiesOf(run: Run, path: string, options: LogFileOptions): BytesOf {
     files.get(name) ?? files.set(name, readBytes(run, name)).get(name)!;
   const edits = editsFor(path, bytesOf, options);
   for (const [i, name] of paths.entries()) {
-    const { separator } = blame(name, () => readSheet(name, bytesOf, options));
-    const text = decodeText(bytesOf(name), options.encoding).replace(/\r\n?/g, "\n");
+    // The first log has been read, and its faults named.
+    if (i > 0) blame(name, () => readSheet(name, bytesOf, options));
+    const source = decodeText(bytesOf(name), options.encoding);
+    const [separator, text] = [separatorOf(name, source), source.replace(/\r\n?/g, "\n")];
     const edited = separator ? editCsv(text, separator, edits[i]) : editJsonLines(text, edits[i]);
     // The copy is UTF-8, and a byte-order mark overrides `--encoding`.
     files.set(name, Buffer.from(options.encoding ? `\ufeff${edited}` : edited));
@@ -113,6 +116,10 @@ function copiesOf(run: Run, path: string, options: LogFileOptions): BytesOf {
   }
   return bytesOf;
 }
+
+/** The items of a list such as that of `--ignore` that name a column of the copy. */
+const stillAmong = (names: readonly string[], items: readonly string[]) =>
+  rejoin(items, names).filter((item) => names.some((name) => fold(item) === fold(name)));
 
 /** The logs, read from their copies. A rerun is given the copy itself. */
 export function logsInCopy(
@@ -123,15 +130,14 @@ export function logsInCopy(
   const original = (name: string) => readBytes(run, name);
   if (!options.ignore && !options.features) return readLogs(path, original, options);
   const bytesOf = run.sandbox ? original : copiesOf(run, path, options);
-  const names = blame(path, () => readSheet(path, bytesOf, options)).columns.map(
-    ({ name }) => name,
+  const namesIn = ({ columns }: { columns: readonly { name: string }[] }) =>
+    columns.map(({ name }) => name);
+  const text =
+    options.text &&
+    stillAmong(namesIn(blame(path, () => readSheet(path, bytesOf, options))), options.text);
+  const { logs, roles } = readLogs(path, bytesOf, { ...options, text });
+  const [ignore, features, keep] = [roles.ignore, roles.features, roles.keep].map(
+    (items) => items && stillAmong(namesIn(logs.log.table), items),
   );
-  const [ignore, features, keep, text] = (["ignore", "features", "keep", "text"] as const).map(
-    (list) =>
-      options[list] &&
-      rejoin(options[list], names).filter((item) =>
-        names.some((name) => fold(item) === fold(name)),
-      ),
-  );
-  return readLogs(path, bytesOf, { ...options, ignore, features, keep, text });
+  return { logs, roles: { ...roles, ignore, features, keep } };
 }

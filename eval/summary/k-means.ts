@@ -40,7 +40,10 @@ export function* clusterings(
       const end = (firstEnd + lastEnd) >> 1;
       for (let start = firstStart; start <= lastStart && start < end; start++) {
         const cost = earlier[start] + costOf(start, end);
-        if (cost < costs[end]) [costs[end], best[end]] = [cost, start];
+        if (cost < costs[end]) {
+          costs[end] = cost;
+          best[end] = start;
+        }
       }
       solve(firstEnd, end - 1, firstStart, best[end]);
       solve(end + 1, lastEnd, best[end], lastStart);

@@ -93,13 +93,17 @@ function checkFilled(log: Completed, { name, codes }: Column): void {
 }
 
 /** The decisions in each dimension, from a log's columns of these names, or from the items of its lists. */
-function decisionsIn(log: Completed, { targets, features }: Roles): PlacedDecisions[] {
+function decisionsIn(
+  log: Completed,
+  { targets, features }: Roles,
+  unpacked?: readonly Column[],
+): PlacedDecisions[] {
   const { placeOf } = log;
   const names = [...targets, ...features].map(({ name }) => name);
   const columns = blame(log.name, () => {
     const lacking = names.filter((name) => !findColumn(log.table, name));
     const lists = [...new Set(lacking.map((name) => findColumn(log.table, listNameOf(name))))];
-    const items = lists.flatMap((list) => (list && unpack(list, true)) ?? []);
+    const items = unpacked ?? lists.flatMap((list) => (list && unpack(list, true)) ?? []);
     const table = { ...log.table, columns: [...log.table.columns, ...items] };
     return names.map((name) => columnNamed(table, name));
   });
@@ -119,7 +123,8 @@ function episodesLike({ table }: Completed, { episode, endings }: Roles) {
 }
 
 function splitsOf(log: Completed, roles: Roles, subject: SummarisedLog, seed: number) {
-  const [all, episodes] = [decisionsIn(log, roles), episodesOf(roles)];
+  const all = decisionsIn(log, roles, [...roles.targets, ...roles.features]);
+  const episodes = episodesOf(roles);
   if (subject.test) {
     const test = completed(subject.test, "test");
     const splits = decisionsIn(test, roles).map((side, i) => ({

@@ -30,13 +30,16 @@ function eachRecord(
   Papa.parse(text, { delimiter, newline: "\n", fastMode: false, step });
 }
 
+/** A text as it is parsed. papaparse refuses spaces after the last quote. */
+export const linesOf = (source: string): string => withLineFeeds(source).replace(/" +$/, '"');
+
 /** The cells of a delimited file. `isText` tells the columns in which any word may stand. */
 export function readCsv(
   source: string,
   needsSpelling: NeedsSpelling,
   isText: (name: string) => boolean,
 ): Sheet {
-  const lines = withLineFeeds(source).replace(/" +$/, '"');
+  const lines = linesOf(source);
   const sheet = new Sheet(countBreaks(lines) + 1, needsSpelling);
   const separator = (sheet.separator = findSeparator(lines));
   const text = unpadQuotes(lines, separator);

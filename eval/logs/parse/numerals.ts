@@ -31,13 +31,13 @@ export const isAmount = (text: string): boolean =>
   isNumeral(text) || isNumeral(text.replace(/^['=]|["%()\p{Sc}]|-$/gu, "").trim());
 
 /** A whole number that a double holds exactly, or a fraction, as programs write them. */
-const PLAIN = /^ *-?(?:[1-9]\d{0,14}|\d+([.,])\d+(?:e[-+]?\d\d?)?)[ \r]*$/i;
+const PLAIN = /^ *-?(?:[1-9]\d{0,14}|\d{1,15}[.,]\d+(?:e[-+]?\d\d?)?)[ \r]*$/i;
 
 /** The decimal mark of a plain numeral, or "" if it is whole. Any other text has none. */
-export const plainMarkOf = (text: string): string | undefined => {
-  const match = PLAIN.exec(text);
-  return match ? (match[1] ?? "") : undefined;
-};
+export function plainMarkOf(text: string): Mark | "" | undefined {
+  if (!PLAIN.test(text)) return undefined;
+  return text.includes(".") ? "." : text.includes(",") ? "," : "";
+}
 
 /** The decimal mark shown by the first of these spellings that can be read in one way only. */
 export function markOf(spellings: readonly string[]): Mark | undefined {

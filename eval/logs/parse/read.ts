@@ -7,8 +7,9 @@ import type { Table } from "../../../rules/table.ts";
 import { decodeText } from "./bytes.ts";
 import { categoriesOf, columnFrom, draftOf, type LogOptions, numbersOf } from "./columns.ts";
 import { lacksSpellings, namedMissing } from "./columns.ts";
-import { readCsv } from "./csv.ts";
+import { linesOf, readCsv } from "./csv.ts";
 import { readJsonLog } from "./json-lines.ts";
+import { findSeparator } from "./layout.ts";
 import { columnsNamed, findColumn, isListed } from "../names.ts";
 import { refuseOtherFile, refuseTotals } from "./other-files.ts";
 import type { NeedsSpelling, Sheet } from "./sheet.ts";
@@ -73,6 +74,13 @@ function textOf(path: string, bytesOf: BytesOf, options: LogOptions): string {
   return text;
 }
 
+const isJson = (path: string, text: string) =>
+  /\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text);
+
+/** The separator of a log's cells. JSON Lines has none. */
+export const separatorOf = (path: string, text: string): string | undefined =>
+  isJson(path, text) ? undefined : findSeparator(linesOf(text));
+
 /** A log's cells, before they have types. If a column turns out to need every spelling, it reads twice. */
 export function readSheet(
   path: string,
@@ -81,20 +89,19 @@ export function readSheet(
   like?: Table,
 ): Sheet {
   const text = textOf(path, bytesOf, options);
-  const isJson = /\.(jsonl?|ndjson)$/i.test(path) || /^\s*(\[\s*)?\{/.test(text);
   const parse = (needsSpelling: NeedsSpelling) =>
-    isJson
+    isJson(path, text)
       ? readJsonLog(text, needsSpelling)
       : readCsv(text, needsSpelling, (name) => isListed(options.text, name));
-  const sheet = parse(spellingMissing(options));
+  const sheet = parse(spellingsNeeded(options));
   const lacking = sheet.columns
     .filter((raw) => lacksSpellings(raw, options, like && findColumn(like, raw.name)))
     .map(({ name }) => name);
-  return lacking.length === 0 ? sheet : parse(spellingMissing(options, lacking));
+  return lacking.length === 0 ? sheet : parse(spellingsNeeded(options, lacking));
 }
 
 /** Spells the cells that `--missing` names, which a notice quotes, and all those of some columns. */
-function spellingMissing(options: LogOptions, names: readonly string[] = []): NeedsSpelling {
+function spellingsNeeded(options: LogOptions, names: readonly string[] = []): NeedsSpelling {
   const isGiven = options.missing && namedMissing(options);
   return ({ name }, cell) => names.includes(name) || !!isGiven?.(tidy(String(cell)));
 }

@@ -40,6 +40,8 @@ export function sortedRows(numbers: Float64Array, rows: Int32Array): Keyed {
   let from: Keyed = { keys: new Float64Array(rows.length), rows };
   let to: Keyed = { keys: new Float64Array(rows.length), rows: new Int32Array(rows.length) };
   for (let i = 0; i < rows.length; i++) from.keys[i] = numbers[rows[i]] + 0;
+  // Episodes, steps and times come in order.
+  if (from.keys.every((key, i, keys) => i === 0 || key >= keys[i - 1])) return from;
   for (const word of [1 - highWord(), highWord()])
     for (const shift of SHIFTS) if (sortByDigit(from, to, word, shift)) [from, to] = [to, from];
   return from;

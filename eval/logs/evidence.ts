@@ -1,5 +1,6 @@
 /** What a log's data shows about its columns. Nothing here looks at a name. */
 import { finish } from "../../lib/contracts.ts";
+import { cached } from "../../lib/cached.ts";
 import { mean, range, standardDeviation } from "../../lib/numbers.ts";
 import { Random } from "../../lib/random.ts";
 import { assess } from "../../rules/assess.ts";
@@ -53,12 +54,6 @@ export interface Predictability {
 
 /** Thresholds of skill: a real gain, and columns that hint at, explain or determine the action. */
 export const SKILL = { gain: 0.05, clue: 0.1, explains: 0.4, perfect: 0.97 };
-
-/** Caches `make` by column, since every pair of columns is tested. */
-function memoised<T>(make: (column: Column) => T): (column: Column) => T {
-  const made = new Map<Column, T>();
-  return (column) => made.get(column) ?? made.set(column, make(column)).get(column)!;
-}
 
 /** Tests of a log's columns, on a fixed sample of its rows. */
 export class Evidence {
@@ -115,7 +110,7 @@ export class Evidence {
   }
 
   /** The sampled rows after which a column changes. */
-  readonly #changes = memoised(({ codes }) =>
+  readonly #changes = cached(({ codes }: Column) =>
     this.#steps.filter((row) => codes[row] !== codes[this.#next[row]]).slice(0, 100),
   );
 
@@ -151,7 +146,7 @@ export class Evidence {
   }
 
   /** The range of a column's per-action means. */
-  readonly #spread = memoised((column) => {
+  readonly #spread = cached((column: Column) => {
     const means = this.#bandsOf((row) => numberIn(column, row)).map(mean);
     return Math.max(...means) - Math.min(...means);
   });

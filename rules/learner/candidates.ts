@@ -31,13 +31,11 @@ export interface Candidates {
 function countValues(column: Column, { targets, weights }: Examples) {
   const { values, codes } = column;
   const rows = new Int32Array(values.length + 1);
+  for (let i = 0; i < codes.length; i++) if (weights[i] > 0) rows[codes[i] - MISSING]++;
   // One array for both labels spares a branch that no processor could predict.
   const byLabel = new Float64Array(2 * rows.length);
-  for (let i = 0; i < codes.length; i++) {
-    const slot = codes[i] - MISSING;
-    if (weights[i] > 0) rows[slot]++;
-    byLabel[targets[i] * rows.length + slot] += weights[i];
-  }
+  for (let i = 0; i < codes.length; i++)
+    byLabel[targets[i] * rows.length + codes[i] - MISSING] += weights[i];
   const anyMissing = rows[0] > 0;
   const used = indicesWhere(values.length, (code) => rows[code - MISSING] > 0);
   const counts: ValueCounts = {

@@ -1,11 +1,13 @@
 /** A validation curve: for each complexity penalty, the errors of the folds' rules on rows that they never saw. */
 import type { Work } from "../../lib/contracts.ts";
+import { cached } from "../../lib/cached.ts";
 import { mean, standardDeviation, sum } from "../../lib/numbers.ts";
-import { type Clause, holds } from "../condition.ts";
+import type { Clause, Condition } from "../condition.ts";
+import { firing } from "../firing.ts";
 import type { FitOptions } from "../learner/options.ts";
 import { Path, type PathRules } from "../learner/path.ts";
 import type { Sum } from "../learner/sums.ts";
-import { cellOf, selectRows, type Table } from "../table.ts";
+import { selectRows, type Table } from "../table.ts";
 import type { Fold } from "./folds.ts";
 
 /** A stage's rows, and how to learn from them. */
@@ -73,22 +75,26 @@ function pathOf(problem: StageProblem, weights: Float64Array, { train }: Fold, l
 
 /** Scores rules on a fold's own groups. Neighbouring penalties often share their rules, so it remembers. */
 function scorerOf({ table, labels, options }: StageProblem, { held, starts }: Fold) {
-  const columns = new Map(table.columns.map((column) => [column.name, column]));
-  const isDnf = options.form !== "cnf";
+  const [own, { form = "dnf" }] = [selectRows(table, held), options];
+  const firingOf = cached((condition: Condition) => firing(own, form, [condition]));
   const score = ({ clauses }: PathRules) => {
+    const fired = new Uint8Array(held.length);
+    for (const clause of clauses) {
+      const all = new Uint8Array(held.length).fill(1);
+      for (const passes of clause.map(firingOf))
+        for (let i = 0; i < all.length; i++) all[i] &= passes[i];
+      for (let i = 0; i < all.length; i++) fired[i] |= all[i];
+    }
     const wrong = [0, 1].map(() => new Float64Array(starts.length - 1));
     for (let i = 0, group = 0; i < held.length; i++) {
       if (i === starts[group + 1]) group++;
       const row = held[i];
-      const cell = (name: string) => cellOf(columns.get(name)!, row);
-      const fires = clauses.some((clause) => clause.every((one) => holds(one, cell) === isDnf));
-      if (Number(fires === isDnf) !== labels[row])
-        wrong[labels[row]][group] += options.rowWeights?.[row] ?? 1;
+      const said = form === "dnf" ? fired[i] : 1 - fired[i];
+      if (said !== labels[row]) wrong[labels[row]][group] += options.rowWeights?.[row] ?? 1;
     }
     return wrong.map((byGroup): Wrong => ({ byGroup, total: sum(byGroup) }));
   };
-  const known = new Map<PathRules, Wrong[]>();
-  return (rules: PathRules) => known.get(rules) ?? known.set(rules, score(rules)).get(rules)!;
+  return cached(score);
 }
 
 /** The weight that is wrong in all the folds. */

@@ -1,6 +1,8 @@
 /** Columns, against the plain way to make them: a Set, the engine's sort, and one row at a time. */
 import { clamp, range } from "../../lib/numbers.ts";
-import { valueOfSubject } from "../../rules/condition.ts";
+import { OPERATORS, valueOfSubject } from "../../rules/condition.ts";
+import { firing } from "../../rules/firing.ts";
+import { fires } from "../../rules/rule-set.ts";
 import { subjectColumn } from "../../rules/subject-column.ts";
 import { cellOf, columnOf, groupsOf, MISSING, tableOf } from "../../rules/table.ts";
 import { assert, assertRefuses, between, fc, property, test } from "../support/harness.ts";
@@ -57,4 +59,22 @@ property(
     }
   },
   300,
+);
+
+const [few, words] = [between(-3, 3), fc.constantFrom("", "B", "a", "é")];
+const conditions = fc.tuple(names, fc.constantFrom(...OPERATORS), fc.option(fc.oneof(few, words)));
+
+property(
+  "a clause fires in a table where it fires in each row alone",
+  [
+    fc.constantFrom("dnf", "cnf"),
+    fc.array(conditions, { maxLength: 2 }),
+    fc.array(fc.record({ x: fc.option(few), y: fc.option(words) }), { minLength: 1 }),
+  ],
+  (form, clause, rows) =>
+    assert.deepEqual(
+      firing(tableOf(rows), form, clause),
+      Uint8Array.from(rows, (row) => fires(form, clause, row)),
+    ),
+  500,
 );

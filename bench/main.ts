@@ -11,6 +11,7 @@ import { continuousHacks, hacks, moreContinuousHacks, moreHacks } from "./hacks/
 import { repairs } from "./hacks/repairs.ts";
 import { horizon } from "./horizon.ts";
 import { kernels } from "./kernels.ts";
+import { log, moreLogs } from "./logs.ts";
 import { planted } from "./policy-diff.ts";
 import { paper, pendulum, ppo } from "./ppo.ts";
 import { replay } from "./replay.ts";
@@ -30,6 +31,8 @@ const ALL: Record<string, Section> = {
   threads,
   scale,
   horizon,
+  log,
+  "more-logs": moreLogs,
   replay,
   paper,
   bridge,

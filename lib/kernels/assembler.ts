@@ -3,7 +3,6 @@
  * of the core specification 2.0, chapter 5. An instruction takes the code of its operands, so a
  * kernel reads as formulas, and an operand of the wrong type does not compile.
  */
-import { range } from "../numbers.ts";
 import { encodeUtf8 } from "../utf8.ts";
 
 const VALUE_TYPES = { i32: 0x7f, f32: 0x7d, v128: 0x7b };
@@ -50,10 +49,6 @@ const store =
   <T extends ValueType>(...opcode: Bytes) =>
   (address: Int, value: Operand<T>, offset = 0): Code =>
     instruction("void", ...opcode, 2, ...leb(offset))(address, value);
-const onLane =
-  <T extends "v128" | "void">(type: T, opcode: number) =>
-  (address: Int, vector: Vector, lane: number): Code<T> =>
-    instruction(type, 0xfd, opcode, 2, 0, lane)(address, vector);
 
 const integers = (opcode: number) => instruction<[Int, Int], "i32">("i32", opcode);
 const vectors = <In extends Vector[] = [Vector, Vector]>(opcode: number) =>
@@ -62,9 +57,9 @@ const vectors = <In extends Vector[] = [Vector, Vector]>(opcode: number) =>
 export const i32 = {
   load: load("i32", 0x28),
   store: store<"i32">(0x36),
-  ge_u: integers(0x4f),
+  ne: integers(0x47),
+  lt_u: integers(0x49),
   add: integers(0x6a),
-  and: integers(0x71),
   shl: integers(0x74),
 };
 
@@ -75,41 +70,20 @@ export const f32 = {
 };
 
 export const v128 = {
-  /** Four whole numbers, each below 256. */
-  const: (lanes: number[]): Vector => ({
-    type: "v128",
-    bytes: [0xfd, 0x0c, ...lanes.flatMap((lane) => [lane, 0, 0, 0])],
-  }),
   load: load("v128", 0xfd, 0x00),
   load32_splat: load("v128", 0xfd, 0x09),
   store: store<"v128">(0xfd, 0x0b),
   and: vectors(0x4e),
   bitselect: vectors<[ifSet: Vector, ifClear: Vector, mask: Vector]>(0x52),
-  load32_lane: onLane("v128", 0x56),
-  load64_lane: onLane("v128", 0x57),
-  store64_lane: onLane("void", 0x5b),
-};
-
-/** Four zeros, whole or floating. */
-export const ZERO = v128.const([0, 0, 0, 0]);
-
-export const i32x4 = {
-  splat: instruction<[Int], "v128">("v128", 0xfd, 0x11),
-  lt_s: vectors(0x39),
-  bitmask: instruction<[Vector], "i32">("i32", 0xfd, ...leb(0xa4)),
-  add: vectors(0xae),
-  /** `i8x16.shuffle` of whole lanes: 0 to 3 are the first operand's, and 4 to 7 the second's. */
-  shuffle: (...lanes: number[]) =>
-    instruction<[Vector, Vector], "v128">(
-      "v128",
-      0xfd,
-      0x0d,
-      ...lanes.flatMap((lane) => range(4).map((byte) => 4 * lane + byte)),
-    ),
 };
 
 export const f32x4 = {
-  ne: vectors(0x42),
+  /** `v128.const`, with one number in all four lanes. */
+  const(value: number): Vector {
+    const lanes = new DataView(new ArrayBuffer(16));
+    for (let at = 0; at < 16; at += 4) lanes.setFloat32(at, value, true);
+    return { type: "v128", bytes: [0xfd, 0x0c, ...new Uint8Array(lanes.buffer)] };
+  },
   gt: vectors(0x44),
   sqrt: vectors<[Vector]>(0xe3),
   add: vectors(0xe4),
@@ -130,20 +104,13 @@ export const sequence = (...statements: readonly Code[]): Code => ({
 export const advance = (variable: Local<"i32">, step: Int): Code =>
   variable.set(i32.add(variable, step));
 
-const [BLOCK, LOOP, NO_RESULT, END, BR, BR_IF] = [0x02, 0x03, 0x40, 0x0b, 0x0c, 0x0d];
-
-/** `for (;;) { body }`. */
-export const forever = (...body: Code[]): Code => ({
-  type: "void",
-  bytes: [BLOCK, NO_RESULT, LOOP, NO_RESULT, ...body.flatMap(bytesOf), BR, 0, END, END],
-});
-
-/** `if (condition) break`. */
-export const breakIf = instruction<[Int], "void">("void", BR_IF, 1);
-
 /** `i = from; do { body; i += step } while (i < to)`. The body runs at least once. */
-export const loop = (i: Local<"i32">, [from, to, step]: [Int, Int, Int], ...body: Code[]): Code =>
-  sequence(i.set(from), forever(...body, advance(i, step), breakIf(i32.ge_u(i, to))));
+export function loop(i: Local<"i32">, [from, to, step]: [Int, Int, Int], ...body: Code[]): Code {
+  const [LOOP, NO_RESULT, BR_IF, END] = [0x03, 0x40, 0x0d, 0x0b];
+  const inside = [...sequence(...body, advance(i, step)).bytes, ...i32.lt_u(i, to).bytes];
+  const repeat = [LOOP, NO_RESULT, ...inside, BR_IF, 0, END];
+  return sequence(i.set(from), { type: "void", bytes: repeat });
+}
 
 /** Declares a function's next local. */
 export type Declare = <T extends ValueType>(type: T) => Local<T>;
@@ -173,7 +140,7 @@ function encode({ parameters, body }: Func): Bytes {
   };
   const code = body(declare, ...Array.from({ length: parameters }, () => declare("i32")));
   const locals = types.slice(parameters).map((type) => [1, VALUE_TYPES[type]]);
-  return sized([...vector(locals), ...code.bytes, END]);
+  return sized([...vector(locals), ...code.bytes, 0x0b]);
 }
 
 /** An empty custom section (5.5.3), which marks a module with a name. It may follow the others. */

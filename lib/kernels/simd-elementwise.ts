@@ -1,7 +1,7 @@
 /** The kernels that treat each number alone, four at a time. Each repeats its twin in plain.ts. */
 import { TANH } from "../maths.ts";
 import { range } from "../numbers.ts";
-import { f32x4, func, i32, loop, sequence, v128, ZERO } from "./assembler.ts";
+import { f32x4, func, i32, loop, sequence, v128 } from "./assembler.ts";
 import type { Code, Declare, Func, Local, Vector } from "./assembler.ts";
 
 const { add, sub, mul, div, sqrt, gt, pmin, pmax } = f32x4;
@@ -29,7 +29,7 @@ function elementwise(
 }
 
 export const gate = elementwise({ arrays: 2, constants: 1 }, ([value, sign], [slope]) => [
-  value.set(v128.bitselect(value, mul(slope, value), gt(sign, ZERO))),
+  value.set(v128.bitselect(value, mul(slope, value), gt(sign, f32x4.const(0)))),
 ]);
 
 /** The constants of `tanh`: the limits of its input and output, then the coefficients. */

@@ -3,21 +3,17 @@
  * one of speed alone. Costs are measured ones, where one term of one row of a dense panel is 1.
  */
 import { type Axis, type Layout, lengthOf, type Matrix } from "./matrix.ts";
-import { PANEL_WIDTH, type Run, TILE_ROWS } from "./simd-product.ts";
+import { PANEL_WIDTH, TILE_ROWS } from "./simd-product.ts";
 import { roundUp } from "./workspace.ts";
 
 const SAMPLES = 31;
 
-/** How many of an axis's entries, taken four at a time, come as neighbours in memory. */
-export function runOf(axis: Axis): Run {
-  const [count, stride] = axis[axis.length - 1];
-  if (stride !== 1) return 1;
-  return axis.length === 1 || count % 4 === 0 ? 4 : count % 2 === 0 ? 2 : 1;
-}
+/** Whether an axis's entries are neighbours in memory. */
+export const isAdjacent = (axis: Axis): boolean => axis.length === 1 && axis[0][1] === 1;
 
 /** Whether one whole row follows another, with no gap. */
 export const isRowMajor = ({ rows, columns }: Layout): boolean =>
-  rows.length + columns.length === 2 && columns[0][1] === 1 && rows[0][1] === columns[0][0];
+  isAdjacent(columns) && rows.length === 1 && rows[0][1] === columns[0][0];
 
 /** Estimates the share of non-zero entries. A prime stride keeps the sample from aliasing the rows. */
 function densityOf(data: Float32Array): number {
@@ -33,11 +29,11 @@ export function planOf(a: Matrix, b: Matrix, out: Layout): { sparse: boolean; co
   const depth = lengthOf(b.layout.rows);
   const panels = Math.ceil(width / PANEL_WIDTH);
   const dense = roundUp(height, TILE_ROWS) * depth * panels;
-  // Listing costs less where entries come in runs, and the end of each list is a mispredicted branch.
-  const overhead = height * (depth * (0.4 + 0.8 / runOf(a.layout.columns)) + 3 * panels);
+  // Listing costs 1 a term, and the end of each list is a mispredicted branch.
+  const overhead = height * (depth + 6 * panels);
   const listed =
     overhead < dense ? overhead + 1.2 * densityOf(a.data) * height * depth * panels : Infinity;
-  const packing = (8 * depth * panels) / runOf(b.layout.columns);
+  const packing = depth * panels * (isAdjacent(b.layout.columns) ? 2 : 8);
   const scattering = isRowMajor(out) ? 0 : height * width;
   return { sparse: listed < dense, cost: Math.min(dense, listed) + packing + scattering };
 }

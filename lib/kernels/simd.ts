@@ -6,7 +6,6 @@ import { plain } from "./plain.ts";
 import { adam, gate, tanh, TANH_CONSTANTS, tanhGradient } from "./simd-elementwise.ts";
 import { type Kernel, multiplier } from "./simd-multiply.ts";
 import { PRODUCT_FUNCTIONS } from "./simd-product.ts";
-import { SPARSE_FUNCTIONS } from "./simd-sparse.ts";
 import { type Memory, type Workspace, workspaceIn } from "./workspace.ts";
 
 // The core compiles without the DOM's types, so it declares the little that it uses.
@@ -18,7 +17,7 @@ declare const WebAssembly: {
   Instance: new (module: object) => { exports: Kernels & { memory: Memory } };
 };
 
-const FUNCTIONS = { ...PRODUCT_FUNCTIONS, ...SPARSE_FUNCTIONS, gate, tanh, tanhGradient, adam };
+const FUNCTIONS = { ...PRODUCT_FUNCTIONS, gate, tanh, tanhGradient, adam };
 type Kernels = Record<keyof typeof FUNCTIONS, Kernel>;
 
 function backendOver(kernels: Kernels, space: Workspace): Backend {

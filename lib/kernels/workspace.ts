@@ -17,7 +17,7 @@ const CACHE_LINE = 64;
 const RESIDENT_LIMIT = 32 << 20;
 const MEMORY_LIMIT = 0x7fff0000;
 
-/** The next multiple of a power of two. Unlike `Math.ceil`, it lets engines keep to integers. */
+/** A whole number, rounded up to a multiple of a power of two. Unlike `Math.ceil`, it lets engines keep to integers. */
 export const roundUp = (value: number, step: number): number => value + (-value & (step - 1));
 
 export type Workspace = ReturnType<typeof workspaceIn>;
@@ -72,6 +72,13 @@ export function workspaceIn(memory: Memory) {
     constants(values: readonly number[]): number {
       const address = reserve(values.length);
       for (let i = 0; i < values.length; i++) floats[address / 4 + i] = values[i];
+      return address;
+    },
+
+    /** A vector whose first `lanes` lanes have every bit set. */
+    mask(lanes: number): number {
+      const address = reserve(4);
+      for (let i = 0; i < 4; i++) integers[address / 4 + i] = i < lanes ? -1 : 0;
       return address;
     },
 

@@ -49,8 +49,8 @@ for (const name of Object.keys(LIMITS)) {
   });
 }
 
-test("a model and MCTO fit 26 kB", async () => {
-  const { main } = await measured("a model and MCTO", ["./spec/hosts/programs/explain.js"], 26_000);
+test("a model and MCTO fit 25 kB", async () => {
+  const { main } = await measured("a model and MCTO", ["./spec/hosts/programs/explain.js"], 25_000);
   const files = ["policy", "reward"].map((use) =>
     readFileSync(`app/models/emergency-${use}.safetensors`),
   );

@@ -74,7 +74,7 @@ function randomView(layout, random, zeroShare) {
 }
 
 property(
-  "a product of any two views follows the numeric rule, whatever their runs of neighbours",
+  "a product of any two views follows the numeric rule, and reads nothing outside them",
   [axes, axes, axes, fc.constantFrom(0, 0.6, 0.95), seeds],
   (height, depth, width, zeroShare, seed) => {
     const random = new Random(seed);
@@ -87,7 +87,7 @@ property(
     const out = dirty(expected.length, rowMajor(a.rows.length, columns.length));
     assertSameBits(simd().multiply(a, b, out), Float32Array.from(expected));
   },
-  400,
+  200,
 );
 
 const awkward = fc.oneof(

@@ -12,13 +12,20 @@ export const wholeNumber = (
 export const finiteNumber = (least = -Infinity, most = Infinity): v.GenericSchema<number> =>
   v.pipe(v.number(), v.finite(), v.minValue(least), v.maxValue(most));
 
+/** Two of a kind. `v.strictTuple` would add 60 bytes to every bundle that reads a model. */
+export const pairOf = <T>(item: v.GenericSchema<T>) =>
+  v.pipe(
+    v.array(item),
+    v.check(({ length }) => length === 2, "it must be a list of two"),
+  ) as unknown as v.GenericSchema<[T, T]>;
+
 /** Returns `value` as the schema reads it, or says where it does not fit. */
 export function check<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T {
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const path = v.getDotPath(issue);
-  if (path === null) throw new InputError(issue.message);
+  const path = issue.path?.map(({ key }) => key).join(".");
+  if (path === undefined) throw new InputError(issue.message);
   if (issue.received === "undefined") throw new InputError(`"${path}" is missing`);
   if (issue.expected === "never") throw new InputError(`"${path}" is not a known key`);
   throw new InputError(`"${path}": ${issue.message}`);

@@ -5,7 +5,7 @@
 import * as v from "valibot";
 import { blame, InputError } from "../lib/errors.ts";
 import { pow } from "../lib/maths.ts";
-import { check, parseJson, wholeNumber } from "../lib/schema.ts";
+import { check, pairOf, parseJson, wholeNumber } from "../lib/schema.ts";
 import { showShape, sizeOf, type Tensor, zeros } from "../lib/tensor.ts";
 import { decodeUtf8, encodeUtf8 } from "../lib/utf8.ts";
 
@@ -65,7 +65,7 @@ export function readSafetensors(bytes: Uint8Array): Safetensors {
   const schema = v.object({
     dtype: v.string(),
     shape: v.array(wholeNumber(0)),
-    data_offsets: v.strictTuple([wholeNumber(0), wholeNumber(0)]),
+    data_offsets: pairOf(wholeNumber(0)),
   });
   const entries = new Map(
     Object.entries(described).map(([name, entry]) => [

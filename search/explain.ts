@@ -3,7 +3,7 @@ import * as v from "valibot";
 import type { Trajectory, Work } from "../lib/contracts.ts";
 import { blame } from "../lib/errors.ts";
 import { Random } from "../lib/random.ts";
-import { check, finiteNumber, wholeNumber } from "../lib/schema.ts";
+import { check, finiteNumber, pairOf, wholeNumber } from "../lib/schema.ts";
 import type { Trace } from "../lib/trace.ts";
 import { type Bounds, byCriterion, type Criteria, PAPER_WEIGHTS } from "./criteria.ts";
 import { History, outlineOf } from "./diversity.ts";
@@ -58,7 +58,7 @@ export interface Explanations<S, A = number> {
 /** Bounds, once they are known to be a low and a high for each criterion. */
 export function checkedBounds(bounds: unknown): Bounds {
   const pair = v.pipe(
-    v.strictTuple([finiteNumber(), finiteNumber()]),
+    pairOf(finiteNumber()),
     v.check(([low, high]) => low <= high, "the low bound is above the high one"),
   );
   return check(v.object(byCriterion(() => pair)), bounds);

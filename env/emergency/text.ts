@@ -4,7 +4,7 @@ import type { Trajectory } from "../../lib/contracts.ts";
 import { InputError } from "../../lib/errors.ts";
 import { range } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
-import { check, wholeNumber } from "../../lib/schema.ts";
+import { check, pairOf, wholeNumber } from "../../lib/schema.ts";
 import { counted, listed } from "../../lib/words.ts";
 import { ascending, cellAt, columnOf, EXTINGUISHER, isWall, rowOf, SIZE } from "./dynamics.ts";
 import type { Cell, EmergencyState } from "./dynamics.ts";
@@ -13,13 +13,12 @@ const placeOf = (cell: Cell): number[] => [rowOf(cell), columnOf(cell)];
 const show = (cell: Cell): string => `[${placeOf(cell).join(", ")}]`;
 
 export function readStart(start: unknown): EmergencyState {
-  const onFloor = wholeNumber(1, SIZE - 2);
-  const cell = v.pipe(
-    v.strictTuple([onFloor, onFloor]),
-    v.transform(([row, column]) => cellAt(row, column)),
-  );
-  const schema = v.object({ player: cell, humans: v.array(cell), obstacles: v.array(cell) });
-  const { player, humans, obstacles } = check(schema, start);
+  const place = pairOf(wholeNumber(1, SIZE - 2));
+  const schema = v.object({ player: place, humans: v.array(place), obstacles: v.array(place) });
+  const given = check(schema, start);
+  const player = cellAt(...given.player);
+  const humans = given.humans.map((at) => cellAt(...at));
+  const obstacles = given.obstacles.map((at) => cellAt(...at));
   // The player may share a cell with a human, as it does whenever it walks over one.
   const shared = [...humans, ...obstacles].find((taken, i, all) => all.indexOf(taken) !== i);
   if (shared !== undefined) throw new InputError(`two things stand on ${show(shared)}`);

@@ -3,7 +3,7 @@
  * k actions. Distances are Manhattan. With no human left, the features of the nearest one are 0.
  */
 import type { Trajectory, Transition } from "../../lib/contracts.ts";
-import { mean, range, sum } from "../../lib/numbers.ts";
+import { mean, range } from "../../lib/numbers.ts";
 import { statesOf } from "../../lib/rollout.ts";
 import { columnOf, EXTINGUISHER, manhattan, rescues, rowOf } from "./dynamics.ts";
 import type { Cell, EmergencyState } from "./dynamics.ts";
@@ -34,7 +34,7 @@ export function trajectoryFeatures(trajectory: Trajectory<State>): Record<string
   const ofStates = (measure: (state: State) => number | boolean) =>
     mean(states.map((state) => Number(measure(state))));
   const ofSteps = (holds: (step: Transition<State>) => boolean) =>
-    sum(trajectory.map((step) => Number(holds(step)))) / trajectory.length;
+    mean(trajectory.map((step) => Number(holds(step))));
   const series = (count: number, name: string, share: (n: number) => number) =>
     Object.fromEntries(range(count).map((n) => [`${name}_${n}`, share(n)]));
   const quadrant = (top: boolean, left: boolean) =>

@@ -24,8 +24,8 @@ export function check<T>(schema: v.GenericSchema<unknown, T>, value: unknown): T
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const path = issue.path?.map(({ key }) => key).join(".");
-  if (path === undefined) throw new InputError(issue.message);
+  const path = v.getDotPath(issue);
+  if (path === null) throw new InputError(issue.message);
   if (issue.received === "undefined") throw new InputError(`"${path}" is missing`);
   if (issue.expected === "never") throw new InputError(`"${path}" is not a known key`);
   throw new InputError(`"${path}": ${issue.message}`);

@@ -49,12 +49,10 @@ export function writeOffsets(axis: Axis, out: Int32Array, at = 0, unit = 1): Int
   out[at] = 0;
   // From the innermost loop outwards, each loop repeats what is written so far, moved along.
   for (let level = axis.length - 1, written = 1; level >= 0; level--) {
-    const step = axis[level][1] * unit;
-    const end = at + written * axis[level][0];
-    for (let first = at; first < at + written; first++) {
-      for (let i = first, offset = out[i]; i < end; i += written, offset += step) out[i] = offset;
-    }
-    written = end - at;
+    const [count, stride] = axis[level];
+    const end = at + written * count;
+    for (let i = at + written; i < end; i++) out[i] = out[i - written] + stride * unit;
+    written *= count;
   }
   return out;
 }

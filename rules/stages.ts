@@ -6,7 +6,14 @@ import type { Trace } from "../lib/trace.ts";
 import { type Fit, type FitOptions, fitRules } from "./learner/fit.ts";
 import { proposeSums } from "./linear.ts";
 import { choicesOf, type Label, type RuleSet, type Stage } from "./rule-set.ts";
-import { type Column, indicesWhere, MISSING, selectRows, type Table } from "./table.ts";
+import {
+  type Column,
+  indicesWhere,
+  MISSING,
+  selectNumbers,
+  selectRows,
+  type Table,
+} from "./table.ts";
 import { chooseSize, type Validation } from "./validation/choose.ts";
 
 /** Situations, and the action that was taken in each. */
@@ -24,7 +31,7 @@ export const selectDecisions = (
 ): Decisions => ({
   features: selectRows(features, rows),
   actions: selectRows({ rows: features.rows, columns: [actions] }, rows).columns[0],
-  ...(episodes && { episodes: new Float64Array(rows.length).map((_, i) => episodes[rows[i]]) }),
+  ...(episodes && { episodes: selectNumbers(episodes, rows) }),
 });
 
 /** The two groups of actions that a stage tells apart. */
@@ -128,13 +135,11 @@ function* fitStage(
 ): Work<Fit & { validation?: Validation }> {
   const { rows, labels } = rowsOfStage(decisions.actions, sides);
   const own = rows.length < decisions.features.rows ? selectDecisions(decisions, rows) : decisions;
-  const ofRows = (all: ArrayLike<number>) =>
-    new Float64Array(rows.length).map((_, i) => all[rows[i]]);
   const weights = typeof rowWeights === "function" ? rowWeights(sides) : rowWeights;
   const [half, positives] = [rows.length / 2, sum(labels)];
   const options: FitOptions = {
     ...given,
-    rowWeights: weights && ofRows(weights),
+    rowWeights: weights && selectNumbers(weights, rows),
     classWeights: balanced ? [half / (rows.length - positives), half / positives] : undefined,
   };
   const table = own.features;

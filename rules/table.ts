@@ -120,6 +120,10 @@ export function groupsOf(keys: ArrayLike<number>): { groupOf: Int32Array; groups
   return { groupOf: codes.map((code) => (numbers[code - MISSING] ||= ++groups) - 1), groups };
 }
 
+/** The numbers at these indices. */
+export const selectNumbers = (all: ArrayLike<number>, indices: ArrayLike<number>): Float64Array =>
+  new Float64Array(indices.length).map((_, i) => all[indices[i]]);
+
 /** The table of the rows with these indices. */
 export const selectRows = ({ columns }: Table, indices: ArrayLike<number>): Table => ({
   rows: indices.length,

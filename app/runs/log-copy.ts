@@ -4,6 +4,7 @@
  */
 import Papa from "papaparse";
 import { fold, tidy } from "../../eval/logs/text.ts";
+import { cached } from "../../lib/cached.ts";
 import { blame } from "../../lib/errors.ts";
 import { parseJson } from "../../lib/schema.ts";
 import { MISSING } from "../../rules/table.ts";
@@ -86,9 +87,8 @@ function editsFor(path: string, bytesOf: BytesOf, options: LogFileOptions): [Edi
     const blank = used.some((one) => one && fold(one.name) === fold(name)) ? "" : undefined;
     return () => blank;
   };
-  const edits = new Map<string, ReturnType<typeof editOf>>();
-  const leaveOut: Edit = (name, cell) =>
-    (edits.get(name) ?? edits.set(name, editOf(name)).get(name)!)(cell);
+  const editFor = cached(editOf);
+  const leaveOut: Edit = (name, cell) => editFor(name)(cell);
   // An ignored column that names the episodes is still needed to hold them out, but its names are not.
   const renumber: Edit = (name, cell, row) => {
     if (name !== episode?.name || used.includes(episode)) return leaveOut(name, cell, row);

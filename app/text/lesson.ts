@@ -4,6 +4,7 @@ import { spaceOf } from "../../lib/actions.ts";
 import type { Transition, World } from "../../lib/contracts.ts";
 import { argmax, range, sum } from "../../lib/numbers.ts";
 import type { Candidate, Path } from "../../search/problem.ts";
+import { ROUNDING } from "../../search/question.ts";
 
 export interface Lesson {
   /** What sets the sides apart where their rewards part, such as "more when a human is rescued". */
@@ -50,10 +51,7 @@ function contrastOf<S, A>(
     : `more when its "${name}" cost is smaller`;
 }
 
-/** A gap below this share of the rewards' size is rounding: the same rewards, in another order, give one. */
-const ROUNDING = 1e-12;
-
-/** How much more the world's own reward pays the first side than the second. */
+/** How much more the world's own reward pays the first side than the second, beyond rounding. */
 function ownLeadOf<S, A>(sides: readonly Path<S, A>[]): number {
   const [own, other] = sides.map(({ transitions }) => transitions.map(({ reward }) => reward));
   const lead = sum(own) - sum(other);

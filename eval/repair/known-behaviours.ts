@@ -1,4 +1,5 @@
 /** The behaviours that a repair has met, each as its value and its feature expectations. */
+import { cached } from "../../lib/cached.ts";
 import type { Trajectory, Work } from "../../lib/contracts.ts";
 import { mean, standardDeviation } from "../../lib/numbers.ts";
 import { returnsOf, returnsToGo, totalOf } from "../../search/optimisers/returns.ts";
@@ -58,8 +59,7 @@ export function* startGeneration<S, A>(
   const { judge } = contest.trials;
   const know = (behaviour: Measured<S, A>): Known => {
     const [columns, scores] = [behaviour.episodes.map(columnsOf), scoresOf(behaviour, intent)];
-    const keys = new Map<S, string>();
-    const key = (state: S) => keys.get(state) ?? keys.set(state, judge.key(state)).get(state)!;
+    const key = cached(judge.key);
     const returnsOfTarget = (k: number) =>
       returnsOf(
         { ...judge, key },

@@ -1,6 +1,6 @@
 /** Samples of the rows, for heuristic searches, which need not see them all. */
 import { sum } from "../../lib/numbers.ts";
-import { indicesWhere } from "../table.ts";
+import { indicesWhere, selectNumbers } from "../table.ts";
 import { Dataset, weightsOf, type RowWeights } from "./dataset.ts";
 import { roundDown, type FitProblem } from "./problem.ts";
 
@@ -29,8 +29,7 @@ export function gathered(data: Dataset, positive: Float64Array, negative: Float6
   const bins = new Uint16Array(kept.length * width);
   for (let k = 0; k < kept.length; k++)
     for (let c = 0; c < width; c++) bins[k * width + c] = data.bins[kept[k] * width + c];
-  const ofKept = (all: Float64Array) => new Float64Array(kept.length).map((_, k) => all[kept[k]]);
-  return new Dataset(data, bins, ofKept(positive), ofKept(negative));
+  return new Dataset(data, bins, selectNumbers(positive, kept), selectNumbers(negative, kept));
 }
 
 /** About this many positives and as many negatives, weighted to stand for all. */

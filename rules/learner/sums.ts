@@ -5,7 +5,14 @@
 import { log } from "../../lib/maths.ts";
 import { argmax, dot, range, sum } from "../../lib/numbers.ts";
 import type { Term } from "../condition.ts";
-import { type Column, indicesWhere, isNumeric, numberIn, type Table } from "../table.ts";
+import {
+  type Column,
+  indicesWhere,
+  isNumeric,
+  numberIn,
+  selectNumbers,
+  type Table,
+} from "../table.ts";
 import { weightsOf } from "./dataset.ts";
 import { constrained, fitLogistic, type Logistic, products } from "./logistic.ts";
 import { thin } from "./sampling.ts";
@@ -91,7 +98,7 @@ function roundedSum(model: Model): Sum {
 /** The weights of a sample that stands for all the rows. `thin` may pick a row of no weight, so it sees none. */
 function sampled(weights: Float64Array): Float64Array {
   const rows = indicesWhere(weights.length, (row) => weights[row] > 0);
-  const own = new Float64Array(rows.length).map((_, i) => weights[rows[i]]);
+  const own = selectNumbers(weights, rows);
   const sample = new Float64Array(weights.length);
   thin(weightsOf(own), SAMPLE, Number.EPSILON * sum(own)).of.forEach(
     (weight, i) => (sample[rows[i]] = weight),

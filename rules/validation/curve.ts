@@ -7,7 +7,7 @@ import { firing } from "../firing.ts";
 import type { FitOptions } from "../learner/options.ts";
 import { Path, type PathRules } from "../learner/path.ts";
 import type { Sum } from "../learner/sums.ts";
-import { selectRows, type Table } from "../table.ts";
+import { selectNumbers, selectRows, type Table } from "../table.ts";
 import type { Fold } from "./folds.ts";
 
 /** A stage's rows, and how to learn from them. */
@@ -62,7 +62,7 @@ function pathOf(problem: StageProblem, weights: Float64Array, { train }: Fold, l
   const { table, labels, options, proposeSums } = problem;
   const seen = new Float64Array(table.rows);
   for (const row of train) seen[row] = weights[row];
-  const rowWeights = new Float64Array(train.length).map((_, i) => weights[train[i]]);
+  const rowWeights = selectNumbers(weights, train);
   const own = {
     ...options,
     classWeights: undefined,

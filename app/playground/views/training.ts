@@ -121,7 +121,8 @@ function mountPanel(root: HTMLElement, panel: Panel, seed: Seed, { runner, annou
     reports.push(...all);
     const newest = all.findLast((report) => report.episode)?.episode;
     episode = newest ?? episode;
-    if (newest) draw();
+    // The slice under way at a pause still reports, and must not move the paused picture.
+    if (newest && phase === "Training") draw();
   }
 
   onPress(root, "start", () => {

@@ -188,8 +188,8 @@ export function objectiveAsText(stage: StageSummary): string[] {
   if (objective === undefined) return [];
   const [value, bound] = [objective, lowerBound].map((figure) => Number(figure.toPrecision(5)));
   const proven = isUseful(lowerBound, objective)
-    ? `with the conditions that it tried, no rules have an objective below ${bound}`
-    : "no useful lower bound was proven, which is usual for noisy rows and small penalties";
+    ? `with the conditions that it tried, no rule set has an objective below ${bound}`
+    : "no useful lower bound was proven, so judge the rules by their held-out figures";
   const optimality = optimal
     ? "proven optimal for the conditions that it tried"
     : `not proven optimal; ${proven}`;

@@ -163,6 +163,6 @@ test("on noisy real numbers, a fit proves much of its objective, and its certifi
 test("a bound under half of the objective is not printed", () => {
   const said = (lowerBound) =>
     objectiveAsText({ objective: 0.2, lowerBound, optimal: false }).join();
-  assert.match(said(0.1), /not proven optimal; .* no rules have an objective below 0\.1\./);
+  assert.match(said(0.1), /not proven optimal; .* no rule set has an objective below 0\.1\./);
   assert.match(said(0.09), /not proven optimal; no useful lower bound was proven\D+$/);
 });

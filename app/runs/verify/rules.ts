@@ -167,8 +167,8 @@ export async function checkRules(
     notChecked: [
       ...(learned
         ? [
-            "the search over all clauses that a lower bound rests on, and so that the rules are optimal",
-            "the choice of stages, candidate conditions and size",
+            "whether the rules are optimal, or their lower bound holds: both need the search to be run again",
+            "the choice of stages, of the conditions to try, and of how many rules to keep",
           ]
         : [`that the rules are those that were ${options.distill ? "distilled" : "given"}`]),
       ...(log === undefined ? ["the returns in play"] : []),
